@@ -1,0 +1,1 @@
+"""Notice changed transcripts, store what is new in them, and bring derived rows up to date."""

@@ -1,0 +1,1 @@
+"""Bill files and asset snapshots. They are only ever read."""

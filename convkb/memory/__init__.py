@@ -1,0 +1,1 @@
+"""Proposals for an assistant's memory and skills, and the one safe way to change its files."""

@@ -1,0 +1,1 @@
+"""What the archive says: insights, highlights, episodes, recurring items, topics and scores."""

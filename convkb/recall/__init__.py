@@ -1,0 +1,1 @@
+"""Search, answers, callbacks and the context pack."""

@@ -1,0 +1,1 @@
+"""One reader per app: find its files, turn their lines into records."""

@@ -1,0 +1,1 @@
+"""Pure functions on text and time: no store, no clock, no settings."""

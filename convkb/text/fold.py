@@ -1,0 +1,24 @@
+"""One spelling for comparing text: lower case, half width, Simplified."""
+
+import os
+from functools import cache
+
+HAN = "\u3400-\u9fff"
+
+
+def fold(text: str) -> str:
+    """The result has the same length, so a place found in it is the same place in the original."""
+    return text.lower() if text.isascii() else text.translate(_table()).lower()
+
+
+def is_han(character: str) -> bool:
+    return "\u3400" <= character <= "\u9fff"
+
+
+@cache
+def _table() -> dict[int, int]:
+    with open(os.path.join(os.path.dirname(__file__), "data", "traditional.txt"), encoding="utf-8") as file:
+        traditional, simplified = file.read().split()
+    full_width = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+    # İ is the one letter whose lower case is longer.
+    return str.maketrans(traditional + "\u3000\u00a0İ’", simplified + "  i'") | full_width

@@ -1,0 +1,1 @@
+"""Files rendered from the store, and the data that their templates are given."""

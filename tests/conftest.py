@@ -1,0 +1,21 @@
+import os
+import time
+
+import pytest
+
+KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
+
+
+@pytest.fixture(autouse=True)
+def throwaway_home(tmp_path_factory, monkeypatch):
+    """No test can see the real home folder, or a variable that leads to a real assistant's files."""
+    path = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name not in KEPT_VARIABLES:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(path))
+    monkeypatch.setenv("USERPROFILE", str(path))
+    monkeypatch.setenv("TZ", "Asia/Shanghai")
+    if hasattr(time, "tzset"):
+        time.tzset()
+    return path
