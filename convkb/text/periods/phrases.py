@@ -1,0 +1,121 @@
+"""Joins neighbouring time words into phrases (去年 + 5月), and finds which of them can be trusted."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from convkb.text.periods.days import DAY, MONTH, WEEK
+from convkb.text.periods.rules import SURE, Piece, Rule, find_pieces
+from convkb.text.periods.steps import Step
+
+_GLUE = {"", "的", "(", ",", "-", "/", "of", "in", "on", "the", "of the", "in the", "on the", ", the"}
+_LONGEST_GLUE = 9
+_PREPOSITIONS = ("in", "on", "during", "since", "from", "between", "by", "until", "before", "after", "自从", "从", "自")
+_CHINESE_CUES = "天日周期拜月年季号昨今明晚近旬阵前这刚"
+
+
+def find_phrases(text: str, more_rules: Sequence[Rule] = ()) -> list[Piece]:
+    """From left to right, the longest at each place. Doubtful ones are included: a range may vouch for them."""
+    pieces = find_pieces(text, [*_rules_for(text), *more_rules])
+    phrases: list[Piece] = []
+    for start in sorted(pieces):
+        if phrases and start < phrases[-1].end and (phrases[-1].trust >= SURE or not text.isascii()):
+            continue
+        joined = (_joined(text, chain) for piece in pieces[start] for chain in _chains(text, pieces, [piece]))
+        best = max(filter(None, joined), key=lambda phrase: _merit(text, phrase), default=None)
+        if not best:
+            continue
+        if not phrases or start >= phrases[-1].end:
+            phrases.append(best)
+        elif best.trust >= SURE and best.end >= phrases[-1].end and not is_trusted(text, phrases[-1]):
+            phrases[-1] = best
+    return phrases
+
+
+def is_trusted(text: str, phrase: Piece) -> bool:
+    start, preposition = lead_in(text, phrase.start)
+    stands_alone = start < 3 and len(text) - phrase.end < 3 and not (text[:start] + text[phrase.end :]).strip(" ?.。!")
+    return phrase.trust + bool(preposition) + 2 * stands_alone >= SURE
+
+
+def lead_in(text: str, start: int) -> tuple[int, str]:
+    """Where a phrase starts once it has its article and preposition, and that preposition."""
+    start = word_before(text, start, ("the",))[0]
+    return word_before(text, start, _PREPOSITIONS)
+
+
+def word_before(text: str, place: int, words: Sequence[str]) -> tuple[int, str]:
+    """The first of `words` that ends at `place`, and its start; or `place` and nothing."""
+    end = place - text.endswith(" ", 0, place)
+    for word in words:
+        start = end - len(word)
+        if text.endswith(word, 0, end) and not (_is_latin(word[0]) and _is_latin(text[max(0, start - 1) : start])):
+            return start, word
+    return place, ""
+
+
+def word_after(text: str, place: int, words: Sequence[str]) -> tuple[int, str]:
+    """The first of `words` that starts at `place`, and its end; or `place` and nothing."""
+    start = place + text.startswith(" ", place)
+    for word in words:
+        end = start + len(word)
+        if text.startswith(word, start) and not (_is_latin(word[-1]) and _is_latin(text[end : end + 1])):
+            return end, word
+    return place, ""
+
+
+def _is_latin(character: str) -> bool:
+    return "a" <= character <= "z"
+
+
+def _rules_for(text: str) -> Iterator[Rule]:
+    """A language is imported only for a text that may need it."""
+    if any(digit in text for digit in "0123456789"):
+        from convkb.text.periods import numeric
+
+        yield from numeric.RULES
+    if any(cue in text for cue in _CHINESE_CUES):
+        from convkb.text.periods import chinese
+
+        yield from chinese.RULES
+    if any(map(_is_latin, text)):
+        from convkb.text.periods import english
+
+        yield from english.RULES
+
+
+def _merit(text: str, phrase: Piece) -> tuple[bool, int, int]:
+    return is_trusted(text, phrase), phrase.end, phrase.trust
+
+
+def _chains(text: str, pieces: dict[int, list[Piece]], chain: list[Piece]) -> Iterator[list[Piece]]:
+    """`chain` and all that continue it. No kind of step comes twice, which keeps them few and short."""
+    yield chain
+    end = chain[-1].end
+    kinds = {(step.size, step.cycle) for piece in chain for step in piece.steps}
+    for start in range(end, end + _LONGEST_GLUE):
+        if start in pieces and text[end:start].strip() in _GLUE:
+            for piece in pieces[start]:
+                if kinds.isdisjoint((step.size, step.cycle) for step in piece.steps):
+                    yield from _chains(text, pieces, [*chain, piece])
+
+
+def _joined(text: str, chain: list[Piece]) -> Piece | None:
+    if len(chain) == 1:
+        return chain[0]
+    start, end = chain[0].start, chain[-1].end
+    steps = [step for piece in chain for step in piece.steps]
+    if any(_is_day_of(MONTH, step) for step in steps):
+        # In "Monday 12 January" the weekday adds nothing.
+        steps = [step for step in steps if not _is_day_of(WEEK, step)]
+    if text[start:end].isascii():
+        # Chinese goes from large to small by itself.
+        steps.sort(key=lambda step: -step.size)
+    if not all(outer.size in inner.within for outer, inner in pairwise(steps)):
+        return None
+    if text.count("(", start, end) and text.startswith(")", end):
+        end += 1
+    return Piece(start, end, sum(piece.trust for piece in chain) + 1, steps)
+
+
+def _is_day_of(unit: int, step: Step) -> bool:
+    return step.size == DAY and step.within == (unit,)

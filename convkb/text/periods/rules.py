@@ -1,0 +1,78 @@
+"""How a language describes its time words, and how they are found without compiling every pattern."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from convkb.text.periods.numbers import NUMERALS
+from convkb.text.periods.steps import Step
+
+# How far words can be trusted to be about time. A phrase needs SURE: its words add up, and so does its setting.
+BARE = 0  # only beside other time words: 底, "early"
+FAINT = 1  # also as the whole text: 4-22
+LIKELY = 2  # also after a preposition: "may", 2016
+SURE = 3
+
+Match = re.Match[str]
+# The trust and the steps, or None when the words turn out to mean something else.
+Reading = tuple[int, list[Step]] | None
+Reader = Callable[[Match], Reading]
+Rule = tuple[str, str, Reader]
+
+_FUNCTION_WORDS = (
+    " a about after and at before between but by did do does for from had he how i if in is it last my next of on or"
+    " our she so that the they this through thru till to until was we were what when where which who why with you"
+    " morning afternoon evening night "
+)
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    trust: int
+    steps: list[Step]
+
+
+def rule(rules: list[Rule], needs: str, pattern: str) -> Callable[[Reader], Reader]:
+    """`pattern` is compiled only for a text that has all of `needs`: "a|b c" is a or b, and c; # is any numeral."""
+
+    def add(reader: Reader) -> Reader:
+        rules.append((needs, pattern, reader))
+        return reader
+
+    return add
+
+
+def find_pieces(text: str, rules: Iterable[Rule]) -> dict[int, list[Piece]]:
+    """Every reading, overlapping or not, by where it starts."""
+    cues = text.replace("#", "") + ("#" if any(numeral in text for numeral in NUMERALS) else "")
+    if any(digit in text for digit in "0123456789"):
+        cues += "<digit>"
+    pieces: dict[int, list[Piece]] = {}
+    for needs, pattern, reader in rules:
+        if all(any(cue in cues for cue in group.split("|")) for group in needs.split()):
+            for match in re.finditer(pattern, text):
+                if reading := reader(match):
+                    pieces.setdefault(match.start(), []).append(Piece(*match.span(), *reading))
+    return pieces
+
+
+def before(match: Match) -> str:
+    """A bounded look back, which keeps the whole search linear."""
+    return match.string[max(0, match.start() - 24) : match.start()]
+
+
+def after(match: Match) -> str:
+    return match.string[match.end() : match.end() + 24]
+
+
+def next_word(match: Match) -> str:
+    """The English word that follows, unless punctuation comes first."""
+    rest = after(match).lstrip(" ")
+    return rest[: len(rest) - len(rest.lstrip("abcdefghijklmnopqrstuvwxyz"))]
+
+
+def leads_a_word(match: Match) -> bool:
+    """Whether it may count or govern the next word, as in "2nd attempt", "8/10 tests" and "may fail"."""
+    word = next_word(match)
+    return bool(word) and f" {word} " not in _FUNCTION_WORDS
