@@ -54,6 +54,12 @@ def starting_with(day: date, count: float, unit: int) -> Days:
     return Days(day, max(day, moved(moved(day, count, unit), -1, DAY)))
 
 
+def working_days_after(day: date, count: int) -> date:
+    """Only weekends are skipped: public holidays change from year to year."""
+    weeks, weekday = divmod(min(day.weekday(), 4) + count, 5)
+    return moved(day, weeks * WEEK + weekday - day.weekday(), DAY)
+
+
 def nth_weekday(scope: Days, weekday: int, place: int) -> date:
     """Monday is 0. `place` counts from 1, and -1 is the last."""
     if place == -1:

@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from convkb.text.periods import chinese, english, steps
-from convkb.text.periods.days import DAY, IMPOSSIBLE, WEEK, moved, one_day
+from convkb.text.periods import chinese, chinese_lengths, english, steps
+from convkb.text.periods.days import DAY, IMPOSSIBLE, WEEK, moved, one_day, working_days_after
+from convkb.text.periods.numbers import chinese_number
 from convkb.text.periods.phrases import find_phrases, is_trusted, lead_in, word_after
 from convkb.text.periods.ranges import is_range
 from convkb.text.periods.rules import SURE, Match, Piece, Reading, Rule, after, rule
@@ -20,17 +21,23 @@ def _from_now(count: float, unit: int) -> Reading:
     return SURE + 1, [steps.Step(DAY, lambda today: one_day(moved(today.first, count, unit)))]
 
 
-@rule(_RULES, "后|内 #|半", f"{chinese.LENGTH}(?:之|以)?(?:后|内)")
+@rule(_RULES, "后|内 #|半", f"{chinese_lengths.LENGTH}(?:之|以)?(?:后|内)")
 def _chinese_after(match: Match) -> Reading:
     is_other_word = after(match).startswith(("端", "台", "存", "容", "部"))
-    if is_other_word or "几" in match[1] or chinese.continues_a_number(match) or chinese.is_a_date(match):
+    if is_other_word or "几" in match[1] or chinese.continues_a_number(match) or chinese_lengths.is_a_date(match):
         return None
-    return _from_now(*chinese.length(match))
+    return _from_now(*chinese_lengths.length(match))
 
 
-@rule(_RULES, "过|未来|接下来 #|半", f"(?:(?<![超不经通错跳用做试])过|未来|接下来的?){chinese.LENGTH}")
+@rule(_RULES, "过|未来|接下来 #|半", f"(?:(?<![超不经通错跳用做试])过|未来|接下来的?){chinese_lengths.LENGTH}")
 def _chinese_ahead(match: Match) -> Reading:
-    return None if "几" in match[1] else _from_now(*chinese.length(match))
+    return None if "几" in match[1] else _from_now(*chinese_lengths.length(match))
+
+
+@rule(_RULES, "工作日", f"({chinese.NUMBER}) ?个工作日(?:之|以)?(?:后|内)")
+def _working_days(match: Match) -> Reading:
+    count = chinese_number(match[1])
+    return SURE, [steps.Step(DAY, lambda today: one_day(working_days_after(today.first, count)))]
 
 
 @rule(_RULES, f"in|next {english.UNIT_CUES}", f"{english.START}(?:in|within|next) {english.LENGTH}{english.END}")
@@ -39,7 +46,7 @@ def _english_ahead(match: Match) -> Reading:
     return _from_now(*english.length(match))
 
 
-@rule(_RULES, "eod|end day|eod", f"{english.START}(?:eod|end of (?:the )?day){english.END}")
+@rule(_RULES, "eod|day", f"{english.START}(?:eod|end of (?:the )?day){english.END}")
 def _end_of_day(_: Match) -> Reading:
     return SURE, [steps.current(DAY)]
 

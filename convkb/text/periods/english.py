@@ -85,6 +85,11 @@ def _before_last(match: Match) -> Reading:
     return SURE, [steps.current(_UNITS[match[1]], -2)]
 
 
+@rule(RULES, f"earlier this {UNIT_CUES}", f"{START}earlier this {_UNIT}{END}")
+def _earlier_in_this_unit(match: Match) -> Reading:
+    return SURE, [steps.so_far(_UNITS[match[1]])]
+
+
 @rule(RULES, "date|ytd|mtd", f"{START}(?:{_UNIT}[- ]to[- ]date|ytd|mtd){END}")
 def _to_date(match: Match) -> Reading:
     unit = _UNITS[match[1]] if match[1] else YEAR if match[0] == "ytd" else MONTH
@@ -124,7 +129,7 @@ def _is_a_verb(match: Match) -> bool:
     return nearest not in ("in", "of", "since", "during", "early", "mid", "late") and second not in ("on", "since")
 
 
-@rule(RULES, f"{_MONTH_CUES}|1st|2nd|3rd|th|first|second|third", f"{START}{NUMBER}{END}")
+@rule(RULES, f"{_MONTH_CUES}|#|th|first|second", f"{START}{NUMBER}{END}")
 def _day_of_month(match: Match) -> Reading:
     number = english_number(match[0])
     if not number or number > 39 or (after(match)[:1] in (":", ".", "%") and after(match)[1:2].isdigit()):
@@ -150,7 +155,7 @@ def _year_in_words(match: Match) -> Reading:
     return FAINT, [steps.year((1900 if match[1] == "nineteen" else 2000) + rest)]
 
 
-@rule(RULES, "year 19|20", f"{START}year (?:of )?((?:19|20)[0-9][0-9]){END}")
+@rule(RULES, "year|cy 19|20", f"{START}(?:(?:calendar )?year (?:of )?|cy ?)((?:19|20)[0-9][0-9]){END}")
 def _year(match: Match) -> Reading:
     return SURE, [steps.year(int(match[1]))]
 
@@ -189,14 +194,14 @@ def _half_of_the_year(match: Match) -> Reading:
     return SURE, [steps.of_year(HALF_YEAR, english_number(match[1]))]
 
 
-@rule(RULES, "week <digit>", f"{START}week ([0-9][0-9]?){END}")
+@rule(RULES, "week #", f"{START}week ([0-9][0-9]?){END}")
 def _week_number(match: Match) -> Reading:
     return None if _words_before(match)[0] in _OFFSETS else (LIKELY, [steps.of_year(WEEK, int(match[1]))])
 
 
 @rule(
     RULES,
-    "earl|mid|late|beginning|start|end",
+    "early|mid|late|beginning|start|end",
     f"{START}(early|beginning|start|mid|middle|late|end)(?: of (?:the )?{_UNIT})?{END}",
 )
 def _early_or_late(match: Match) -> Reading:
@@ -210,6 +215,11 @@ def _early_or_late(match: Match) -> Reading:
 def _latest(match: Match) -> Reading:
     number, unit = length(match)
     return (SURE, [steps.latest(number, unit, vague=match[1] in _LOOSE_COUNTS)]) if number else None
+
+
+@rule(RULES, "last|past hours", f"{START}(?:last|past) ({NUMBER}) hours{END}")
+def _latest_hours(match: Match) -> Reading:
+    return SURE, [steps.latest_hours(english_number(match[1]) or 1)]
 
 
 @rule(RULES, f"first|last|final {UNIT_CUES} of|in", f"{START}(first|last|final) {LENGTH}{END}")

@@ -23,6 +23,8 @@ _START = r"(?<![0-9a-z/#_$])(?<![0-9a-z]\.)(?<![a-z]-)"
 _END = r"(?![0-9a-z%_]|[./][0-9])"
 _YEAR = "((?:19|20)[0-9][0-9])"
 _SMALL = "([0-9][0-9]?)"
+_LABELS = (" id", " port", " ports", " issue", " step", " version", "端口", "编号", "单号", "码", "版本", "比例")
+_RATIOS = ("24/7", "16/9")
 _MEASURES = tuple("元块杯勺个次条行字分秒米克斤倍张页人台件份万英寸")
 
 
@@ -36,6 +38,10 @@ def _full_date(year: str, month: str, day: str) -> list[steps.Step]:
     return [steps.year(int(year)), steps.of_year(MONTH, int(month)), steps.day_of_month(int(day))]
 
 
+def _is_labelled(match: Match) -> bool:
+    return (" " + before(match)).rstrip(" :=").endswith(_LABELS)
+
+
 def _is_measured(match: Match) -> bool:
     return after(match).lstrip().startswith(_MEASURES)
 
@@ -47,8 +53,7 @@ def _year_first(match: Match) -> Reading:
 
 @rule(RULES, "19|20", rf"{_START}{_YEAR}( ?)([01][0-9])\2([0-3][0-9]){_END}")
 def _without_separators(match: Match) -> Reading:
-    is_labelled = before(match).rstrip(" :=").endswith(("id", "号", "码", "单"))
-    if is_labelled or _is_measured(match):
+    if _is_labelled(match) or _is_measured(match):
         return None
     return SURE if after(match).lstrip().startswith(("的", "那天")) else LIKELY, _full_date(
         match[1], *match.group(3, 4)
@@ -75,17 +80,19 @@ def _month_and_year(match: Match) -> Reading:
     return None if _is_measured(match) else (LIKELY, [steps.year(int(match[2])), steps.of_year(MONTH, int(match[1]))])
 
 
-@rule(RULES, "-|/|.", rf"{_START}{_SMALL}([-/.]){_SMALL}{_END}(号|日)?")
+@rule(RULES, "-|/|.", rf"{_START}(?<![0-9]{{4}}-){_SMALL}([-/.]){_SMALL}{_END}(号|日)?")
 def _without_year(match: Match) -> Reading:
     first, mark, second, day_sign = match.groups()
     low, high = sorted((int(first), int(second)))
-    if not 1 <= low <= 12 or high > 31 or _is_measured(match):
+    if not 1 <= low <= 12 or high > 31 or _is_measured(match) or _is_labelled(match):
+        return None
+    if mark == "-" and leads_a_word(match):  # "3-5 days", "4-22 January"
         return None
     if day_sign:
         # 7-10号 is the 7th to the 10th.
         return None if mark == "-" else (SURE, _month_and_day(first, second))
     if mark == "/":
-        is_fraction = (int(first) < int(second) and second in ("2", "3", "4", "5", "8")) or match[0] == "24/7"
+        is_fraction = (int(first) < int(second) and second in ("2", "3", "4", "5", "8")) or match[0] in _RATIOS
         trust = FAINT if is_fraction else LIKELY if leads_a_word(match) else SURE
         return trust + before(match).endswith("on "), _month_and_day(first, second)
     if mark == "." and int(second) <= 12:  # 3.5 is a number even when it stands alone
@@ -110,6 +117,6 @@ def _quarter_or_half(match: Match) -> Reading:
 @rule(RULES, "19|20", rf"(?<![0-9a-z#_$:])(?<![0-9]\.){_YEAR}{_END}")
 def _lone_year(match: Match) -> Reading:
     counts_something = leads_a_word(match) and next_word(match).endswith(("s", "px", "kb", "mb"))
-    if counts_something or _is_measured(match) or before(match).rstrip().endswith(("port", "ports", "端口")):
+    if counts_something or _is_measured(match) or _is_labelled(match):
         return None
     return LIKELY, [steps.year(int(match[1]))]

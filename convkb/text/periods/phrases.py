@@ -10,7 +10,8 @@ from convkb.text.periods.steps import Step
 _GLUE = {"", "的", "(", ",", "-", "/", "of", "in", "on", "the", "of the", "in the", "on the", ", the"}
 _LONGEST_GLUE = 9
 _PREPOSITIONS = ("in", "on", "during", "since", "from", "between", "by", "until", "before", "after", "自从", "从", "自")
-_CHINESE_CUES = "天日周期拜月年季号昨今明晚近旬阵前这刚"
+_CHINESE_CUES = "天日周期拜月年季号昨今明晚近旬阵前这刚时"
+_LENGTH_CUES = "近去前这后头内来"
 
 
 def find_phrases(text: str, more_rules: Sequence[Rule] = ()) -> list[Piece]:
@@ -77,6 +78,10 @@ def _rules_for(text: str) -> Iterator[Rule]:
         from convkb.text.periods import chinese
 
         yield from chinese.RULES
+        if any(cue in text for cue in _LENGTH_CUES):
+            from convkb.text.periods import chinese_lengths
+
+            yield from chinese_lengths.RULES
     if any(map(_is_latin, text)):
         from convkb.text.periods import english
 

@@ -46,8 +46,6 @@ def rule(rules: list[Rule], needs: str, pattern: str) -> Callable[[Reader], Read
 def find_pieces(text: str, rules: Iterable[Rule]) -> dict[int, list[Piece]]:
     """Every reading, overlapping or not, by where it starts."""
     cues = text.replace("#", "") + ("#" if any(numeral in text for numeral in NUMERALS) else "")
-    if any(digit in text for digit in "0123456789"):
-        cues += "<digit>"
     pieces: dict[int, list[Piece]] = {}
     for needs, pattern, reader in rules:
         if all(any(cue in cues for cue in group.split("|")) for group in needs.split()):

@@ -70,6 +70,11 @@ def current(unit: int, offset: int = 0) -> Step:
     return Step(unit, lambda today: unit_around(today.first, unit, offset))
 
 
+def in_another_year(unit: int, offset: int) -> Step:
+    """This day or month, so many years away."""
+    return Step(unit, lambda today: unit_around(moved(today.first, offset, YEAR), unit))
+
+
 def year(number: int, *, short: bool = False) -> Step:
     def pick(today: Days) -> Days:
         # Two digits mean the latest such year that is at most ten years ahead.
@@ -128,6 +133,11 @@ def closing(count: float, unit: int) -> Step:
 def latest(count: float, unit: int, *, vague: bool = False) -> Step:
     """So many units that end with today."""
     return Step(STRETCH, lambda today: ending_with(today.last, count, unit), vague=vague)
+
+
+def latest_hours(count: int) -> Step:
+    """Every day that they could reach into, whatever the time now."""
+    return latest(1 + (count + 23) // 24, DAY, vague=True)
 
 
 def ago(count: float, unit: int) -> Step:
