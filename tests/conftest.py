@@ -2,8 +2,16 @@ import os
 import time
 
 import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.machine import Machine
 
 KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
@@ -19,3 +27,8 @@ def throwaway_home(tmp_path_factory, monkeypatch):
     if hasattr(time, "tzset"):
         time.tzset()
     return path
+
+
+@pytest.fixture
+def machine(throwaway_home):
+    return Machine(throwaway_home)

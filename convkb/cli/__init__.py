@@ -1,1 +1,5 @@
-"""The command line."""
+"""The command line. Each command is a file that loads only when it is used."""
+
+from convkb.cli.group import Convkb
+
+main = Convkb("convkb")

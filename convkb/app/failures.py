@@ -1,0 +1,57 @@
+"""Turning whatever went wrong into its likely cause and a remedy."""
+
+import errno
+import sqlite3
+
+from convkb.errors import ConvkbError
+from convkb.language import tr
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, ConvkbError):
+        return str(error)
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    number = error.errno if isinstance(error, OSError) else None
+    place = f" {error.filename}" if isinstance(error, OSError) and error.filename else ""
+    if code == sqlite3.SQLITE_FULL or number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        cause = tr(
+            "磁盘满了。请腾出空间后再试，已存的内容不受影响。",
+            "The disk is full. Free some space and try again; nothing stored is lost.",
+        )
+    elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        cause = tr(
+            "数据库被别的程序占着，多半是 SQLite 浏览器里有没保存的改动。请关掉它再试。",
+            "Another program holds the store, probably a SQLite browser with unsaved changes. Close it and try again.",
+        )
+    elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM) or number in (
+        errno.EACCES,
+        errno.EPERM,
+        errno.EROFS,
+    ):
+        cause = tr(
+            f"写不进{place or ' convkb 的文件夹'}：它是只读的，或正被别的程序占用。请检查权限、关掉占用它的程序，或换一个文件夹。",
+            f"Cannot write to{place or ' the convkb folder'}: it is read-only or held by another program. "
+            "Check its permissions, close that program, or choose another folder.",
+        )
+    elif number in (errno.ENOTDIR, errno.EEXIST, errno.EISDIR, errno.ENOENT):
+        cause = tr(
+            f"路径{place} 不能用：它不存在，或者文件和文件夹弄反了。请检查这个路径。",
+            f"The path{place} cannot be used: it is missing, or a file stands where a folder should. Check the path.",
+        )
+    elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        cause = tr(
+            "数据库文件损坏了。请把 convkb.db 改名留着，再用 convkb merge 从 backups 里最新的备份恢复。",
+            "The store is damaged. Rename convkb.db to keep it, then convkb merge the latest file in backups.",
+        )
+    elif code == sqlite3.SQLITE_IOERR:
+        cause = tr(
+            "读写数据库时出错，可能是磁盘满了或断开了。请检查磁盘后再试。",
+            "Reading or writing the store failed; the disk may be full or disconnected. Check it and try again.",
+        )
+    else:
+        what = f"{type(error).__name__}: {error}"
+        cause = tr(
+            f"出了意外（{what}）。请运行 convkb doctor 检查。",
+            f"Something unexpected happened ({what}). Run convkb doctor.",
+        )
+    return f"[ERROR-E99] {cause}"

@@ -1,0 +1,133 @@
+"""What commands are made of: help in two languages, common options, and the store, caught up."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import click
+
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.language import tr
+
+if TYPE_CHECKING:
+    from convkb.app.catch_up import Current
+    from convkb.text.times import Period
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_BETWEEN = "\x1f"
+
+
+class Help(str):
+    """Help in both languages. It is chosen when shown, since a command outlives one call's settings."""
+
+    def __new__(cls, chinese: str, english: str) -> Self:
+        return super().__new__(cls, f"{chinese}{_BETWEEN}{english}")
+
+    def said(self) -> str:
+        return said(self)
+
+
+def said(help_text: str | None) -> str:
+    chinese, _, english = (help_text or "").partition(_BETWEEN)
+    return tr(chinese, english or chinese)
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, examples: Sequence[str] = (), **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.examples = examples
+
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return said(self.help).partition("\n")[0]
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage(ctx.command_path, " ".join(self.collect_usage_pieces(ctx)), tr("用法：", "Usage: "))
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_usage(ctx, formatter)
+        formatter.write(f"\n{said(self.help)}\n")
+        if isinstance(self, click.Group):
+            self.format_commands(ctx, formatter)
+        _write_table(formatter, tr("选项", "Options"), self.option_rows(ctx))
+        _write_table(formatter, tr("例子", "Examples"), [(example, "") for example in self.examples])
+
+    def option_rows(self, ctx: click.Context) -> list[tuple[str, str]]:
+        options = (param for param in self.params if isinstance(param, click.Option) and not param.hidden)
+        return [((option.get_help_record(ctx) or ("",))[0], said(option.help)) for option in options]
+
+
+class Group(Command, click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.list_section(ctx, formatter, tr("命令", "Commands"), self.list_commands(ctx))
+
+    def list_section(
+        self, ctx: click.Context, formatter: click.HelpFormatter, heading: str, names: Sequence[str]
+    ) -> None:
+        commands = ((name, self.get_command(ctx, name)) for name in names)
+        _write_table(formatter, heading, [(name, found.get_short_help_str()) for name, found in commands if found])
+
+
+def _write_table(formatter: click.HelpFormatter, heading: str, rows: list[tuple[str, str]]) -> None:
+    # Not write_dl: it wraps at spaces, which Chinese does not have.
+    if rows:
+        width = min(24, max(len(name) for name, _ in rows))
+        lines = (f"  {name.ljust(width)}  {text}".rstrip() for name, text in rows)
+        formatter.write(f"\n{heading}{tr('：', ':')}\n" + "\n".join(lines) + "\n")
+
+
+def define(name: str, help_text: Help, *examples: str) -> Callable[[Callable[..., Any]], Command]:
+    return click.command(name, cls=Command, help=help_text, examples=examples)
+
+
+def json_option(function: Function) -> Function:
+    return click.option("--json", "as_json", is_flag=True, help=Help("输出 JSON。", "Print JSON."))(function)
+
+
+def yes_option(function: Function) -> Function:
+    return click.option("--yes", "-y", is_flag=True, help=Help("不再询问，直接执行。", "Do not ask first."))(function)
+
+
+def when_argument(function: Function) -> Function:
+    return click.argument("when", nargs=-1)(function)
+
+
+def environment() -> Environment:
+    env: Environment | ConvkbError = click.get_current_context().obj
+    if isinstance(env, ConvkbError):
+        raise env
+    return env
+
+
+@contextmanager
+def caught_up() -> Iterator["Current"]:
+    from convkb.app.catch_up import current
+    from convkb.cli.progress import TerminalProgress
+
+    with current(environment(), TerminalProgress()) as opened:
+        yield opened
+
+
+def period_of(when: Sequence[str], default_days: int) -> "Period":
+    from convkb.text.periods import parse_when
+    from convkb.text.times import Period
+
+    now = environment().now
+    return parse_when(when, now) if when else Period.last_days(default_days, now)
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only on a yes. With nobody to ask, it refuses."""
+    if yes:
+        return
+    if not sys.stdin or not sys.stdin.isatty():
+        raise ConvkbError(
+            tr(
+                "没有做任何改动：这里没法询问你。确认无误请加上 --yes。",
+                "Nothing changed: there is no terminal to ask in. Add --yes to confirm.",
+            )
+        )
+    answer = click.prompt(f"{question} [y/N]", default="", show_default=False, err=True)
+    if answer.strip().lower() not in ("y", "yes", "是", "好", "确认"):
+        raise click.Abort

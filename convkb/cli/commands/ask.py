@@ -1,0 +1,53 @@
+from datetime import datetime
+
+import click
+
+from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.findings import print_findings, print_quote
+from convkb.cli.output import say, say_json
+from convkb.language import tr
+from convkb.recall.answer import Answer
+from convkb.recall.ask import ask
+
+_ON_ONE_SCREEN = 6
+
+
+@define(
+    "ask",
+    Help("问自己的过去，用你的原话回答。", "Ask about your past; the answer is in your own words."),
+    'convkb ask "上周卡在哪"',
+    'convkb ask "我还有啥事没办"',
+    'convkb ask "发票那个问题最后怎么解决的"',
+)
+@click.argument("question", nargs=-1, required=True)
+@click.option("--project", metavar="NAME", help=Help("只看这个项目。", "Only this project."))
+@click.option(
+    "--all", "show_all", is_flag=True, help=Help("列出全部，不限一屏。", "List everything, not just one screen.")
+)
+@json_option
+def command(question: tuple[str, ...], project: str | None, show_all: bool, as_json: bool) -> None:
+    with caught_up() as (store, env, stale):
+        answer = ask(store, env, " ".join(question), project)
+    if as_json:
+        say_json(answer.as_json(), stale)
+    else:
+        print_answer(answer, env.now, show_all)
+
+
+def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
+    say(answer.conclusion, bold=True)
+    shown = answer.items if show_all else answer.items[:_ON_ONE_SCREEN]
+    print_findings(shown, now, most_quotes=6 if show_all or len(shown) == 1 else 3 if len(shown) < 4 else 2)
+    if more := len(answer.items) - len(shown) + answer.more:
+        remedy = (
+            tr("把时间范围缩小些再问", "ask about a shorter period")
+            if show_all
+            else tr("加 --all 看全部", "--all lists them")
+        )
+        say(tr(f"\n还有 {more} 条，{remedy}。", f"\n{more} more; {remedy}."))
+    if answer.related and (show_all or not answer.items):
+        say(tr("\n不是答案，只是最接近的线索：", "\nNot an answer, only the nearest leads:"))
+        for lead in answer.related[:3]:
+            print_quote(lead.quotes[0], now)
+    if answer.items:
+        say(tr("\n看上下文：convkb show 编号", "\nFor the context: convkb show ID"), dim=True)

@@ -1,0 +1,39 @@
+import json
+import os
+
+import click
+
+from convkb.cli.base import Help, define, environment, json_option
+from convkb.cli.output import say, say_json
+from convkb.config import settings
+from convkb.config.environment import convkb_home
+from convkb.language import tr
+
+
+@define(
+    "config",
+    Help("查看设置；写上 KEY 和 VALUE 就是修改一项。", "Show the settings; with KEY and VALUE, change one."),
+    "convkb config",
+    "convkb config report.max_days 365",
+)
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@json_option
+def command(key: str | None, value: str | None, as_json: bool) -> None:
+    path, defaults = convkb_home(os.environ) / "config.toml", settings.defaults()
+    if key is None:
+        shown = environment().settings
+    elif value is None:
+        shown = {key: environment().settings[settings.known_key(key, defaults)]}
+    else:
+        from convkb.config.editing import set_value
+
+        shown = {key: set_value(path, key, value)}
+    if as_json:
+        say_json({"path": str(path), "settings": shown})
+        return
+    if key is None:
+        say(f"# {path}", dim=True)
+    for name, current in shown.items():
+        changed = tr("  # 改过", "  # changed") if key is None and current != defaults[name] else ""
+        say(f"{name} = {json.dumps(current, ensure_ascii=False)}{changed}")

@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import click
+
+from convkb.app.catch_up import open_store
+from convkb.cli.base import Help, define, environment, json_option
+from convkb.cli.output import say, say_json, warn
+from convkb.cli.progress import TerminalProgress
+from convkb.config.environment import Environment
+from convkb.errors import BadInput
+from convkb.ingest import planning
+from convkb.ingest.summary import Summary
+from convkb.language import tr
+from convkb.recall.coverage import stored_dates
+from convkb.sources.registry import enabled_apps
+from convkb.store.connection import Store
+
+
+@define(
+    "ingest",
+    Help(
+        "读入新的对话。其他命令也会先自动读入。\n不写路径时，自己去找各个助手的记录。",
+        "Take in new conversations; other commands do so by themselves.\nWith no paths, finds every assistant's transcripts.",
+    ),
+    "convkb ingest",
+    "convkb ingest --rebuild",
+)
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--watch", is_flag=True, help=Help("一直跟进新对话，按 Ctrl+C 停止。", "Keep following new turns until Ctrl+C.")
+)
+@click.option(
+    "--rebuild",
+    is_flag=True,
+    help=Help(
+        "重建索引和洞察；对话和你的标记都保留。", "Make the index and insights anew; conversations and your marks stay."
+    ),
+)
+@json_option
+def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) -> None:
+    env, progress = environment(), TerminalProgress()
+    for path in paths:
+        if not path.exists():
+            raise BadInput(tr(f"找不到 {path}，请检查路径。", f"{path} does not exist; check the path."))
+    with open_store(env, progress) as store:
+
+        def report(summary: Summary) -> None:
+            say_json(summary._asdict()) if as_json else say(_line(store, env, summary))
+
+        plan = planning.plan(store, env, paths)
+        summary = Summary(len(plan.found))
+        if plan.has_work or rebuild:
+            from convkb.ingest.run import ingest
+
+            summary = ingest(store, env, progress, paths, rebuild)
+        if not summary.files_found:
+            warn(_where_it_looked(env, paths))
+        report(summary)
+        if watch:
+            from convkb.app.watch import follow
+
+            follow(store, env, progress, paths, report)
+
+
+def _line(store: Store, env: Environment, summary: Summary) -> str:
+    sessions, turns, skipped = summary.sessions_updated, summary.new_messages, summary.skipped
+    read = tr(f"读入 {sessions} 段对话的 {turns} 条新消息", f"Read {turns} new messages in {sessions} conversations")
+    line = read if turns else tr("没有新消息", "No new messages")
+    line += tr(f"，跳过 {skipped} 处。", f", {skipped} skipped. ") if skipped else tr("。", ". ")
+    return line + (stored_dates(store, env.zone) if summary.files_found else "")
+
+
+def _where_it_looked(env: Environment, paths: tuple[Path, ...]) -> str:
+    places = paths or [root for source in enabled_apps(env) for root in source.roots(env)]
+    return (
+        tr("没找到对话记录（.jsonl 文件）。找过这些地方：\n", "No transcripts (.jsonl files) found. Looked in:\n")
+        + "".join(f"  {place}\n" for place in places)
+        + tr(
+            "记录在别处的话：convkb ingest 文件夹；要一直跟进它：convkb config sources.paths 文件夹",
+            "If they are elsewhere: convkb ingest FOLDER; to keep following it: convkb config sources.paths FOLDER",
+        )
+    )

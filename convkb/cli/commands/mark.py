@@ -1,0 +1,40 @@
+import click
+
+from convkb.app.marking import VERDICTS, mark
+from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.output import say, say_json
+from convkb.language import tr
+from convkb.text.keys import short
+
+
+@define(
+    "mark",
+    Help(
+        "纠正 convkb 的判断，以后重建也不会丢。\n"
+        "accept 认可，dismiss 忽略，done 已办完或已解决，reopen 重新打开，kind 类型 改类型，same 编号 是同一件事，split 拆出去。",
+        "Correct what convkb made of something; it lasts through every rebuild.\n"
+        "accept, dismiss, done, reopen, kind KIND (change it), same ID (one thing), split (off from its group).",
+    ),
+    "convkb mark ID done",
+    "convkb mark ID kind decision",
+)
+@click.argument("id_", metavar="ID")
+@click.argument("verdict", type=click.Choice(VERDICTS), metavar="VERDICT")
+@click.argument("value", default="")
+@json_option
+def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
+    with caught_up() as (store, env, stale):
+        decided = mark(store, env, id_, verdict, value)
+    if as_json:
+        say_json({"id": decided.target, "verdict": decided.verdict, "value": decided.value}, stale)
+        return
+    done = {
+        "accept": tr("已认可", "accepted"),
+        "dismiss": tr("已忽略，用 reopen 可以恢复", "dismissed; reopen brings it back"),
+        "done": tr("已标为完成", "marked done"),
+        "reopen": tr("已重新打开", "reopened"),
+        "kind": tr(f"类型已改为 {decided.value}", f"is now of kind {decided.value}"),
+        "same": tr("已合为同一件事", "merged"),
+        "split": tr("已拆出", "split off"),
+    }
+    say(f"{short(id_.strip())} {done[verdict]}{tr('。', '.')}")

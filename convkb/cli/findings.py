@@ -1,0 +1,54 @@
+"""Findings and quotes on a terminal."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+import click
+
+from convkb.cli.output import styled
+from convkb.language import tr
+from convkb.mining.kinds import kind_label, status_label
+from convkb.recall.answer import Finding, Quote
+from convkb.text.display import one_line, when
+from convkb.text.keys import short
+
+
+def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int = 3) -> None:
+    for number, finding in enumerate(findings, 1):
+        state = status_label(finding.kind, finding.status) if finding.status else ""
+        tag = " · ".join(filter(None, ("" if finding.kind in ("session", "pain") else kind_label(finding.kind), state)))
+        is_own_title = finding.title.rstrip("…") not in one_line(finding.quotes[0].text, 300) or finding.kind in (
+            "session",
+            "pain",
+        )
+        parts = (
+            f"{number}.",
+            styled(f"[{tag}]", colour="yellow" if finding.status == "open" else "green") if tag else "",
+            styled(one_line(finding.title, 60), bold=True) if is_own_title else "",
+            styled(tr(f"（{finding.remark}）", f"({finding.remark})")) if finding.remark else "",
+            styled(short(finding.id), dim=True) if finding.id != finding.quotes[0].message else "",
+        )
+        click.echo("\n" + " ".join(filter(None, parts)))
+        quotes = finding.quotes
+        for quote in quotes[:1] + quotes[1:][max(0, len(quotes) - most_quotes) :]:
+            print_quote(quote, now)
+        for quote in finding.fix:
+            print_quote(quote, now, _closing_label(finding, quote))
+        for quote in finding.replaced:
+            print_quote(quote, now, tr("取代了", "replaces"))
+
+
+def print_quote(quote: Quote, now: datetime, label: str = "") -> None:
+    speaker = label or (tr("助手", "assistant") if quote.role == "assistant" else "")
+    words = tr("「{}」", " “{}”").format(one_line(quote.text, 100))
+    click.echo(
+        f"   {styled(when(quote.sent_at, now), dim=True)} {speaker}{styled(words)} {styled(short(quote.message), dim=True)}"
+    )
+
+
+def _closing_label(finding: Finding, quote: Quote) -> str:
+    if finding.status == "superseded":
+        return tr("后来改为", "later")
+    if quote.role == "assistant":
+        return tr("办法", "fix") if finding.kind == "pain" else tr("回应", "reply")
+    return tr("结果", "outcome")

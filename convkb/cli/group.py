@@ -1,0 +1,97 @@
+"""The top-level command: which commands there are, the language, and how failures reach the person."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from convkb import __version__
+from convkb.cli.base import Group, Help
+from convkb.config.environment import Environment
+from convkb.errors import BadInput, ConvkbError
+from convkb.language import speaking, tr
+
+SECTIONS = {
+    Help("日常", "Daily"): ("ask", "report", "search", "show", "ingest", "serve", "demo"),
+    Help("回顾", "Review"): ("recurring", "highlights", "insights", "topics", "mark", "note", "plan", "money"),
+    Help("复用", "Reuse"): ("promote", "memory", "skill", "undo", "profile", "suggest", "context"),
+    Help("维护", "Upkeep"): ("setup", "mcp", "cycle", "schedule", "config", "doctor", "forget", "backup", "merge"),
+}
+_ABOUT = Help(
+    "把你和 AI 助手的对话存成本地知识库：能问、能回顾、能沉淀。数据不离开这台电脑。",
+    "A local knowledge base of your conversations with AI assistants. Nothing leaves this machine.",
+)
+_EXAMPLES = ("convkb demo", 'convkb ask "上周卡在哪"', "convkb report today")
+
+
+class Convkb(Group):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            name, help=_ABOUT, examples=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
+        )
+        click.version_option(__version__, message="convkb %(version)s", help=Help("显示版本。", "Show the version."))(
+            self
+        )
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"convkb.cli.commands.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in SECTIONS.items():
+            self.list_section(ctx, formatter, heading.said(), names)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        _tolerate_any_character()
+        try:
+            env: Environment | ConvkbError = Environment.read(os.environ)
+        except ConvkbError as error:
+            env = error  # help and `config` must work with broken settings
+        except OSError as error:
+            env = ConvkbError(_explained(error))
+        with speaking(env.settings["language"] if isinstance(env, Environment) else "zh"):
+            # On Windows click would expand 周报? as a file pattern.
+            options |= {"obj": env, "windows_expand_args": False, "standalone_mode": False}
+            sys.exit(self._exit_status(args, options))
+
+    def _exit_status(self, args: tuple[Any, ...], options: dict[str, Any]) -> int:
+        try:
+            status = super().main(*args, **options)
+            return status if isinstance(status, int) else 0
+        except click.UsageError as error:
+            from convkb.cli.usage import describe
+
+            return _fail(describe(error), 2)
+        except (click.Abort, KeyboardInterrupt):
+            return _fail(tr("已取消。", "Cancelled."), 1)
+        except Exception as error:
+            if os.environ.get("CONVKB_DEBUG"):
+                raise
+            return _fail(_explained(error), 2 if isinstance(error, BadInput) else 1)
+
+
+def _explained(error: Exception) -> str:
+    from convkb.app.failures import explain
+
+    return explain(error)
+
+
+def _fail(message: str, status: int) -> int:
+    from convkb.cli.output import warn
+
+    warn(message)
+    return status
+
+
+def _tolerate_any_character() -> None:
+    """A GBK console or pipe has no emoji; a question mark is better than a crash."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")

@@ -1,0 +1,30 @@
+"""Printing. Results go to stdout and the rest to stderr, and no transcript can drive the terminal."""
+
+import json
+import sys
+from collections.abc import Mapping
+
+import click
+
+from convkb.text.display import printable
+
+
+def say(text: str = "", bold: bool = False, dim: bool = False) -> None:
+    click.echo(styled(text, bold=bold, dim=dim))
+
+
+def styled(text: str, bold: bool = False, dim: bool = False, colour: str | None = None) -> str:
+    """For a line put together from parts, to be given to `click.echo`."""
+    text = printable(text)
+    return click.style(text, fg=colour, bold=bold or None, dim=dim or None) if bold or dim or colour else text
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def say_json(result: Mapping[str, object], stale: bool = False) -> None:
+    # Escaped where the output is not UTF-8, so that nothing is lost in a GBK pipe.
+    is_utf8 = (getattr(sys.stdout, "encoding", None) or "").lower().replace("-", "") == "utf8"
+    text = json.dumps({**result, "stale": stale}, ensure_ascii=not is_utf8, indent=2)
+    click.echo(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}))

@@ -1,0 +1,39 @@
+"""click's complaints about a call, in the person's language."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+import click
+
+from convkb.language import tr
+
+
+def describe(error: click.UsageError) -> str:
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        return error.format_message()
+    path = error.ctx.command_path if error.ctx else "convkb"
+    return f"{tr(_in_chinese(error), error.format_message())}\n" + tr(f"用法见 {path} --help", f"See {path} --help")
+
+
+def _in_chinese(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption):
+        return f"没有 {error.option_name} 这个选项。" + _perhaps(error.possibilities or ())
+    if isinstance(error, click.BadOptionUsage):
+        return f"{error.option_name} 的写法不对：少了值，或者多了值。"
+    if isinstance(error, click.BadParameter) and error.param:
+        name = error.param.opts[-1] if isinstance(error.param, click.Option) else error.param.human_readable_name
+        choices = getattr(error.param.type, "choices", ())
+        if isinstance(error, click.MissingParameter):
+            return f"少了 {name}。" + (f"可选：{'、'.join(choices)}。" if choices else "")
+        return f"{name} 的值不对，" + (f"可选：{'、'.join(choices)}。" if choices else error.message)
+    message, group = error.format_message(), error.ctx and error.ctx.command
+    if message.startswith("No such command") and error.ctx and isinstance(group, click.Group):
+        name = message.split("'")[1] if "'" in message else ""
+        return f"没有 {name} 这个命令。" + _perhaps(get_close_matches(name, group.list_commands(error.ctx), n=1))
+    if "unexpected extra argument" in message:
+        return f"多了用不上的参数 {message[message.find('(') :]}。"
+    return message
+
+
+def _perhaps(options: Sequence[str]) -> str:
+    return f"是不是想用 {'、'.join(options)}？" if options else ""

@@ -1,0 +1,141 @@
+"""Putting a batch into the archive: nothing twice, and nothing that was forgotten."""
+
+from convkb.sources.projects import project_of
+from convkb.sources.records import SCHEDULED, Batch, CatalogEntry, Said
+from convkb.store import archive, ownership, tombstones
+from convkb.store.connection import Store
+from convkb.store.tombstones import Tombstones
+
+
+def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
+    """Inside the caller's transaction. Returns the number of new turns."""
+    if forgotten:
+        batch = _without_forgotten(store, batch, forgotten)
+    if not (batch.messages or batch.calls or batch.outcomes or batch.retracted or batch.title):
+        return 0
+    session_id = archive.open_session(
+        store, batch.session, batch.source, batch.cwd, project_of(batch.cwd), batch.parent, batch.rewritten_ids
+    )
+    if batch.title:
+        archive.set_title(store, batch.session, *batch.title)
+    batch = _under_stored_keys(store, session_id, batch)
+    stored = archive.stored(store, {key for said in batch.messages for key in (said.key, *said.resends)})
+    messages = _without_regenerated(batch.messages, stored)
+    new = [said for said in messages if said.key not in stored]
+    again = [said for said in messages if said.key in stored]
+
+    archive.add_messages(store, session_id, (said[:6] for said in new))
+    changed_at = [said.sent_at for said in new] + _retract(store, session_id, batch)
+    archive.hold(store, session_id, ((stored[s.key].id, _time_of(s, stored[s.key]), s.position) for s in again))
+    if owners := {stored[said.key].session_id for said in again} - {session_id}:
+        ownership.mark_sharing(store, {session_id, *owners})
+    ownership.settle(store, session_id)
+    changed_at += _update_own(store, session_id, again)
+
+    archive.add_calls(store, session_id, batch.calls)
+    archive.set_outcomes(store, batch.outcomes)
+    if failed := [outcome.key for outcome in batch.outcomes if outcome.error is not None]:
+        changed_at += filter(None, [archive.earliest_call(store, failed)])
+    if changed_at:
+        archive.mark_unmined(store, session_id, min(changed_at))
+    archive.update_span(store, session_id)
+    return sum(said.origin != SCHEDULED for said in new)
+
+
+def apply_catalog(store: Store, entries: list[CatalogEntry], forgotten: Tombstones) -> None:
+    for entry in entries:
+        if entry.title and not forgotten.has(tombstones.TITLE, entry.session):
+            archive.set_title(store, entry.session, *entry.title)
+        after_hiding(store, archive.set_deleted_in_app(store, entry.session, entry.deleted))
+
+
+def after_hiding(store: Store, session_ids: list[int]) -> None:
+    """For sessions that were just hidden or shown again: a fork takes over what a hidden session shared with it."""
+    for session_id in session_ids:
+        archive.mark_unmined(store, session_id)
+        ownership.settle(store, session_id)
+
+
+def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Batch:
+    if forgotten.has(tombstones.SESSION, batch.session):
+        # What is said in it later must not come back through a fork either.
+        elsewhere = archive.stored(store, (said.key for said in batch.messages))
+        tombstones.add(store, tombstones.MESSAGE, (said.key for said in batch.messages if said.key not in elsewhere))
+        return batch._replace(title=None, messages=[], retracted=[], calls=[], outcomes=[])
+    project = project_of(batch.cwd)
+
+    def is_forgotten(said: Said) -> bool:
+        return (
+            any(forgotten.has(tombstones.MESSAGE, key) for key in (said.key, *said.resends))
+            or forgotten.has(tombstones.MOMENT, tombstones.moment_hash(said.role, said.sent_at, said.text))
+            or forgotten.cover(project, said.sent_at)
+        )
+
+    dropped = {said.key for said in batch.messages if is_forgotten(said)}
+    tombstones.add(store, tombstones.MESSAGE, dropped - archive.stored(store, dropped).keys())
+    if dropped:
+        tombstones.add(store, tombstones.TITLE, [batch.session])  # a title sums up what was said
+    return batch._replace(
+        title=None if dropped or forgotten.has(tombstones.TITLE, batch.session) else batch.title,
+        messages=[said for said in batch.messages if said.key not in dropped],
+        calls=[
+            call
+            for call in batch.calls
+            if call.after not in dropped
+            and not forgotten.has(tombstones.MESSAGE, call.after or "")
+            and not forgotten.cover(project, call.called_at)
+        ],
+    )
+
+
+def _under_stored_keys(store: Store, session_id: int, batch: Batch) -> Batch:
+    """Where a copy has rewritten ids, whichever of the two came first keeps its key."""
+    if not archive.has_rewritten_ids(store, batch.source):
+        return batch
+    known = archive.stored(store, (said.key for said in batch.messages))
+    taken, renamed = set(known), {}
+    for said in batch.messages:
+        if said.key not in known:
+            twins = archive.twins(store, session_id, batch.rewritten_ids, said.role, said.sent_at, said.text)
+            if twin := next((key for key in twins if key not in taken), None):
+                renamed[said.key] = twin
+                taken.add(twin)
+    return batch._replace(
+        messages=[said._replace(key=renamed.get(said.key, said.key)) for said in batch.messages],
+        calls=[call for call in batch.calls if call.after not in renamed],
+    )
+
+
+def _without_regenerated(messages: list[Said], stored: dict[str, archive.Stored]) -> list[Said]:
+    texts = {key: message.text for key, message in stored.items()}
+    kept = []
+    for said in messages:
+        if said.text != next((texts[key] for key in said.resends if key in texts), None):
+            texts[said.key] = said.text
+            kept.append(said)
+    return kept
+
+
+def _retract(store: Store, session_id: int, batch: Batch) -> list[str]:
+    keys = set(batch.retracted).difference(said.key for said in batch.messages)
+    gone = archive.stored(store, keys).values() if keys else ()
+    if gone:
+        archive.release(store, session_id, [message.id for message in gone])
+    return [message.sent_at for message in gone]
+
+
+def _update_own(store: Store, session_id: int, again: list[Said]) -> list[str]:
+    """Only the owner's copy of a record can change it. Returns the times at which the session changed."""
+    stored = archive.stored(store, (said.key for said in again)) if again else {}
+    changed_at = []
+    for said in again:
+        old = stored[said.key]
+        new = old._replace(origin=said.origin, sent_at=_time_of(said, old), position=said.position, text=said.text)
+        if old.session_id == session_id and new != old:
+            archive.rewrite(store, new)
+            changed_at += (old.sent_at, new.sent_at)
+    return changed_at
+
+
+def _time_of(said: Said, stored: archive.Stored) -> str:
+    return stored.sent_at if said.time_is_guessed else said.sent_at

@@ -1,0 +1,53 @@
+"""What a run would have to do. Every command asks first, so this reads little and imports less."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.sources import discovery
+from convkb.sources.discovery import Found
+from convkb.sources.registry import SOURCES
+from convkb.store import cursors, derived, state
+from convkb.store.connection import Store
+
+MINING_VERSION = 1
+"""Raise it when rules, model or index change: every store is then mined again."""
+READING, MINING, EMBEDDING = "reading", "mining", "embedding"
+
+
+class Plan(NamedTuple):
+    found: list[Found]
+    files: list[Found]
+    """Those of `found` that changed."""
+    recipes: dict[str, str]
+    """The versions and settings that stored rows depend on, where they differ from what made the rows."""
+    has_work: bool
+
+
+def plan(store: Store, env: Environment, paths: Sequence[Path] = ()) -> Plan:
+    found = discovery.under(paths) if paths else discovery.transcripts(env)
+    seen, facts = cursors.seen(store), state.everything(store)
+    files = [file for file in found if (file.path, file.size, file.modified_ns) not in seen]
+    catalogs = [file for file in discovery.catalogs(env) if (file.path, file.size, file.modified_ns) not in seen]
+    recipes = {name: recipe for name, recipe in _recipes(env).items() if facts.get(name) != recipe}
+    is_owed = state.EDITED in facts or state.PURGE_OWED in facts
+    return Plan(found, files, recipes, bool(files or catalogs or recipes or is_owed or derived.is_behind(store)))
+
+
+def _recipes(env: Environment) -> dict[str, str]:
+    settings = env.settings
+    reading = [settings["sources.wrapper_tags"], settings["sources.exclude_projects"]]
+    own_files = [_changed_at(env.own_cues), _changed_at(env.user_dictionary)]
+    mining = [MINING_VERSION, settings["language"], settings["mining.disabled_kinds"], own_files]
+    readers = {f"{READING} {name}": str(source.version) for name, source in SOURCES.items()}
+    return {READING: json.dumps(reading), MINING: json.dumps(mining), **readers}
+
+
+def _changed_at(path: Path) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0

@@ -1,0 +1,143 @@
+"""Reading one file from where the last run stopped. Nothing here touches the store, so a worker can do it."""
+
+import json
+import sqlite3
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from convkb.ingest import lines
+from convkb.sources import event_store
+from convkb.sources.detection import detect
+from convkb.sources.discovery import EVENT_STORE, Found
+from convkb.sources.reader import Reader
+from convkb.sources.records import Batch, Json
+from convkb.sources.registry import SOURCES, Source
+from convkb.store.cursors import Cursor, Skipped
+from convkb.text.times import stamp
+
+_BATCH_BYTES = 32 << 20
+_FINGERPRINT_BYTES = 256 << 10
+_SKIPS_KEPT = 200
+_LINES_TO_DETECT = 200
+UNFINISHED = -3
+"""A cursor's size while its file has more to read."""
+
+
+class Task(NamedTuple):
+    file: Found
+    cursor: Cursor | None
+    wrapper_tags: tuple[str, ...]
+    session: str | None = None
+    """In place of the file's name, when another file has that."""
+
+
+class Reading(NamedTuple):
+    task: Task
+    cursor: Cursor | None
+    """None when the file could not be read, so that it is tried again."""
+    batches: list[Batch]
+    skipped: list[Skipped]
+    from_start: bool = False
+
+
+def read(task: Task) -> Reading:
+    path = task.file.path
+    try:
+        if path.endswith(EVENT_STORE):
+            return _read_event_store(task)
+        with lines.opened(path) as file:
+            return _read_lines(task, file)
+    except (OSError, sqlite3.Error, lines.Undecodable) as error:
+        reason = "denied" if isinstance(error, PermissionError) else "unreadable"
+        # Another program may let go of a file without changing it; anything else stays broken until it changes.
+        is_lasting = isinstance(error, IsADirectoryError | FileNotFoundError | lines.Undecodable | sqlite3.Error)
+        cursor = Cursor(path, task.file.size, task.file.modified_ns) if is_lasting else None
+        return Reading(task, cursor, [], [Skipped(path, 0, reason)])
+
+
+def begin_alike(one: Cursor, other: Cursor) -> bool:
+    """Whether two files open with the same record, as a copied or moved file does."""
+    return bool(json.loads(one.state).get("first_record") == json.loads(other.state).get("first_record"))
+
+
+def _read_lines(task: Task, file: BinaryIO) -> Reading:
+    found, cursor = task.file, task.cursor
+    fresh = Cursor(found.path, found.size, found.modified_ns)
+    if not (cursor and cursor.source and _only_grew(cursor, found, file)):
+        cursor = fresh
+    source = SOURCES.get(cursor.source or found.source or "") or detect(found.path, _first_records(file))
+    if source is None:
+        is_empty = not any(lines.read(file, 0, 0))
+        return Reading(task, fresh, [], [] if is_empty else [Skipped(found.path, 0, "unrecognised")], True)
+
+    reader = _reader(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))
+    skipped, end, lines_read, size = [], cursor.byte_offset, cursor.lines, found.size
+    for line in lines.read(file, end, lines_read):
+        if isinstance(line.record, dict):
+            if "first_record" not in reader.state:
+                reader.state["first_record"] = zlib.crc32(ascii(line.record)[:4000].encode())
+            reader.feed(line.record, line.number)
+        elif len(skipped) < _SKIPS_KEPT:
+            skipped.append(Skipped(found.path, line.number, line.record))
+        end, lines_read = line.end, line.number - (not line.is_terminated)
+        if end - cursor.byte_offset > _BATCH_BYTES:
+            size = UNFINISHED
+            break
+    state = reader.state
+    state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(20))
+    if state["unknown"] and not (state.get("understood") or state.get("sub_agent")):
+        skipped.append(Skipped(found.path, 0, "unrecognised"))
+    batch = reader.batch()
+    position = (end, lines_read, _fingerprint(file, end), json.dumps(state))
+    moved = Cursor(found.path, size, found.modified_ns, source.name, batch.session, *position)
+    return Reading(task, moved, [] if state.get("sub_agent") else [batch], skipped, cursor is fresh)
+
+
+def _read_event_store(task: Task) -> Reading:
+    """Its sessions are short, so one that changed is read again whole."""
+    found, source = task.file, SOURCES["openclaw"]
+    known = json.loads(task.cursor.state).get("sessions", {}) if task.cursor and not task.cursor.fingerprint else {}
+    batches, skipped = [], []
+    for session, summary, events in event_store.changed_sessions(Path(found.path), known):
+        reader = _reader(source, task, {"session": session}, None)
+        for number, event in enumerate(events, 1):
+            record = lines.decode(event)
+            if isinstance(record, dict):
+                reader.feed(record, number)
+            else:
+                skipped.append(Skipped(found.path, number, record))
+        known[session] = summary
+        batches += [] if reader.state.get("sub_agent") else [reader.batch()]
+    cursor = Cursor(found.path, found.size, found.modified_ns, source.name, state=json.dumps({"sessions": known}))
+    return Reading(task, cursor, batches, skipped[:_SKIPS_KEPT])
+
+
+def _reader(source: Source, task: Task, state: Json, session: str | None) -> Reader:
+    if session and source.name == "generic":
+        state.setdefault("session", session)
+    modified_at = stamp(datetime.fromtimestamp(max(0, task.file.modified_ns) / 1e9, UTC))
+    return source.reader_class()(source.name, Path(task.file.path), state, task.wrapper_tags, modified_at)
+
+
+def _first_records(file: BinaryIO) -> Iterator[Json]:
+    first = islice(lines.read(file, 0, 0), _LINES_TO_DETECT)
+    return (line.record for line in first if isinstance(line.record, dict))
+
+
+def _only_grew(cursor: Cursor, found: Found, file: BinaryIO) -> bool:
+    has_grown = found.size > cursor.size if cursor.size != UNFINISHED else True
+    return has_grown and _fingerprint(file, cursor.byte_offset) == cursor.fingerprint
+
+
+def _fingerprint(file: BinaryIO, end: int) -> int:
+    """Of both ends of what was read, so that the check costs the same for a file of any size."""
+    file.seek(0)
+    head = file.read(min(end, _FINGERPRINT_BYTES))
+    tail_start = max(len(head), end - _FINGERPRINT_BYTES)
+    file.seek(tail_start)
+    return zlib.crc32(file.read(end - tail_start), zlib.crc32(head))

@@ -1,0 +1,81 @@
+"""Worker processes for a large ingest. They compute; only the process that holds the lock writes."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Self, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_MOST_WORKERS = 4
+
+
+class Workers:
+    """Runs in this process until `start` is called."""
+
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+        self._count = min(_MOST_WORKERS, os.cpu_count() or 1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def start(self) -> None:
+        if self._pool or self._count < 2:
+            return
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+
+        # Spawned as on Windows, everywhere: a forked worker would inherit the lock.
+        self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _follow_parent)
+
+    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """In order, and only a few tasks ahead, so that memory does not grow with the history."""
+        if not self._pool:
+            yield from map(work, tasks)
+            return
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(self._pool.submit(work, task))
+            if len(running) > 2 * self._count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def in_groups(items: Iterable[Task], size_of: Callable[[Task], int], limit: int) -> Iterator[list[Task]]:
+    """Consecutive items, cut whenever their sizes reach `limit`."""
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= limit:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _follow_parent() -> None:
+    """End with the parent, even one that was killed, and leave Ctrl+C to it."""
+    import gc
+    import multiprocessing
+    import signal
+    import threading
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)
+    threading.Thread(target=wait, daemon=True).start()

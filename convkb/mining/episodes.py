@@ -1,0 +1,69 @@
+"""Splitting a session into stretches on one subject, and saying what each is about."""
+
+import heapq
+import math
+from collections import Counter
+
+from convkb.mining.turns import Turn
+from convkb.store.episodes import NewEpisode
+from convkb.text import similarity, vocabulary
+from convkb.text.display import one_line
+from convkb.text.times import days_between
+from convkb.text.words import content_words
+
+# Bounds the work that a new turn in a long session causes.
+_MOST_TURNS = 30
+_WORDS_KEPT = 60
+_TITLE_COUNTS, _REPLY_COUNTS = 1.0, 0.7
+
+
+def split(turns: list[Turn]) -> list[list[Turn]]:
+    """Looks only backwards, so the result does not depend on how much of the session had arrived."""
+    episodes: list[list[Turn]] = []
+    seen: set[str] = set()
+    for turn in turns:
+        if not episodes or _opens_another(turn, episodes[-1], seen):
+            episodes.append([])
+            seen = set()
+        episodes[-1].append(turn)
+        seen.update(turn.words, turn.reply_words)
+    return episodes
+
+
+def describe(turns: list[Turn], session_title: str | None) -> NewEpisode | None:
+    """None when the person said nothing of their own, as when they only asked for a report."""
+    spoken = [turn for turn in turns if turn.own.strip() or turn.evidence.speech.error]
+    if not spoken:
+        return None
+    counts: Counter[str] = Counter(word for turn in spoken for word in set(turn.words))
+    replied = Counter(word for turn in spoken for word in set(turn.reply_words))
+    titled = set(content_words(session_title or "", turns[0].rules.user_dictionary))
+    strength = {
+        word: vocabulary.weight(word)
+        * math.sqrt(counts[word] + _REPLY_COUNTS * replied[word] + _TITLE_COUNTS * (word in titled))
+        for word in sorted({*counts, *replied, *titled})
+    }
+    words = {word: round(strength[word], 2) for word in heapq.nlargest(_WORDS_KEPT, strength, key=strength.__getitem__)}
+    telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
+    opening = one_line(telling.message.text, 200)
+    first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
+    return NewEpisode(first.key, first.sent_at, last.sent_at, session_title or one_line(opening, 30), opening, words)
+
+
+def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
+    last = (episode[-1].replies or [episode[-1].message])[-1]
+    hours = days_between(last.sent_at, turn.message.sent_at) * 24
+    if hours <= 0:
+        return False  # episodes are told apart by time
+    if len(episode) >= _MOST_TURNS:
+        return True
+    own, exchange = set(turn.words), {*turn.words, *turn.reply_words}
+    if similarity.mass(own) < 1:
+        return False  # 继续, 还是不行
+    shared = similarity.coverage(exchange, seen)
+    if hours >= 3:
+        return hours >= 10 or shared < 0.3
+    # People follow up in quite other words, so only a long exchange is trusted to be on something else.
+    return shared < 0.2 and (
+        turn.shows("shift") or (similarity.mass(own) >= 3 and similarity.mass(exchange) >= 12 and shared < 0.05)
+    )

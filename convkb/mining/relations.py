@@ -1,0 +1,105 @@
+"""How an insight bears on earlier ones: it says the same again, replaces a decision, or reports a todo done."""
+
+import heapq
+from collections.abc import Iterator
+
+from convkb.mining.kinds import RULES
+from convkb.store import insight_updates, insights
+from convkb.store.connection import Store
+from convkb.store.insight_updates import Closure
+from convkb.store.insights import KNOWLEDGE, Insight
+from convkb.text import similarity, vocabulary
+from convkb.text.tokens import any_word, word_tokens
+
+_KEY_WORDS = 5
+_CANDIDATES = 12
+_SAME = 0.7
+_CAN_BE_DONE = ("todo", "intent", "decision")
+
+
+def link(store: Store) -> None:
+    """Inside the caller's transaction. Each insight is compared with a few of the latest that share a key word."""
+    new = insights.unlinked(store)
+    if not new:
+        return
+    known = [insight for insight in new if insight.confidence >= KNOWLEDGE]
+    insight_updates.index(store, ((i.id, word_tokens(i.words.split(), _family(i.kind))) for i in known))
+    wanted = {i.id: _candidate_ids(store, i) for i in new if i.confidence >= KNOWLEDGE or i.kind == "resolved"}
+    earlier = {i.id: i for i in insights.by_id(store, {id_ for ids in wanted.values() for id_ in ids})}
+    repeats: dict[int, str] = {}
+    closures: list[Closure] = []
+    for insight in new:
+        candidates = [earlier[id_] for id_ in wanted.get(insight.id, ()) if id_ in earlier]
+        if same := _said_before(insight, candidates):
+            repeats[insight.id] = repeats.get(same.id, same.first_key)
+        closures += _closures(insight, candidates)
+    insight_updates.mark_linked(store, ((repeats.get(insight.id), insight.id) for insight in new))
+    insight_updates.close(store, closures)
+    touched = {closure.insight_key for closure in closures}.union(insight.key for insight in new)
+    insight_updates.settle(store, insight_updates.having_state(store, touched))
+
+
+def _family(kind: str) -> str:
+    """Kinds that are compared with each other."""
+    return "rule" if kind in RULES else kind
+
+
+def _candidate_ids(store: Store, insight: Insight) -> list[int]:
+    words = heapq.nlargest(_KEY_WORDS, insight.words.split(), key=vocabulary.weight)
+    if not words:
+        return []
+    families = ("todo", "intent", "rule") if insight.kind == "resolved" else (_family(insight.kind),)
+    query = " OR ".join(any_word(words, family) for family in families)
+    return insight_updates.latest_with(store, query, insight.id, _CANDIDATES)
+
+
+def _said_before(insight: Insight, candidates: list[Insight]) -> Insight | None:
+    words = set(insight.words.split())
+    if insight.kind == "money" or insight.has("reversal"):
+        return None
+    for other in candidates:
+        is_comparable = other.kind == insight.kind and other.due == insight.due and other.said_at <= insight.said_at
+        # An errand that was finished and comes up again is a new one.
+        is_over = other.status == "superseded" or (other.kind == "todo" and other.status == "done")
+        if is_comparable and not is_over and similarity.likeness(words, set(other.words.split())) >= _SAME:
+            return other
+    return None
+
+
+def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
+    words = set(insight.words.split())
+    others = [other for other in candidates if other.message_id != insight.message_id]
+    if insight.kind == "resolved" and insight.message_id:
+        for errand in others:
+            if errand.kind in _CAN_BE_DONE and errand.said_at < insight.said_at and _reports_done(words, errand):
+                yield Closure(errand.key, insight.message_id, "done")
+    elif insight.kind in RULES:
+        pairs = [sorted((other, insight), key=lambda i: i.said_at) for other in others]
+        replaced = [(strength, old, new) for old, new in pairs if (strength := _replaces(new, old))]
+        best = max((strength for strength, _, _ in replaced), default=0)
+        for strength, old, new in replaced:
+            if strength >= 0.8 * best and new.message_id:
+                yield Closure(old.key, new.message_id, "superseded")
+
+
+def _reports_done(words: set[str], errand: Insight) -> bool:
+    wanted = set(errand.words.split())
+    shared = similarity.mass(words & wanted)
+    share = max(similarity.coverage(wanted, words), 0.6 * similarity.coverage(words, wanted))
+    return shared >= 0.6 and share >= (0.33 if errand.kind == "todo" else 0.6)
+
+
+def _replaces(new: Insight, old: Insight) -> float:
+    """How surely a later statement takes the place of an earlier one; 0 if it does not."""
+    is_elsewhere = new.project and old.project and new.project != old.project
+    if new.has("one-off") or new.has("pasted") or (is_elsewhere and old.has("project")):
+        return 0
+    new_words, old_words = set(new.words.split()), set(old.words.split())
+    shared = new_words & old_words
+    likeness = similarity.likeness(new_words, old_words)
+    if new.has("reversal"):
+        names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.6
+        return likeness if names_subject and likeness >= (0.35 if is_elsewhere else 0.15) else 0
+    # Without a word of retraction, only two choices about the same thing exclude each other.
+    both_choose = new.kind == old.kind == "decision" and new_words - shared and old_words - shared
+    return likeness if both_choose and not is_elsewhere and 0.4 <= likeness < _SAME else 0

@@ -1,0 +1,123 @@
+"""Which part of a turn is the person speaking, and which was pasted or written by a machine."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.text.fold import fold
+
+_READ = 4000
+_COPY_WINDOW = 24
+
+_RUNS_CONVKB = re.compile(
+    r"准备结束工作|生成[^,。\n]{0,6}对话(?:纪要|精选)|挖掘[^,。\n]{0,8}对话价值|检测重复痛点|起草 ?skill ?草稿|提取我的发言|回顾我的对话"
+    r"|晋升高价值洞察|配置纪要标准|用认知放大器|^(?:请|帮我)?(?:运行|跑一?下?|用|run)? ?convkb |^上+周我?都?卡在哪"
+)
+_OWN_OUTPUT = re.compile(
+    r"<!-- convkb|<convkb|\[convkb\]|对话纪要 - \d{4}|(?:^|\n)#* ?(?:本期概览|高质量对话详单|下一步最小行动|对话洞察)\s*\n"
+    r"|置信度:? ?[01]\.\d|[(·] ?(?:长发言|触发词)(?:\)|\s*\n|$)|(?<![a-z0-9])[mir][0-9a-f]{8}(?![0-9a-z-])[^\n]*[\n「]"
+)
+_CONTINUATION = re.compile(
+    r"\s*(?:please continue with the conversation|this session is being continued|continue from where you left off"
+    r"|请根据(?:以上|上面的?)(?:摘要|总结)继续|请继续之前的对话|<(?:cb_summary|conversation_history_summary)>)"
+)
+_ERROR = re.compile(
+    r"traceback \(most|error(?:\]|:| code| writing| reading|\[)|exception(?::| in )|\b(?:fatal|panic|err!):? |errno "
+    r"|failed (?:to|with|\()|command not found|no such file|permission denied|cannot find|is not (?:defined|recognized)"
+    r"|exit (?:code|status) [1-9]|不是内部或外部命令|错误[:代]|失败:|出错了|拒绝访问|\berror in |\b[45]0\d (?:bad|not|internal|forb|unauth)"
+)
+_FENCED = re.compile(
+    r"```.*?(?:```|\Z)|<(long_text_quote|selection_quote)>.*?(?:</\1>|\Z)|@long-text:\"[^\"\n]{0,200}\""
+    r"|“[^“”]{16,}”|「[^「」]{16,}」|(?<=:)\s?\"[^\"]{24,}\"|https?://[!-~]+|^> [^\n]*",
+    re.DOTALL | re.MULTILINE,
+)
+# Where copied matter begins: a notice, a letter, a log, code, a table or an assistant's Markdown.
+_PASTE_BEGINS = re.compile(
+    r"【[^】\n]{2,20}】(?=[^\n]{0,200}\n|[^\n]{30})|(?:各位|尊敬的|亲爱的)[^,:\n]{1,10}[,:]|^dear \w+|traceback \(most"
+    r"|^\s*(?:#{1,4} |[●⎿│┌├✅❌💡⚠]|\*\*|\| |at [\w.$<]+ ?\(|file \"|(?:def|class|import|from|const|function) \w+[ (:]|[{\[]\s*$"
+    r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:|(?:warning|error|info|debug|npm)\b[:\] ]|ps [a-z]:\\|\$ |发件人:|主题:)",
+    re.MULTILINE,
+)
+_INTRODUCES_PASTE = re.compile(
+    r"(?:转发?的|发来?的|群里|原文|原话|如下|下面|以下|这[段篇封条份]|通知|公告|邮件|翻译|润色|总结|贴给|粘贴|复制"
+    r"|translate|summari[sz]e|proofread|the following|this (?:email|text|article|message))[^\n:]{0,24}(?::\s*|\n\s*)(?=\S[\s\S]{40})"
+)
+_SPEAKS_AGAIN = re.compile(r"[我你咋啥吗呢吧?]|怎么|什么|\b(?:i|you|why|what|how|please|fix)\b")
+
+
+class Speech(NamedTuple):
+    own: str
+    """The folded turn with all that is not the person's own blanked out, so places still match the original."""
+    error: tuple[int, int] | None = None
+    """Where a pasted error stands."""
+    has_paste: bool = False
+
+
+def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
+    folded = fold(text[:_READ])
+    if is_continuation(folded) or is_own_output(folded) or runs_convkb(folded):
+        return Speech("")
+    own = _FENCED.sub(lambda match: "\n" * len(match[0]), folded)
+    start, end = _pasted_span(own)
+    own = own[:start] + "\n" * (end - start) + own[end:]
+    for start, end in copied_spans(text[:_READ], earlier_replies):
+        own = own[:start] + "\n" * (end - start) + own[end:]
+    error = _ERROR.search(folded if len(text) <= _READ else fold(text[: _READ * 5]))
+    return Speech(own, _line_at(text, error.start()) if error else None, own != folded)
+
+
+def runs_convkb(folded: str) -> bool:
+    return len(folded) <= 60 and bool(_RUNS_CONVKB.search(folded))
+
+
+def is_own_output(folded: str) -> bool:
+    return bool(_OWN_OUTPUT.search(folded))
+
+
+def is_continuation(folded: str) -> bool:
+    return bool(_CONTINUATION.match(folded))
+
+
+def copied_spans(text: str, earlier_replies: Iterable[str]) -> list[tuple[int, int]]:
+    """Stretches that stand word for word in an earlier reply. Works without spaces, so also in pure Chinese."""
+    if len(text) < _COPY_WINDOW:
+        return []
+    replies = "\n".join(earlier_replies)
+    # Copying from the screen loses the Markdown.
+    replies += replies.replace("**", "").replace("`", "") if "**" in replies or "`" in replies else ""
+    spans, start = [], 0
+    while replies and start + _COPY_WINDOW <= len(text):
+        found = replies.find(text[start : start + _COPY_WINDOW])
+        if found < 0:
+            start += _COPY_WINDOW // 3
+            continue
+        end, shift = start + _COPY_WINDOW, found - start
+        while start > 0 and start + shift > 0 and text[start - 1] == replies[start + shift - 1]:
+            start -= 1
+        while end < len(text) and end + shift < len(replies) and text[end] == replies[end + shift]:
+            end += 1
+        spans.append((start, end))
+        start = end
+    return spans
+
+
+def _pasted_span(folded: str) -> tuple[int, int]:
+    """From the first sign of pasting to the end, less a last line in which the person speaks again."""
+    if len(folded) < 40:
+        return 0, 0
+    marked, introduced = _PASTE_BEGINS.search(folded), _INTRODUCES_PASTE.search(folded, 0, 200)
+    starts = [*([marked.start()] if marked else []), *([introduced.end()] if introduced else [])]
+    if not starts and len(folded) > 600:
+        starts = [max(0, folded.find("\n", 0, 120))]
+    if not starts:
+        return 0, 0
+    start, last_line = min(starts), folded.rstrip().rfind("\n") + 1
+    closing = folded[last_line:].strip()
+    is_own_line = last_line > start and len(closing) < 80 and _SPEAKS_AGAIN.search(closing)
+    is_notice = re.search(r"各位|请|您|我们|感谢", closing) or _PASTE_BEGINS.match(closing)
+    return start, last_line if is_own_line and not is_notice else len(folded)
+
+
+def _line_at(text: str, position: int) -> tuple[int, int]:
+    end = text.find("\n", position, position + 160)
+    return max(text.rfind("\n", 0, position) + 1, position - 80), end if end >= 0 else min(len(text), position + 160)

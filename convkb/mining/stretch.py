@@ -1,0 +1,79 @@
+"""Mining a stretch of one session. It is a pure function, so a worker can run it."""
+
+from datetime import tzinfo
+from typing import NamedTuple
+
+from convkb.language import speaking
+from convkb.mining import episodes, insights
+from convkb.mining.entities import entities_in, entity
+from convkb.mining.rules import Rules
+from convkb.mining.turns import turns_in
+from convkb.store.entities import Entity
+from convkb.store.episodes import NewEpisode
+from convkb.store.insight_updates import Closure, NewInsight
+from convkb.store.messages import Message
+from convkb.store.search_index import NewEntry
+from convkb.store.tool_calls import ToolCall
+from convkb.text.tokens import index_tokens
+
+
+class Stretch(NamedTuple):
+    session_id: int
+    since: str
+    """Where an episode starts; empty for the whole session."""
+    title: str | None
+    project: str | None
+    context: list[Message]
+    messages: list[Message]
+    failures: list[ToolCall]
+    indexed: set[int]
+
+
+class Mined(NamedTuple):
+    session_id: int
+    since: str
+    entries: list[NewEntry]
+    episodes: list[NewEpisode]
+    insights: list[NewInsight]
+    closures: list[Closure]
+    mentions: list[tuple[Entity, int]]
+
+
+def mine_all(task: tuple[list[Stretch], Rules, tzinfo | None]) -> list[Mined]:
+    stretches, rules, zone = task
+    with speaking(rules.language):
+        return [mine(stretch, rules, zone) for stretch in stretches]
+
+
+def mine(stretch: Stretch, rules: Rules, zone: tzinfo | None) -> Mined:
+    mined = Mined(stretch.session_id, stretch.since, _index_entries(stretch), [], [], [], [])
+    turns = turns_in(stretch.context + stretch.messages, stretch.failures, rules)
+    turns = [turn for turn in turns if turn.place >= len(stretch.context)]
+    found = {turn.message.id: insights.insights_in(turn, zone) for turn in turns}
+    for number, episode in enumerate(episodes.split(turns)):
+        title = stretch.title if number == 0 and not stretch.since else None
+        if described := episodes.describe(episode, title):
+            mined.episodes.append(described)
+            if stretch.project:
+                mined.mentions.append((entity("project", stretch.project), episode[0].message.id))
+        mined.closures.extend(insights.closures_in(episode, found))
+    for turn in turns:
+        mined.insights.extend(found[turn.message.id])
+        mined.mentions.extend((named, turn.message.id) for named in entities_in(turn.message.text, turn.own[:1000]))
+    return mined
+
+
+def _index_entries(stretch: Stretch) -> list[NewEntry]:
+    def entry(message_id: int | None, call_id: int | None, role: str, moment: str, text: str) -> NewEntry:
+        return NewEntry(message_id, call_id, role, moment, len(text), index_tokens(text))
+
+    turns = [message for message in stretch.messages if message.origin != "scheduled"]
+    entries = [entry(m.id, None, m.role, m.sent_at, m.text) for m in turns if m.id not in stretch.indexed]
+    entries += (
+        entry(None, call.id, "tool", call.called_at, call.error)
+        for call in stretch.failures
+        if call.error and call.called_at >= stretch.since
+    )
+    if stretch.title and turns and not stretch.since:
+        entries.append(entry(None, None, "title", turns[0].sent_at, stretch.title))
+    return entries

@@ -1,0 +1,62 @@
+"""What a period was about: its episodes by subject, each subject labelled by its distinctive words."""
+
+import math
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from convkb.store import episodes
+from convkb.store.connection import Store
+from convkb.store.episodes import Episode
+from convkb.text.fold import fold
+from convkb.text.times import Period
+
+_LABEL_WORDS = 3
+
+
+class Topic(NamedTuple):
+    words: list[str]
+    episodes: list[Episode]
+
+    @property
+    def label(self) -> str:
+        return " / ".join(self.words)
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(dict.fromkeys(episode.session for episode in self.episodes))
+
+    def as_json(self) -> dict[str, object]:
+        titles = list(dict.fromkeys(episode.title for episode in self.episodes))
+        named = {"id": self.episodes[0].key, "label": self.label, "words": self.words}
+        return named | {"sessions": self.sessions, "titles": titles}
+
+
+def topics_in(store: Store, period: Period | None) -> list[Topic]:
+    """Those with most sessions first."""
+    groups: defaultdict[object, list[Episode]] = defaultdict(list)
+    for episode in episodes.within(store, period):
+        groups[episode.item_id or episode.key].append(episode)
+    words = {episode.id: episode.words() for group in groups.values() for episode in group}
+    counts, total = episodes.word_counts(store, {word for own in words.values() for word in own}), episodes.total(store)
+    topics = []
+    for group in groups.values():
+        strength: defaultdict[str, float] = defaultdict(float)
+        users = Counter(word for episode in group for word in words[episode.id])
+        titles = fold(" ".join(episode.title for episode in group))
+        for episode in group:
+            for word, weight in words[episode.id].items():
+                rarity = math.log(1 + total / max(1, counts.get(word, 1) - users[word] + 1))
+                strength[word] += weight * rarity * (1.5 if word in titles else 1)
+        if label := _label(strength):
+            topics.append(Topic(label, group))
+    return sorted(topics, key=lambda topic: (len(topic.sessions), topic.episodes[-1].ended_at), reverse=True)
+
+
+def _label(strength: dict[str, float]) -> list[str]:
+    label: list[str] = []
+    for word in sorted(strength, key=lambda word: (-strength[word], -len(word), word)):
+        if len(word) > 1 and not any(word in chosen or chosen in word for chosen in label):
+            label.append(word)
+            if len(label) == _LABEL_WORDS:
+                break
+    return label

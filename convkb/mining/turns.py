@@ -1,0 +1,79 @@
+"""A conversation as the person's turns, each with what surrounds it."""
+
+from functools import cached_property
+
+from convkb.mining.evidence import Evidence, evidence_in
+from convkb.mining.rules import Rules
+from convkb.store.messages import Message
+from convkb.store.tool_calls import ToolCall
+from convkb.text.fold import fold
+from convkb.text.words import content_words
+
+_LOOK_BACK = 12
+CONTEXT = 2 * _LOOK_BACK
+"""Messages before a turn that can bear on it. With that many, a turn is read the same wherever mining starts."""
+_REPLY_READ = 400
+
+
+class Turn:
+    def __init__(self, messages: list[Message], place: int, rules: Rules) -> None:
+        self.message, self.rules, self.place = messages[place], rules, place
+        self._before = messages[max(0, place - _LOOK_BACK) : place]
+        self.replies: list[Message] = []
+        self.earlier: list[Turn] = []
+        """The person's turns within reach before this one, latest first."""
+        self.failures: list[ToolCall] = []
+        """Tools that failed since the turn before."""
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        replies = (message.text for message in self._before if message.role == "assistant")
+        return evidence_in(self.message.text, replies, self.rules)
+
+    @property
+    def own(self) -> str:
+        return self.evidence.speech.own
+
+    @cached_property
+    def words(self) -> list[str]:
+        error = self.evidence.speech.error
+        pasted_error = self.message.text[slice(*error)] if error else ""
+        return content_words(f"{self.own[:1000]}\n{pasted_error}", self.rules.user_dictionary)
+
+    @cached_property
+    def reply_words(self) -> list[str]:
+        """From the first and the last reply: what the assistant understood, and what it concluded."""
+        ends = dict.fromkeys(self.replies[:1] + self.replies[-1:])
+        return content_words("\n".join(reply.text[:_REPLY_READ] for reply in ends), self.rules.user_dictionary)
+
+    @property
+    def prompt(self) -> Message | None:
+        """The assistant's message that this turn answers."""
+        return self._before[-1] if self._before and self._before[-1].role == "assistant" else None
+
+    def shows(self, move: str) -> bool:
+        return self.rules.cues.shows(self.own.strip()[:300], move)
+
+    @cached_property
+    def is_diagnosed(self) -> bool:
+        return bool(self.replies) and self.rules.cues.shows(fold(self.replies[0].text[:120]), "diagnosis")
+
+
+def turns_in(messages: list[Message], failures: list[ToolCall], rules: Rules) -> list[Turn]:
+    turns: list[Turn] = []
+    answered: Turn | None = None
+    failed_after: dict[int | None, list[ToolCall]] = {}
+    for call in failures:
+        failed_after.setdefault(call.message_id, []).append(call)
+    for place, message in enumerate(messages):
+        if message.is_own:
+            answered = Turn(messages, place, rules)
+            answered.earlier = [turn for turn in reversed(turns[-_LOOK_BACK:]) if place - turn.place <= _LOOK_BACK]
+            since = answered.earlier[0].place if answered.earlier else max(0, place - _LOOK_BACK)
+            answered.failures = [call for before in messages[since:place] for call in failed_after.get(before.id, ())]
+            turns.append(answered)
+        elif message.role == "user":
+            answered = None  # what follows a scheduled prompt answers nobody
+        elif answered:
+            answered.replies.append(message)
+    return turns

@@ -1,0 +1,76 @@
+"""What an answer is made of."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from convkb.store.insights import Insight
+from convkb.store.messages import Message
+from convkb.text.times import Period
+
+_LONGEST_QUOTE = 300
+
+
+class Quote(NamedTuple):
+    message: str
+    """The key of the message, or of a note that cites none."""
+    session: str | None
+    sent_at: str
+    role: str
+    text: str
+
+    @classmethod
+    def of_insight(cls, insight: Insight) -> "Quote":
+        role = "user" if insight.message or insight.origin == "person" else "assistant"
+        return cls(insight.message or insight.key, insight.session, insight.said_at, role, insight.quote)
+
+    @classmethod
+    def of_message(cls, message: Message, around: int = 0) -> "Quote":
+        """A long message is quoted from a little before `around`."""
+        start = 0 if len(message.text) <= _LONGEST_QUOTE else max(0, around - _LONGEST_QUOTE // 6)
+        text = message.text[start : start + _LONGEST_QUOTE]
+        return cls(message.key, message.session, message.sent_at, message.role, text)
+
+
+class Finding(NamedTuple):
+    id: str
+    kind: str
+    """A kind of insight, `topic`, `session` or `entity`."""
+    title: str
+    status: str | None
+    sessions: list[str]
+    """Best first."""
+    quotes: list[Quote]
+    remark: str = ""
+    """How often, when it is due, and the like."""
+    fix: tuple[Quote, ...] = ()
+    """What settled it: the advice that worked, and the words that said so."""
+    replaced: tuple[Quote, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        quoted = {name: [quote._asdict() for quote in getattr(self, name)] for name in ("quotes", "fix", "replaced")}
+        return self._asdict() | quoted
+
+
+class Answer(NamedTuple):
+    question: str
+    period: Period | None
+    conclusion: str
+    items: list[Finding]
+    """Empty for 没找到."""
+    related: list[Finding]
+    more: int = 0
+    """Items left out of a very long list."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "range": self.period.as_json() if self.period else None,
+            "conclusion": self.conclusion,
+            "items": [item.as_json() for item in self.items],
+            "related": [item.as_json() for item in self.related],
+            "more": self.more,
+        }
+
+
+def sessions_of(quotes: Iterable[Quote]) -> list[str]:
+    return list(dict.fromkeys(quote.session for quote in quotes if quote.session))

@@ -1,0 +1,146 @@
+"""Answers to questions with no subject, such as 上周卡在哪: the whole list of what is wanted."""
+
+from collections import Counter
+
+from convkb.config.environment import Environment
+from convkb.language import tr
+from convkb.mining.kinds import RULES
+from convkb.recall import problems, statements
+from convkb.recall.answer import Finding, Quote
+from convkb.recall.question import Question
+from convkb.store import episodes, insights, messages, recurring_items, sessions
+from convkb.store.connection import Store
+from convkb.store.insights import Insight
+from convkb.text.display import one_line
+from convkb.text.times import Period
+
+KINDS_WANTED = {
+    "decided": RULES,
+    "todos": ("todo",),
+    "likes": ("preference",),
+    "learned": ("lesson", "reflection", "growth"),
+    "disagreed": ("disagreement",),
+    "remembered": ("remember",),
+    "ideas": ("idea", "spark"),
+    "threads": ("thread",),
+    "questions": ("question",),
+    "stalled": ("decision", "intent"),
+}
+RECENT_DAYS = 30
+_LATEST_READ = 500
+
+
+def listed(store: Store, env: Environment, question: Question, project: str | None) -> tuple[str, list[Finding]]:
+    """The conclusion and the findings."""
+    want, period = question.want, question.period
+    allowed = sessions.in_project(store, project) if project else None
+
+    def narrowed(found: list[Finding]) -> list[Finding]:
+        return found if allowed is None else [finding for finding in found if not allowed.isdisjoint(finding.sessions)]
+
+    recent = period or Period.last_days(RECENT_DAYS, env.now)
+    when = period.label if period else tr(f"最近 {RECENT_DAYS} 天", f"Last {RECENT_DAYS} days")
+    if want in ("did", "fact"):
+        found = narrowed(_sessions(store, period or Period.last_days(7, env.now)))
+        when = period.label if period else tr("最近 7 天", "Last 7 days")
+        return tr(f"{when} 有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
+    if want in KINDS_WANTED:
+        found = narrowed(_statements(store, env, want, period))
+        return _counted(want, len(found), period), found
+    found = narrowed(_problems(store, env, want, recent))
+    if want == "open":
+        found += narrowed(_statements(store, env, "todos", period))
+        return tr(f"{when} 还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
+    still_open = sum(problem.status == "open" for problem in found)
+    conclusion = tr(
+        f"{when} 遇到 {len(found)} 个问题，{f'{still_open} 个还没解决' if still_open else '都已解决'}。",
+        f"{when}: {len(found)} problems, {still_open or 'none'} still open.",
+    )
+    if found and len(found[0].sessions) > 1:
+        title = one_line(found[0].title, 30)
+        conclusion += tr(f"最磨人的是“{title}”。", f" The one that kept coming back: “{title}”.")
+    return conclusion, found
+
+
+def _problems(store: Store, env: Environment, want: str, period: Period) -> list[Finding]:
+    found = problems.in_period(store, period, env.zone)
+    if want in ("recurring", "often"):
+        return [problem for problem in found if problem.remark]
+    wanted = {"open": ("open",), "fixed": ("resolved",)}.get(want, ("open", "resolved"))
+    return [problem for problem in found if problem.status in wanted]
+
+
+def _statements(store: Store, env: Environment, want: str, period: Period | None) -> list[Finding]:
+    if want == "todos":
+        groups = _todos(store, period)
+    else:
+        found = insights.within(store, period, KINDS_WANTED[want], latest=_LATEST_READ)
+        groups = statements.merged(i for i in found if _belongs(i, want, period))
+    if want == "stalled":
+        groups = _stalled(store, groups)
+    return [statements.finding(store, group, env.now.date()) for group in groups]
+
+
+def _belongs(insight: Insight, want: str, period: Period | None) -> bool:
+    if insight.status == "superseded" and not period:
+        return False  # shown under what replaced it
+    if want == "decided" and insight.kind == "remember":
+        return insight.has("standing") or insight.has("project")
+    return not (want == "likes" and insight.has("one-off"))
+
+
+def _todos(store: Store, period: Period | None) -> list[list[Insight]]:
+    """The open ones, soonest due first; for a period, those said or due in it."""
+    groups = statements.merged(insights.within(store, None, ("todo",), latest=_LATEST_READ))
+    groups = [group for group in groups if group[-1].status == "open"]
+    if period:
+        first, last = str(period.first_day), str(period.last_day)
+        groups = [g for g in groups if period.holds(g[-1].said_at) or first <= (g[-1].due or "") <= last]
+    return sorted(groups, key=lambda group: group[-1].due or "~")
+
+
+def _stalled(store: Store, groups: list[list[Insight]]) -> list[list[Insight]]:
+    """Still open, and said again in another session, in the same words or on the same subject."""
+    groups = [group for group in groups if group[-1].status == "open"]
+    subject_of = {e.id: e.item_id for e in episodes.by_id(store, (g[-1].episode_id or 0 for g in groups)) if e.item_id}
+    unsettled = {
+        id_ for id_, item in recurring_items.by_id(store, subject_of.values()).items() if item.status == "open"
+    }
+    by_subject: dict[object, list[Insight]] = {}
+    for group in reversed(groups):
+        subject = subject_of.get(group[-1].episode_id or 0)
+        by_subject.setdefault(subject if subject in unsettled else group[0].key, []).extend(group)
+    returning = [group for group in by_subject.values() if len({insight.session for insight in group}) > 1]
+    return sorted(returning, key=len, reverse=True)
+
+
+def _sessions(store: Store, period: Period) -> list[Finding]:
+    active = sessions.active_in(store, period)[-_LATEST_READ:]
+    stretches = Counter(episode.session_id for episode in episodes.within(store, period))
+    found = []
+    for session in active:
+        opening = next((m for m in messages.of_session(store, session.id, period, limit=20) if m.is_own), None)
+        # A scheduled run, or a request for a report, is nothing that the person did.
+        if opening and stretches[session.id]:
+            quotes = [Quote.of_message(opening)]
+            found.append(
+                Finding(opening.key, "session", session.title, None, [session.session], quotes, session.project or "")
+            )
+    return found
+
+
+def _counted(want: str, count: int, period: Period | None) -> str:
+    things = {
+        "decided": tr("个决定和规矩", "decisions and rules"),
+        "todos": tr("件事还没办", "todos still open"),
+        "likes": tr("条偏好", "preferences"),
+        "learned": tr("条经验和心得", "lessons"),
+        "disagreed": tr("处不同意见", "disagreements"),
+        "remembered": tr("件让助手记住的事", "things you asked to have remembered"),
+        "ideas": tr("个想法", "ideas"),
+        "threads": tr("个想深聊的话题", "subjects to come back to"),
+        "questions": tr("个疑问", "questions"),
+        "stalled": tr("件事反复提起却没见落实", "things that keep returning and were never closed"),
+    }[want]
+    when = f"{period.label} " if period else ""
+    return tr(f"{when}有 {count} {things}。", f"{when}{count} {things}.")

@@ -1,0 +1,189 @@
+"""Answers to questions about a subject: find the sessions, then show what in them was asked for."""
+
+from convkb.config.environment import Environment
+from convkb.language import tr
+from convkb.mining.kinds import HURTING, RULES, status_label
+from convkb.recall import problems, statements
+from convkb.recall.answer import Finding, Quote
+from convkb.recall.listing import KINDS_WANTED
+from convkb.recall.question import Question
+from convkb.recall.ranking import Match, Ranking, rank
+from convkb.store import episodes, insights, messages, sessions, tool_calls
+from convkb.store.connection import Store
+from convkb.store.insights import Insight
+from convkb.store.search_index import Scope
+from convkb.text.display import one_line
+from convkb.text.fold import fold
+
+ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
+_CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
+_NEAR_THE_BEST = 0.72
+_COVERED = 0.36
+
+
+def looked_up(
+    store: Store, env: Environment, question: Question, scope: Scope
+) -> tuple[str, list[Finding], list[Finding]]:
+    """The conclusion, the answer, and further leads."""
+    closeness = None
+    if env.settings["semantic.enabled"]:
+        from convkb.recall.meaning import closeness_to
+
+        closeness = closeness_to(store, env, question, scope)
+    ranking = rank(store, question.terms, question.period, scope, closeness)
+    lookup = _Lookup(store, env, question, ranking)
+    items = lookup.answer()
+    named = {session for item in items for session in item.sessions}
+    leads = [match for match in lookup.matches if lookup.session_of[match.session_id].session not in named]
+    related = [lookup.passage(match) for match in leads[: max(2, _LEADS - len(named))]]
+    return (_conclusion(question, items[0]) if items else ""), items, related
+
+
+class _Lookup:
+    def __init__(self, store: Store, env: Environment, question: Question, ranking: Ranking) -> None:
+        self.store, self.env, self.question, self.ranking = store, env, question, ranking
+        self.session_of = sessions.by_id(store, (match.session_id for match in ranking.matches[:_CANDIDATES]))
+        self.matches = [match for match in ranking.matches if match.session_id in self.session_of]
+
+    def answer(self) -> list[Finding]:
+        question, matches = self.question, self.matches
+        if question.period and question.want != "fact" and not question.is_period_vague:
+            matches = [match for match in matches if match.in_period]
+        if not any(map(self._covers, matches[:3])):
+            return []
+        strong = [match for match in matches if match.score >= 0.45 * matches[0].score]
+        found = self._problem(strong) if question.want in ABOUT_PROBLEMS else self._statements(strong)
+        if found:
+            return found
+        near = [match for match in matches if match.score >= _NEAR_THE_BEST * matches[0].score]
+        is_a_list = question.want in ("often", "did")
+        best = strong if is_a_list else near[:_MOST_ITEMS]
+        return self._with_updates([match for match in best if match is matches[0] or self._covers(match)])
+
+    def passage(self, match: Match) -> Finding:
+        """The best message with the turn that prompted or answered it."""
+        session = self.session_of[match.session_id]
+        best = next((entry for entry in match.entries if entry.role != "title"), match.entries[0])
+        if best.message_id:
+            said = list(messages.by_id(self.store, [best.message_id]).values())
+        else:
+            call = tool_calls.by_id(self.store, [best.tool_call_id or 0]).get(best.tool_call_id or 0)
+            said = list(messages.by_id(self.store, [call.message_id]).values()) if call and call.message_id else []
+        said = said or messages.of_session(self.store, session.id, limit=1)
+        if said[0].role == "user":
+            said += [reply for reply in messages.after(self.store, said[0], 1) if reply.role == "assistant"]
+        else:
+            said = [turn for turn in messages.before(self.store, said[0], 6) if turn.is_own][-1:] + said
+        quotes = [Quote.of_message(message, self._place_in(message.text)) for message in said]
+        return Finding(said[0].key, "session", session.title, None, [session.session], quotes, session.project or "")
+
+    def _covers(self, match: Match) -> bool:
+        """Whether a session has enough of what is distinctive in the question to be about it."""
+        wanted = found = 0.0
+        for term in self.question.terms:
+            in_sessions = self.ranking.session_counts[term.text]
+            worth = term.distinctness**2
+            wanted += worth
+            if term.text in match.terms:
+                found += worth
+            elif not term.text.isascii():
+                found += worth * _partly(term.text, match.terms)
+            elif not in_sessions and not self.question.rest.isascii():
+                wanted += worth  # a name in Latin letters has no other wording
+        return found >= _COVERED * wanted
+
+    def _problem(self, strong: list[Match]) -> list[Finding]:
+        votes: dict[str, float] = {}
+        found: dict[str, Finding] = {}
+        by_session = episodes.of_sessions(self.store, (match.session_id for match in strong))
+        for match in strong:
+            moment = next((e for e in match.entries if e.role != "title"), match.entries[0]).sent_at
+            episode = next(
+                (e for e in reversed(by_session) if e.session_id == match.session_id and e.started_at <= moment), None
+            )
+            if episode and (problem := problems.around(self.store, episode, self.env.zone)):
+                found.setdefault(
+                    problem.id, problem._replace(sessions=list(dict.fromkeys([episode.session, *problem.sessions])))
+                )
+                votes[problem.id] = votes.get(problem.id, 0) + match.score * (0.3 if problem.id in votes else 1)
+        ranked = sorted(votes, key=lambda id_: -votes[id_])
+        if not ranked or votes[ranked[0]] < 0.6 * strong[0].score:
+            return []
+        if self.question.want in ("stuck", "open"):
+            wanted = [found[id_] for id_ in ranked if votes[id_] >= 0.6 * votes[ranked[0]]]
+            return [self._within_period(problem) for problem in wanted]
+        return [self._within_period(found[ranked[0]])]
+
+    def _within_period(self, problem: Finding) -> Finding:
+        period = self.question.period
+        if not period or self.question.is_period_vague:
+            return problem
+        active = {session.session for session in sessions.active_in(self.store, period)}
+        quotes = [quote for quote in problem.quotes if quote.session in active]
+        return problem._replace(sessions=[s for s in problem.sessions if s in active], quotes=quotes or problem.quotes)
+
+    def _statements(self, strong: list[Match]) -> list[Finding]:
+        kinds = KINDS_WANTED.get(self.question.want, ())
+        said = (
+            [i for i in insights.of_sessions(self.store, (m.session_id for m in strong)) if i.kind in kinds]
+            if kinds
+            else []
+        )
+        score_of = {match.session_id: match.score / strong[0].score for match in strong}
+        fit = {i: score_of[i.session_id or 0] * (0.6 + 0.4 * self._share_in(f"{i.subject} {i.quote}")) for i in said}
+        best = max(fit.values(), default=0)
+        if best < 0.55:
+            return []
+        chosen = sorted((i for i in said if fit[i] >= 0.8 * best), key=lambda i: -fit[i])
+        return self._as_findings(chosen)[:_LEADS]
+
+    def _with_updates(self, best: list[Match]) -> list[Finding]:
+        """A passage that was since reversed or finished must not be shown as if it still held."""
+        found: list[Finding] = []
+        for match in best:
+            passage = self.passage(match)
+            said = insights.of_messages(self.store, (entry.message_id or 0 for entry in match.entries[:2]))
+            changed = [i for i in said if i.status == "superseded" or i.kind == "todo"]
+            found += self._as_findings(changed[:1]) if changed and changed[0].kind not in HURTING else [passage]
+        return list({finding.id: finding for finding in reversed(found)}.values())[::-1]
+
+    def _as_findings(self, said: list[Insight]) -> list[Finding]:
+        found: dict[tuple[str | None, str], Finding] = {}
+        for insight in (statements.in_force(self.store, i) if i.kind in RULES else i for i in said):
+            group = [i for i in insights.occurrences(self.store, insight) if i.said_at < insight.said_at] + [insight]
+            finding = statements.finding(self.store, group, self.env.now.date())
+            closers = [quote.session for quote in finding.fix if quote.session and insight.kind == "todo"]
+            sessions_named = list(dict.fromkeys(closers + finding.sessions))
+            found.setdefault((insight.message, insight.quote), finding._replace(sessions=sessions_named))
+        return list(found.values())
+
+    def _share_in(self, text: str) -> float:
+        folded, terms = fold(text), self.question.terms
+        return sum(term.boost for term in terms if term.text in folded) / sum(term.boost for term in terms)
+
+    def _place_in(self, text: str) -> int:
+        folded = fold(text[:20_000])
+        return next((place for term in self.question.terms if (place := folded.find(term.text)) >= 0), 0)
+
+
+def _partly(word: str, found: frozenset[str]) -> float:
+    pairs = [word[start : start + 2] for start in range(len(word) - 1)]
+    by_pairs = sum(pair in found for pair in pairs) / len(pairs) if pairs else 0
+    return max(by_pairs, 0.4 * sum(character in found for character in word) / len(word))
+
+
+def _conclusion(question: Question, best: Finding) -> str:
+    title, state = (
+        one_line(best.title, 40),
+        status_label(best.kind, "open" if best.status == "open" else best.status or ""),
+    )
+    if best.kind == "session":
+        return tr(f"最相关的是“{title}”这段对话。", f"The closest conversation is “{title}”.")
+    if best.kind == "pain":
+        details = tr("，", ", ").join(filter(None, (best.remark, state)))
+        return tr(f"“{title}”：{details}。", f"“{title}”: {details}.")
+    if best.replaced:
+        return tr("后来改过，以最新的这次为准。", "It was changed later; the latest comes first.")
+    if best.kind == "todo":
+        return tr(f"这件事{state}。", f"That todo is {state}.")
+    return tr("你当时是这么说的。", "This is what you said.")

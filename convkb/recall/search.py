@@ -1,0 +1,91 @@
+"""Literal search."""
+
+import re
+from typing import Any, NamedTuple
+
+from convkb.errors import BadInput
+from convkb.language import tr
+from convkb.store import messages, search_index, sessions, tool_calls
+from convkb.store.connection import Store
+from convkb.store.search_index import Entry, Scope
+from convkb.text.display import excerpt
+from convkb.text.fold import fold
+from convkb.text.tokens import spellings
+
+_LONGEST = 2000
+_RANKED_AMONG = 3000
+
+
+class Hit(NamedTuple):
+    message: str | None
+    """For a failed tool call, the message before it."""
+    session: str
+    title: str
+    project: str | None
+    source: str
+    role: str
+    sent_at: str
+    snippet: str
+    marks: list[tuple[int, int]]
+    """Where the words stand in the snippet."""
+
+
+class Results(NamedTuple):
+    query: str
+    items: list[Hit]
+    has_more: bool
+
+    def as_json(self) -> dict[str, Any]:
+        return {"query": self.query, "items": [hit._asdict() for hit in self.items], "has_more": self.has_more}
+
+
+def search(store: Store, query: str, scope: Scope, limit: int = 10, offset: int = 0) -> Results:
+    """Messages that have all the words."""
+    if len(query) > _LONGEST:
+        raise BadInput(
+            tr(f"搜索词太长了，请缩短到 {_LONGEST} 字以内。", f"Shorten the words to {_LONGEST} characters.")
+        )
+    words = [
+        stripped for word in fold(query).split() if (stripped := word.strip("\"'“”「」*?!,。")) and spellings(stripped)
+    ]
+    expression, wanted = " AND ".join(map(spellings, words)), offset + limit + 1
+    hits: list[Hit] = []
+    # The index knows neither symbols nor word endings, so some of its matches fall out here.
+    for fetched in (2 * wanted, 40 * wanted) if words else ():
+        entries = search_index.best(store, expression, scope, fetched, max(fetched, _RANKED_AMONG))
+        hits = _literal_hits(store, entries, words, wanted)
+        if len(hits) == wanted or len(entries) < fetched:
+            break
+    return Results(query, hits[offset : offset + limit], len(hits) == wanted)
+
+
+def _literal_hits(store: Store, entries: list[Entry], words: list[str], wanted: int) -> list[Hit]:
+    calls = tool_calls.by_id(store, (entry.tool_call_id for entry in entries if entry.tool_call_id))
+    ids = [entry.message_id for entry in entries] + [call.message_id for call in calls.values()]
+    said = messages.by_id(store, filter(None, ids))
+    known = sessions.by_id(store, (entry.session_id for entry in entries))
+    hits: list[Hit] = []
+    for entry in (entry for entry in entries if entry.session_id in known):
+        session, call = known[entry.session_id], calls.get(entry.tool_call_id or 0)
+        message = said.get((call.message_id if call else entry.message_id) or 0)
+        text = f"{call.name}: {call.error}" if call else message.text if message else session.title
+        folded = fold(text)
+        places = [_places(folded, word, 1) for word in words]
+        if all(places) and len(hits) < wanted:
+            snippet = excerpt(text, min(found[0][0] for found in places))
+            marks = sorted(place for word in words for place in _places(fold(snippet), word, 10))
+            about = (session.session, session.title, session.project, session.source)
+            hits.append(Hit(message and message.key, *about, entry.role, entry.sent_at, snippet, marks))
+    return hits
+
+
+def _places(folded: str, word: str, most: int) -> list[tuple[int, int]]:
+    """Also where it is spelled with a space in it, or Latin is set off from Chinese by one."""
+    places: list[tuple[int, int]] = []
+    start = 0
+    while len(places) < most and (start := folded.find(word, start)) >= 0:
+        places.append((start, start := start + len(word)))
+    if places or len(word) > 40:
+        return places
+    match = re.search(r"\s?".join(map(re.escape, word)), folded)
+    return [match.span()] if match else []

@@ -1,0 +1,134 @@
+"""The words of a question that say what it is about, as queries for the index."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from convkb.text import lexicon, synonyms, vocabulary
+from convkb.text.fold import HAN
+from convkb.text.tokens import phrase, spellings
+
+_MOST_TERMS = 40
+_PIECE = re.compile(rf"[{HAN}]{{1,60}}|[^\W_{HAN}]+(?:[.+#'-][^\W_{HAN}]+)*")
+_QUESTION_WORDS = frozenset(
+    [
+        "请问",
+        "曾经",
+        "提到",
+        "提过",
+        "说过",
+        "聊过",
+        "聊到",
+        "聊了",
+        "问过",
+        "讲过",
+        "谈到",
+        "谈过",
+        "告诉",
+        "记得",
+        "来着",
+        "有关",
+        "关于",
+        "那位",
+        "哪位",
+        "哪天",
+        "哪家",
+        "哪种",
+        "哪本",
+        "几点",
+        "几号",
+        "多久",
+        "啥子",
+        "咋个",
+        "啷个",
+        "咋样",
+        "如何",
+        "为何",
+        "何时",
+        "当时",
+        "后来",
+        "那件",
+        "那次",
+        "那本",
+        "那天",
+        "一共",
+        "总共",
+        "事儿",
+        "对话",
+        "mention",
+        "mentioned",
+        "talk",
+        "talked",
+        "discuss",
+        "discussed",
+        "kind",
+        "type",
+    ]
+)
+_PARTICLES = frozenset(
+    "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊"
+)
+
+
+class Term(NamedTuple):
+    text: str
+    query: str
+    boost: float
+    """How much a match counts in ranking."""
+    distinctness: float = 0.0
+    """How much an answer is lacking without it; 0 for a term that only helps to rank."""
+
+
+def terms_in(folded: str) -> list[Term]:
+    """Words; and for Chinese also pairs and single characters, as the cut may differ from how it was written."""
+    terms: dict[str, Term] = {}
+    latin: list[str] = []
+    for piece in _PIECE.findall(folded):
+        is_chinese = "\u3400" <= piece[0] <= "\u9fff"
+        found = _chinese_terms(piece) if is_chinese else _latin_terms(piece.removesuffix("'s"))
+        latin.append("" if is_chinese or not found else found[0].text)
+        for term in found:
+            if term.boost > terms.get(term.text, term._replace(boost=0)).boost:
+                terms[term.text] = term
+    for one, other in pairwise(latin):
+        if one and other and f"{one} {other}" in folded:
+            terms[f"{one} {other}"] = Term(
+                f"{one} {other}", f"({phrase(f'{one} {other}')} OR {phrase(one + other)})", 0.3
+            )
+    return sorted(terms.values(), key=lambda term: (-term.distinctness, -term.boost))[:_MOST_TERMS]
+
+
+def _latin_terms(word: str) -> list[Term]:
+    if word in _QUESTION_WORDS or "'" in word or (len(word) == 1 and not word.isdigit()):
+        return []
+    if word in vocabulary.stopwords():
+        return []
+    return [Term(word, _any_name(word), 1.0, vocabulary.weight(word) or 0.3)]
+
+
+def _chinese_terms(run: str) -> list[Term]:
+    terms, stretches = [], [""]
+    for word in lexicon.cut_short(run):
+        weight = vocabulary.weight(word)
+        if word in _QUESTION_WORDS or word in _PARTICLES or (len(word) > 1 and not weight and _is_empty(word)):
+            stretches.append("")
+            continue
+        stretches[-1] += word
+        if len(word) > 1:
+            terms.append(Term(word, _any_name(word), 1.0 if weight else 0.4, weight))
+        else:
+            terms.append(Term(word, phrase(word), 0.5, weight))
+    for stretch in stretches:
+        terms += (Term(one + other, phrase(one + other), 0.45) for one, other in pairwise(stretch))
+        terms += (Term(character, phrase(character), 0.15) for character in stretch if character not in _PARTICLES)
+    return terms
+
+
+def _is_empty(word: str) -> bool:
+    entry = lexicon.look_up(word)
+    is_grammar = entry is not None and entry.part_of_speech[0] in "rcpuyed"
+    return is_grammar or word in vocabulary.stopwords() or not _PARTICLES.isdisjoint(word)
+
+
+def _any_name(word: str) -> str:
+    return f"({' OR '.join(map(spellings, synonyms.names_of(word)))})"

@@ -1,0 +1,45 @@
+"""Everything said about one person, project, tool or file."""
+
+from datetime import date
+from typing import NamedTuple
+
+from convkb.recall import statements
+from convkb.recall.answer import Finding, Quote
+from convkb.store import entities, insights, messages, sessions
+from convkb.store.connection import Store
+from convkb.store.entities import Entity
+from convkb.text.fold import fold
+from convkb.text.times import Period
+
+_MENTIONS, _NEIGHBOURS = 200, 8
+
+
+class Timeline(NamedTuple):
+    entity: Entity
+    findings: list[Finding]
+    """A session each, latest first."""
+    statements: list[Finding]
+    """The decisions, preferences and todos that name it."""
+    neighbours: list[Entity]
+
+
+def timeline(store: Store, entity: Entity, today: date, period: Period | None = None) -> Timeline:
+    said = messages.by_id(store, entities.mentioning(store, entity, _MENTIONS)).values()
+    by_session: dict[int, list[Quote]] = {}
+    for message in sorted(said, key=lambda message: message.sent_at, reverse=True):
+        if period is None or period.holds(message.sent_at):
+            quote = Quote.of_message(message, fold(message.text[:2000]).find(fold(entity.name)))
+            by_session.setdefault(message.session_id, []).insert(0, quote)
+    known = sessions.by_id(store, by_session)
+    findings = [
+        Finding(quotes[0].message, "session", known[id_].title, None, [known[id_].session], quotes[:2])
+        for id_, quotes in by_session.items()
+    ]
+    about = (
+        insights.of_sessions(store, by_session)
+        if entity.kind == "project"
+        else insights.of_messages(store, (m.id for m in said))
+    )
+    lasting = statements.merged(i for i in about if i.kind in ("decision", "preference", "remember", "todo"))
+    neighbours = [other for other in entities.in_sessions(store, by_session, _NEIGHBOURS + 1) if other != entity]
+    return Timeline(entity, findings, [statements.finding(store, g, today) for g in lasting], neighbours[:_NEIGHBOURS])

@@ -1,0 +1,161 @@
+"""Codex CLI rollouts.
+
+Most messages are written twice, as a `response_item` and as an event. Each role has a preferred form; the other is
+kept provisionally until the preferred one shows up in the file. A message is keyed by its turn and its place in it,
+so twins share a key, and so do a parent's turns and their replay in a fork.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from convkb.sources import fields
+from convkb.sources.fields import object_of, text_of
+from convkb.sources.reader import Reader, is_unique, title_of
+from convkb.sources.records import SCHEDULED, TYPED, CatalogEntry, Json, TitleRank
+from convkb.text.keys import MESSAGE, make_key
+
+_INJECTED = (
+    "# AGENTS.md instructions",
+    "<environment_context>",
+    "<user_instructions>",
+    "<turn_aborted>",
+    "<recommended_plugins>",
+    "<skill>",
+    "<user_shell_command>",
+    "<hook_prompt",
+    "<subagent_notification>",
+)
+_IDE_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_FILE_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<session>[^_.]+)(?:_(?P<segment>[^.]+))?")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)$", re.MULTILINE)
+_EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,9})")
+
+
+class CodexReader(Reader):
+    family = "codex"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return record.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in record
+
+    @staticmethod
+    def read_catalog(path: Path) -> list[CatalogEntry]:
+        rows = (object_of(fields.parsed(line)) for line in path.read_text("utf-8-sig", "replace").split("\n"))
+        return [
+            CatalogEntry(text_of(row.get("id")), title_of(row.get("thread_name"), TitleRank.CUSTOM)) for row in rows
+        ]
+
+    def session_in_name(self) -> str:
+        name = _FILE_NAME.match(self.path.name)
+        self.state["segment"] = name and name["segment"]
+        return name["session"] if name else super().session_in_name()
+
+    def read(self, record: Json) -> None:
+        kind, payload = record.get("type"), object_of(record.get("payload"))
+        if kind == "session_meta":
+            self._describe(payload)
+        elif kind == "turn_context":
+            self.set_cwd(payload.get("cwd"))
+            self._start_turn(payload.get("turn_id"), is_announced=False)
+        elif kind == "response_item":
+            self._response_item(payload)
+        elif kind == "event_msg":
+            self._event(payload)
+        elif kind == "message":  # the oldest rollouts have no envelope
+            self._response_item(record)
+        elif kind not in ("compacted", "world_state", "reasoning"):
+            self.not_understood(kind)
+
+    def _describe(self, meta: Json) -> None:
+        if self.state.get("described"):
+            return  # a fork replays its parent's
+        self.state["described"] = True
+        if text_of(meta.get("id")) and not self.state["segment"]:
+            self.state["session"] = meta["id"]
+        self.set_cwd(meta.get("cwd"))
+        self.set_parent(meta.get("forked_from_id"))
+        if "subagent" in object_of(meta.get("source")) or meta.get("thread_source") in ("subagent", "guardian_review"):
+            self.state["sub_agent"] = True
+
+    def _start_turn(self, turn_id: Any, is_announced: bool) -> None:
+        turn, state = text_of(turn_id), self.state
+        if not turn or turn == state.get("turn_id"):
+            return
+        # A segment can open in the middle of a turn whose first places are taken in the file before.
+        continues = state["segment"] and "turn_id" not in state and not is_announced
+        state["turn_id"], state["turn_ended"] = turn, False
+        state["turn"] = (f"{turn} {state['segment']}" if continues else turn) if is_unique(turn) else None
+
+    def _response_item(self, item: Json) -> None:
+        kind, role = item.get("type"), item.get("role")
+        if kind == "message" and role == "user":
+            blocks = fields.text_blocks(item.get("content"))
+            own = (block for block in blocks if not block.lstrip().startswith(_INJECTED))
+            self._message("user", "\n".join(own), is_preferred=False)
+        elif kind == "message" and role == "assistant":
+            self._message("assistant", fields.joined_text(item.get("content")), is_preferred=True)
+        elif kind in ("function_call", "custom_tool_call"):
+            arguments = fields.parsed(item.get("arguments") or item.get("input"))
+            patched = _PATCHED_FILE.findall(text_of(arguments) or text_of(object_of(arguments).get("input")))
+            self.call(item.get("call_id"), item.get("name"), "\n".join(patched) or fields.target_of(arguments))
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            self.outcome(item.get("call_id"), _failure(item.get("output")))
+
+    def _event(self, event: Json) -> None:
+        kind, item = event.get("type"), object_of(event.get("item"))
+        if kind == "task_started":
+            self._start_turn(event.get("turn_id"), is_announced=True)
+        elif kind in ("task_complete", "turn_aborted"):
+            self.state["turn_ended"] = True
+        elif kind == "user_message":
+            self._message("user", text_of(event.get("message")), is_preferred=True)
+        elif kind == "agent_message":
+            self._message("assistant", text_of(event.get("message")), is_preferred=False)
+        elif kind == "item_completed" and item.get("type") == "UserMessage":
+            self._message("user", fields.joined_text(item.get("content")), is_preferred=True)
+        elif kind == "item_completed" and item.get("type") == "AgentMessage":
+            self._message("assistant", fields.joined_text(item.get("content")), is_preferred=False)
+        elif kind == "item_completed" and item.get("type") == "CommandExecution" and item.get("exit_code"):
+            self.outcome(item.get("id"), text_of(item.get("aggregated_output")) or text_of(item.get("stderr")))
+
+    def _message(self, role: str, text: str, is_preferred: bool) -> None:
+        text = self._own_words(text) if role == "user" else text.strip()
+        provisional = self.state.setdefault("provisional", {}).setdefault(role, [])
+        if not text or (provisional is None and not is_preferred):
+            return
+        if is_preferred and provisional is not None:
+            self.retracted += provisional
+            for key in provisional:
+                self.messages.pop(key, None)
+            self.state["provisional"][role] = None
+        key = self._key_in_turn(role, is_preferred)
+        if not is_preferred:
+            provisional.append(key)
+        self.say(key, role, text, SCHEDULED if role == "user" and text.startswith("<heartbeat>") else TYPED)
+
+    def _key_in_turn(self, role: str, is_preferred: bool) -> str:
+        turn = self.state.get("turn")
+        if not turn or (role == "user" and self.state["turn_ended"]):
+            return self.key(role, None)
+        counter = f"{turn} {role} {is_preferred}"
+        place = self.state.get("turn_places", {}).get(counter, 0) + 1
+        self.remember("turn_places", counter, place)
+        return make_key(MESSAGE, self.family, turn, role, place)
+
+    def _own_words(self, text: str) -> str:
+        text = fields.without_wrappers(fields.without_blocks(text, "in-app-browser-context"), self.wrapper_tags)
+        if text.startswith(_IDE_CONTEXT):
+            request = _REQUEST.search(text)
+            return text[request.end() :].strip() if request else ""
+        return text
+
+
+def _failure(output: Any) -> str | None:
+    text = fields.joined_text(output)
+    if text.startswith("{") and '"exit_code"' in text[-300:] + text[:300]:
+        wrapped = object_of(fields.parsed(text))
+        return text_of(wrapped.get("output")) if object_of(wrapped.get("metadata")).get("exit_code") else None
+    code = _EXIT_CODE.search(text, 0, 300)
+    return (text.partition("Output:\n")[2] or text) if code and int(code[1]) else None

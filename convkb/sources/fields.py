@@ -1,0 +1,106 @@
+"""Reading fields of records in which anything may be missing or of another type."""
+
+import json
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any
+
+from convkb.sources.records import Json
+from convkb.text.times import stamp
+
+TEXT_BLOCKS = ("text", "input_text", "output_text", "Text")
+_TAG = re.compile(r"\s*<([A-Za-z][\w:.-]{0,80})(?:\s[^<>]{0,2000})?>")
+_TARGET_FIELDS = ("file_path", "path", "command", "cmd", "skill", "url", "query", "pattern", "description", "files")
+
+
+def text_of(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def object_of(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_of(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def id_of(value: Any) -> str:
+    return str(value) if type(value) in (str, int) else ""
+
+
+def parsed(value: Any) -> Any:
+    """JSON that an app keeps inside a string; anything else as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def text_blocks(content: Any) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    blocks = content if isinstance(content, list) else [content]
+    return [
+        block if isinstance(block, str) else text_of(block.get("text"))
+        for block in blocks
+        if isinstance(block, str) or (isinstance(block, dict) and block.get("type", "text") in TEXT_BLOCKS)
+    ]
+
+
+def joined_text(content: Any) -> str:
+    return "\n".join(text_blocks(content))
+
+
+def moment_of(value: Any) -> str | None:
+    """Epoch seconds or milliseconds, or ISO text, as a stamp. Text with no zone is taken as UTC."""
+    try:
+        if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
+            moment = datetime.fromisoformat(value)
+            if len(value) == 24 and value[10] == "T" and value[19] == "." and value[23] == "Z":
+                return value if 1970 < moment.year < 3000 else None
+            moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        else:
+            number = float(value)
+            moment = datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
+        return stamp(moment) if 1970 < moment.year < 3000 else None
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
+
+
+def after_wrappers(text: str, tags: Collection[str] | None, start: int = 0, keep: str = "") -> int:
+    """Where the text goes on after leading `<tag>…</tag>` blocks: of `tags`, or of any tag but `keep`."""
+    while (opening := _TAG.match(text, start)) and opening[1] != keep and (tags is None or opening[1] in tags):
+        closing = text.find(f"</{opening[1]}>", opening.end())
+        if closing < 0:
+            break
+        start = closing + len(opening[1]) + 3
+    return start
+
+
+def without_wrappers(text: str, tags: Collection[str]) -> str:
+    return text[after_wrappers(text, tags) :].strip()
+
+
+def without_blocks(text: str, tag: str) -> str:
+    """Cut `<tag …>…</tag>` wherever it stands."""
+    kept, start = [], 0
+    while (opening := text.find(f"<{tag}", start)) >= 0 and (closing := text.find(f"</{tag}>", opening)) >= 0:
+        kept.append(text[start:opening])
+        start = closing + len(tag) + 3
+    return "".join(kept) + text[start:]
+
+
+def target_of(arguments: Any) -> str:
+    """What a tool was pointed at: a file, a command, a query."""
+    fields = object_of(parsed(arguments))
+    for name in _TARGET_FIELDS:
+        value = fields.get(name)
+        if isinstance(value, list):
+            value = ("\n" if name == "files" else " ").join(item for item in value if isinstance(item, str))
+        if value and isinstance(value, str):
+            return value
+    return ""

@@ -1,0 +1,167 @@
+"""The part that all readers share: keys, times, masking, and state that survives between appends."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any, ClassVar
+
+from convkb.sources.fields import id_of, moment_of, text_of
+from convkb.sources.records import TYPED, Batch, Call, CatalogEntry, Json, Outcome, Said, Title
+from convkb.text.keys import CALL, MESSAGE, make_key
+from convkb.text.secrets import mask
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_REMEMBERED = 64
+_FAILURE_LINES, _SHORT_FIELD = 5, 400
+
+
+class Reader:
+    """Turns the records of one file into a `Batch`. A subclass implements `read`.
+
+    Whatever a later line depends on belongs in `state`, which is stored with the cursor as JSON.
+    """
+
+    family: ClassVar[str]
+    """Apps that copy records to each other share a family, and so their keys."""
+
+    def __init__(self, source: str, path: Path, state: Json, wrapper_tags: tuple[str, ...], modified_at: str) -> None:
+        self.source, self.path, self.state, self.wrapper_tags = source, path, state, wrapper_tags
+        self.modified_at = modified_at
+        self.line = 0
+        self.messages: dict[str, Said] = {}
+        self.retracted: list[str] = []
+        self.calls: list[Call] = []
+        self.outcomes: list[Outcome] = []
+        self.title: Title | None = None
+        self.unknown: Counter[str] = Counter()
+        self._timestamp: Any = None
+        state.setdefault("session", self.session_in_name())
+
+    def read(self, record: Json) -> None:
+        raise NotImplementedError
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        """Whether only this app writes such a record."""
+        raise NotImplementedError
+
+    @staticmethod
+    def read_catalog(path: Path) -> list[CatalogEntry]:
+        return []
+
+    def session_in_name(self) -> str:
+        return self.path.name.partition(".jsonl")[0]
+
+    def feed(self, record: Json, line: int) -> None:
+        self.line, self._timestamp = line, self.timestamp_of(record)
+        if not self.state.get("sub_agent"):
+            self.read(record)
+
+    def timestamp_of(self, record: Json) -> Any:
+        return record.get("timestamp")
+
+    def batch(self) -> Batch:
+        state = self.state
+        return Batch(
+            self.source,
+            valid(state["session"]),
+            state.get("cwd"),
+            state.get("parent"),
+            self.title,
+            state.get("rewritten_ids", False),
+            list(self.messages.values()),
+            self.retracted,
+            self.calls,
+            self.outcomes,
+        )
+
+    def key(self, role: str, record_id: Any) -> str:
+        """The app's id names a message; a short one only with its time; with none, its place among equals does."""
+        identifier = id_of(record_id)
+        if is_unique(identifier):
+            return make_key(MESSAGE, self.family, role, identifier)
+        moment = moment_of(self._timestamp)
+        if identifier:
+            return make_key(MESSAGE, self.family, role, identifier, moment or self.state["session"])
+        table, equals = "places" if moment else "untimed", f"{moment} {role}"
+        place = self.state.get(table, {}).get(equals, 0) + 1
+        self.remember(table, equals, place)
+        return make_key(MESSAGE, self.family, self.state["session"], moment, role, place)
+
+    def say(self, key: str, role: str, text: str, origin: str = TYPED, resends: tuple[str, ...] = ()) -> None:
+        """With empty text, the record is no message, and is withdrawn if it was once read as one."""
+        self.state["understood"] = True
+        text = text.strip()
+        if not text:
+            self.retracted.append(key)
+            return
+        moment = moment_of(self._timestamp)
+        sent_at = self.state["time"] = moment or self.state.get("time") or self.modified_at
+        self.messages[key] = Said(key, role, origin, sent_at, self.line, mask(valid(text)), resends, moment is None)
+        self.state["last"] = key
+
+    def call(self, call_id: Any, name: Any, target: str) -> None:
+        called_at = moment_of(self._timestamp) or self.state.get("time") or self.modified_at
+        identifier = id_of(call_id)
+        if is_unique(identifier):
+            key = make_key(CALL, self.family, identifier)
+        else:
+            # Some models number their calls anew in every turn (call_0).
+            key = make_key(CALL, self.family, identifier, self.state.get("last") or self.state["session"], called_at)
+            self.remember("open_calls", identifier, key)
+        self.calls.append(Call(key, self.state.get("last"), called_at, _short(text_of(name)), _short(target)))
+
+    def outcome(self, call_id: Any, error: str | None) -> None:
+        if error is not None:
+            error = "\n".join(_short(error.strip()).split("\n")[:_FAILURE_LINES])
+        identifier = id_of(call_id)
+        key = self.state.get("open_calls", {}).get(identifier) or make_key(CALL, self.family, identifier)
+        self.outcomes.append(Outcome(key, error))
+
+    def remember(self, table: str, name: str, value: Any) -> None:
+        """Keep the latest few values in the state, which must not grow with the file."""
+        recent = self.state.setdefault(table, {})
+        recent.pop(name, None)
+        recent[name] = value
+        if len(recent) > _REMEMBERED:
+            del recent[next(iter(recent))]
+
+    def set_title(self, text: Any, rank: int) -> None:
+        title = title_of(text, rank)
+        if title and (self.title is None or rank >= self.title.rank):
+            self.title = title
+
+    def set_cwd(self, cwd: Any) -> None:
+        if "cwd" not in self.state and cwd and isinstance(cwd, str):
+            self.state["cwd"] = valid(cwd[:1000])
+
+    def set_parent(self, session: Any) -> None:
+        if session and isinstance(session, str):
+            self.state["parent"] = valid(session)
+
+    def not_understood(self, kind: Any) -> None:
+        self.unknown[valid(text_of(kind)[:60]) or "?"] += 1
+
+
+def is_unique(identifier: str) -> bool:
+    """Long and varied enough to be random, as a UUID is and `message-000042` is not."""
+    return len(identifier) >= 20 and len(set(identifier)) >= 10
+
+
+def valid(text: str) -> str:
+    """SQLite refuses unpaired surrogates."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def title_of(text: Any, rank: int) -> Title | None:
+    cleaned = _short(text_of(text).strip())
+    return Title(cleaned, int(rank)) if cleaned else None
+
+
+def _short(text: str) -> str:
+    # Masked before it is cut, so that half a secret is not left unrecognised.
+    return mask(valid(text[: _SHORT_FIELD * 5]))[:_SHORT_FIELD]

@@ -1,0 +1,71 @@
+"""What a reader hands on: the same few records, whichever app wrote the file."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+TYPED, SCHEDULED, GROUP = "typed", "scheduled", "group"
+
+
+class Said(NamedTuple):
+    key: str
+    role: str
+    origin: str
+    sent_at: str
+    position: int
+    text: str
+    resends: tuple[str, ...] = ()
+    """Keys of the turns that this one was sent in place of, latest first. With the same words it is no new turn."""
+    time_is_guessed: bool = False
+
+
+class Call(NamedTuple):
+    key: str
+    after: str | None
+    """Key of the last message before it."""
+    called_at: str
+    name: str
+    target: str
+
+
+class Outcome(NamedTuple):
+    key: str
+    error: str | None
+
+
+class TitleRank(IntEnum):
+    LISTED = 1
+    GENERATED = 2
+    CUSTOM = 3
+    RENAMED = 4
+
+
+class Title(NamedTuple):
+    text: str
+    rank: int
+
+
+class CatalogEntry(NamedTuple):
+    """What an app keeps about a session outside its transcript."""
+
+    session: str
+    title: Title | None
+    deleted: bool = False
+
+
+class Batch(NamedTuple):
+    """A stretch of one session."""
+
+    source: str
+    session: str
+    cwd: str | None
+    parent: str | None
+    title: Title | None
+    rewritten_ids: bool
+    """A copy whose records got new ids, so they are matched to their originals by time and words."""
+    messages: list[Said]
+    retracted: list[str]
+    """Keys of records that an earlier reading may have taken for messages."""
+    calls: list[Call]
+    outcomes: list[Outcome]

@@ -1,0 +1,85 @@
+"""The apps that convkb reads, and where each keeps its files. Readers load only when there is something to read."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from convkb.config.environment import Environment
+
+if TYPE_CHECKING:
+    from convkb.sources.reader import Reader
+
+
+class Source(NamedTuple):
+    name: str
+    label: str
+    reader: str
+    """`module.Class` in this package."""
+    homes: tuple[str, ...] = ()
+    variable: str = ""
+    """Replaces the first of `homes`."""
+    folders: tuple[str, ...] = ()
+    """Under a root, with `*` for one level and `**` for any."""
+    catalog: str = ""
+    """The file under a root with titles and deletions."""
+    version: int = 1
+    """Raise it when the reader improves: files still on disk are then read again."""
+
+    def roots(self, env: Environment) -> list[Path]:
+        roots = [env.user_home / home for home in self.homes]
+        if moved := env.variables.get(self.variable):
+            roots[0] = env.path(moved) if moved.startswith("~") else Path(moved).absolute()
+        return roots
+
+    def reader_class(self) -> "type[Reader]":
+        module, name = self.reader.split(".")
+        reader: type[Reader] = getattr(import_module(f"convkb.sources.{module}"), name)
+        return reader
+
+
+APPS = (
+    Source(
+        "workbuddy",
+        "WorkBuddy",
+        "workbuddy.WorkBuddyReader",
+        (".workbuddy", ".workbuddy-ai"),
+        "WORKBUDDY_CONFIG_DIR",
+        ("projects/*",),
+        "workbuddy.db",
+    ),
+    Source(
+        "codebuddy", "CodeBuddy", "workbuddy.WorkBuddyReader", (".codebuddy",), "CODEBUDDY_CONFIG_DIR", ("projects/*",)
+    ),
+    Source(
+        "claude",
+        "Claude Code",
+        "claude.ClaudeReader",
+        (".claude", ".config/claude"),
+        "CLAUDE_CONFIG_DIR",
+        ("projects/*",),
+    ),
+    Source(
+        "codex",
+        "Codex",
+        "codex.CodexReader",
+        (".codex",),
+        "CODEX_HOME",
+        ("sessions/**", "archived_sessions/**"),
+        "session_index.jsonl",
+    ),
+    Source(
+        "openclaw",
+        "OpenClaw",
+        "openclaw.OpenClawReader",
+        (".openclaw", ".clawdbot"),
+        "OPENCLAW_STATE_DIR",
+        ("agents/*/sessions", "agents/*/agent"),
+    ),
+    Source("pi", "pi", "openclaw.PiReader", (".pi/agent",), "PI_CODING_AGENT_DIR", ("sessions/*",)),
+)
+GENERIC = Source("generic", "JSONL", "generic.GenericReader")
+SOURCES = {source.name: source for source in (*APPS, GENERIC)}
+
+
+def enabled_apps(env: Environment) -> list[Source]:
+    return [source for source in APPS if env.settings[f"sources.{source.name}"]]

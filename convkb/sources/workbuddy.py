@@ -1,0 +1,173 @@
+"""WorkBuddy and CodeBuddy Code, which share an engine."""
+
+from pathlib import Path
+from typing import Any
+
+from convkb.sources import fields
+from convkb.sources.app_database import copy_of
+from convkb.sources.fields import object_of, text_of
+from convkb.sources.reader import Reader, title_of
+from convkb.sources.records import SCHEDULED, TYPED, CatalogEntry, Json, TitleRank
+
+_WRAPPERS = (
+    "system-reminder",
+    "user_info",
+    "identity_context",
+    "product_identity",
+    "project_context",
+    "additional_data",
+    "current_time",
+    "connector-status",
+    "memory_and_skills_reminder",
+    "manually_attached_skills",
+    "automation_system_reminder",
+    "user_memory",
+)
+_MACHINE_OPENINGS = (
+    "<cb_summary>",
+    "<conversation_history_summary>",
+    "<task-notification>",
+    "<teammate-message",
+    "<command-name>",
+    "<command-message>",
+    "<local-command-",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+)
+_CONTINUE = "Please continue with the conversation based on the summarized context"
+_MACHINE_FLAGS = ("isMeta", "skipRun", "isCompacted", "isCompactInternal", "isSummary", "compactType")
+_BOOKKEEPING = (
+    "reasoning",
+    "file-history-snapshot",
+    "session-meta",
+    "summary",
+    "credit-usage",
+    "topic",
+    "goal-result",
+    "goal-progress",
+    "model-usage",
+    "request-recovery",
+    "acp-terminal-state",
+)
+_BLOCK_TYPES = ("input_text", "output_text", "text", "image_blob_ref")
+_QUERY, _QUERY_END = "<user_query>", "</user_query>"
+
+
+class WorkBuddyReader(Reader):
+    family = "workbuddy"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        kind = record.get("type")
+        return kind in ("function_call_result", "resend-fork-notice") or (kind == "message" and "role" in record)
+
+    @staticmethod
+    def read_catalog(path: Path) -> list[CatalogEntry]:
+        with copy_of(path) as database:
+            rows = [dict(row) for row in database.execute("SELECT * FROM sessions")]
+        return [
+            CatalogEntry(
+                text_of(row.get("id")),
+                title_of(row.get("custom_title"), TitleRank.RENAMED) or title_of(row.get("title"), TitleRank.LISTED),
+                bool(row.get("deleted_at")),
+            )
+            for row in rows
+        ]
+
+    def read(self, record: Json) -> None:
+        kind = record.get("type")
+        self.set_cwd(record.get("cwd"))
+        if "last" not in self.state or "forkedAt" in record:
+            self._notice_fork(record)
+        if kind == "message":
+            self._message(record)
+        elif kind == "function_call":
+            self._call(record)
+        elif kind == "function_call_result":
+            self.outcome(record.get("callId"), _failure(record))
+        elif kind == "ai-title":
+            self.set_title(record.get("aiTitle"), TitleRank.GENERATED)
+        elif kind == "custom-title":
+            self.set_title(record.get("customTitle"), TitleRank.CUSTOM)
+        elif kind == "resend-fork-notice":
+            self.state["edited"] = fields.id_of(record.get("editedUserItemId"))
+        elif kind not in _BOOKKEEPING:
+            self.not_understood(kind)
+
+    def _notice_fork(self, record: Json) -> None:
+        try:
+            sidecar = fields.parsed(self.path.with_suffix(".meta.json").read_text("utf-8-sig"))
+        except (OSError, ValueError):
+            sidecar = None
+        for marks in map(object_of, (sidecar, record, record.get("meta"), record.get("providerData"))):
+            self.set_parent(marks.get("forkedFrom"))
+            if marks.get("forkedAt"):
+                self.state["rewritten_ids"] = True
+
+    def _message(self, record: Json) -> None:
+        role, provider = record.get("role"), object_of(record.get("providerData"))
+        if role not in ("user", "assistant"):
+            if role not in ("reasoning", "system"):
+                self.not_understood(f"message/{text_of(role)}")
+            return
+        blocks = _blocks(record.get("content"))
+        if not blocks:
+            self.not_understood("message/content")
+            return
+        key = self.key(role, record.get("id"))
+        if provider.get("agent") == "compact" or any(provider.get(flag) for flag in _MACHINE_FLAGS):
+            self.say(key, role, "")
+        elif role == "assistant":
+            self.say(key, role, "\n".join(blocks))
+        else:
+            text, origin = self._own_words("\n".join(block for block in blocks if not _is_image_path(block)))
+            self.say(key, role, text, origin, self._resends(fields.id_of(record.get("id")), key) if text else ())
+
+    def _own_words(self, text: str) -> tuple[str, str]:
+        start = fields.after_wrappers(text, _WRAPPERS + self.wrapper_tags)
+        origin = SCHEDULED if "<automation_system_reminder" in text[:start] else TYPED
+        rest = text[start:].strip()
+        if rest.startswith(_MACHINE_OPENINGS):
+            return "", origin
+        if rest.endswith(_QUERY_END):
+            opening = rest.find(_QUERY, fields.after_wrappers(rest, None, keep="user_query"))
+            if opening >= 0:
+                rest = rest[opening + len(_QUERY) : -len(_QUERY_END)].strip()
+        if "<selection_quote" in rest:
+            rest = fields.without_blocks(rest, "system-reminder")
+        return "" if rest.startswith(_CONTINUE) else rest, origin
+
+    def _resends(self, record_id: str, key: str) -> tuple[str, ...]:
+        edited = self.state.pop("edited", None)
+        replaced = (self.state.get("turns", {}).get(edited) or [self.key("user", edited)]) if edited else []
+        self.remember("turns", record_id, [key, *replaced][:20])
+        return tuple(replaced)
+
+    def _call(self, record: Json) -> None:
+        name, arguments = record.get("name"), fields.parsed(record.get("arguments"))
+        if name == "DeferExecuteTool" and isinstance(arguments, dict):
+            name, arguments = arguments.get("toolName") or name, arguments.get("params")
+        self.call(record.get("callId"), name, fields.target_of(arguments))
+
+
+def _blocks(content: Any) -> list[str]:
+    if isinstance(content, str) and content.lstrip().startswith("["):
+        inner = fields.parsed(content)
+        if inner and isinstance(inner, list) and all(object_of(item).get("type") in _BLOCK_TYPES for item in inner):
+            content = inner
+    is_known = content == [] or any(block.get("type") in _BLOCK_TYPES for block in fields.objects_of(content))
+    return fields.text_blocks(content) or ([""] if is_known else [])
+
+
+def _is_image_path(block: str) -> bool:
+    return block.lstrip().startswith("<image_local_path>") and block.rstrip().endswith("</image_local_path>")
+
+
+def _failure(record: Json) -> str | None:
+    """A failed tool still has the status `completed`."""
+    result = object_of(object_of(record.get("providerData")).get("toolResult"))
+    raw, output = object_of(result.get("rawResponse")), fields.joined_text(record.get("output"))
+    if result.get("error") or raw.get("is_error") or raw.get("exitCode") or output.startswith("Error:"):
+        return text_of(result.get("error")) or output
+    return None

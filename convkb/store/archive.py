@@ -1,0 +1,161 @@
+"""Writing sessions, messages and tool calls."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.store.connection import Store, listed
+
+_IN = "IN (SELECT value FROM json_each(?))"
+
+
+class Stored(NamedTuple):
+    key: str
+    id: int
+    session_id: int
+    origin: str
+    sent_at: str
+    position: int
+    text: str
+
+
+def open_session(
+    store: Store, session: str, source: str, cwd: str | None, project: str | None, parent: str | None, rewritten: bool
+) -> int:
+    session_id: int = store.value(
+        """INSERT INTO sessions (session, source, cwd, project, parent, rewritten_ids) VALUES (?, ?, ?, ?, ?, ?)
+        ON CONFLICT (session) DO UPDATE SET
+            cwd = coalesce(cwd, excluded.cwd), project = iif(cwd IS NULL, excluded.project, project),
+            parent = coalesce(excluded.parent, parent), rewritten_ids = rewritten_ids OR excluded.rewritten_ids
+        RETURNING id""",
+        (session, source, cwd, project, parent, rewritten),
+    )
+    return session_id
+
+
+def set_title(store: Store, session: str, title: str, rank: int) -> None:
+    before = store.tuples("SELECT id, title FROM sessions WHERE session = ? AND title_rank <= ?", (session, rank))
+    for session_id, old in before:
+        store.run("UPDATE sessions SET title = ?, title_rank = ? WHERE id = ?", (title, rank, session_id))
+        if old != title:
+            mark_unmined(store, session_id)
+
+
+def set_deleted_in_app(store: Store, session: str, deleted: bool) -> list[int]:
+    """Returns the session's id if this changed it."""
+    sql = "UPDATE sessions SET deleted_in_app = ?1 WHERE session = ?2 AND deleted_in_app != ?1 RETURNING id"
+    return store.column(sql, (deleted, session))
+
+
+def set_excluded(store: Store, session_ids: list[int]) -> list[int]:
+    """Exclude these and no others. Returns the ids that this changed."""
+    sql = f"UPDATE sessions SET excluded = NOT excluded WHERE excluded != (id {_IN}) RETURNING id"
+    return store.column(sql, (listed(session_ids),))
+
+
+def is_empty(store: Store, session: str) -> bool:
+    return not store.value("SELECT started_at FROM sessions WHERE session = ?", (session,))
+
+
+def working_directories(store: Store) -> list[tuple[int, str | None]]:
+    return store.tuples("SELECT id, cwd FROM sessions")
+
+
+def stored(store: Store, keys: Iterable[str]) -> dict[str, Stored]:
+    sql = f"SELECT key, id, session_id, origin, sent_at, position, text FROM messages WHERE key {_IN}"
+    return {row.key: row for row in store.rows(Stored, sql, (listed(keys),))}
+
+
+def has_rewritten_ids(store: Store, source: str) -> bool:
+    return bool(store.value("SELECT 1 FROM sessions WHERE rewritten_ids AND source = ? LIMIT 1", (source,)))
+
+
+def twins(store: Store, session_id: int, is_rewritten: bool, role: str, sent_at: str, text: str) -> list[str]:
+    """Keys of the same words at the same moment, where one side or the other has rewritten ids."""
+    return store.column(
+        """SELECT m.key FROM messages m JOIN holdings h ON h.message_id = m.id JOIN sessions s ON s.id = h.session_id
+        WHERE m.sent_at = ? AND m.role = ? AND m.text = ? AND iif(?, s.id != ?, s.rewritten_ids) ORDER BY m.position""",
+        (sent_at, role, text, is_rewritten, session_id),
+    )
+
+
+def add_messages(store: Store, session_id: int, rows: Iterable[tuple[str, str, str, str, int, str]]) -> None:
+    """Each row is key, role, origin, sent_at, position and text."""
+    last_id = store.value("SELECT coalesce(max(id), 0) FROM messages")
+    store.run_many(
+        "INSERT INTO messages (session_id, key, role, origin, sent_at, position, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ((session_id, *row) for row in rows),
+    )
+    store.run("INSERT INTO holdings SELECT id, session_id, sent_at, position FROM messages WHERE id > ?", (last_id,))
+
+
+def hold(store: Store, session_id: int, rows: Iterable[tuple[int, str, int]]) -> None:
+    """Each row is the id of a stored message, and its time and position in this session."""
+    store.run_many("INSERT OR REPLACE INTO holdings VALUES (?2, ?1, ?3, ?4)", ((session_id, *row) for row in rows))
+
+
+def rewrite(store: Store, message: Stored) -> None:
+    store.run(
+        "UPDATE messages SET origin = ?, sent_at = ?, position = ?, text = ? WHERE id = ?",
+        (message.origin, message.sent_at, message.position, message.text, message.id),
+    )
+    unindex(store, [message.id])
+
+
+def unindex(store: Store, message_ids: list[int]) -> None:
+    store.run(f"DELETE FROM index_entries WHERE message_id {_IN}", (listed(message_ids),))
+    store.run(f"DELETE FROM embeddings WHERE message_id {_IN}", (listed(message_ids),))
+
+
+def release(store: Store, session_id: int, message_ids: list[int]) -> None:
+    """The session no longer holds these. A message that no other session holds goes."""
+    ids = listed(message_ids)
+    store.run(f"DELETE FROM holdings WHERE session_id = ? AND message_id {_IN}", (session_id, ids))
+    store.run(
+        f"DELETE FROM messages WHERE id {_IN} AND NOT EXISTS (SELECT 1 FROM holdings WHERE message_id = messages.id)",
+        (ids,),
+    )
+
+
+def add_calls(store: Store, session_id: int, rows: Iterable[tuple[str, str | None, str, str, str]]) -> None:
+    """Each row is key, key of the message before, called_at, name and target. A call goes with that message."""
+    store.run_many(
+        """INSERT INTO tool_calls (key, session_id, message_id, called_at, name, target)
+        SELECT ?2, coalesce(m.session_id, ?1), m.id, ?4, ?5, ?6 FROM (SELECT 1) LEFT JOIN messages m ON m.key = ?3
+        WHERE true ON CONFLICT (key) DO UPDATE SET name = ?5, target = ?6, message_id = coalesce(message_id, excluded.message_id)""",
+        ((session_id, *row) for row in rows),
+    )
+
+
+def set_outcomes(store: Store, rows: Iterable[tuple[str, str | None]]) -> None:
+    """Each row is a call's key and its error, if it failed. An app may report one call twice; a failure counts."""
+    store.run_many(
+        """UPDATE tool_calls SET outcome = iif(?2 IS NULL, coalesce(outcome, 'ok'), 'failed'), error = coalesce(?2, error)
+        WHERE key = ?1""",
+        rows,
+    )
+
+
+def earliest_call(store: Store, keys: list[str]) -> str | None:
+    moment: str | None = store.value(f"SELECT min(called_at) FROM tool_calls WHERE key {_IN}", (listed(keys),))
+    return moment
+
+
+def mark_unmined(store: Store, session_id: int, since: str = "") -> None:
+    store.run(
+        "INSERT INTO unmined VALUES (?1, ?2) ON CONFLICT (session_id) DO UPDATE SET since = min(since, ?2)",
+        (session_id, since),
+    )
+
+
+def update_span(store: Store, session_id: int) -> None:
+    """A session runs from its first own turn to its last; a fork with none yet takes the span of what it copied."""
+    store.run(
+        """WITH own AS NOT MATERIALIZED (SELECT sent_at FROM messages WHERE session_id = ?1 AND origin != 'scheduled'),
+            copied AS NOT MATERIALIZED (SELECT h.sent_at FROM holdings h JOIN messages m ON m.id = h.message_id
+                WHERE h.session_id = ?1 AND m.origin != 'scheduled')
+        UPDATE sessions SET
+            started_at = coalesce((SELECT min(sent_at) FROM own), (SELECT min(sent_at) FROM copied)),
+            ended_at = coalesce((SELECT max(sent_at) FROM own), (SELECT max(sent_at) FROM copied))
+        WHERE id = ?1""",
+        (session_id,),
+    )

@@ -1,0 +1,116 @@
+"""Episodes, and the index that finds others on the same subject."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.store.connection import Store, listed
+from convkb.store.messages import bounds
+from convkb.text.times import Period
+
+
+class NewEpisode(NamedTuple):
+    key: str
+    started_at: str
+    ended_at: str
+    title: str
+    opening: str
+    words: dict[str, float]
+
+
+class Episode(NamedTuple):
+    id: int
+    key: str
+    """That of its first message."""
+    session_id: int
+    session: str
+    project: str | None
+    started_at: str
+    ended_at: str
+    title: str
+    opening: str
+    words_json: str
+    item_id: int | None
+    counted: bool
+
+    def words(self) -> dict[str, float]:
+        words: dict[str, float] = json.loads(self.words_json)
+        return words
+
+
+_SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
+    e.words, e.item_id, e.counted FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
+_IN = "IN (SELECT value FROM json_each(?))"
+_ORDER = "ORDER BY e.started_at, e.key"
+
+
+def by_id(store: Store, episode_ids: Iterable[int]) -> list[Episode]:
+    return store.rows(Episode, f"{_SELECT} WHERE e.id {_IN} {_ORDER}", (listed(episode_ids),))
+
+
+def of_items(store: Store, item_ids: Iterable[int]) -> list[Episode]:
+    return store.rows(Episode, f"{_SELECT} WHERE e.item_id {_IN} {_ORDER}", (listed(item_ids),))
+
+
+def of_sessions(store: Store, session_ids: Iterable[int]) -> list[Episode]:
+    return store.rows(Episode, f"{_SELECT} WHERE e.session_id {_IN} {_ORDER}", (listed(session_ids),))
+
+
+def within(store: Store, period: Period | None) -> list[Episode]:
+    sql = f"{_SELECT} WHERE e.ended_at >= ? AND +e.started_at < ? {_ORDER}"
+    return store.rows(Episode, sql, bounds(period))
+
+
+def holding(store: Store, message_key: str) -> Episode | None:
+    sql = f"""{_SELECT} JOIN messages m ON m.session_id = e.session_id AND m.sent_at BETWEEN e.started_at AND e.ended_at
+        WHERE m.key = ? ORDER BY e.key = m.key DESC, e.started_at DESC LIMIT 1"""
+    return store.row(Episode, sql, (message_key,))
+
+
+def unlinked(store: Store) -> list[Episode]:
+    return sorted(store.rows(Episode, f"{_SELECT} WHERE NOT e.linked"))
+
+
+def restart_point(store: Store, session_id: int, since: str) -> str:
+    """Where mining must begin for a change at `since`: one episode back, as a reply can undo the last split."""
+    sql = "SELECT started_at FROM episodes WHERE session_id = ? AND started_at <= ? ORDER BY started_at DESC LIMIT 3"
+    starts: list[str] = store.column(sql, (session_id, since))
+    return starts[1] if len(starts) == 3 else ""
+
+
+def add(store: Store, session_id: int, episodes: list[NewEpisode]) -> None:
+    # A message that changed owner may still open an episode of its former session.
+    store.run_many("DELETE FROM episodes WHERE key = ?", ((episode.key,) for episode in episodes))
+    store.run_many(
+        "INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, words) VALUES (?,?,?,?,?,?,?)",
+        (
+            (session_id, *episode[:-1], json.dumps(episode.words, ensure_ascii=False, separators=(",", ":")))
+            for episode in episodes
+        ),
+    )
+
+
+def count_words(store: Store, counts: Counter[str]) -> None:
+    sql = "INSERT INTO word_counts VALUES (?1, ?2) ON CONFLICT (word) DO UPDATE SET episodes = episodes + ?2"
+    store.run_many(sql, sorted(counts.items()))
+
+
+def word_counts(store: Store, words: Iterable[str]) -> dict[str, int]:
+    return dict(store.tuples(f"SELECT word, episodes FROM word_counts WHERE word {_IN}", (listed(words),)))
+
+
+def total(store: Store) -> int:
+    count: int = store.value("SELECT count(*) FROM episodes")
+    return count
+
+
+def latest_with(store: Store, query: str, before_id: int, limit: int) -> list[int]:
+    sql = "SELECT rowid FROM episode_index WHERE episode_index MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
+    return store.column(sql, (query, before_id, limit))
+
+
+def mark_linked(store: Store, rows: list[tuple[int, str]]) -> None:
+    """Each row is an episode's id and the key words by which later ones may find it."""
+    store.run_many("INSERT OR REPLACE INTO episode_index (rowid, words) VALUES (?, ?)", rows)
+    store.run(f"UPDATE episodes SET linked = 1 WHERE id {_IN}", (listed(episode_id for episode_id, _ in rows),))

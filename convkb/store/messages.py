@@ -1,0 +1,116 @@
+"""Reading messages. Those of hidden sessions are never returned, and scheduled prompts only where a function says so."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.store.connection import Store, listed
+from convkb.text.times import Period
+
+ALL_TIME = ("", "~")
+
+
+class Message(NamedTuple):
+    id: int
+    key: str
+    session_id: int
+    session: str
+    role: str
+    origin: str
+    sent_at: str
+    text: str
+
+    @property
+    def is_own(self) -> bool:
+        """Whether a person sent it."""
+        return self.role == "user" and self.origin != "scheduled"
+
+    def as_json(self) -> dict[str, str]:
+        fields = ("session", "role", "origin", "sent_at", "text")
+        return {"message": self.key} | {name: getattr(self, name) for name in fields}
+
+
+_SELECT = """SELECT m.id, m.key, m.session_id, s.session, m.role, m.origin, m.sent_at, m.text
+    FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden"""
+_TURNS = f"{_SELECT} WHERE m.origin != 'scheduled'"
+_ORDER = "ORDER BY m.sent_at, m.position, m.id"
+_BACKWARDS = "ORDER BY m.sent_at DESC, m.position DESC, m.id DESC"
+
+
+def bounds(period: Period | None) -> tuple[str, str]:
+    return period.stamps if period else ALL_TIME
+
+
+def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Message]:
+    return store.rows(Message, f"{_SELECT} WHERE m.key >= ?1 AND m.key < ?1 || '~' LIMIT ?2", (key_prefix, limit))
+
+
+def by_key(store: Store, key: str) -> Message | None:
+    return store.row(Message, f"{_SELECT} WHERE m.key = ?", (key,))
+
+
+def by_id(store: Store, message_ids: Iterable[int]) -> dict[int, Message]:
+    sql = f"{_SELECT} WHERE m.id IN (SELECT value FROM json_each(?))"
+    return {message.id: message for message in store.rows(Message, sql, (listed(message_ids),))}
+
+
+def of_session(store: Store, session_id: int, period: Period | None = None, limit: int = -1) -> list[Message]:
+    """The turns that the session owns."""
+    sql = f"{_TURNS} AND m.session_id = ? AND m.sent_at >= ? AND m.sent_at < ? {_ORDER} LIMIT ?"
+    return store.rows(Message, sql, (session_id, *bounds(period), limit))
+
+
+def held_by(store: Store, session_id: int) -> list[Message]:
+    """The whole conversation, with what a fork copied and with scheduled prompts."""
+    sql = f"{_SELECT} JOIN holdings h ON h.message_id = m.id WHERE h.session_id = ? ORDER BY h.sent_at, h.position"
+    return store.rows(Message, sql, (session_id,))
+
+
+def within(store: Store, period: Period | None, role: str | None = None) -> list[Message]:
+    sql = f"{_TURNS} AND m.sent_at >= ? AND m.sent_at < ? AND m.role = coalesce(?, m.role) {_ORDER}"
+    return store.rows(Message, sql, (*bounds(period), role))
+
+
+def scheduled_within(store: Store, period: Period) -> list[Message]:
+    sql = f"{_SELECT} WHERE m.origin = 'scheduled' AND m.sent_at >= ? AND m.sent_at < ? {_ORDER}"
+    return store.rows(Message, sql, period.stamps)
+
+
+def before(store: Store, message: Message, count: int) -> list[Message]:
+    """The turns just before it in its session, oldest first."""
+    return _beside(store, message, "<", _BACKWARDS, count)[::-1]
+
+
+def after(store: Store, message: Message, count: int) -> list[Message]:
+    return _beside(store, message, ">", _ORDER, count)
+
+
+def from_moment(store: Store, session_id: int, since: str, context: int) -> tuple[list[Message], list[Message]]:
+    """Up to `context` messages before `since`, and all from then on, scheduled prompts too."""
+    earlier = f"{_SELECT} WHERE m.session_id = ? AND m.sent_at < ? {_BACKWARDS} LIMIT ?"
+    later = f"{_SELECT} WHERE m.session_id = ? AND m.sent_at >= ? {_ORDER}"
+    return store.rows(Message, earlier, (session_id, since, context))[::-1], store.rows(
+        Message, later, (session_id, since)
+    )
+
+
+def last_turn_before(store: Store, moment: str) -> Message | None:
+    return store.row(Message, f"{_TURNS} AND m.sent_at < ? ORDER BY m.sent_at DESC LIMIT 1", (moment,))
+
+
+def own_turn_times(store: Store, period: Period | None) -> list[str]:
+    """When the person spoke, for calendars and active hours."""
+    return store.column(
+        """SELECT m.sent_at FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
+        WHERE m.role = 'user' AND m.origin != 'scheduled' AND m.sent_at >= ? AND m.sent_at < ? ORDER BY m.sent_at""",
+        bounds(period),
+    )
+
+
+def _beside(store: Store, message: Message, comparison: str, order: str, count: int) -> list[Message]:
+    return store.rows(
+        Message,
+        f"""{_TURNS} AND m.session_id = ?1 AND m.sent_at {comparison}= ?2
+        AND (m.sent_at, m.position, m.id) {comparison} (SELECT sent_at, position, id FROM messages WHERE id = ?3)
+        {order} LIMIT ?4""",
+        (message.session_id, message.sent_at, message.id, count),
+    )

@@ -1,0 +1,59 @@
+"""What the person, their assistant or a local model added."""
+
+import json
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from convkb.store.connection import Store, listed
+from convkb.store.messages import bounds
+from convkb.text.times import Period
+
+
+class Note(NamedTuple):
+    key: str
+    kind: str
+    origin: str
+    text: str
+    quote: str | None
+    message_key: str | None
+    session: str | None
+    details_json: str
+    about_at: str
+    created_at: str
+
+    def details(self) -> dict[str, Any]:
+        details: dict[str, Any] = json.loads(self.details_json)
+        return details
+
+
+_SHOWN = """SELECT * FROM notes WHERE NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = notes.session AND s.hidden)
+    AND coalesce((SELECT verdict FROM verdicts WHERE target = notes.key ORDER BY decided_at DESC, rowid DESC), '') != 'dismiss'"""
+_ORDER = "ORDER BY about_at, created_at, rowid"
+
+
+def add(store: Store, note: Note) -> None:
+    store.run("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", note)
+
+
+def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Note]:
+    return store.rows(Note, "SELECT * FROM notes WHERE key >= ?1 AND key < ?1 || '~' LIMIT ?2", (key_prefix, limit))
+
+
+def within(store: Store, period: Period | None, kinds: Collection[str]) -> list[Note]:
+    """By the time that they speak of, oldest first, unless dismissed."""
+    sql = f"{_SHOWN} AND kind IN (SELECT value FROM json_each(?)) AND about_at >= ? AND about_at < ? {_ORDER}"
+    return store.rows(Note, sql, (listed(kinds), *bounds(period)))
+
+
+def on_session(store: Store, session: str, kind: str) -> list[Note]:
+    return store.rows(Note, f"{_SHOWN} AND session = ? AND kind = ? {_ORDER}", (session, kind))
+
+
+def without_insight(store: Store, kinds: Collection[str]) -> list[Note]:
+    """Notes of these kinds that no insight stands for yet. An insight's key is its note's, after the first letter."""
+    return store.rows(
+        Note,
+        """SELECT * FROM notes WHERE kind IN (SELECT value FROM json_each(?))
+        AND NOT EXISTS (SELECT 1 FROM insights WHERE key = 'i' || substr(notes.key, 2))""",
+        (listed(kinds),),
+    )

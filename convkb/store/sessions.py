@@ -1,0 +1,75 @@
+"""Reading sessions. Hidden ones are never returned."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.store.connection import Store, listed
+from convkb.text.times import Period
+
+
+class Session(NamedTuple):
+    id: int
+    session: str
+    source: str
+    cwd: str | None
+    project: str | None
+    title: str
+    started_at: str
+    ended_at: str
+
+
+class Coverage(NamedTuple):
+    sessions: int
+    first_at: str | None
+    last_at: str | None
+
+
+_SELECT = """SELECT s.id, s.session, s.source, s.cwd, s.project, v.title, s.started_at, s.ended_at
+    FROM sessions s JOIN v_sessions v USING (session)"""
+
+
+def named(store: Store, session: str) -> Session | None:
+    return store.row(Session, f"{_SELECT} WHERE s.session = ?", (session,))
+
+
+def starting_with(store: Store, prefix: str, limit: int = 10) -> list[Session]:
+    return store.rows(Session, f"{_SELECT} WHERE s.session >= ?1 AND s.session < ?1 || '~' LIMIT ?2", (prefix, limit))
+
+
+def by_id(store: Store, session_ids: Iterable[int]) -> dict[int, Session]:
+    sql = f"{_SELECT} WHERE s.id IN (SELECT value FROM json_each(?))"
+    return {session.id: session for session in store.rows(Session, sql, (listed(session_ids),))}
+
+
+def active_in(store: Store, period: Period) -> list[Session]:
+    """Those with a turn in the period, oldest first."""
+    return store.rows(
+        Session,
+        f"""{_SELECT} WHERE s.ended_at >= ?1 AND s.started_at < ?2 AND EXISTS (SELECT 1 FROM messages
+            WHERE session_id = s.id AND sent_at >= ?1 AND sent_at < ?2 AND origin != 'scheduled')
+        ORDER BY s.started_at, s.session""",
+        period.stamps,
+    )
+
+
+def latest(store: Store, limit: int) -> list[Session]:
+    return store.rows(Session, f"{_SELECT} ORDER BY s.ended_at DESC LIMIT ?", (limit,))
+
+
+def projects(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT project FROM sessions WHERE project IS NOT NULL AND NOT hidden")
+
+
+def in_project(store: Store, part_of_name: str) -> set[str]:
+    return set(store.column("SELECT session FROM sessions WHERE instr(lower(project), lower(?))", (part_of_name,)))
+
+
+def coverage(store: Store) -> Coverage:
+    sql = "SELECT count(started_at), min(started_at), max(ended_at) FROM sessions WHERE NOT hidden"
+    return store.rows(Coverage, sql)[0]
+
+
+def count(store: Store) -> int:
+    """Near enough for BM25."""
+    total: int = store.value("SELECT count(*) FROM sessions")
+    return total

@@ -1,0 +1,40 @@
+"""What was forgotten, as hashes and times that hold no words."""
+
+from collections.abc import Iterable
+
+from convkb.store.connection import Store
+from convkb.text.keys import make_key
+
+SESSION, MESSAGE, MOMENT, TITLE, PROJECT, PERIOD = "session", "message", "moment", "title", "project", "period"
+
+
+def moment_hash(role: str, sent_at: str, text: str) -> str:
+    """Names a message in copies that gave it another id. Only the length counts, so its words cannot be guessed."""
+    return make_key("t", role, sent_at, len(text))
+
+
+def project_hash(project: str) -> str:
+    return make_key("t", project.lower())
+
+
+def add(store: Store, kind: str, values: Iterable[str], until: str = "") -> None:
+    store.run_many("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", ((kind, value, until) for value in values))
+
+
+class Tombstones:
+    def __init__(self, store: Store) -> None:
+        rows = store.tuples("SELECT kind, value, until FROM tombstones ORDER BY until")
+        self._until = {(kind, value): until for kind, value, until in rows}
+        self._periods = [(value, until) for kind, value, until in rows if kind == PERIOD]
+
+    def __bool__(self) -> bool:
+        return bool(self._until)
+
+    def has(self, kind: str, value: str) -> bool:
+        return (kind, value) in self._until
+
+    def cover(self, project: str | None, moment: str) -> bool:
+        """Whether all that happened at `moment` in `project` is forgotten."""
+        if project and moment < self._until.get((PROJECT, project_hash(project)), ""):
+            return True
+        return any(start <= moment < end for start, end in self._periods)

@@ -1,0 +1,28 @@
+"""Transcript text made fit to show."""
+
+from datetime import datetime
+
+_CONTROLS = (*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_WITHOUT_CONTROLS = dict.fromkeys(_CONTROLS)
+
+
+def printable(text: str) -> str:
+    """Without the characters that drive a terminal or reorder what it shows."""
+    return text.translate(_WITHOUT_CONTROLS)
+
+
+def one_line(text: str, limit: int = 120) -> str:
+    line = " ".join(printable(text[: limit * 8]).split())
+    return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1] + "…"
+
+
+def excerpt(text: str, position: int, limit: int = 120) -> str:
+    """One line of `text` that shows what stands at `position`."""
+    start = 0 if len(text) <= limit or position < limit // 2 else position - limit // 3
+    return ("…" if start else "") + one_line(text[start:], limit)
+
+
+def when(stamped: str, now: datetime) -> str:
+    """A local time, with its year only when that is not this one."""
+    moment = datetime.fromisoformat(stamped).astimezone(now.tzinfo)
+    return f"{moment:%m-%d %H:%M}" if moment.year == now.year else f"{moment:%Y-%m-%d %H:%M}"

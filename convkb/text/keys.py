@@ -1,0 +1,22 @@
+"""Stable names for stored things. The first letter says what a key names."""
+
+from convkb.text.fold import fold
+
+MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
+_SHOWN_LENGTH = 9
+
+
+def make_key(letter: str, *parts: object) -> str:
+    """Part of the stored format: the person's notes, verdicts and tombstones point at these."""
+    from hashlib import blake2b  # loads OpenSSL, which most commands do without
+
+    return letter + blake2b("\x1f".join(map(str, parts)).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def entity_key(name: str) -> str:
+    return make_key(ENTITY, fold(name).replace(" ", ""))
+
+
+def short(key: str) -> str:
+    """What is printed. Any unambiguous beginning of a key resolves."""
+    return key[:_SHOWN_LENGTH]

@@ -1,0 +1,40 @@
+"""How much a word says about a subject."""
+
+import os
+from functools import cache, lru_cache
+
+from convkb.text import lexicon
+from convkb.text.fold import is_han
+
+# By the first letter of jieba's tags. Any other is a function word.
+_BY_PART_OF_SPEECH = {"n": 1.0, "j": 1.0, "l": 0.8, "i": 0.6, "s": 0.7, "v": 0.7, "b": 0.6, "a": 0.45, "z": 0.3}
+# jieba's tags for rare words are unreliable: many nouns are tagged as numbers, adverbs or times.
+_MISTAGGED = 0.5
+_FUNCTION_CHARACTERS = frozenset(
+    "我你他她它咱的了吗呢吧啊呀嘛哦哈是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过先才"
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def weight(word: str) -> float:
+    """From 0 for a word that could stand in any conversation to 1 for a rare noun. `word` is folded."""
+    if word in stopwords() or not word[:1].isalnum():
+        return 0.0
+    if not is_han(word[0]) and word.isascii():
+        has_letters = sum(character.isalpha() for character in word) > 1
+        return 0.0 if not has_letters or len(word) > 30 else 0.9
+    entry = lexicon.look_up(word)
+    if entry is None:
+        return 0.0 if len(word) == 1 or not _FUNCTION_CHARACTERS.isdisjoint(word) else 0.7
+    rarity, tag = lexicon.rarity(word), entry.part_of_speech[0]
+    if len(word) == 1:
+        return 0.35 * rarity if tag in "nv" and word not in _FUNCTION_CHARACTERS else 0.0
+    is_number = tag == "m" and word[0] in "一二两三四五六七八九十百千万几半第每好多整"
+    by_tag = _BY_PART_OF_SPEECH.get(tag, _MISTAGGED if rarity > 0.8 and tag in "mdtfq" and not is_number else 0.0)
+    return by_tag * (0.25 + 0.75 * rarity) * (1 if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.5)
+
+
+@cache
+def stopwords() -> frozenset[str]:
+    with open(os.path.join(os.path.dirname(__file__), "data", "stopwords.txt"), encoding="utf-8") as file:
+        return frozenset(word for line in file if not line.startswith("#") for word in line.split())

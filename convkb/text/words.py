@@ -1,0 +1,39 @@
+"""Cutting text into words, with jieba's Rust port. Loading it takes 0.1 s, so `ask` and `search` do without."""
+
+from functools import lru_cache
+from itertools import chain
+
+import rjieba
+
+from convkb.text import lexicon, synonyms, vocabulary
+from convkb.text.fold import fold, is_han
+
+
+def cut(text: str, user_dictionary: str = "") -> list[str]:
+    """`user_dictionary` is in jieba's format: a word a line, optionally with a frequency and a tag."""
+    return _cutter(user_dictionary).cut(text) if user_dictionary else rjieba.cut(text)
+
+
+def content_words(text: str, user_dictionary: str = "") -> list[str]:
+    """The words that say what a text is about, folded, in order and with repeats."""
+    return list(chain.from_iterable(map(_meanings, cut(fold(text), user_dictionary))))
+
+
+@lru_cache(maxsize=1 << 16)
+def _meanings(word: str) -> tuple[str, ...]:
+    """A long word also stands for the words in it, so that 订单号 meets 单号."""
+    if word.isascii() and len(word) > 4 and word.endswith("s") and word.isalpha() and not word.endswith("ss"):
+        word = word if word in vocabulary.stopwords() else word[:-1]
+    if not vocabulary.weight(word):
+        return ()
+    parts = [word[start : start + 2] for start in range(len(word) - 1)] if len(word) > 2 and is_han(word[0]) else []
+    inner = (part for part in parts if lexicon.look_up(part) and vocabulary.weight(part))
+    return tuple(dict.fromkeys(map(synonyms.canonical, (word, *inner))))
+
+
+@lru_cache(maxsize=1)
+def _cutter(user_dictionary: str) -> rjieba.Jieba:
+    cutter = rjieba.Jieba()
+    for word, *rest in filter(None, map(str.split, fold(user_dictionary).splitlines())):
+        cutter.add_word(word, int(rest[0]) if rest and rest[0].isdecimal() and len(rest[0]) < 10 else None, None)
+    return cutter

@@ -1,0 +1,68 @@
+"""Fit convkb/mining/data/model.json to the invented, model-labelled turns in training/sentences/.
+
+Run it after changing a cue or a sentence: python training/insight_model.py
+"""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from convkb.mining import classifier
+from convkb.mining.cues import QUALIFIERS, Cues
+from convkb.mining.kinds import KINDS
+from convkb.mining.speech import speech_in
+
+SENTENCES = Path(__file__).with_name("sentences")
+INVERSE_PENALTY = 3.0
+# The cues were written with these very wordings in mind, so they would otherwise get more trust than they earn.
+CUE_SCALE = 0.5
+MIN_TURNS_A_FEATURE = 2
+MIN_WEIGHT = 12
+
+
+def labelled_turns() -> list[tuple[set[str], str]]:
+    rows = (
+        line.split("\t") for path in sorted(SENTENCES.glob("*.tsv")) for line in path.read_text("utf-8").split("\n")
+    )
+    return [(set(row[0].split(",")) - {"-"}, row[1].replace("\\n", "\n")) for row in rows if len(row) == 2]
+
+
+def features(text: str, cues: Cues) -> dict[str, float]:
+    own = speech_in(text).own
+    wording = classifier.wording(own)
+    hits = cues.hits(own, KINDS + QUALIFIERS)
+    scale = classifier.wording_scale(len(wording))
+    return dict.fromkeys(wording, scale) | dict.fromkeys(classifier.cue_features(hits), CUE_SCALE)
+
+
+def main() -> None:
+    turns, cues = labelled_turns(), Cues()
+    rows = [features(text, cues) for _, text in turns]
+    counts = Counter(name for row in rows for name in row)
+    vectorizer = DictVectorizer()
+    matrix = vectorizer.fit_transform(
+        {k: v for k, v in row.items() if counts[k] >= MIN_TURNS_A_FEATURE} for row in rows
+    )
+    kinds = [kind for kind in KINDS if any(kind in labels for labels, _ in turns)]
+    fitted = [
+        LogisticRegression(C=INVERSE_PENALTY, max_iter=1000).fit(matrix, [kind in labels for labels, _ in turns])
+        for kind in kinds
+    ]
+    columns = numpy.array([model.coef_[0] for model in fitted]).T * 100
+    weights = {
+        name: [round(weight * (CUE_SCALE if name.startswith("#") else 1)) for weight in row]
+        for name, row in zip(vectorizer.feature_names_, columns, strict=True)
+        if abs(row).max() >= MIN_WEIGHT
+    }
+    bias = [round(model.intercept_[0] * 100) for model in fitted]
+    text = json.dumps(classifier.Model(kinds, bias, weights)._asdict(), ensure_ascii=False, separators=(",", ":"))
+    classifier.MODEL_FILE.write_text(text + "\n", "utf-8")
+    print(f"{len(turns)} turns, {len(weights)} features")
+
+
+if __name__ == "__main__":
+    main()
