@@ -1,0 +1,60 @@
+"""The journal of changes to an assistant's files."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.store.connection import Store
+
+
+class ChangedFile(NamedTuple):
+    place: int
+    path: str
+    before_hash: str | None
+    after_hash: str | None
+    mode: int | None
+    new_folders: int
+    is_private: bool
+
+
+class Change(NamedTuple):
+    key: str
+    purpose: str
+    state: str
+    """begun, applied or undone."""
+    made_at: str
+    files: tuple[ChangedFile, ...]
+
+    def as_json(self) -> dict[str, object]:
+        named = {"id": self.key, "purpose": self.purpose, "state": self.state, "made_at": self.made_at}
+        return named | {"files": [file.path for file in self.files]}
+
+
+def add(store: Store, change: Change) -> None:
+    store.run("INSERT INTO changes VALUES (?, ?, ?, ?)", change[:4])
+    store.run_many("INSERT INTO changed_files VALUES (?,?,?,?,?,?,?,?)", ((change.key, *f) for f in change.files))
+
+
+def set_state(store: Store, key: str, state: str) -> None:
+    store.run("UPDATE changes SET state = ? WHERE key = ?", (state, key))
+
+
+def unfinished(store: Store) -> list[Change]:
+    return _where(store, "state = 'begun'")
+
+
+def standing(store: Store) -> list[Change]:
+    """Those that can be undone, newest first."""
+    return _where(store, "state != 'undone'")
+
+
+def starting_with(store: Store, key_prefix: str) -> list[Change]:
+    return _where(store, "key >= ?1 AND key < ?1 || '~'", (key_prefix,))
+
+
+def _where(store: Store, condition: str, parameters: Iterable[object] = ()) -> list[Change]:
+    sql = f"SELECT key, purpose, state, made_at FROM changes WHERE {condition} ORDER BY made_at DESC, rowid DESC"
+    files = f"SELECT {', '.join(ChangedFile._fields)} FROM changed_files WHERE change = ? ORDER BY place"
+    return [
+        Change(key, purpose, state, made_at, tuple(store.rows(ChangedFile, files, (key,))))
+        for key, purpose, state, made_at in store.tuples(sql, tuple(parameters))
+    ]

@@ -1,0 +1,60 @@
+"""Lines that went into an assistant's memory, and imported lines that wait to."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from convkb.store.connection import Store
+from convkb.store.messages import bounds
+from convkb.text.times import Period
+
+
+class Promotion(NamedTuple):
+    proposal: str
+    change: str
+    text: str
+    scope: str
+    target: str
+    insight_key: str | None
+    message_key: str | None
+    session: str | None
+    promoted_at: str
+
+    def as_json(self) -> dict[str, object]:
+        fields = ("change", "text", "scope", "target", "session", "promoted_at")
+        return {"id": self.proposal, "message": self.message_key} | {name: getattr(self, name) for name in fields}
+
+
+class Imported(NamedTuple):
+    key: str
+    text: str
+    file_name: str
+    imported_at: str
+
+
+def add(store: Store, promotions: Iterable[Promotion]) -> None:
+    store.run_many("INSERT INTO promotions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", promotions)
+
+
+def within(store: Store, period: Period | None) -> list[Promotion]:
+    """Oldest first, without those that were undone or whose source is forgotten or hidden."""
+    sql = """SELECT p.* FROM promotions p JOIN changes c ON c.key = p.change AND c.state = 'applied'
+        WHERE p.text != '' AND p.promoted_at >= ? AND p.promoted_at < ?
+        AND NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = p.session AND s.hidden)
+        ORDER BY p.promoted_at, p.rowid"""
+    return store.rows(Promotion, sql, bounds(period))
+
+
+def add_imported(store: Store, lines: Iterable[Imported]) -> None:
+    store.run_many("INSERT OR REPLACE INTO imported_memories VALUES (?, ?, ?, ?)", lines)
+
+
+def imported(store: Store, period: Period | None) -> list[Imported]:
+    sql = "SELECT * FROM imported_memories WHERE imported_at >= ? AND imported_at < ? ORDER BY imported_at, rowid"
+    return store.rows(Imported, sql, bounds(period))
+
+
+def working_folders(store: Store, limit: int) -> list[tuple[str, str]]:
+    """The app and working directory of sessions outside throwaway folders, latest first."""
+    sql = """SELECT source, cwd FROM sessions WHERE project IS NOT NULL AND cwd IS NOT NULL AND NOT hidden
+        GROUP BY source, cwd ORDER BY max(ended_at) DESC LIMIT ?"""
+    return store.tuples(sql, (limit,))
