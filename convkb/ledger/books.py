@@ -1,0 +1,44 @@
+"""The ledgers and snapshots that the settings name. Nothing is read for someone who has set up neither."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.config import settings
+from convkb.config.environment import Environment
+from convkb.ledger.bills import read_ledger
+from convkb.ledger.model import Assets, Entry, Ledger, Problem, Snapshot
+from convkb.ledger.snapshots import read_snapshots
+
+
+class Books(NamedTuple):
+    has_ledger: bool
+    entries: list[Entry]
+    snapshots: list[Snapshot]
+    problems: list[Problem]
+    repeated: int
+
+
+def is_set_up(env: Environment) -> bool:
+    return bool(env.folder("money.ledger_folder") or snapshot_folder(env))
+
+
+def snapshot_folder(env: Environment) -> Path | None:
+    """The default counts only if it is there; a folder that the person named is missed when it is not."""
+    written = env.settings["money.snapshot_folder"]
+    if not written:
+        return None
+    folder = env.vault / written if env.vault and not written.startswith("~") else env.path(written)
+    is_default = written == settings.defaults()["money.snapshot_folder"]
+    return None if is_default and not (env.vault and folder.exists()) else folder
+
+
+def read_books(env: Environment) -> Books:
+    bills, balances = env.folder("money.ledger_folder"), snapshot_folder(env)
+    ledger = read_ledger(bills) if bills else Ledger([], [], 0)
+    assets = read_snapshots(balances) if balances else Assets([], [])
+    entries, problems = ledger.entries, ledger.problems
+    if bills and balances and bills in balances.parents:
+        # A snapshot with a date column looks like a ledger, and its balances would count as spending.
+        entries = [entry for entry in entries if not entry.place.path.is_relative_to(balances)]
+        problems = [problem for problem in problems if not problem.place.path.is_relative_to(balances)]
+    return Books(bool(bills), entries, assets.snapshots, problems + assets.problems, ledger.repeated)
