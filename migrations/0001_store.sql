@@ -133,6 +133,7 @@ CREATE TABLE episodes (                 -- DERIVED: a stretch of one session on 
     ended_at TEXT NOT NULL,
     title TEXT NOT NULL,
     opening TEXT NOT NULL,              -- the person's first words in it
+    hurts INTEGER NOT NULL,             -- 1 if something may have gone wrong in it, or was fixed
     words TEXT NOT NULL,                -- JSON: how much each word says about its subject
     linked INTEGER NOT NULL DEFAULT 0,  -- 1 once it has been compared with other episodes
     item_id INTEGER REFERENCES recurring_items ON DELETE SET NULL,
@@ -164,7 +165,7 @@ CREATE TABLE insights (                 -- DERIVED: a quoted span that matters, 
     quote TEXT NOT NULL,                -- word for word
     subject TEXT NOT NULL,              -- earlier words that the quote refers to, when it does not stand alone
     rationale TEXT NOT NULL,
-    qualifiers TEXT NOT NULL,           -- of: one-off project standing pasted group unrecorded reversal
+    qualifiers TEXT NOT NULL,           -- of: one-off project standing pasted group unrecorded reversal finished
     due TEXT,                           -- a todo's local date
     origin TEXT NOT NULL,               -- rules, assistant, model or person
     repeats TEXT,                       -- key of the first insight that said the same

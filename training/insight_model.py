@@ -4,6 +4,7 @@ Run it after changing a cue or a sentence: python training/insight_model.py
 """
 
 import json
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -17,10 +18,10 @@ from convkb.mining.kinds import KINDS
 from convkb.mining.speech import speech_in
 
 SENTENCES = Path(__file__).with_name("sentences")
-INVERSE_PENALTY = 3.0
+INVERSE_PENALTY = 2.0
 # The cues were written with these very wordings in mind, so they would otherwise get more trust than they earn.
-CUE_SCALE = 0.5
-MIN_TURNS_A_FEATURE = 2
+CUE_SCALE = 0.35
+MIN_TURNS_A_FEATURE = 5
 MIN_WEIGHT = 12
 
 
@@ -29,6 +30,18 @@ def labelled_turns() -> list[tuple[set[str], str]]:
         line.split("\t") for path in sorted(SENTENCES.glob("*.tsv")) for line in path.read_text("utf-8").split("\n")
     )
     return [(set(row[0].split(",")) - {"-"}, row[1].replace("\\n", "\n")) for row in rows if len(row) == 2]
+
+
+def run_on(turns: list[tuple[set[str], str]]) -> list[tuple[set[str], str]]:
+    """Each turn again amid plain ones: real turns are longer than invented ones, with one clause that matters."""
+    pick = random.Random(1)
+    plain = {english: [t for labels, t in turns if not labels and t.isascii() == english] for english in (True, False)}
+    longer = []
+    for labels, text in turns:
+        parts = [text, *pick.sample(plain[text.isascii()], pick.randint(1, 2))]
+        pick.shuffle(parts)
+        longer.append((labels, (". " if text.isascii() else pick.choice("，。")).join(parts)))
+    return longer
 
 
 def features(text: str, cues: Cues) -> dict[str, float]:
@@ -41,6 +54,7 @@ def features(text: str, cues: Cues) -> dict[str, float]:
 
 def main() -> None:
     turns, cues = labelled_turns(), Cues()
+    turns += run_on(turns)
     rows = [features(text, cues) for _, text in turns]
     counts = Counter(name for row in rows for name in row)
     vectorizer = DictVectorizer()

@@ -20,7 +20,7 @@ _MESSAGES_A_COMMIT = 700
 
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:
     """The caller holds the lock."""
-    rules = Rules.of(env)
+    rules, linker = Rules.of(env), linking.Linker(store)
     if waiting := derived.unmined(store):
         if len(waiting) > _SESSIONS_WORTH_WORKERS:
             workers.start()
@@ -31,13 +31,13 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
             with store.transaction():
                 _store(store, results)
                 relations.link(store)
-                linking.link(store, env)
+                linker.link()
             done += len(results)
             progress.step(tr("整理线索", "Mining"), done, len(waiting))
     with store.transaction():
         noted.make_insights(store, rules, env.zone)
         relations.link(store)
-        linking.link(store, env)
+        linker.link()
         items.refresh(store)
 
 

@@ -13,7 +13,7 @@ from convkb.text.fold import HAN, fold
 
 DATA = Path(__file__).with_name("data")
 QUALIFIERS = ("one-off", "project", "standing", "unrecorded")
-MOVES = ("finished", "reversal", "again", "shift", "stopgap", "diagnosis")
+MOVES = ("relief", "finished", "reversal", "again", "shift", "stopgap", "order", "diagnosis")
 """Cues for what a turn does in a conversation. Like the qualifiers, they are no insights."""
 
 _HAS_HAN = re.compile(f"[{HAN}]")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from convkb.language import tr
 from convkb.mining import quoting
 from convkb.mining.cues import QUALIFIERS, Hit
+from convkb.mining.items import SUSPECTED
 from convkb.mining.kinds import HURTING, RULES
 from convkb.mining.turns import Turn
 from convkb.store.insight_updates import Closure, NewInsight
@@ -69,29 +70,36 @@ def closures_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> I
 
 def _pain(turn: Turn) -> _Reading:
     confidence, reasons = turn.evidence.of("pain"), []
-    if confidence >= KEPT:
-        if len(turn.failures) >= 2:
-            confidence += 0.15
-            reasons.append(
-                tr(f"此前工具失败 {len(turn.failures)} 次", f"{len(turn.failures)} tool calls failed before")
-            )
-        if turn.is_diagnosed:
-            confidence += 0.15
-            reasons.append(tr("助手随后排查原因", "the assistant looked for a cause"))
-        if _pain_before(turn):
-            confidence += 0.08
-            reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
+    if _is_relieved(turn):
+        return _Reading(0)  # what is named is over
+    if turn.is_diagnosed and turn.own.strip():
+        # People describe a symptom in words that no cue knows; the reply shows what it was.
+        confidence = max(confidence + 0.15, SUSPECTED + 0.03) if confidence >= KEPT or not turn.is_order else confidence
+        reasons.append(tr("助手随后排查原因", "the assistant looked for a cause"))
+    if confidence >= KEPT and len(turn.failures) >= 2:
+        confidence += 0.15
+        reasons.append(tr(f"此前工具失败 {len(turn.failures)} 次", f"{len(turn.failures)} tool calls failed before"))
+    if confidence >= KEPT and _pain_before(turn):
+        confidence += 0.08
+        reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
     return _Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
 
 
 def _fix(turn: Turn) -> _Reading:
-    confidence, pain = turn.evidence.of("resolved"), _pain_before(turn)
-    if pain and turn.evidence.hits_for("resolved") and not _hurts_after_fix(turn):
-        reason = tr("前面有个没解决的问题", "follows an open problem")
-        return _Reading(max(confidence, 0.7), reason, _opening_of(pain))
+    confidence = turn.evidence.of("resolved")
+    if _is_relieved(turn) and (pain := _pain_before(turn)):
+        return _Reading(max(confidence, 0.7), tr("前面有个没解决的问题", "follows an open problem"), _opening_of(pain))
+    if _hurts_after_fix(turn) and turn.is_diagnosed:
+        return _Reading(min(confidence, 0.5))
     if confidence < KEPT and turn.shows("finished"):
         return _Reading(KEPT, tr("说某件事办完了", "says that something was done"))
     return _Reading(confidence)
+
+
+def _is_relieved(turn: Turn) -> bool:
+    if not (turn.earlier and _pain_before(turn)):
+        return False
+    return bool(turn.evidence.hits_for("resolved") or turn.moves("relief")) and not _hurts_after_fix(turn)
 
 
 def _decision(turn: Turn) -> _Reading:
@@ -114,21 +122,24 @@ def _pain_before(turn: Turn) -> Turn | None:
         pain = earlier.evidence.of("pain")
         if earlier.evidence.of("resolved") >= KNOWLEDGE > pain:
             break
-        if pain >= KNOWLEDGE or (pain >= 0.45 and earlier.is_diagnosed):
+        if pain >= KNOWLEDGE or (earlier.is_diagnosed and (pain >= KEPT or not earlier.is_order)):
             first = earlier
     return first
 
 
 def _hurts_after_fix(turn: Turn) -> bool:
     """好了，但是导出还是乱码 reports a fix and a pain that outlasts it."""
-    fix_at = max((hit.end for hit in turn.evidence.hits_for("resolved")), default=0)
-    later = [hit for hit in turn.evidence.hits_for("pain") if hit.end > fix_at and hit.cue.weight >= KNOWLEDGE]
-    return bool(later) and turn.evidence.of("pain") >= KNOWLEDGE
+    fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")]
+    rest = turn.own[min((hit.end for hit in fixes), default=0) :][:300]
+    later = turn.rules.cues.hits(rest, ("pain", "stopgap"))
+    return any(hit.cue.weight >= KNOWLEDGE for hit in later)
 
 
 def _is_dated_errand(turn: Turn, zone: tzinfo | None) -> bool:
     is_rule = turn.evidence.hits_for("standing") or turn.evidence.of("preference") >= KNOWLEDGE
-    return not is_rule and find_due(turn.own[:300], local(turn.message.sent_at, zone)) is not None
+    said_at = local(turn.message.sent_at, zone)
+    due = None if is_rule else find_due(turn.own[:300], said_at)
+    return due is not None and (due - said_at.date()).days < 200
 
 
 def _opening_of(turn: Turn) -> str:
@@ -152,8 +163,9 @@ def _quoted(turn: Turn, kind: str, reading: _Reading, zone: tzinfo | None) -> It
         quote = message.text[start:end].strip()
         if not quote:
             continue
-        is_whole = len(quote) >= len(turn.own.strip())
-        words = list(dict.fromkeys(turn.words if is_whole else content_words(quote, turn.rules.user_dictionary)))
+        core = _core(turn, kind, start, end)
+        is_whole = len(core) >= len(turn.own.strip())
+        words = list(dict.fromkeys(turn.words if is_whole else content_words(core, turn.rules.user_dictionary)))
         subject = reading.subject or ("" if similarity.mass(words) >= _STANDS_ALONE else _subject_before(turn, kind))
         if subject:
             words = list(dict.fromkeys(words + content_words(subject, turn.rules.user_dictionary)))
@@ -173,6 +185,16 @@ def _quoted(turn: Turn, kind: str, reading: _Reading, zone: tzinfo | None) -> It
             "rules",
             " ".join(words),
         )
+
+
+def _core(turn: Turn, kind: str, start: int, end: int) -> str:
+    """Of a quote that also says other things, the clauses that name an errand or report it done."""
+    hits = turn.evidence.hits_for(kind) if kind == "todo" else turn.moves("finished") if kind == "resolved" else []
+    inside = [hit for hit in hits if start <= hit.start < end]
+    if not inside:
+        return turn.message.text[start:end]
+    first, last = quoting.clauses_around(turn.own, min(hit.start for hit in inside), max(hit.end for hit in inside))
+    return turn.message.text[max(start, first) : min(end, last)]
 
 
 def _todo_spans(turn: Turn) -> list[quoting.Span]:
@@ -200,5 +222,7 @@ def _qualifiers(turn: Turn, kind: str, start: int, end: int) -> Iterator[str]:
         yield "pasted"
     if turn.message.origin == "group":
         yield "group"
+    if kind == "resolved" and turn.shows("finished"):
+        yield "finished"
     if kind in RULES and turn.shows("reversal"):
         yield "reversal"

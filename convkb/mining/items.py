@@ -44,6 +44,10 @@ class Occurrence(NamedTuple):
         return self.fix is not None or (bool(pains) and all(pain.status == "done" for pain in pains))
 
 
+def speaks_of_trouble(kind: str, confidence: float) -> bool:
+    return confidence >= (SUSPECTED if kind in HURTING else KNOWLEDGE) and kind in (*HURTING, "resolved")
+
+
 def occurrences(store: Store, members: list[Episode]) -> list[Occurrence]:
     by_episode = defaultdict(list)
     for insight in insights.of_episodes(store, (episode.id for episode in members), 0):
@@ -133,6 +137,9 @@ def _kind(group: list[Occurrence]) -> tuple[str, list[Occurrence]]:
     suspected = [o for o in group if o.strength(*HURTING) >= SUSPECTED]
     if _session_count(hurting) >= 2 or (hurting and _session_count(suspected) >= 3):
         began = suspected[0].episode.started_at
+        if len(suspected) >= 2 * (len(group) - len(suspected)) and not any(o.is_settled for o in suspected):
+            # On a subject that nearly always hurts and was never fixed, a calm telling is one more occurrence.
+            return "pain", [o for o in group if o.episode.started_at >= began]
         return "pain", [
             o for o in group if o.strength(*HURTING) >= SUSPECTED or (o.fix and o.episode.started_at > began)
         ]

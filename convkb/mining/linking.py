@@ -1,31 +1,112 @@
-"""Grouping episodes by subject. Whether a group hurts is asked afterwards, in `items`."""
+"""Grouping episodes by subject. Whether a group hurts is asked afterwards, in `items`.
+
+The index names the latest episodes that share a word with a new one, BM25 keeps the likeliest of those, and the groups
+that they are in are joined where they are alike on average. No step looks at more as the years pile up.
+"""
 
 import heapq
 import math
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 
-from convkb.config.environment import Environment
+from convkb.mining import clustering
+from convkb.mining.subjects import Subject, likeness, subject_of
 from convkb.store import episodes, recurring_items
 from convkb.store.connection import Store
+from convkb.store.episodes import Episode
 from convkb.text.tokens import any_word, word_tokens
 
+# On the stories in fixtures/, 0.14 to 0.18 find the planted pains and join no others.
+_ALIKE = 0.155
+# Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
+_WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
+_KEY_WORDS, _RARE, _FOUND, _SHORTLIST = 12, 10, 16, 8
+_REMEMBERED = 1500
 
-def link(store: Store, env: Environment) -> None:
-    new = episodes.unlinked(store)
-    if not new:
-        return
-    episodes.mark_linked(store, [(e.id, word_tokens(list(e.words())[:20])) for e in new])
-    for e in new:
-        w = e.words()
-        counts, total = episodes.word_counts(store, w), episodes.total(store)
-        others = episodes.by_id(store, episodes.latest_with(store, any_word(list(w)[:12]), e.id, 20)) if w else []
 
-        def sim(o):
-            v = o.words()
-            return sum(w[k] * v[k] for k in w.keys() & v.keys()) / math.sqrt(
-                sum(x * x for x in w.values()) * sum(x * x for x in v.values())
-            )
+class Linker:
+    """Lives for one run, and remembers the episodes that it has read."""
 
-        best = max(others, key=sim, default=None)
-        if best and sim(best) > 0.15:
-            recurring_items.assign(store, [e.id, best.id], best.item_id or recurring_items.new_group(store))
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._words: dict[int, dict[str, float]] = {}
+        self._subjects: dict[int, Subject] = {}
+
+    def link(self) -> None:
+        """Inside the caller's transaction."""
+        store, new = self._store, episodes.unlinked(self._store)
+        if not new:
+            return
+        if len(self._words) > _REMEMBERED:
+            self._words, self._subjects = {}, {}
+        self._read(new)
+        episodes.mark_linked(store, [(episode.id, word_tokens(self._words[episode.id])) for episode in new])
+        total = episodes.total(store)
+        counts = episodes.word_counts(store, {word for episode in new for word in self._words[episode.id]})
+        keys = {episode.id: self._key_words(episode.id, counts, total) for episode in new}
+        found = {id_: self._sharing_words(id_, words, counts) for id_, words in keys.items()}
+        pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
+        self._read(pool.values())
+        pairs = self._shortlisted(keys, {id_: [o for o in others if o in pool] for id_, others in found.items()})
+        pool = {other: pool[other] for _, other in pairs} | {episode.id: episode for episode in new}
+        items = {episode.item_id for episode in pool.values() if episode.item_id}
+        pool |= {e.id: e for e in episodes.latest_of_items(store, items, clustering.MEMBERS_COMPARED)}
+        self._describe(pool, counts, total)
+        self._join(pool, pairs, total)
+
+    def _read(self, found: Iterable[Episode]) -> None:
+        self._words.update((episode.id, episode.words()) for episode in found if episode.id not in self._words)
+
+    def _key_words(self, episode_id: int, counts: dict[str, int], total: int) -> list[str]:
+        words = self._words[episode_id]
+        shared = (word for word in words if counts.get(word, 0) > 1)
+        return heapq.nlargest(_KEY_WORDS, shared, key=lambda word: words[word] * math.log(2 + total / counts[word]))
+
+    def _sharing_words(self, episode_id: int, words: list[str], counts: dict[str, int]) -> list[int]:
+        """Rare words are asked for apart, or the latest matches of a common one would crowd them out."""
+        rare, common = [w for w in words if counts[w] <= _RARE], [w for w in words if counts[w] > _RARE]
+        asked = (episodes.latest_with(self._store, any_word(part), episode_id, _FOUND) for part in (rare, common) if part)
+        return sorted({other for others in asked for other in others})
+
+    def _shortlisted(self, keys: dict[int, list[str]], found: dict[int, list[int]]) -> list[tuple[int, int]]:
+        pairs = [(id_, other) for id_, others in found.items() if len(others) <= _SHORTLIST for other in others]
+        crowded = {id_: others for id_, others in found.items() if len(others) > _SHORTLIST}
+        if not crowded:
+            return pairs
+        from rank_bm25 import BM25L  # Okapi gives no weight to a word in half the documents, and those are what recurs
+
+        wanted = {word for id_ in crowded for word in keys[id_]}
+        place = {other: n for n, other in enumerate(sorted({other for others in crowded.values() for other in others}))}
+        scorer = BM25L([sorted(wanted.intersection(self._words[other])) or [""] for other in place])
+        scores_for = cache(lambda word: scorer.get_scores([word]))
+        for id_, others in crowded.items():
+            scores = sum(self._words[id_][word] * scores_for(word) for word in keys[id_])
+            pairs += ((id_, other) for other in heapq.nlargest(_SHORTLIST, others, key=lambda o: scores[place[o]]))
+        return pairs
+
+    def _describe(self, pool: dict[int, Episode], counts: dict[str, int], total: int) -> None:
+        missing = [episode for episode in pool.values() if episode.id not in self._subjects]
+        self._read(missing)
+        counts = counts | episodes.word_counts(self._store, {w for e in missing for w in self._words[e.id]} - counts.keys())
+        self._subjects.update((e.id, subject_of(self._words[e.id], e.project, counts, total)) for e in missing)
+
+    def _join(self, pool: dict[int, Episode], pairs: list[tuple[int, int]], total: int) -> None:
+        needed = _ALIKE * min(_IN_A_LONG_HISTORY, max(1, total / 50) ** 0.12)
+        by_pain = (_WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, 1)
+
+        @cache
+        def fit(one: int, other: int) -> float:
+            alike = likeness(self._subjects[one], self._subjects[other])
+            return alike / needed / by_pain[pool[one].hurts + pool[other].hurts]
+
+        groups: defaultdict[int, list[int]] = defaultdict(list)
+        for id_ in sorted(pool):
+            groups[pool[id_].item_id or -id_].append(id_)
+        for group in clustering.joined(groups.values(), [pair for pair in pairs if fit(*pair) >= 0.8], fit):
+            items = sorted({item_id for id_ in group if (item_id := pool[id_].item_id)})
+            if len(group) > 1 and (len(items) != 1 or any(pool[id_].item_id is None for id_ in group)):
+                kept = items[0] if items else recurring_items.new_group(self._store)
+                for absorbed in items[1:]:
+                    recurring_items.merge(self._store, absorbed, kept)
+                recurring_items.assign(self._store, [id_ for id_ in group if pool[id_].item_id is None], kept)

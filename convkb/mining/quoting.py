@@ -58,6 +58,18 @@ def sentences_of(own: str) -> list[Span]:
     return [match.span() for match in _SENTENCE.finditer(own) if match[0].strip()]
 
 
+def clauses_around(own: str, start: int, end: int) -> Span:
+    """The clauses that a span touches, with their neighbours until there is enough to name a thing."""
+    clauses = [match.span() for match in re.finditer(r"[^,。!?;\n ]+(?: [!-~]+)*", own[: end + 200])]
+    touched = [place for place, (first, last) in enumerate(clauses) if first < end and last > start]
+    if not touched:
+        return start, end
+    first, last = touched[0], touched[-1]
+    if clauses[last][1] - clauses[first][0] < 12:
+        first, last = max(0, first - 1), min(len(clauses) - 1, last + 1)
+    return clauses[first][0], clauses[last][1]
+
+
 def is_bare_choice(own: str) -> bool:
     return len(own) < 24 and bool(_BARE_CHOICE.fullmatch(own))
 

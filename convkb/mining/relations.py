@@ -1,6 +1,7 @@
 """How an insight bears on earlier ones: it says the same again, replaces a decision, or reports a todo done."""
 
 import heapq
+import re
 from collections.abc import Iterator
 
 from convkb.mining.kinds import RULES
@@ -9,12 +10,15 @@ from convkb.store.connection import Store
 from convkb.store.insight_updates import Closure
 from convkb.store.insights import KNOWLEDGE, Insight
 from convkb.text import similarity, vocabulary
+from convkb.text.fold import fold
 from convkb.text.tokens import any_word, word_tokens
 
-_KEY_WORDS = 5
+_KEY_WORDS = 6
 _CANDIDATES = 12
 _SAME = 0.7
 _CAN_BE_DONE = ("todo", "intent", "decision")
+_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修")
+_ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
 
 def link(store: Store) -> None:
@@ -24,7 +28,7 @@ def link(store: Store) -> None:
         return
     known = [insight for insight in new if insight.confidence >= KNOWLEDGE]
     insight_updates.index(store, ((i.id, word_tokens(i.words.split(), _family(i.kind))) for i in known))
-    wanted = {i.id: _candidate_ids(store, i) for i in new if i.confidence >= KNOWLEDGE or i.kind == "resolved"}
+    wanted = {i.id: _candidate_ids(store, i) for i in new if i.confidence >= KNOWLEDGE or i.has("finished")}
     earlier = {i.id: i for i in insights.by_id(store, {id_ for ids in wanted.values() for id_ in ids})}
     repeats: dict[int, str] = {}
     closures: list[Closure] = []
@@ -45,7 +49,7 @@ def _family(kind: str) -> str:
 
 
 def _candidate_ids(store: Store, insight: Insight) -> list[int]:
-    words = heapq.nlargest(_KEY_WORDS, insight.words.split(), key=vocabulary.weight)
+    words = heapq.nlargest(_KEY_WORDS * (2 if insight.has("reversal") else 1), insight.words.split(), key=vocabulary.weight)
     if not words:
         return []
     families = ("todo", "intent", "rule") if insight.kind == "resolved" else (_family(insight.kind),)
@@ -67,11 +71,10 @@ def _said_before(insight: Insight, candidates: list[Insight]) -> Insight | None:
 
 
 def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
-    words = set(insight.words.split())
     others = [other for other in candidates if other.message_id != insight.message_id]
     if insight.kind == "resolved" and insight.message_id:
         for errand in others:
-            if errand.kind in _CAN_BE_DONE and errand.said_at < insight.said_at and _reports_done(words, errand):
+            if errand.kind in _CAN_BE_DONE and errand.said_at < insight.said_at and _reports_done(insight, errand):
                 yield Closure(errand.key, insight.message_id, "done")
     elif insight.kind in RULES:
         pairs = [sorted((other, insight), key=lambda i: i.said_at) for other in others]
@@ -82,11 +85,16 @@ def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
                 yield Closure(old.key, new.message_id, "superseded")
 
 
-def _reports_done(words: set[str], errand: Insight) -> bool:
-    wanted = set(errand.words.split())
-    shared = similarity.mass(words & wanted)
-    share = max(similarity.coverage(wanted, words), 0.6 * similarity.coverage(words, wanted))
-    return shared >= 0.6 and share >= (0.33 if errand.kind == "todo" else 0.6)
+def _reports_done(report: Insight, errand: Insight) -> bool:
+    """It names the same thing and the same deed: 合同看过了 does not finish 寄合同."""
+    words, wanted = set(report.words.split()), set(errand.words.split())
+    shared = similarity.mass([word for word in words & wanted if len(word) > 1])
+    share = max(similarity.coverage(wanted, words), similarity.coverage(words, wanted))
+    if errand.kind != "todo":
+        return shared >= 1 and similarity.coverage(wanted, words) >= 0.6
+    said, asked = fold(report.quote), fold(errand.quote)
+    is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
+    return shared >= 0.5 and share >= 0.25 and bool(is_the_deed)
 
 
 def _replaces(new: Insight, old: Insight) -> float:
@@ -98,8 +106,9 @@ def _replaces(new: Insight, old: Insight) -> float:
     shared = new_words & old_words
     likeness = similarity.likeness(new_words, old_words)
     if new.has("reversal"):
-        names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.6
-        return likeness if names_subject and likeness >= (0.35 if is_elsewhere else 0.15) else 0
+        names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.55
+        is_near = new.project is not None and new.project == old.project
+        return likeness if names_subject and likeness >= (0.35 if is_elsewhere else 0.1 if is_near else 0.2) else 0
     # Without a word of retraction, only two choices about the same thing exclude each other.
     both_choose = new.kind == old.kind == "decision" and new_words - shared and old_words - shared
     return likeness if both_choose and not is_elsewhere and 0.4 <= likeness < _SAME else 0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from convkb.language import speaking
 from convkb.mining import episodes, insights
 from convkb.mining.entities import entities_in, entity
+from convkb.mining.items import speaks_of_trouble
 from convkb.mining.rules import Rules
 from convkb.mining.turns import turns_in
 from convkb.store.entities import Entity
@@ -52,7 +53,8 @@ def mine(stretch: Stretch, rules: Rules, zone: tzinfo | None) -> Mined:
     found = {turn.message.id: insights.insights_in(turn, zone) for turn in turns}
     for number, episode in enumerate(episodes.split(turns)):
         title = stretch.title if number == 0 and not stretch.since else None
-        if described := episodes.describe(episode, title):
+        hurts = any(speaks_of_trouble(i.kind, i.confidence) for turn in episode for i in found[turn.message.id])
+        if described := episodes.describe(episode, title, hurts):
             mined.episodes.append(described)
             if stretch.project:
                 mined.mentions.append((entity("project", stretch.project), episode[0].message.id))

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from convkb.mining.cues import Hit
 from convkb.mining.evidence import Evidence, evidence_in
 from convkb.mining.rules import Rules
 from convkb.store.messages import Message
@@ -19,6 +20,7 @@ class Turn:
     def __init__(self, messages: list[Message], place: int, rules: Rules) -> None:
         self.message, self.rules, self.place = messages[place], rules, place
         self._before = messages[max(0, place - _LOOK_BACK) : place]
+        self._moves: dict[str, list[Hit]] = {}
         self.replies: list[Message] = []
         self.earlier: list[Turn] = []
         """The person's turns within reach before this one, latest first."""
@@ -51,8 +53,17 @@ class Turn:
         """The assistant's message that this turn answers."""
         return self._before[-1] if self._before and self._before[-1].role == "assistant" else None
 
+    def moves(self, move: str) -> list[Hit]:
+        if move not in self._moves:
+            self._moves[move] = self.rules.cues.hits(self.own[:300].rstrip(), (move,))
+        return self._moves[move]
+
     def shows(self, move: str) -> bool:
-        return self.rules.cues.shows(self.own.strip()[:300], move)
+        return bool(self.moves(move))
+
+    @property
+    def is_order(self) -> bool:
+        return self.shows("order")
 
     @cached_property
     def is_diagnosed(self) -> bool:

@@ -17,7 +17,7 @@ from convkb.text.fold import fold
 
 ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
 _CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
-_NEAR_THE_BEST = 0.72
+_NEAR_THE_BEST = 0.8
 _COVERED = 0.36
 
 
@@ -132,9 +132,9 @@ class _Lookup:
         score_of = {match.session_id: match.score / strong[0].score for match in strong}
         fit = {i: score_of[i.session_id or 0] * (0.6 + 0.4 * self._share_in(f"{i.subject} {i.quote}")) for i in said}
         best = max(fit.values(), default=0)
-        if best < 0.55:
+        if best < 0.62:
             return []
-        chosen = sorted((i for i in said if fit[i] >= 0.8 * best), key=lambda i: -fit[i])
+        chosen = sorted((i for i in said if fit[i] >= 0.85 * best), key=lambda i: -fit[i])
         return self._as_findings(chosen)[:_LEADS]
 
     def _with_updates(self, best: list[Match]) -> list[Finding]:

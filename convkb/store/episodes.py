@@ -16,6 +16,7 @@ class NewEpisode(NamedTuple):
     ended_at: str
     title: str
     opening: str
+    hurts: bool
     words: dict[str, float]
 
 
@@ -33,6 +34,7 @@ class Episode(NamedTuple):
     words_json: str
     item_id: int | None
     counted: bool
+    hurts: bool
 
     def words(self) -> dict[str, float]:
         words: dict[str, float] = json.loads(self.words_json)
@@ -40,7 +42,7 @@ class Episode(NamedTuple):
 
 
 _SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
-    e.words, e.item_id, e.counted FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
+    e.words, e.item_id, e.counted, e.hurts FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
 _IN = "IN (SELECT value FROM json_each(?))"
 _ORDER = "ORDER BY e.started_at, e.key"
 
@@ -51,6 +53,12 @@ def by_id(store: Store, episode_ids: Iterable[int]) -> list[Episode]:
 
 def of_items(store: Store, item_ids: Iterable[int]) -> list[Episode]:
     return store.rows(Episode, f"{_SELECT} WHERE e.item_id {_IN} {_ORDER}", (listed(item_ids),))
+
+
+def latest_of_items(store: Store, item_ids: Iterable[int], count: int) -> list[Episode]:
+    sql = f"""{_SELECT} WHERE e.id IN (SELECT latest.id FROM json_each(?1) item JOIN episodes latest
+        ON latest.id IN (SELECT id FROM episodes WHERE item_id = item.value ORDER BY id DESC LIMIT ?2))"""
+    return store.rows(Episode, sql, (listed(item_ids), count))
 
 
 def of_sessions(store: Store, session_ids: Iterable[int]) -> list[Episode]:
@@ -83,7 +91,8 @@ def add(store: Store, session_id: int, episodes: list[NewEpisode]) -> None:
     # A message that changed owner may still open an episode of its former session.
     store.run_many("DELETE FROM episodes WHERE key = ?", ((episode.key,) for episode in episodes))
     store.run_many(
-        "INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, words) VALUES (?,?,?,?,?,?,?)",
+        """INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, hurts, words)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (session_id, *episode[:-1], json.dumps(episode.words, ensure_ascii=False, separators=(",", ":")))
             for episode in episodes

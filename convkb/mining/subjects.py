@@ -1,0 +1,61 @@
+"""How alike the subjects of two episodes are."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from convkb.text import lexicon
+
+# Characters catch what words miss: 印不出 and 速印机, 掉盘 and 硬盘. Chosen with the weights in `episodes`.
+_SHARE_OF_CHARACTERS = 0.4
+_SAME_PROJECT = 0.035
+# In a short history a word in four episodes is not common: it is what recurs.
+_NOT_YET_COMMON, _EPISODES_ASSUMED = 4, 20
+
+
+class Subject(NamedTuple):
+    """Vectors of length 1."""
+
+    words: dict[str, float]
+    characters: dict[str, float]
+    project: str | None
+
+
+def subject_of(words: Mapping[str, float], project: str | None, counts: Mapping[str, int], total: int) -> Subject:
+    """`counts` says in how many of the `total` episodes each word occurs."""
+    weighted = {word: weight * _rarity(counts.get(word, 1), total) for word, weight in words.items()}
+    squares: defaultdict[str, float] = defaultdict(float)
+    for word, weight in weighted.items():
+        for character, share in _characters(word):
+            squares[character] += share * weight * weight
+    characters = {character: math.sqrt(square) for character, square in squares.items()}
+    return Subject(_unit({word: x for word, x in weighted.items() if len(word) > 1}), _unit(characters), project)
+
+
+def likeness(one: Subject, other: Subject) -> float:
+    by_words = _cosine(one.words, other.words)
+    by_characters = _cosine(one.characters, other.characters) if one.characters and other.characters else by_words
+    nearby = _SAME_PROJECT if one.project and one.project == other.project else 0
+    return by_words + _SHARE_OF_CHARACTERS * (by_characters - by_words) + nearby
+
+
+@lru_cache(maxsize=4096)
+def _rarity(count: int, total: int) -> float:
+    return math.sqrt(math.log(1 + (total + _EPISODES_ASSUMED) / max(count, _NOT_YET_COMMON)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _characters(word: str) -> tuple[tuple[str, float], ...]:
+    distinct = () if word.isascii() else dict.fromkeys(word)
+    return tuple((character, (0.35 + 0.65 * lexicon.rarity(character)) ** 2 / len(word)) for character in distinct)
+
+
+def _unit(vector: dict[str, float]) -> dict[str, float]:
+    length = math.hypot(*vector.values()) or 1
+    return {name: value / length for name, value in vector.items()}
+
+
+def _cosine(one: dict[str, float], other: dict[str, float]) -> float:
+    return math.fsum([one[name] * other[name] for name in one.keys() & other.keys()])
