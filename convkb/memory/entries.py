@@ -1,0 +1,97 @@
+"""The statements in a memory file, a sentence each, and rewriting them without touching the rest."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from convkb.memory import documents
+from convkb.memory.documents import Document
+from convkb.memory.places import Place
+
+BULLET = re.compile(r"[ \t]*(?:(?:[-*+•>]|\d{1,3}[.)](?= ))[ \t]+|\d{1,3}、|•)*")
+# Front matter, code, comments and what `setup` wrote are not the person's statements.
+_NOT_PROSE = re.compile(
+    r"\A---\n.*?\n---$|^[ \t]*```.*?(?:^[ \t]*```|\Z)|<!-- convkb.*?<!-- /?convkb.*?-->|<!--.*?-->",
+    re.DOTALL | re.MULTILINE,
+)
+_SENTENCE = re.compile(r"\S.*?(?:[。！!]+[”」*_]*|(?<=\w\w)\. +(?=[A-Z])|$)")
+_NUMBERED = re.compile(r"\s*(?:\d{1,3}[.)、]|第[一二三四五六七八九十\d]步)")
+_EXCEPTS = re.compile(r"(?i)但|不过|除非|除了|否则|例外|(?:but|except|unless|otherwise)\b")
+
+
+class Entry(NamedTuple):
+    place: Place
+    line: int
+    start: int
+    end: int
+    text: str
+    heading: str
+    is_numbered: bool
+
+
+class Memory(NamedTuple):
+    place: Place
+    document: Document
+    entries: list[Entry]
+
+    @classmethod
+    def read(cls, place: Place) -> "Memory":
+        document = documents.read(place.path)
+        return cls(place, document, list(_entries(place, document.text)))
+
+    @classmethod
+    def empty(cls, place: Place) -> "Memory":
+        return cls(place, documents.decode(place.path, None), [])
+
+    @property
+    def size(self) -> int:
+        return documents.length(self.document.raw)
+
+    def size_of(self, text: str) -> int:
+        return documents.length(self.document.respelled(text))
+
+    def unread(self) -> list[Entry]:
+        """Those that end after the point at which the app stops reading."""
+        if self.place.cut is None or self.size <= self.place.cut:
+            return []
+        read = self.document.raw.encode("utf-16-le")[: 2 * self.place.cut].decode("utf-16-le", "ignore")
+        last = len(read.replace("\r\n", "\n"))
+        return [entry for entry in self.entries if entry.end > last]
+
+
+def rewritten(text: str, replacements: Mapping[Entry, str]) -> str:
+    """An entry that is replaced by nothing takes its line with it, if no more than a bullet is left."""
+    for entry in sorted(replacements, key=lambda entry: -entry.start):
+        head, tail = text[: entry.start] + replacements[entry], text[entry.end :]
+        first, (rest, _, below) = head.rfind("\n") + 1, tail.partition("\n")
+        text = head[:first] + below if BULLET.fullmatch(head[first:] + rest) else head + tail
+    return text
+
+
+def appended(text: str, lines: Iterable[str]) -> str:
+    added = "".join(f"- {line}\n" for line in lines)
+    return text + ("\n" if added and text and not text.endswith("\n") else "") + added
+
+
+def _entries(place: Place, text: str) -> Iterator[Entry]:
+    prose = _NOT_PROSE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    offset, heading = 0, ""
+    for number, line in enumerate(prose.split("\n"), 1):
+        if line.startswith("#"):
+            heading = line.strip("# ")
+        elif not line.lstrip().startswith("|"):
+            for start, end in _sentences(line.rstrip()):
+                is_numbered = bool(_NUMBERED.match(line))
+                yield Entry(place, number, offset + start, offset + end, line[start:end].strip(), heading, is_numbered)
+        offset += len(line) + 1
+
+
+def _sentences(line: str) -> list[tuple[int, int]]:
+    """An exception stays with the rule that it limits."""
+    spans: list[tuple[int, int]] = []
+    for match in _SENTENCE.finditer(line, len(line) - len(BULLET.sub("", line, 1))):
+        if spans and _EXCEPTS.match(match[0]):
+            spans[-1] = (spans[-1][0], match.end())
+        elif re.search(r"\w", match[0]):
+            spans.append(match.span())
+    return spans

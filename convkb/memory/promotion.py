@@ -1,0 +1,104 @@
+"""Writing chosen proposals to memory, exactly as previewed."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.errors import BadInput, ConvkbError
+from convkb.language import tr
+from convkb.memory import documents, safe_edit
+from convkb.memory.entries import Memory
+from convkb.memory.places import LARGE
+from convkb.memory.proposals import Proposal, is_read, named, proposals, text_with
+from convkb.memory.safe_edit import Change, Edit
+from convkb.store import promotions
+from convkb.store.connection import Store
+from convkb.store.promotions import Promotion
+
+_WORKSPACE_AT_ONCE = 3_000
+
+
+class Preview(NamedTuple):
+    proposals: list[Proposal]
+    edits: list[Edit]
+    warnings: list[str]
+
+    @property
+    def diff(self) -> str:
+        return safe_edit.diff_of(self.edits)
+
+    @property
+    def token(self) -> str:
+        return safe_edit.token_of(self.edits)
+
+
+def preview(
+    store: Store, env: Environment, ids: Sequence[str], scope: str | None = None, keep_old: bool = False
+) -> Preview:
+    """With `keep_old`, lines that a proposal contradicts stay. Refuses lines that the app would never read."""
+    if not ids:
+        raise BadInput(tr("请写上要写入的编号：convkb promote --apply 编号", "Name some: convkb promote --apply ID"))
+    offered = proposals(store, env, scope)
+    chosen = list({proposal.id: proposal for proposal in (named(offered, id_) for id_ in ids)}.values())
+    chosen = [proposal._replace(replaces=[]) for proposal in chosen] if keep_old else chosen
+    touched = [place for proposal in chosen for place in (proposal.place, *(e.place for e in proposal.replaces))]
+    edits, warnings = [], list[str]()
+    for memory in map(Memory.read, dict.fromkeys(touched)):
+        if any(e.place == memory.place and e not in memory.entries for p in chosen for e in p.replaces):
+            raise safe_edit.changed_since_preview(memory.place.path)
+        text, lines = text_with(memory, chosen), [p.text for p in chosen if p.place == memory.place]
+        _refuse_excess(memory, text, lines)
+        warnings += _warnings(memory, text)
+        edits.append(safe_edit.edit_for(memory.document, text))
+    return Preview(chosen, edits, warnings)
+
+
+def apply(
+    store: Store, env: Environment, ids: Sequence[str], token: str, scope: str | None = None, keep_old: bool = False
+) -> Change:
+    planned = preview(store, env, ids, scope, keep_old)
+    if planned.token != token:
+        raise safe_edit.changed_since_preview()
+
+    def record(change: Change) -> None:
+        promotions.add(store, (_provenance(proposal, change) for proposal in planned.proposals))
+
+    return safe_edit.apply(store, env, planned.edits, "promote", record)
+
+
+def _provenance(proposal: Proposal, change: Change) -> Promotion:
+    # The message that the wording was taken from: forgetting it has to empty this row too.
+    worded = (said for said in reversed(proposal.quotes) if proposal.text[:12] in " ".join(said.quote.split()))
+    said = next(worded, proposal.quotes[-1] if proposal.quotes else None)
+    source = (said.key, said.message, said.session) if said else (None, None, None)
+    return Promotion(proposal.id, change.key, proposal.text, proposal.scope, proposal.target, *source, change.made_at)
+
+
+def _refuse_excess(memory: Memory, text: str, lines: list[str]) -> None:
+    path, cut = memory.place.path, memory.place.cut
+    if memory.place.scope == "workspace" and documents.length("".join(lines)) > _WORKSPACE_AT_ONCE:
+        raise ConvkbError(
+            tr(
+                f"一次最多往一个工作区写 {_WORKSPACE_AT_ONCE} 字，没有写入。请少选几条。",
+                f"At most {_WORKSPACE_AT_ONCE} characters go to a workspace at once. Choose fewer lines.",
+            )
+        )
+    if cut and not all(is_read(memory, text, line) for line in lines):
+        room = max(0, cut - memory.size)
+        raise ConvkbError(
+            tr(
+                f"没有写入：WorkBuddy 只读 {path} 的前 {cut} 字，现在只剩 {room} 字，写了也不起作用。"
+                "请先运行 convkb memory tidy 腾出地方。",
+                f"Nothing written: WorkBuddy reads only the first {cut} characters of {path} and {room} are left, "
+                "so the line would have no effect. Run convkb memory tidy to make room.",
+            )
+        )
+
+
+def _warnings(memory: Memory, text: str) -> Iterator[str]:
+    size, path, cut = memory.size_of(text), memory.place.path, memory.place.cut
+    if size >= LARGE or (cut and size > cut + 2):  # the last line's end need not be read
+        yield tr(
+            f"{path} 将有 {size} 字，太长了。建议运行 convkb memory tidy 整理。",
+            f"{path} will have {size} characters, which is too long. Consider convkb memory tidy.",
+        )
