@@ -1,0 +1,48 @@
+"""How another program starts this very convkb, with no help from PATH or from the person's shell profile."""
+
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.language import tr
+from convkb.sources.registry import APPS
+
+# -P: a file in the caller's folder must not shadow a module. -X utf8: on Windows a pipe would be GBK.
+_PYTHON_OPTIONS = ("-P", "-X", "utf8", "-m")
+
+
+def launch_command(env: Environment, *arguments: str, windowless: bool = False) -> list[str]:
+    python = Path(sys.executable)  # not resolved: a virtual environment is known by its link
+    if windowless and python.with_name("pythonw.exe").exists():
+        python = python.with_name("pythonw.exe")
+    carried = [f"{name}={value}" for name, value in _variables_to_carry(env).items()]
+    command = [python.as_posix(), *_PYTHON_OPTIONS, "convkb.cli.launch" if carried else "convkb", *carried, *arguments]
+    for word in command:
+        if re.search(r"[\x00-\x1f]", word):
+            raise ConvkbError(
+                tr(
+                    f"路径 {word!r} 里有换行之类的特殊字符，别的程序没法用它。请换一个文件夹。",
+                    f"The path {word!r} has a control character, so other programs cannot use it. Pick another folder.",
+                )
+            )
+    return command
+
+
+def shell_line(command: Sequence[str]) -> str:
+    if sys.platform == "win32":
+        # Assistants there use Git Bash, cmd or PowerShell; double quotes and forward slashes suit all three.
+        return " ".join(word if re.fullmatch(r"[\w./:=-]+", word) else f'"{word}"' for word in command)
+    return shlex.join(command)
+
+
+def _variables_to_carry(env: Environment) -> dict[str, str]:
+    carried = {app.variable: app.roots(env)[0].as_posix() for app in APPS if env.variables.get(app.variable)}
+    if env.home != env.user_home / ".convkb":
+        carried["CONVKB_HOME"] = env.home.as_posix()
+    if env.variables.get("TZ"):
+        carried["TZ"] = env.variables["TZ"]
+    return carried

@@ -1,0 +1,65 @@
+"""Running another program: no shell, no window, no waiting for ever."""
+
+import locale
+import shutil
+import subprocess
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.language import tr
+from convkb.text.display import one_line
+from convkb.text.secrets import mask
+
+
+class Finished(NamedTuple):
+    name: str
+    status: int
+    output: bytes
+    errors: bytes
+
+    def checked(self) -> "Finished":
+        if self.status:
+            said = (self.errors.strip() or self.output.strip()).decode(locale.getencoding(), "replace")
+            reason = one_line(mask(said[-2000:])[-300:], 300) or tr("它没说原因", "it gave no reason")
+            raise ConvkbError(
+                tr(
+                    f"{self.name} 没有成功（返回 {self.status}）：{reason}。请按它的提示处理后再试。",
+                    f"{self.name} failed with status {self.status}: {reason}. Put that right and try again.",
+                )
+            )
+        return self
+
+
+def find_program(env: Environment, name: str) -> str:
+    found = shutil.which(env.path(name) if name.startswith("~") else name, path=env.variables.get("PATH", ""))
+    if found is None:
+        raise ConvkbError(
+            tr(
+                f"这台电脑上找不到 {name} 这个程序。请先安装它，或检查名字和路径。",
+                f"The program {name} was not found. Install it, or check its name and path.",
+            )
+        )
+    return str(found)
+
+
+def run_program(env: Environment, command: Sequence[str], given: bytes = b"", seconds: int = 60) -> Finished:
+    name = command[0]
+    try:
+        done = subprocess.run(
+            [find_program(env, name), *command[1:]],
+            input=given,
+            capture_output=True,
+            timeout=seconds,
+            env={**env.variables, "LANGUAGE": "C"},  # untranslated, so that its messages can be recognised
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except subprocess.TimeoutExpired:
+        raise ConvkbError(
+            tr(
+                f"{name} 过了 {seconds} 秒还没结束，已经停掉。请单独运行它，看看卡在哪里。",
+                f"{name} was stopped after {seconds} seconds. Run it by itself to see what holds it up.",
+            )
+        ) from None
+    return Finished(name, done.returncode, done.stdout, done.stderr)

@@ -1,0 +1,1 @@
+"""Putting convkb inside each assistant on this machine, and taking it out again."""

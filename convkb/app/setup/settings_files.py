@@ -1,0 +1,122 @@
+"""convkb's entries in an assistant's settings. Text goes in and text comes out; all that is not ours stays.
+
+A file that is not shaped as expected raises ValueError.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import tomlkit
+
+HOOK_EVENTS = ("SessionStart", "UserPromptSubmit")
+_SERVER = "convkb"
+_OWN_HOOK = re.compile(r" -m convkb(?:\.cli\.launch)? .*context --hook$")
+_HOOK_SECONDS = 10
+
+
+def with_json_server(text: str, command: Sequence[str] | None) -> str:
+    """With no `command`, without the entry."""
+    settings = _read_json(text)
+    return _json_text(settings, text) if _put_server(settings, "mcpServers", command) else text
+
+
+def with_toml_server(text: str, command: Sequence[str] | None) -> str:
+    settings = tomlkit.parse(text)
+    if not _put_server(settings, "mcp_servers", command):
+        return text
+    new = tomlkit.dumps(settings)
+    # tomlkit sets a table off with a blank line, and leaves that behind when the table goes.
+    return new if command else re.sub(r"\n+\Z", "\n", new)
+
+
+def with_hooks(text: str, line: str | None) -> str:
+    """With no `line`, without the hooks."""
+    settings = _read_json(text)
+    hooks = _part(settings, "hooks", {})
+    own = [{"type": "command", "command": line, "timeout": _HOOK_SECONDS}] if line else []
+    changed = False
+    for event in HOOK_EVENTS:
+        groups = _part(hooks, event, [])
+        present = [hook["command"] for group in groups for hook in _own_hooks(group)]
+        if present == [hook["command"] for hook in own]:
+            continue
+        changed = True
+        hooks[event] = [kept for group in groups if (kept := _without_own(group)) is not None]
+        hooks[event] += [{"hooks": own}] if own else []
+        if not hooks[event]:
+            del hooks[event]
+    settings["hooks"] = hooks
+    if not hooks:
+        del settings["hooks"]
+    return _json_text(settings, text) if changed else text
+
+
+def has_hooks(text: str) -> bool:
+    return with_hooks(text, None) != text
+
+
+def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | None) -> bool:
+    """Returns whether anything changed. What the person added to the entry, such as `disabled`, stays."""
+    servers = _part(settings, key, {})
+    if command is None:
+        if _SERVER not in servers:
+            return False
+        del servers[_SERVER]
+        if not servers:
+            del settings[key]
+        return True
+    wanted, entry = {"command": command[0], "args": list(command[1:])}, _part(servers, _SERVER, {})
+    if all(entry.get(name) == value for name, value in wanted.items()):
+        return False
+    if key not in settings:
+        settings[key] = {_SERVER: wanted}
+    elif _SERVER not in servers:
+        servers[_SERVER] = wanted
+    else:
+        entry.update(wanted)
+    return True
+
+
+def _part(parent: dict[str, Any], key: str, empty: Any) -> Any:
+    part = parent.get(key, empty)
+    if not isinstance(part, type(empty)):
+        raise ValueError(key)
+    return part
+
+
+def _own_hooks(group: object) -> list[dict[str, Any]]:
+    hooks = _part(group, "hooks", []) if isinstance(group, dict) else []
+    return [hook for hook in hooks if isinstance(hook, dict) and _OWN_HOOK.search(str(hook.get("command")))]
+
+
+def _without_own(group: Any) -> Any:
+    if not (own := _own_hooks(group)):
+        return group
+    others = [hook for hook in group["hooks"] if hook not in own]
+    return group | {"hooks": others} if others else None
+
+
+def _read_json(text: str) -> dict[str, Any]:
+    settings = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
+    if not isinstance(settings, dict):
+        raise ValueError("not an object")
+    return settings
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Writing the file back would silently drop one of two values."""
+    if len(unique := dict(pairs)) < len(pairs):
+        raise ValueError("repeated key")
+    return unique
+
+
+def _json_text(settings: dict[str, Any], old: str) -> str:
+    """Laid out like the old text; empty when nothing is left."""
+    if not settings:
+        return ""
+    indent = re.search(r"\n([ \t]+)\S", old)
+    text = json.dumps(settings, ensure_ascii=False, indent=indent[1] if indent else 2)
+    text = re.sub("[\ud800-\udfff]", lambda half: f"\\u{ord(half[0]):04x}", text)  # an emoji that the app cut in two
+    return text + ("\n" if old.endswith("\n") or not old else "")

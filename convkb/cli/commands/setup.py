@@ -1,0 +1,181 @@
+import sys
+
+import click
+
+from convkb.app.catch_up import open_store
+from convkb.app.setup.applying import carry_out
+from convkb.app.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
+from convkb.cli.base import Help, caught_up, confirm, define, environment, json_option, yes_option
+from convkb.cli.output import say, say_json, warn
+from convkb.cli.progress import TerminalProgress
+from convkb.config.environment import Environment
+from convkb.errors import BadInput, ConvkbError
+from convkb.language import tr
+from convkb.recall.coverage import stored_dates
+from convkb.sources.registry import APPS, enabled_apps
+
+
+@define(
+    "setup",
+    Help(
+        "把 convkb 装进这台电脑上的各个助手，以后对助手说话就能用。\n先列出要改什么，你确认了才改。",
+        "Put convkb inside each assistant on this machine, so that you can just ask them.\n"
+        "It lists the changes and waits for your yes.",
+    ),
+    "convkb setup",
+    "convkb setup --only workbuddy --hooks",
+    "convkb setup --remove",
+)
+@click.option(
+    "--only",
+    multiple=True,
+    type=click.Choice([app.name for app in APPS]),
+    metavar="NAME",
+    help=Help("只管这个助手，如 workbuddy，可以写多次。", "Only this assistant, such as workbuddy; may be repeated."),
+)
+@click.option(
+    "--hooks/--no-hooks",
+    default=None,
+    help=Help("要不要在对话里自动带上过去的要点。", "Whether conversations get the context pack by themselves."),
+)
+@click.option("--remove", is_flag=True, help=Help("从助手里卸掉；已存的对话都保留。", "Take it out; the store stays."))
+@click.option(
+    "--preview",
+    is_flag=True,
+    help=Help("只看会改什么，连同技能全文。", "Only show the changes, with the skill's text."),
+)
+@yes_option
+@json_option
+def command(only: tuple[str, ...], hooks: bool | None, remove: bool, preview: bool, yes: bool, as_json: bool) -> None:
+    if remove and hooks is not None:
+        raise BadInput(
+            tr(
+                "--remove 会全部卸掉。只想关掉自动带上要点的话：convkb setup --no-hooks",
+                "--remove takes out everything. To drop just the hooks: convkb setup --no-hooks",
+            )
+        )
+    env = environment()
+    names = only or [app.name for app in (APPS if remove else enabled_apps(env))]
+    plans = plan_removal(env, names) if remove else plan_install(env, names, hooks)
+    if not plans and not remove:
+        raise _no_assistant(env, [app.name for app in APPS if app.name in names])
+    preview = preview or (as_json and not yes)
+    if hooks is None and not (remove or preview or yes) and _could_have_hooks(plans) and _wants_hooks():
+        plans = plan_install(env, names, True)
+    if not as_json:
+        _print_plans(plans, preview)
+        if not remove:
+            say(_privacy())
+    change = None
+    if any(plan.steps for plan in plans) and not preview:
+        confirm(tr("就这样改？改之前会先备份。", "Make these changes? Each file is backed up first."), yes)
+        with open_store(env, TerminalProgress()) as store:
+            change = carry_out(store, env, plans, "setup --remove" if remove else "setup")
+    stored, stale = "", False
+    if not (preview or remove):
+        with caught_up() as (store, _, stale):
+            stored = stored_dates(store, env.zone)
+    restart = list(dict.fromkeys(plan.assistant.label for plan in plans if plan.steps and change))
+    if as_json:
+        result = {"assistants": [plan.as_json() for plan in plans], "change": change and change.key, "restart": restart}
+        say_json(result | {"mcp_available": has_mcp_extra(), "notice": _privacy()}, stale)
+    elif preview:
+        say(tr("\n只是预览，没有做任何改动。", "\nOnly a preview; nothing changed."))
+    elif remove:
+        _print_removed(env, restart)
+    else:
+        _print_first_steps(stored, restart, offer_hooks=hooks is None and _could_have_hooks(plans))
+
+
+def _could_have_hooks(plans: list[Plan]) -> bool:
+    return any(plan.assistant.hooks_file for plan in plans) and not any(plan.has_hooks for plan in plans)
+
+
+def _wants_hooks() -> bool:
+    if not sys.stdin or not sys.stdin.isatty():
+        return False
+    question = tr(
+        "要不要让助手在对话开始时自动知道你的规矩、待办和没解决的问题，并在老问题再出现时提醒你？",
+        "Should conversations start with your rules, todos and open problems, and recall a fix when one returns?",
+    )
+    try:
+        confirm(question, yes=False)
+    except click.Abort as declined:
+        if declined.__context__:  # Ctrl+C, not a no
+            raise
+        return False
+    return True
+
+
+def _print_plans(plans: list[Plan], in_full: bool) -> None:
+    shown = set()
+    for plan in plans:
+        say(f"{plan.assistant.label}  {plan.assistant.root}", bold=True)
+        for step in plan.steps:
+            say(f"  {step.edit.path}\n    {step.summary}")
+            # An update may undo the person's own lines, so its diff is always shown.
+            is_update = step.edit.before is not None and step.edit.after is not None
+            if step.part == "skill" and (is_update or (in_full and step.edit.after and step.edit.after not in shown)):
+                shown.add(step.edit.after)
+                say("    " + step.edit.diff.replace("\n", "\n    "), dim=True)
+        for line in plan.manual:
+            say(f"  {line}")
+        if not plan.steps:
+            say(tr("  没有要改的。", "  Nothing to change."))
+        say()
+
+
+def _privacy() -> str:
+    return tr(
+        "请留意：convkb 自己不上传任何东西，但助手通过它查到的内容（也包括你和其他助手的对话）会发给这个助手的模型。",
+        "convkb uploads nothing, but what an assistant reads through it, your conversations with other assistants "
+        "included, reaches that assistant's model.",
+    )
+
+
+def _print_first_steps(stored: str, restart: list[str], offer_hooks: bool) -> None:
+    say(tr("\n装好了。", "\nReady. ") + stored, bold=True)
+    apps = tr("、", ", ").join(restart)
+    first = tr(f"请完全退出并重新打开 {apps}，然后", f"Quit and reopen {apps}, then ") if restart else tr("", "Now ")
+    say(
+        first + tr("对它说：“回顾我的对话”。收工时说：“准备结束工作”。", 'say "review my conversations", or "wrap up".')
+    )
+    if offer_hooks:
+        say(
+            tr("想让每次对话自动带上过去的要点：", "To start conversations with the context pack: ")
+            + "convkb setup --hooks"
+        )
+    say(tr("想让电脑每晚自动整理：", "To have it all run each night: ") + "convkb schedule --install")
+    if not has_mcp_extra():
+        warn(
+            tr(
+                "没有装 MCP 组件，所以没加 MCP 服务；有技能就能用。需要的话，运行 convkb mcp 看怎么装。",
+                "The [mcp] extra is missing, so no MCP entry was added; the skill is enough. convkb mcp says how to add it.",
+            )
+        )
+
+
+def _print_removed(env: Environment, restart: list[str]) -> None:
+    apps = tr("、", ", ").join(restart)
+    say(
+        tr(f"已卸掉，重新打开 {apps} 后生效。", f"Removed; reopen {apps}.")
+        if restart
+        else tr("本来就没有装。", "Not installed.")
+    )
+    say(
+        tr(
+            f"已存的对话还在 {env.home}。每晚的自动整理要另外取消：convkb schedule --remove",
+            f"The store stays in {env.home}. A nightly run is removed apart: convkb schedule --remove",
+        )
+    )
+
+
+def _no_assistant(env: Environment, names: list[str]) -> ConvkbError:
+    places = "".join(f"  {app.roots(env)[0]}\n" for app in APPS if app.name in names)
+    return ConvkbError(
+        tr(
+            f"没找到助手。找过这些地方：\n{places}请先安装并打开一次助手，再运行 convkb setup。想先看看效果：convkb demo",
+            f"No assistant found. Looked in:\n{places}Install one and open it once, then run convkb setup. "
+            "To look around first: convkb demo",
+        )
+    )
