@@ -65,7 +65,8 @@ def note_from(entry: object, origin: str) -> NewNote:
         raise BadInput(
             tr(
                 f"这条笔记格式不对：{shown}。必须有 kind；details 是对象，其余都是文字。可用的字段：{names}",
-                f"Malformed note: {shown}. It needs a kind; details is an object and the rest are texts. Fields: {names}",
+                f"Malformed note: {shown}. It needs a kind; details is an object and the rest are texts. "
+                f"Fields: {names}",
             )
         )
     return NewNote(origin=origin, **{name: value for name, value in entry.items() if value is not None})

@@ -1,0 +1,55 @@
+from itertools import groupby
+
+import click
+
+from convkb.app.profiling import user_model, write_user_model
+from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.output import say, say_json, styled, warn
+from convkb.language import tr
+from convkb.mining import strategies
+from convkb.mining.profile import profile
+from convkb.mining.traits import aspect_label
+from convkb.text.display import one_line, when
+from convkb.text.keys import short
+
+
+@define(
+    "profile",
+    Help(
+        "从对话里看到的你：偏好、常聊的事、说话和做决定的方式、活跃时段，以及反复纠正过的做法。",
+        "You, as your conversations show you: preferences, interests, ways of speaking and deciding, active hours, "
+        "and strategies.",
+    ),
+    "convkb profile",
+)
+@json_option
+def command(as_json: bool) -> None:
+    with caught_up() as (store, env, stale):
+        traits, ways = profile(store, env), strategies.current(store)
+        pages = [] if stale else write_user_model(store, env, traits)
+    for notice in filter(None, (page.notice for page in pages)):
+        warn(notice)
+    if as_json:
+        say_json(user_model(traits) | {"strategies": [strategy.as_json() for strategy in ways]}, stale)
+        return
+    if not traits and not ways:
+        say(tr("对话还太少，暂时看不出什么。多聊几天再来看。", "Too few conversations to tell yet."))
+        return
+    for aspect, group in groupby(traits, lambda trait: trait.aspect):
+        say(aspect_label(aspect), bold=True)
+        for trait in group:
+            latest = trait.evidence[0]
+            sure = tr(
+                f"把握 {trait.confidence:.0%}，见于 {trait.days} 天",
+                f"{trait.confidence:.0%} sure, on {trait.days} day(s)",
+            )
+            details = filter(None, (sure, when(latest.sent_at, env.now), short(trait.id or latest.message)))
+            click.echo(f"  {styled(one_line(trait.text, 80))}  {styled(' · '.join(details), dim=True)}")
+    if ways:
+        say(tr("反复纠正过的做法", "Strategies"), bold=True)
+    for strategy in ways:
+        key = short(strategy.id)
+        waiting = tr(f"等你确认：convkb mark {key} accept", f"awaits you: convkb mark {key} accept")
+        click.echo(f"  {styled(strategy.text)}  {styled(waiting if strategy.status == 'pending' else key, dim=True)}")
+    if pages:
+        say(tr(f"\n每一条的依据见 {pages[0].path}", f"\nThe evidence for each is in {pages[0].path}"), dim=True)

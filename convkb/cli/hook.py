@@ -1,0 +1,70 @@
+"""Running as a hook. Whatever goes wrong, and however long it would take, the host sees silence and status 0."""
+
+import json
+import os
+import sys
+import threading
+from contextlib import suppress
+from contextvars import copy_context
+from typing import Any
+
+import click
+
+from convkb.cli.base import Command
+from convkb.config.environment import Environment
+
+_PATIENCE_SECONDS = 3
+_LARGEST_EVENT, _CHUNK = 1 << 22, 1 << 16
+
+
+class HookCommand(Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_hook = "--hook" in args
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError:
+            if is_hook:
+                ctx.exit(0)  # a host takes status 2 as an order to block the person's prompt
+            raise
+
+
+def run_hook(env: object, depth: str) -> None:
+    """`env` is an error when the settings are broken."""
+    said: list[str] = []
+
+    def work() -> None:
+        with suppress(Exception):
+            from convkb.app.hook import answer
+
+            event = _event()
+            if isinstance(env, Environment) and isinstance(event, dict):
+                said.append(answer(env, event, depth))
+
+    # A daemon thread, so that neither an input that never ends nor a slow disk can hold the host up.
+    worker = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
+    worker.start()
+    worker.join(_PATIENCE_SECONDS)
+    if said and said[0]:
+        try:
+            click.echo(said[0])
+        except OSError:  # the host has hung up; Python would try again as it exits, and fail
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _event() -> Any:
+    """Read until the JSON is whole: a host need not close the pipe."""
+    data = b""
+    while len(data) < _LARGEST_EVENT and (more := _read()):
+        data += more
+        with suppress(ValueError):
+            return json.loads(data)
+    return None
+
+
+def _read() -> bytes:
+    try:
+        descriptor = sys.stdin.fileno()
+    except OSError:  # a stream in memory
+        return sys.stdin.buffer.read(_CHUNK)
+    # Unbuffered: Python aborts at exit if a thread still waits inside the buffer.
+    return b"" if os.isatty(descriptor) else os.read(descriptor, _CHUNK)

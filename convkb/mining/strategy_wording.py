@@ -1,0 +1,62 @@
+"""A correction or lesson as "when X, do Y". The words are cut and put in order, never rewritten."""
+
+import re
+
+from convkb.language import tr
+from convkb.store.insights import Insight
+from convkb.text.display import one_line
+from convkb.text.fold import fold
+
+_LONGEST = 300
+_PREAMBLE = re.compile(
+    r"(?:(?:不对|不是这样|错了|又错了|又忘了|记住|记一下|注意|教训是?|再说一[遍次]"
+    r"|我?都?(?:跟你|和你)?(?:不是)?说[过了]+(?:多少|好几|几)?[遍次]?[了吗]?"
+    r"|no|again|remember|lesson learned|i (?:already )?told you(?: before)?)[,:!。?.]+ *|(?:以后|今后|往后|下次|下回|from now on|next time),? *)*"
+)
+_CONDITIONS = (
+    re.compile(r"(?P<when>(?:如果|要是|凡是|只要|遇到|碰到|每次)[^,。]{2,24}),\s*(?P<do>.{3,})"),
+    re.compile(
+        r"(?P<when>[^,。]{2,24}?(?:的时候|之前|之后|(?<![小按及准同暂临平随有])时(?![间候长区刻段])|(?<![提目以之当])前(?=[,先要一必记都])))"
+        r",?\s*(?P<do>.{3,})"
+    ),
+    re.compile(r"(?P<when>(?:when|whenever|if|before|after|every time) [^,]{3,60}),\s*(?P<do>.{3,})"),
+    re.compile(r"(?P<do>.{6,}?),? (?P<when>(?:when|whenever|before|after|every time) [^,.]{3,60})\.?$"),
+)
+_INSTRUCTS = re.compile(
+    r"说[过了][^,。]{0,4}[遍次]|跟你说过|不是说[过了]|(?<![分特区类级性告识个])别(?![的人处])|不要|不许|应该[用是先写按]|必须|要[用先写按]"
+    r"|\b(?:i told you|don't (?:use|add|write|put)|do not|never|always|stop \w+ing|should (?:be|use))\b"
+)
+
+
+def instructs(insight: Insight) -> bool:
+    """Whether a complaint also says what to do instead, which makes it a correction."""
+    return bool(_INSTRUCTS.search(fold(insight.quote)))
+
+
+def telling(evidence: list[Insight]) -> Insight:
+    """The latest that names its occasion, or else the latest."""
+    return next((insight for insight in reversed(evidence) if _parts(insight)[0]), evidence[-1])
+
+
+def when_and_do(insight: Insight, episode_title: str) -> tuple[str, str]:
+    when, do = _parts(insight)
+    place = tr(f"在 {insight.project} 项目里", f"In {insight.project}") if insight.has("project") else ""
+    if when:
+        when = when[0].upper() + when[1:]
+        return (f"{place}{tr('，', ', ')}{when}" if place and insight.project else when), do
+    if place and insight.project:
+        return place, do
+    if insight.kind == "lesson" and episode_title:
+        title = one_line(episode_title, 30)
+        return tr(f"再遇到「{title}」时", f"When “{title}” comes up again"), do
+    return tr("平时", "As a rule"), do
+
+
+def _parts(insight: Insight) -> tuple[str, str]:
+    said = one_line(insight.quote, _LONGEST)
+    preamble = _PREAMBLE.match(fold(said))
+    said = said[preamble.end() if preamble else 0 :] or said
+    for pattern in _CONDITIONS:
+        if found := pattern.match(fold(said)):
+            return said[slice(*found.span("when"))], said[slice(*found.span("do"))]
+    return "", said
