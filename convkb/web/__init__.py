@@ -1,1 +1,1 @@
-"""The local dashboard."""
+"""The dashboard's server. It needs the extra [web]."""

@@ -1,0 +1,40 @@
+"""Every page in one file, with no script and nothing to load."""
+
+from base64 import b64encode
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from convkb.config.environment import Environment
+from convkb.store.connection import Store
+from convkb.views.dashboard.diaries import diary, diary_names
+from convkb.views.dashboard.history import history
+from convkb.views.dashboard.inbox import inbox
+from convkb.views.dashboard.loose_ends import loose_ends
+from convkb.views.dashboard.plans import plan_charts
+from convkb.views.dashboard.portrait import portrait
+from convkb.views.dashboard.rendering import STATIC, Site, render
+from convkb.views.dashboard.week import week_of
+
+_DIARIES = 7
+
+
+def still_page(store: Store, env: Environment) -> str:
+    style, week = (STATIC / "dashboard.css").read_text("utf-8"), week_of(store, env)
+    if not week.session_count and week.earlier:
+        week = week_of(store, env, week.earlier)  # the file has no way to turn back a week
+    return render(
+        env,
+        Site(),
+        "still",
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        week=week,
+        piles=loose_ends(store, env),
+        plans=plan_charts(store, env),
+        inbox=inbox(store, env),
+        # Without the person's own lines: `forget` does not touch those, so they must not be copied.
+        diaries=[diary(store, env, name, with_own_lines=False) for name in diary_names(store, env)[:_DIARIES]],
+        portrait=portrait(store, env),
+        history=history(store),
+    )
