@@ -106,17 +106,19 @@ def render(env: Environment, template: str, /, **data: object) -> str:
                 f"The template {where} is wrong: {error}. Correct it in {own}, or delete it to use the bundled one.",
             )
         ) from error
-    return re.sub(r"\n{3,}", "\n\n", text) if ".md" in template else text
+    return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n" if ".md" in template else text
 
 
-def write_page(store: Store, env: Environment, path: Path, body: str, recipe: str = "") -> Written:
+def write_page(
+    store: Store, env: Environment, path: Path, body: str, recipe: str = "", back_up: bool = True
+) -> Written:
     """Put `body` in the file's marked block. `recipe` tells app/remaking.py how to make the page again."""
     with store.locked():
         old = _read(path)
         document = Document.read(old)
         new = document.holding(body, _front_matter(env, path))
         pages.record(store, Page(path, False, recipe))
-        backup = _back_up(env, path, old) if document.was_edited else None
+        backup = _back_up(env, path, old) if back_up and document.was_edited else None
         if new != old:
             write_atomically(path, new)
     return Written(path, new != old, backup)

@@ -1,0 +1,107 @@
+"""After `forget`: making every generated file again from what is left, with no backup of what it held."""
+
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+from convkb.app import amplifier, life_pages, profiling
+from convkb.app.dashboard import write_dashboard
+from convkb.app.reporting import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, diary_text
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.store import pages, sessions
+from convkb.store.connection import Store
+from convkb.store.pages import Page
+from convkb.text.times import Period
+from convkb.views.diary import texts
+from convkb.views.diary.material import Material
+from convkb.views.pages import empty, write_file, write_page
+from convkb.views.trajectory import trajectory
+from convkb.views.working_notes import NOTES
+
+# Jobs that write their own files, by recipe.
+_JOBS: dict[str, Callable[[Store, Environment], object]] = {
+    amplifier.RECIPE: amplifier.write_critique,
+    profiling.RECIPE: profiling.write_profile_pages,
+    life_pages.RECIPE: life_pages.write_life_pages,
+    "dashboard": write_dashboard,
+}
+# A page links only to files that exist, so those that may go are settled first.
+_ORDER = (TRANSCRIPT, *texts.MAKERS, NOTE, TRAJECTORY, DIARY)
+
+
+def remake_pages(store: Store, env: Environment) -> list[Path]:
+    """Returns the files that changed or went. One that cannot be made again is emptied; a deleted one stays deleted.
+
+    A file that cannot be written does not stop the others; its error is raised at the end.
+    """
+    failures: list[OSError] = []
+
+    def attempt(step: Callable[[Store, Environment, Page], bool], page: Page) -> bool:
+        try:
+            return step(store, env, page)
+        except OSError as error:
+            failures.append(error)
+            return False
+
+    with store.locked():
+        present = [page for page in pages.everything(store) if page.path.is_file()]
+        others = [page for page in present if _maker(page) not in _ORDER]
+        own = sorted((page for page in present if _maker(page) in _ORDER), key=lambda page: _ORDER.index(_maker(page)))
+        changed = [page.path for page in others if attempt(_empty, page)]
+        # A job that met a block which is still there would back it up.
+        for recipe in _JOBS if not failures else ():
+            if page := next((page for page in others if page.recipe == recipe), None):
+                attempt(_run_job, page)
+        changed += [page.path for page in own if attempt(_remake, page)]
+    if failures:
+        raise failures[0]
+    return changed
+
+
+def _maker(page: Page) -> str:
+    return page.recipe.partition(" ")[0]
+
+
+def _empty(store: Store, env: Environment, page: Page) -> bool:
+    empty(env, page)
+    if not page.path.exists():
+        with store.transaction():
+            pages.drop(store, page.path)
+    return True
+
+
+def _run_job(store: Store, env: Environment, page: Page) -> bool:
+    try:
+        _JOBS[page.recipe](store, env)
+    except ConvkbError:
+        return False  # a broken template or ledger: the job's files stay empty, and its own command says why
+    return True
+
+
+def _remake(store: Store, env: Environment, page: Page) -> bool:
+    try:
+        text = _text(store, env, page)
+    except ConvkbError:
+        text = None  # a broken template must not keep the words
+    if text is None:
+        return _empty(store, env, page)
+    if page.whole:
+        return write_file(store, env, page.path, text, page.recipe).changed
+    return write_page(store, env, page.path, text, page.recipe, back_up=False).changed
+
+
+def _text(store: Store, env: Environment, page: Page) -> str | None:
+    maker, _, subject = page.recipe.partition(" ")
+    if maker == NOTE:
+        return NOTES[subject](store, env)
+    if maker == TRANSCRIPT:
+        session = sessions.named(store, subject)
+        return texts.transcript(store, env, session) if session else None
+    first, last = map(date.fromisoformat, subject.split())
+    period = Period.of_days(first, last, env.zone)
+    if maker == TRAJECTORY:
+        return trajectory(store, env, period)
+    is_at_top = maker in (DIARY, "recurring")
+    material = Material(store, env, period, page.path.parent if is_at_top else page.path.parent.parent)
+    return (diary_text if maker == DIARY else texts.MAKERS[maker])(material, page.path)

@@ -1,0 +1,203 @@
+"""Writing a period's diary with the files around it, and refreshing the working notes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.app import amplifier
+from convkb.app.note_input import CRITIQUE_KINDS
+from convkb.config.environment import Environment
+from convkb.errors import BadInput
+from convkb.language import tr
+from convkb.store import messages, notes
+from convkb.store.connection import Store
+from convkb.store.lock import Busy
+from convkb.text.times import Period, local
+from convkb.views import trajectory
+from convkb.views.diary import texts
+from convkb.views.diary.conclusion import conclusion
+from convkb.views.diary.material import Material, page_name
+from convkb.views.pages import Written, write_file, write_page
+from convkb.views.working_notes import NOTES
+
+DIARY, TRANSCRIPT, NOTE, TRAJECTORY = "diary", "transcript", "note", "trajectory"
+"""Recipes besides those of `texts.MAKERS`."""
+_AROUND = {
+    "recurring": "recurring.md",
+    "index": "transcripts/_INDEX.md",
+    "digest": "transcripts/_DIGEST.md",
+    "highlights": "transcripts/_HIGHLIGHTS.md",
+}
+_JSON = {
+    "digest-json": "transcripts/_DIGEST.json",
+    "recurring-json": "transcripts/_RECURRING.json",
+    "highlights-json": "transcripts/_HIGHLIGHTS.json",
+}
+
+
+class Report(NamedTuple):
+    period: Period
+    path: Path | None
+    """None when no page was written: the period is empty, or another convkb was writing."""
+    text: str
+    """The page's Markdown, or for an empty period what to tell the person."""
+    written: list[Written]
+    warnings: list[str]
+    facts: dict[str, object]
+    is_empty: bool = False
+
+    @property
+    def is_stale(self) -> bool:
+        return self.path is None and not self.is_empty
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "range": self.period.as_json(),
+            "path": str(self.path) if self.path else None,
+            "empty": self.is_empty,
+            "text": self.text,
+            "files": [str(file.path) for file in self.written],
+            "warnings": self.warnings,
+            **self.facts,
+        }
+
+
+def report(
+    store: Store,
+    env: Environment,
+    period: Period,
+    out: Path | None = None,
+    with_json: bool = False,
+    patience: float | None = None,
+) -> Report:
+    """When another convkb is still writing after `patience` seconds, the page is made but no file is."""
+    warnings = check_length(env, period)
+    material = Material(store, env, period, (out or env.diary).absolute())
+    page, written = material.folder / page_name(period), []
+    with ExitStack() as held:
+        try:
+            held.enter_context(store.locked(patience))
+            may_write = True
+        except Busy:
+            may_write = False
+            warnings.append(
+                tr(
+                    "另一个 convkb 正在写入，这次只显示、没有保存。请稍后再运行一次。",
+                    "Another convkb is writing, so this is shown but not saved. Run it again later.",
+                )
+            )
+        if not material.sessions:
+            return _empty(store, period, refresh_notes(store, env) if may_write else [], warnings)
+        if may_write:
+            written += _files_around(material, _AROUND | (_JSON if with_json else {}))
+        text = diary_text(material, page) or ""
+        if may_write:
+            written += [write_page(store, env, page, text, _recipe(DIARY, period)), *refresh_notes(store, env)]
+        closing = conclusion(material)
+    facts: dict[str, object] = {
+        "sessions": [texts.session_json(entry) for entry in material.sessions],
+        "insights": [insight.as_json() for insight in material.insights],
+        "next_step": closing.as_json() if closing else None,
+    }
+    return Report(period, page if may_write else None, text, written, warnings + _notices(written), facts)
+
+
+def diary_text(material: Material, page: Path) -> str | None:
+    return texts.diary(material, page, material.env.diary / amplifier.FILE_NAME if _has_critique(material) else None)
+
+
+def refresh_notes(store: Store, env: Environment) -> list[Written]:
+    return [
+        write_page(store, env, env.notes / name, make(store, env), f"{NOTE} {name}") for name, make in NOTES.items()
+    ]
+
+
+def report_trajectory(store: Store, env: Environment, period: Period, out: Path | None = None) -> Report:
+    """It is meant for long periods and writes one page, so it has no limit."""
+    if not messages.own_turn_times(store, period):
+        return _empty(store, period, [], [])
+    text, page = trajectory.trajectory(store, env, period), (out or env.notes).absolute() / trajectory.PAGE
+    written = [write_page(store, env, page, text, _recipe(TRAJECTORY, period))]
+    return Report(period, page, text, written, _notices(written), {})
+
+
+def check_length(env: Environment, period: Period) -> list[str]:
+    """Refuses a period that is too long, and returns the warning for one that is long."""
+    days, usual, most = period.days, env.settings["report.warn_days"], env.settings["report.max_days"]
+    if days > most:
+        raise BadInput(
+            tr(
+                f"[ERROR-E02] 范围有 {days} 天，超过了 {most} 天的上限。请分段生成，或放宽上限：convkb config report.max_days {days}",
+                f"[ERROR-E02] The period has {days} days; the limit is {most}. "
+                f"Report it in parts, or raise the limit: convkb config report.max_days {days}",
+            )
+        )
+    warning = tr(
+        f"[WARN-E02] 范围有 {days} 天，超过 {usual} 天，纪要会很长。按周或按月生成更好读。",
+        f"[WARN-E02] The period has {days} days, more than {usual}, so the report will be long. Weeks or months read better.",
+    )
+    return [warning] if days > usual else []
+
+
+def _files_around(material: Material, names: dict[str, str]) -> Iterator[Written]:
+    """Written before the diary, which links only to files that exist."""
+    store, env = material.store, material.env
+    for entry in material.sessions:
+        text = texts.transcript(store, env, entry.session)
+        yield write_file(store, env, material.transcript(entry.session), text, f"{TRANSCRIPT} {entry.session.session}")
+    moments = [m.sent_at for entry in material.sessions for m in entry.messages] + [
+        i.said_at for i in material.insights
+    ]
+    for day in sorted({local(moment, env.zone).date() for moment in moments}):
+        period = Period.of_days(day, day, env.zone)
+        of_day = material if period == material.period else Material(store, env, period, material.folder)
+        yield from _write(of_day, "insights", f"insights/{day}.md")
+    for maker, name in names.items():
+        yield from _write(material, maker, name)
+    if _has_critique(material):
+        yield amplifier.write_critique(store, env)
+
+
+def _has_critique(material: Material) -> bool:
+    """Of the period's words, or asked for in it."""
+    period, found = material.period, notes.within(material.store, None, CRITIQUE_KINDS)
+    return any(period.holds(note.about_at) or period.holds(note.created_at) for note in found)
+
+
+def _write(material: Material, maker: str, name: str) -> Iterator[Written]:
+    path = material.folder / name
+    if text := texts.MAKERS[maker](material, path):
+        write = write_page if path.suffix == ".md" else write_file
+        yield write(material.store, material.env, path, text, _recipe(maker, material.period))
+
+
+def _recipe(maker: str, period: Period) -> str:
+    return f"{maker} {period.first_day} {period.last_day}"
+
+
+def _notices(written: Sequence[Written]) -> list[str]:
+    return [file.notice for file in written if file.notice]
+
+
+def _empty(store: Store, period: Period, written: list[Written], warnings: list[str]) -> Report:
+    last = messages.last_turn_before(store, period.stamps[0]) or messages.last_turn_before(store, "~")
+    day = local(last.sent_at, period.start.tzinfo).date() if last else None
+    hint = (
+        tr(
+            f"最近有对话的一天是 {day}：convkb report {day}",
+            f"The last day with conversations is {day}: convkb report {day}",
+        )
+        if day
+        else tr(
+            "库里还没有对话，运行 convkb ingest 看看原因。", "No conversations are stored yet; convkb ingest says why."
+        )
+    )
+    text = tr("范围内无对话，跳过写出。", "No conversations in this period; nothing written.") + f"\n{hint}"
+    facts: dict[str, object] = {
+        "sessions": [],
+        "insights": [],
+        "next_step": None,
+        "last_day": str(day) if day else None,
+    }
+    return Report(period, None, text, written, warnings + _notices(written), facts, is_empty=True)

@@ -1,0 +1,130 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from convkb.cli.base import Help, caught_up, define, environment, json_option, period_of, when_argument
+from convkb.cli.output import say, say_json, warn
+from convkb.errors import BadInput
+from convkb.language import tr
+
+if TYPE_CHECKING:
+    from convkb.app.reporting import Report
+    from convkb.config.environment import Environment
+    from convkb.store.connection import Store
+
+_TRAJECTORY_DAYS = 90
+_PATIENCE_SECONDS = 2
+
+
+@define(
+    "report",
+    Help(
+        "写一天、一周或一段时间的对话纪要，默认今天。\n同时更新任务板、经验教训等工作笔记。",
+        "Write the diary of a day, a week or a range; today by default.\nAlso refreshes the task board and other notes.",
+    ),
+    "convkb report today",
+    "convkb report 上周 --open",
+    "convkb report 2026-07-01 2026-07-15",
+    "convkb report --trajectory 最近三个月",
+)
+@when_argument
+@click.option("--date", "day", metavar="DATE", help=Help("只写这一天。", "Only this day."))
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(path_type=Path, readable=False),
+    help=Help("写到这个文件夹。", "Write to this folder."),
+)
+@click.option(
+    "--proj",
+    metavar="DIR",
+    type=click.Path(path_type=Path, readable=False),
+    help=Help("先读入这个文件夹里的对话记录。", "First take in the transcripts in this folder."),
+)
+@click.option(
+    "--trajectory",
+    is_flag=True,
+    help=Help("改为写思考轨迹，默认最近 90 天。", "Write how your thinking moved instead; 90 days by default."),
+)
+@click.option("--open", "in_browser", is_flag=True, help=Help("在浏览器里打开。", "Show the page in the browser."))
+@json_option
+def command(
+    when: tuple[str, ...],
+    day: str | None,
+    out: Path | None,
+    proj: Path | None,
+    trajectory: bool,
+    in_browser: bool,
+    as_json: bool,
+) -> None:
+    from convkb.app import reporting
+
+    if day and when:
+        raise BadInput(tr("时间和 --date 只能给一个。", "Give either a period or --date, not both."))
+    period = period_of((day,) if day else when, _TRAJECTORY_DAYS if trajectory else 1)
+    if not trajectory:
+        reporting.check_length(environment(), period)
+    if proj:
+        _take_in(_expanded(proj))
+    folder = _expanded(out) if out else None
+    with caught_up() as (store, env, stale):
+        if trajectory:
+            made = reporting.report_trajectory(store, env, period, folder)
+        else:
+            made = reporting.report(store, env, period, folder, as_json, _PATIENCE_SECONDS)
+        if in_browser and made.path:
+            _open(store, env, made.path, made.text)
+    for warning in made.warnings:
+        warn(warning)
+    if as_json:
+        say_json(made.as_json(), stale or made.is_stale)
+    else:
+        _print(made, in_browser)
+
+
+def print_page(text: str) -> None:
+    from convkb.views.markdown import plain
+
+    for line in text.rstrip().split("\n"):
+        say(plain(line).rstrip(), bold=line.startswith("#"), dim=line.startswith("  - "))
+
+
+def _print(made: "Report", in_browser: bool) -> None:
+    if not (in_browser and made.path):
+        print_page(made.text)
+    if made.path:
+        say(tr(f"\n已写到 {made.path}", f"\nWritten to {made.path}"), bold=True)
+
+
+def _expanded(path: Path) -> Path:
+    """Windows shells leave ~ as it is."""
+    return environment().path(str(path)) if path.parts[:1] == ("~",) else path
+
+
+def _take_in(folder: Path) -> None:
+    from convkb.app.catch_up import open_store
+    from convkb.cli.progress import TerminalProgress
+    from convkb.ingest.run import ingest
+
+    if not folder.exists():
+        raise BadInput(
+            tr(f"找不到 {folder}，请检查 --proj 的路径。", f"{folder} does not exist; check the path of --proj.")
+        )
+    env, progress = environment(), TerminalProgress()
+    with open_store(env, progress) as store:
+        if not ingest(store, env, progress, [folder]).files_found:
+            warn(
+                tr(f"{folder} 里没有对话记录（.jsonl 文件）。", f"There are no transcripts (.jsonl files) in {folder}.")
+            )
+
+
+def _open(store: "Store", env: "Environment", page: Path, text: str) -> None:
+    import webbrowser
+
+    from convkb.views.pages import write_file
+    from convkb.views.preview import as_html
+
+    shown = write_file(store, env, env.home / "preview.html", as_html(env, page, text)).path
+    if not webbrowser.open(shown.as_uri()):
+        warn(tr(f"没能打开浏览器，请自己打开 {shown}", f"No browser could be started; open {shown} yourself."))

@@ -1,0 +1,1 @@
+"""What the diary's templates are given."""

@@ -1,0 +1,47 @@
+"""One callback to an earlier day: something settled, said again or met again."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from convkb.language import tr
+from convkb.mining.kinds import HURTING
+from convkb.recall.answer import Quote
+from convkb.store import insights
+from convkb.views.diary.material import Material
+
+_INSIGHTS_TRIED = 100
+
+
+class Echo(NamedTuple):
+    earlier: Quote
+    remark: str
+    """How the period takes it up."""
+    later: str
+
+
+def echo(material: Material) -> Echo | None:
+    start = material.period.stamps[0]
+    return next((found for found in _echoes(material) if found.earlier.sent_at < start), None)
+
+
+def _echoes(material: Material) -> Iterator[Echo]:
+    store, recent = material.store, material.insights[-_INSIGHTS_TRIED:]
+    for insight in recent:
+        for old in insights.closed_by(store, insight.message_id) if insight.message_id else ():
+            if old.confidence >= insights.KNOWLEDGE:
+                is_reversed = old.status == "superseded"
+                remark = (
+                    tr("这次改了主意", "Now you changed your mind")
+                    if is_reversed
+                    else tr("这次有了结果", "Now it is settled")
+                )
+                yield Echo(Quote.of_insight(old), remark, insight.quote)
+    for insight in recent:
+        first = insights.by_key(store, insight.repeats) if insight.repeats and insight.kind not in HURTING else None
+        if first and first.status != "dismissed":
+            yield Echo(Quote.of_insight(first), tr("这次又说到了", "Now you said it again"), insight.quote)
+    for entry in material.recurring:
+        if entry.item.kind != "topic":
+            first_time, count = entry.episodes[0], len(entry.sessions)
+            opening = Quote(first_time.key, first_time.session, first_time.started_at, "user", first_time.opening)
+            yield Echo(opening, tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")
