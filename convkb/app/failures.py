@@ -29,7 +29,8 @@ def explain(error: BaseException) -> str:
         errno.EROFS,
     ):
         cause = tr(
-            f"写不进{place or ' convkb 的文件夹'}：它是只读的，或正被别的程序占用。请检查权限、关掉占用它的程序，或换一个文件夹。",
+            f"写不进{place or ' convkb 的文件夹'}：它是只读的，或正被别的程序占用。"
+            "请检查权限、关掉占用它的程序，或换一个文件夹。",
             f"Cannot write to{place or ' the convkb folder'}: it is read-only or held by another program. "
             "Check its permissions, close that program, or choose another folder.",
         )

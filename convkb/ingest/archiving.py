@@ -43,10 +43,16 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
 
 
 def apply_catalog(store: Store, entries: list[CatalogEntry], forgotten: Tombstones) -> None:
-    for entry in entries:
-        if entry.title and not forgotten.has(tombstones.TITLE, entry.session):
-            archive.set_title(store, entry.session, *entry.title)
-        after_hiding(store, archive.set_deleted_in_app(store, entry.session, entry.deleted))
+    """The app changes its catalog at every turn, and nearly all of it is as it was."""
+    listed = archive.listings(store)
+    latest = {entry.session: entry for entry in entries if entry.session in listed}
+    for session, title, deleted in latest.values():
+        old_title, old_rank, was_deleted = listed[session]
+        is_new = title and title.rank >= old_rank and title != (old_title, old_rank)
+        if title and is_new and not forgotten.has(tombstones.TITLE, session):
+            archive.set_title(store, session, *title)
+        if deleted != was_deleted:
+            after_hiding(store, archive.set_deleted_in_app(store, session, deleted))
 
 
 def after_hiding(store: Store, session_ids: list[int]) -> None:
@@ -89,14 +95,16 @@ def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Bat
 
 
 def _under_stored_keys(store: Store, session_id: int, batch: Batch) -> Batch:
-    """Where a copy has rewritten ids, whichever of the two came first keeps its key."""
-    if not archive.has_rewritten_ids(store, batch.source):
+    """Where a copy or a rewritten file has other ids for the same words, whichever came first keeps its key."""
+    is_read_again = batch.opens_file and not archive.is_empty(store, batch.session)
+    if not (is_read_again or archive.has_rewritten_ids(store, batch.source)):
         return batch
     known = archive.stored(store, (said.key for said in batch.messages))
     taken, renamed = set(known), {}
     for said in batch.messages:
-        if said.key not in known:
-            twins = archive.twins(store, session_id, batch.rewritten_ids, said.role, said.sent_at, said.text)
+        if said.key not in known and not said.time_is_guessed:
+            words = (said.role, said.sent_at, said.text)
+            twins = archive.twins(store, session_id, batch.rewritten_ids, is_read_again, words)
             if twin := next((key for key in twins if key not in taken), None):
                 renamed[said.key] = twin
                 taken.add(twin)

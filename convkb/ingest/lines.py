@@ -55,6 +55,8 @@ def read(file: BinaryIO, offset: int, lines_before: int) -> Iterator[Line]:
         elif len(data) < MAX_LINE_BYTES:
             if isinstance(record := decode(data), dict):
                 yield Line(number, offset, False, record)
+            elif _can_never_be_a_record(data):
+                yield Line(number, offset - len(data), False, record)
             return
         else:
             while data and not data.endswith(b"\n"):
@@ -76,6 +78,11 @@ def decode(data: bytes) -> Json | str:
         except (ValueError, RecursionError):
             return "broken"
     return record if isinstance(record, dict) else "broken"
+
+
+def _can_never_be_a_record(unfinished: bytes) -> bool:
+    """As a file that is one JSON list, or whose lines end in CR alone. Waiting for its end would hide it for ever."""
+    return unfinished.lstrip(b"\xef\xbb\xbf\0 \t\r")[:1] not in (b"", b"{") or b"}\r{" in unfinished
 
 
 def _decompress(compressed: BinaryIO, plain: BinaryIO) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.sources import discovery
 from convkb.sources.discovery import Found
-from convkb.sources.registry import SOURCES
+from convkb.sources.registry import APPS, SOURCES
 from convkb.store import cursors, derived, state
 from convkb.store.connection import Store
 
@@ -21,7 +21,7 @@ READING, MINING, EMBEDDING = "reading", "mining", "embedding"
 class Plan(NamedTuple):
     found: list[Found]
     files: list[Found]
-    """Those of `found` that changed."""
+    """Those that have to be read."""
     recipes: dict[str, str]
     """The versions and settings that stored rows depend on, where they differ from what made the rows."""
     has_work: bool
@@ -31,10 +31,28 @@ def plan(store: Store, env: Environment, paths: Sequence[Path] = ()) -> Plan:
     found = discovery.under(paths) if paths else discovery.transcripts(env)
     seen, facts = cursors.seen(store), state.everything(store)
     files = [file for file in found if (file.path, file.size, file.modified_ns) not in seen]
-    catalogs = [file for file in discovery.catalogs(env) if (file.path, file.size, file.modified_ns) not in seen]
+    files += [] if paths else _owed_elsewhere(store, env, found)
+    catalogs = [file for file in discovery.catalogs(env, paths) if (file.path, file.size, file.modified_ns) not in seen]
     recipes = {name: recipe for name, recipe in _recipes(env).items() if facts.get(name) != recipe}
     is_owed = state.EDITED in facts or state.PURGE_OWED in facts
     return Plan(found, files, recipes, bool(files or catalogs or recipes or is_owed or derived.is_behind(store)))
+
+
+def _owed_elsewhere(store: Store, env: Environment, found: list[Found]) -> list[Found]:
+    """Files that were once given by their path, and have to be read again or to their end."""
+    owed = cursors.owed(store)
+    if not owed:
+        return []
+    listed = {file.path for file in found}
+    switched_off = {app.name for app in APPS if not env.settings[f"sources.{app.name}"]}
+    files = (
+        discovery.examined(cursor.path, cursor.source)
+        for cursor in owed
+        if cursor.path not in listed
+        and cursor.source not in switched_off
+        and os.path.basename(cursor.path) not in (app.catalog for app in APPS)
+    )
+    return [file for file in files if file.size >= 0]
 
 
 def _recipes(env: Environment) -> dict[str, str]:

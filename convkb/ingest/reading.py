@@ -1,6 +1,7 @@
 """Reading one file from where the last run stopped. Nothing here touches the store, so a worker can do it."""
 
 import json
+import os
 import sqlite3
 import zlib
 from collections import Counter
@@ -17,15 +18,14 @@ from convkb.sources.discovery import EVENT_STORE, Found
 from convkb.sources.reader import Reader
 from convkb.sources.records import Batch, Json
 from convkb.sources.registry import SOURCES, Source
-from convkb.store.cursors import Cursor, Skipped
+from convkb.store.cursors import UNFINISHED, Cursor, Skipped
 from convkb.text.times import stamp
 
 _BATCH_BYTES = 32 << 20
 _FINGERPRINT_BYTES = 256 << 10
 _SKIPS_KEPT = 200
 _LINES_TO_DETECT = 200
-UNFINISHED = -3
-"""A cursor's size while its file has more to read."""
+_UNKNOWN_KEPT = 20
 
 
 class Task(NamedTuple):
@@ -33,7 +33,7 @@ class Task(NamedTuple):
     cursor: Cursor | None
     wrapper_tags: tuple[str, ...]
     session: str | None = None
-    """In place of the file's name, when another file has that."""
+    """In place of the file's name, when another file has that or the file was renamed."""
 
 
 class Reading(NamedTuple):
@@ -46,41 +46,42 @@ class Reading(NamedTuple):
 
 
 def read(task: Task) -> Reading:
-    path = task.file.path
+    found = task.file
     try:
-        if path.endswith(EVENT_STORE):
+        if found.size <= 0 and os.path.exists(found.path) and not os.path.isfile(found.path):
+            # Opening a pipe would wait for ever. A folder is here because it could not be listed.
+            raise PermissionError if found.size else lines.Undecodable
+        if found.path.endswith(EVENT_STORE):
             return _read_event_store(task)
-        with lines.opened(path) as file:
+        with lines.opened(found.path) as file:
             return _read_lines(task, file)
     except (OSError, sqlite3.Error, lines.Undecodable) as error:
+        if isinstance(error, FileNotFoundError) and found.size >= 0 and not os.path.exists(found.path):
+            return Reading(task, None, [], [])  # moved since it was found
         reason = "denied" if isinstance(error, PermissionError) else "unreadable"
         # Another program may let go of a file without changing it; anything else stays broken until it changes.
         is_lasting = isinstance(error, IsADirectoryError | FileNotFoundError | lines.Undecodable | sqlite3.Error)
-        cursor = Cursor(path, task.file.size, task.file.modified_ns) if is_lasting else None
-        return Reading(task, cursor, [], [Skipped(path, 0, reason)])
-
-
-def begin_alike(one: Cursor, other: Cursor) -> bool:
-    """Whether two files open with the same record, as a copied or moved file does."""
-    return bool(json.loads(one.state).get("first_record") == json.loads(other.state).get("first_record"))
+        earlier = task.cursor or Cursor(found.path, 0, 0)
+        cursor = earlier._replace(size=found.size, modified_ns=found.modified_ns, fingerprint=-1)
+        return Reading(task, cursor if is_lasting else None, [], [Skipped(found.path, 0, reason)])
 
 
 def _read_lines(task: Task, file: BinaryIO) -> Reading:
     found, cursor = task.file, task.cursor
     fresh = Cursor(found.path, found.size, found.modified_ns)
-    if not (cursor and cursor.source and _only_grew(cursor, found, file)):
+    if task.session or not (cursor and cursor.source and _only_grew(cursor, found, file)):
         cursor = fresh
     source = SOURCES.get(cursor.source or found.source or "") or detect(found.path, _first_records(file))
     if source is None:
-        is_empty = not any(lines.read(file, 0, 0))
-        return Reading(task, fresh, [], [] if is_empty else [Skipped(found.path, 0, "unrecognised")], True)
+        first = next(lines.read(file, 0, 0), None)
+        reason = "encoding" if first and first.record == "encoding" else "unrecognised"
+        return Reading(task, fresh, [], [Skipped(found.path, 0, reason)] if first else [], True)
 
     reader = _reader(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))
-    skipped, end, lines_read, size = [], cursor.byte_offset, cursor.lines, found.size
+    skipped: list[Skipped] = []
+    end, lines_read, size = cursor.byte_offset, cursor.lines, found.size
     for line in lines.read(file, end, lines_read):
         if isinstance(line.record, dict):
-            if "first_record" not in reader.state:
-                reader.state["first_record"] = zlib.crc32(ascii(line.record)[:4000].encode())
             reader.feed(line.record, line.number)
         elif len(skipped) < _SKIPS_KEPT:
             skipped.append(Skipped(found.path, line.number, line.record))
@@ -89,19 +90,20 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
             size = UNFINISHED
             break
     state = reader.state
-    state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(20))
+    state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(_UNKNOWN_KEPT))
     if state["unknown"] and not (state.get("understood") or state.get("sub_agent")):
         skipped.append(Skipped(found.path, 0, "unrecognised"))
     batch = reader.batch()
     position = (end, lines_read, _fingerprint(file, end), json.dumps(state))
     moved = Cursor(found.path, size, found.modified_ns, source.name, batch.session, *position)
-    return Reading(task, moved, [] if state.get("sub_agent") else [batch], skipped, cursor is fresh)
+    return Reading(task, moved, [batch], skipped, cursor is fresh)
 
 
 def _read_event_store(task: Task) -> Reading:
     """Its sessions are short, so one that changed is read again whole."""
     found, source = task.file, SOURCES["openclaw"]
-    known = json.loads(task.cursor.state).get("sessions", {}) if task.cursor and not task.cursor.fingerprint else {}
+    state = json.loads(task.cursor.state) if task.cursor and not task.cursor.fingerprint else {}
+    known, unknown = state.setdefault("sessions", {}), Counter[str]()
     batches, skipped = [], []
     for session, summary, events in event_store.changed_sessions(Path(found.path), known):
         reader = _reader(source, task, {"session": session}, None)
@@ -111,10 +113,14 @@ def _read_event_store(task: Task) -> Reading:
                 reader.feed(record, number)
             else:
                 skipped.append(Skipped(found.path, number, record))
+        if reader.unknown and not reader.state.get("understood"):
+            skipped.append(Skipped(found.path, 0, "unrecognised"))
         known[session] = summary
-        batches += [] if reader.state.get("sub_agent") else [reader.batch()]
-    cursor = Cursor(found.path, found.size, found.modified_ns, source.name, state=json.dumps({"sessions": known}))
-    return Reading(task, cursor, batches, skipped[:_SKIPS_KEPT])
+        unknown += reader.unknown
+        batches.append(reader.batch())
+    state["unknown"] = dict((Counter(state.get("unknown", {})) | unknown).most_common(_UNKNOWN_KEPT))
+    cursor = Cursor(found.path, found.size, found.modified_ns, source.name, state=json.dumps(state))
+    return Reading(task, cursor, batches, list(dict.fromkeys(skipped))[:_SKIPS_KEPT])
 
 
 def _reader(source: Source, task: Task, state: Json, session: str | None) -> Reader:

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from convkb.config.environment import Environment
 from convkb.ingest import archiving, deriving, planning, reading
+from convkb.ingest.naming import Namer
 from convkb.ingest.progress import Progress, describe
 from convkb.ingest.summary import Summary
 from convkb.ingest.workers import Workers, in_groups
 from convkb.language import tr
 from convkb.sources import discovery
 from convkb.sources.discovery import Found
-from convkb.sources.projects import is_excluded
+from convkb.sources.projects import exclusions, is_excluded
 from convkb.sources.registry import SOURCES
 from convkb.store import archive, cursors, derived, ownership, state, upkeep
-from convkb.store.connection import Store
+from convkb.store.connection import Store, refuse_newer
 from convkb.store.cursors import Cursor, Skipped
 from convkb.store.tombstones import Tombstones
-from convkb.text.keys import make_key
 from convkb.text.times import stamp
 
 # Starting workers takes about as long as reading and mining this much.
@@ -32,16 +32,17 @@ def ingest(
     store: Store, env: Environment, progress: Progress, paths: Sequence[Path] = (), rebuild: bool = False
 ) -> Summary:
     with store.locked(), Workers() as workers:
+        refuse_newer(store.version(), store.path)  # it may have been upgraded since a long-running command opened it
         plan = planning.plan(store, env, paths)
         was_edited = state.get(store, state.EDITED) is not None
         if plan.recipes or was_edited or rebuild:
             _start_over(store, env, plan.recipes, was_edited, rebuild)
             plan = planning.plan(store, env, paths)
-        run = _Run(store, env, progress)
-        run.read_files(plan.files, workers)
-        run.read_catalogs()
-        _retire_stand_ins(store)
+        run = _Run(store, env, progress, paths)
         try:
+            run.read_files(plan.files, workers)
+            run.read_catalogs()
+            _retire_stand_ins(store)
             deriving.derive(store, env, progress, workers)
         finally:
             progress.finish()
@@ -59,16 +60,18 @@ def _start_over(store: Store, env: Environment, recipes: dict[str, str], was_edi
             derived.mend_archive(store)
             for session_id, _ in archive.working_directories(store):
                 archive.update_span(store, session_id)
-            state.clear(store, state.EDITED)
         if was_edited or rebuild or planning.READING in recipes:
             cursors.rewind(store)
-            patterns = env.settings["sources.exclude_projects"]
+            patterns = exclusions(env)
             excluded = [id_ for id_, cwd in archive.working_directories(store) if is_excluded(cwd, patterns)]
             archiving.after_hiding(store, archive.set_excluded(store, excluded))
         for name, recipe in recipes.items():
             if name.startswith(f"{planning.READING} "):
                 cursors.rewind(store, name.split()[1])
             state.put(store, name, recipe)
+        cursors.mark_gone(store, [cursor.path for cursor in cursors.owed(store) if not os.path.exists(cursor.path)])
+        if was_edited:
+            state.clear(store, state.EDITED)  # last, as the repairs above set it too
 
 
 def _retire_stand_ins(store: Store) -> None:
@@ -83,11 +86,12 @@ def _read_all(tasks: list[reading.Task]) -> list[reading.Reading]:
 
 
 class _Run:
-    def __init__(self, store: Store, env: Environment, progress: Progress) -> None:
+    def __init__(self, store: Store, env: Environment, progress: Progress, paths: Sequence[Path]) -> None:
         self.store, self.env, self.progress = store, env, progress
         self.sessions: set[str] = set()
         self.turns = self.skipped = 0
-        self.catalogs = discovery.catalogs(env)
+        self.catalogs = discovery.catalogs(env, paths)
+        self.exclusions, self.namer = exclusions(env), Namer(store)
 
     def read_files(self, files: list[Found], workers: Workers) -> None:
         tags = tuple(tag.strip("<>/ ") for tag in self.env.settings["sources.wrapper_tags"])
@@ -102,11 +106,11 @@ class _Run:
             for readings in workers.map(_read_all, in_groups(tasks, _unread_bytes, _BYTES_A_COMMIT)):
                 with self.store.transaction():
                     forgotten = Tombstones(self.store)
-                    for result in map(self._under_own_name, readings):
+                    for result in map(self.namer.named, readings):
                         self._store(result, forgotten)
                         done += _unread_bytes(result.task)
-                        if result.cursor and result.cursor.size == reading.UNFINISHED:
-                            unfinished.append(result.task._replace(cursor=result.cursor))
+                        if result.cursor and result.cursor.size == cursors.UNFINISHED:
+                            unfinished.append(result.task._replace(cursor=result.cursor, session=None))
                             done -= _unread_bytes(unfinished[-1])
                 self.progress.step(tr("读取对话", "Reading"), done, total)
             tasks = unfinished
@@ -115,19 +119,22 @@ class _Run:
         for file in self.catalogs:
             if (cursor := cursors.of(self.store, file.path)) and cursor[1:3] == (file.size, file.modified_ns):
                 continue
+            is_settled = True
             try:
                 entries, skipped = SOURCES[file.source or ""].reader_class().read_catalog(Path(file.path)), []
-            except (OSError, sqlite3.Error):
-                entries, skipped = [], [Skipped(file.path, 0, "unreadable")]
+            except (OSError, sqlite3.Error) as error:
+                is_settled = not isinstance(error, OSError)  # the app may let go of it without changing it
+                entries, skipped = [], [Skipped(file.path, 0, "unreadable" if is_settled else "denied")]
             with self.store.transaction():
                 archiving.apply_catalog(self.store, entries, Tombstones(self.store))
-                cursors.save(self.store, Cursor(file.path, file.size, file.modified_ns, file.source))
+                if is_settled:
+                    cursors.save(self.store, Cursor(file.path, file.size, file.modified_ns, file.source))
                 self._report(file.path, skipped, True)
 
     def _store(self, result: reading.Reading, forgotten: Tombstones) -> None:
         for batch in result.batches:
-            if not is_excluded(batch.cwd, self.env.settings["sources.exclude_projects"]):
-                if self.catalogs and archive.is_empty(self.store, batch.session):
+            if not is_excluded(batch.cwd, self.exclusions):
+                if self.catalogs and batch.messages and archive.is_empty(self.store, batch.session):
                     # The catalog may have named this session before it had any words.
                     cursors.drop(self.store, [file.path for file in self.catalogs])
                 turns = archiving.add(self.store, batch, forgotten)
@@ -145,17 +152,6 @@ class _Run:
         if len(new) > _WARNINGS_A_FILE:
             more = tr("还有更多行被跳过，详见 convkb doctor", "has more skipped lines; see convkb doctor")
             self.progress.warn(f"[WARN-E01] {path} {more}")
-
-    def _under_own_name(self, result: reading.Reading) -> reading.Reading:
-        """Unrelated exports are often all called chat.jsonl, and with no ids one would overwrite the other."""
-        cursor, earlier = result.cursor, result.task.cursor
-        if not cursor or cursor.source != "generic" or not cursor.session or (earlier and earlier.session):
-            return result
-        for other in cursors.of_session(self.store, cursor.session):
-            if other.path != cursor.path and not reading.begin_alike(other, cursor):
-                name = f"{cursor.session}-{make_key('', os.path.dirname(cursor.path))[:6]}"
-                return reading.read(result.task._replace(session=name))
-        return result
 
 
 def _unread_bytes(task: reading.Task) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 
 from convkb.sources import fields
 from convkb.sources.fields import object_of, text_of
-from convkb.sources.reader import Reader, is_unique, title_of
+from convkb.sources.reader import Reader, is_unique, title_of, valid
 from convkb.sources.records import SCHEDULED, TYPED, CatalogEntry, Json, TitleRank
 from convkb.text.keys import MESSAGE, make_key
 
@@ -26,6 +26,7 @@ _INJECTED = (
     "<hook_prompt",
     "<subagent_notification>",
 )
+_OTHER_ITEMS = ("reasoning", "web_search_call", "local_shell_call", "ghost_snapshot", "compaction")
 _IDE_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _FILE_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<session>[^_.]+)(?:_(?P<segment>[^.]+))?")
@@ -44,7 +45,8 @@ class CodexReader(Reader):
     def read_catalog(path: Path) -> list[CatalogEntry]:
         rows = (object_of(fields.parsed(line)) for line in path.read_text("utf-8-sig", "replace").split("\n"))
         return [
-            CatalogEntry(text_of(row.get("id")), title_of(row.get("thread_name"), TitleRank.CUSTOM)) for row in rows
+            CatalogEntry(valid(text_of(row.get("id"))), title_of(row.get("thread_name"), TitleRank.CUSTOM))
+            for row in rows
         ]
 
     def session_in_name(self) -> str:
@@ -90,18 +92,23 @@ class CodexReader(Reader):
 
     def _response_item(self, item: Json) -> None:
         kind, role = item.get("type"), item.get("role")
-        if kind == "message" and role == "user":
+        if kind == "message" and role in ("user", "assistant"):
             blocks = fields.text_blocks(item.get("content"))
-            own = (block for block in blocks if not block.lstrip().startswith(_INJECTED))
-            self._message("user", "\n".join(own), is_preferred=False)
-        elif kind == "message" and role == "assistant":
-            self._message("assistant", fields.joined_text(item.get("content")), is_preferred=True)
+            if not (blocks or fields.is_known_content(item.get("content"), ("input_image",))):
+                self.not_understood("response_item/content")
+            elif role == "user":
+                own = (block for block in blocks if not block.lstrip().startswith(_INJECTED))
+                self._message("user", "\n".join(own), is_preferred=False)
+            else:
+                self._message("assistant", "\n".join(blocks), is_preferred=True)
         elif kind in ("function_call", "custom_tool_call"):
             arguments = fields.parsed(item.get("arguments") or item.get("input"))
             patched = _PATCHED_FILE.findall(text_of(arguments) or text_of(object_of(arguments).get("input")))
             self.call(item.get("call_id"), item.get("name"), "\n".join(patched) or fields.target_of(arguments))
         elif kind in ("function_call_output", "custom_tool_call_output"):
             self.outcome(item.get("call_id"), _failure(item.get("output")))
+        elif kind not in _OTHER_ITEMS and role not in ("developer", "system"):
+            self.not_understood(f"response_item/{text_of(kind)}")
 
     def _event(self, event: Json) -> None:
         kind, item = event.get("type"), object_of(event.get("item"))

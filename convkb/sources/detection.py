@@ -8,6 +8,8 @@ from convkb.sources.registry import SOURCES, Source
 
 
 def detect(path: str, records: Iterable[Json]) -> Source | None:
+    if re.search(r"[\\/]rollout-\d{4}-[^\\/]*$", path):
+        return SOURCES["codex"]  # the oldest rollouts look like any other list of messages
     # Two pairs of apps share a format, so only the path can tell them apart.
     candidates = (
         "codex",

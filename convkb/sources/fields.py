@@ -10,7 +10,7 @@ from convkb.sources.records import Json
 from convkb.text.times import stamp
 
 TEXT_BLOCKS = ("text", "input_text", "output_text", "Text")
-_TAG = re.compile(r"\s*<([A-Za-z][\w:.-]{0,80})(?:\s[^<>]{0,2000})?>")
+_TAG = re.compile(r"\s*<([^\W\d][\w:.-]{0,80})(?:\s[^<>]{0,2000})?>")
 _TARGET_FIELDS = ("file_path", "path", "command", "cmd", "skill", "url", "query", "pattern", "description", "files")
 
 
@@ -44,11 +44,22 @@ def text_blocks(content: Any) -> list[str]:
     if isinstance(content, str):
         return [content]
     blocks = content if isinstance(content, list) else [content]
-    return [
-        block if isinstance(block, str) else text_of(block.get("text"))
-        for block in blocks
-        if isinstance(block, str) or (isinstance(block, dict) and block.get("type", "text") in TEXT_BLOCKS)
-    ]
+    texts = []
+    for block in blocks:
+        if isinstance(block, dict) and (block.get("type") or "text") in TEXT_BLOCKS:
+            block = block.get("text")
+        if isinstance(block, str):
+            texts.append(block)
+    return texts
+
+
+def is_known_content(content: Any, other_blocks: Collection[str]) -> bool:
+    """For content without text: whether that is as it should be, or the sign of a changed format."""
+    for block in objects_of(content):
+        kind = text_of(block.get("type"))
+        if kind in other_blocks or (kind in TEXT_BLOCKS and isinstance(block.get("text"), str)):
+            return True
+    return content in ("", [])
 
 
 def joined_text(content: Any) -> str:
@@ -56,16 +67,17 @@ def joined_text(content: Any) -> str:
 
 
 def moment_of(value: Any) -> str | None:
-    """Epoch seconds or milliseconds, or ISO text, as a stamp. Text with no zone is taken as UTC."""
+    """Epoch seconds or a finer unit, or ISO text, as a stamp. Text with no zone is taken as UTC."""
     try:
         if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
             moment = datetime.fromisoformat(value)
-            if len(value) == 24 and value[10] == "T" and value[19] == "." and value[23] == "Z":
+            if len(value) == 24 and value[4:20:3] == "--T::." and value[23] == "Z":
                 return value if 1970 < moment.year < 3000 else None
             moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         else:
             number = float(value)
-            moment = datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
+            per_second = 1 if number < 1e11 else 1e3 if number < 1e14 else 1e6 if number < 1e17 else 1e9
+            moment = datetime.fromtimestamp(number / per_second, UTC)
         return stamp(moment) if 1970 < moment.year < 3000 else None
     except (TypeError, ValueError, OverflowError, OSError):
         return None

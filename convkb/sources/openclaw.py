@@ -13,7 +13,7 @@ _ENVELOPE = re.compile(
     r"|[^\n]{0,200}(?:\(untrusted metadata\):|\(untrusted, for context\):|⟦openclaw:ctx⟧:?)\s*+"
     r"```[^\n]*+(?:\n(?!```)[^\n]*+)*+\n```"
     r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,30}\]"
-    r"|\[media attached[^\n]{0,2000}\](?:\nTo send [^\n]*+)?"
+    r"|\[media attached(?:[^\[\]\n]|\[[^\]\n]{0,200}\]){0,2000}+\](?:\nTo send [^\n]*+)?"
     r"|\[message_id: [^\]\n]{0,200}\])"
 )
 _QUEUE = "[Queued messages while agent was busy]"
@@ -79,7 +79,11 @@ class PiReader(Reader):
 
     def _message(self, record: Json, message: Json) -> None:
         role, content = message.get("role"), message.get("content")
-        if role == "user":
+        if role in ("user", "assistant") and not (
+            fields.text_blocks(content) or fields.is_known_content(content, ("image", "thinking", "toolCall"))
+        ):
+            self.not_understood("message/content")
+        elif role == "user":
             text, origin = self.own_words(fields.joined_text(content))
             self.say(self.key(role, record.get("id")), role, text, origin)
         elif role == "assistant":
@@ -94,12 +98,20 @@ class PiReader(Reader):
 
 
 class OpenClawReader(PiReader):
+    def read(self, record: Json) -> None:
+        super().read(record)
+        if "has_spoken" not in self.state and "last" in self.state:
+            # Prose before the first prompt is withdrawn if that prompt shows this to be a sub-agent.
+            self.remember("greetings", self.state["last"], True)
+
     def own_words(self, text: str) -> tuple[str, str]:
         words = self._unwrapped(text)
         if words.startswith(_QUEUE):
             words = "\n".join(filter(None, map(self._unwrapped, _QUEUED.split(words[len(_QUEUE) :]))))
+        greetings = self.state.pop("greetings", ())
         if words.startswith("[Subagent Context]") and not self.state.get("has_spoken"):
             self.state["sub_agent"] = True
+            self.retracted += greetings
         self.state["has_spoken"] = True
         if words.startswith("[cron:"):
             return words, SCHEDULED

@@ -34,7 +34,9 @@ class Reader:
         self.outcomes: list[Outcome] = []
         self.title: Title | None = None
         self.unknown: Counter[str] = Counter()
-        self._timestamp: Any = None
+        self.timestamp: Any = None
+        self._opens_file = not state.get("understood")
+        self._undated: list[str] = []
         state.setdefault("session", self.session_in_name())
 
     def read(self, record: Json) -> None:
@@ -53,7 +55,7 @@ class Reader:
         return self.path.name.partition(".jsonl")[0]
 
     def feed(self, record: Json, line: int) -> None:
-        self.line, self._timestamp = line, self.timestamp_of(record)
+        self.line, self.timestamp = line, self.timestamp_of(record)
         if not self.state.get("sub_agent"):
             self.read(record)
 
@@ -62,6 +64,8 @@ class Reader:
 
     def batch(self) -> Batch:
         state = self.state
+        if state.get("sub_agent"):
+            return Batch(self.source, valid(state["session"]), None, None, None, False, [], self.retracted, [], [])
         return Batch(
             self.source,
             valid(state["session"]),
@@ -73,35 +77,43 @@ class Reader:
             self.retracted,
             self.calls,
             self.outcomes,
+            self._opens_file,
         )
 
-    def key(self, role: str, record_id: Any) -> str:
+    def key(self, role: str, record_id: Any, is_copied_by_forks: bool = False) -> str:
         """The app's id names a message; a short one only with its time; with none, its place among equals does."""
         identifier = id_of(record_id)
         if is_unique(identifier):
             return make_key(MESSAGE, self.family, role, identifier)
-        moment = moment_of(self._timestamp)
+        moment = moment_of(self.timestamp)
         if identifier:
             return make_key(MESSAGE, self.family, role, identifier, moment or self.state["session"])
         table, equals = "places" if moment else "untimed", f"{moment} {role}"
         place = self.state.get(table, {}).get(equals, 0) + 1
         self.remember(table, equals, place)
-        return make_key(MESSAGE, self.family, self.state["session"], moment, role, place)
+        session = "" if is_copied_by_forks and moment else self.state["session"]
+        return make_key(MESSAGE, self.family, session, moment, role, place)
 
     def say(self, key: str, role: str, text: str, origin: str = TYPED, resends: tuple[str, ...] = ()) -> None:
         """With empty text, the record is no message, and is withdrawn if it was once read as one."""
         self.state["understood"] = True
         text = text.strip()
         if not text:
-            self.retracted.append(key)
+            # Not while appending: a notice can share its id with the reply that came before it.
+            if self._opens_file:
+                self.retracted.append(key)
             return
-        moment = moment_of(self._timestamp)
+        moment = moment_of(self.timestamp)
+        if moment and self._undated:
+            self._date_opening(moment)
+        elif not moment and (self._undated or "time" not in self.state):
+            self._undated.append(key)
         sent_at = self.state["time"] = moment or self.state.get("time") or self.modified_at
         self.messages[key] = Said(key, role, origin, sent_at, self.line, mask(valid(text)), resends, moment is None)
         self.state["last"] = key
 
     def call(self, call_id: Any, name: Any, target: str) -> None:
-        called_at = moment_of(self._timestamp) or self.state.get("time") or self.modified_at
+        called_at = moment_of(self.timestamp) or self.state.get("time") or self.modified_at
         identifier = id_of(call_id)
         if is_unique(identifier):
             key = make_key(CALL, self.family, identifier)
@@ -141,6 +153,12 @@ class Reader:
 
     def not_understood(self, kind: Any) -> None:
         self.unknown[valid(text_of(kind)[:60]) or "?"] += 1
+
+    def _date_opening(self, moment: str) -> None:
+        """Messages before the first one with a time are nearer to that than to the file's last change."""
+        for key in self.messages.keys() & self._undated:
+            self.messages[key] = self.messages[key]._replace(sent_at=moment)
+        self._undated = []
 
 
 def is_unique(identifier: str) -> bool:

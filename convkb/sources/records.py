@@ -69,3 +69,5 @@ class Batch(NamedTuple):
     """Keys of records that an earlier reading may have taken for messages."""
     calls: list[Call]
     outcomes: list[Outcome]
+    opens_file: bool = False
+    """Read from the start of its file, which may have been read before in another form."""

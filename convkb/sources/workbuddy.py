@@ -1,5 +1,6 @@
 """WorkBuddy and CodeBuddy Code, which share an engine."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from convkb.sources import fields
 from convkb.sources.app_database import copy_of
 from convkb.sources.fields import object_of, text_of
 from convkb.sources.reader import Reader, title_of
-from convkb.sources.records import SCHEDULED, TYPED, CatalogEntry, Json, TitleRank
+from convkb.sources.records import SCHEDULED, TYPED, Batch, CatalogEntry, Json, TitleRank
 
 _WRAPPERS = (
     "system-reminder",
@@ -36,6 +37,7 @@ _MACHINE_OPENINGS = (
     "<bash-stderr>",
 )
 _CONTINUE = "Please continue with the conversation based on the summarized context"
+_AUTOMATION = "<automation_system_reminder"
 _MACHINE_FLAGS = ("isMeta", "skipRun", "isCompacted", "isCompactInternal", "isSummary", "compactType")
 _BOOKKEEPING = (
     "reasoning",
@@ -60,7 +62,9 @@ class WorkBuddyReader(Reader):
     @staticmethod
     def recognises(record: Json) -> bool:
         kind = record.get("type")
-        return kind in ("function_call_result", "resend-fork-notice") or (kind == "message" and "role" in record)
+        if kind == "message" and "role" in record:
+            return any(field in record for field in ("timestamp", "sessionId", "providerData"))
+        return kind in ("function_call_result", "resend-fork-notice")
 
     @staticmethod
     def read_catalog(path: Path) -> list[CatalogEntry]:
@@ -79,7 +83,7 @@ class WorkBuddyReader(Reader):
         kind = record.get("type")
         self.set_cwd(record.get("cwd"))
         if "last" not in self.state or "forkedAt" in record:
-            self._notice_fork(record)
+            self._notice_fork(record, record.get("meta"), record.get("providerData"))
         if kind == "message":
             self._message(record)
         elif kind == "function_call":
@@ -95,12 +99,15 @@ class WorkBuddyReader(Reader):
         elif kind not in _BOOKKEEPING:
             self.not_understood(kind)
 
-    def _notice_fork(self, record: Json) -> None:
-        try:
-            sidecar = fields.parsed(self.path.with_suffix(".meta.json").read_text("utf-8-sig"))
-        except (OSError, ValueError):
-            sidecar = None
-        for marks in map(object_of, (sidecar, record, record.get("meta"), record.get("providerData"))):
+    def batch(self) -> Batch:
+        if "parent" not in self.state:
+            # Looked for at every reading, as it may be written after the transcript's first lines.
+            with suppress(OSError, ValueError):
+                self._notice_fork(fields.parsed(self.path.with_suffix(".meta.json").read_text("utf-8-sig")))
+        return super().batch()
+
+    def _notice_fork(self, *places: Any) -> None:
+        for marks in map(object_of, places):
             self.set_parent(marks.get("forkedFrom"))
             if marks.get("forkedAt"):
                 self.state["rewritten_ids"] = True
@@ -126,12 +133,14 @@ class WorkBuddyReader(Reader):
 
     def _own_words(self, text: str) -> tuple[str, str]:
         start = fields.after_wrappers(text, _WRAPPERS + self.wrapper_tags)
-        origin = SCHEDULED if "<automation_system_reminder" in text[:start] else TYPED
+        origin = SCHEDULED if _AUTOMATION in text[:start] else TYPED
         rest = text[start:].strip()
         if rest.startswith(_MACHINE_OPENINGS):
             return "", origin
         if rest.endswith(_QUERY_END):
-            opening = rest.find(_QUERY, fields.after_wrappers(rest, None, keep="user_query"))
+            start = fields.after_wrappers(rest, None, keep="user_query")
+            origin = SCHEDULED if _AUTOMATION in rest[:start] else origin
+            opening = rest.find(_QUERY, start)
             if opening >= 0:
                 rest = rest[opening + len(_QUERY) : -len(_QUERY_END)].strip()
         if "<selection_quote" in rest:
@@ -156,8 +165,7 @@ def _blocks(content: Any) -> list[str]:
         inner = fields.parsed(content)
         if inner and isinstance(inner, list) and all(object_of(item).get("type") in _BLOCK_TYPES for item in inner):
             content = inner
-    is_known = content == [] or any(block.get("type") in _BLOCK_TYPES for block in fields.objects_of(content))
-    return fields.text_blocks(content) or ([""] if is_known else [])
+    return fields.text_blocks(content) or ([""] if fields.is_known_content(content, ("image_blob_ref",)) else [])
 
 
 def _is_image_path(block: str) -> bool:

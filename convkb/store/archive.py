@@ -40,6 +40,11 @@ def set_title(store: Store, session: str, title: str, rank: int) -> None:
             mark_unmined(store, session_id)
 
 
+def listings(store: Store) -> dict[str, tuple[str | None, int, bool]]:
+    """Title, its rank and whether it was deleted in the app, by session."""
+    return {row[0]: row[1:] for row in store.tuples("SELECT session, title, title_rank, deleted_in_app FROM sessions")}
+
+
 def set_deleted_in_app(store: Store, session: str, deleted: bool) -> list[int]:
     """Returns the session's id if this changed it."""
     sql = "UPDATE sessions SET deleted_in_app = ?1 WHERE session = ?2 AND deleted_in_app != ?1 RETURNING id"
@@ -69,12 +74,14 @@ def has_rewritten_ids(store: Store, source: str) -> bool:
     return bool(store.value("SELECT 1 FROM sessions WHERE rewritten_ids AND source = ? LIMIT 1", (source,)))
 
 
-def twins(store: Store, session_id: int, is_rewritten: bool, role: str, sent_at: str, text: str) -> list[str]:
-    """Keys of the same words at the same moment, where one side or the other has rewritten ids."""
+def twins(store: Store, session_id: int, is_rewritten: bool, in_own: bool, words: tuple[str, str, str]) -> list[str]:
+    """Keys of the same role, time and text: where either side has rewritten ids, or with `in_own` in this session."""
     return store.column(
         """SELECT m.key FROM messages m JOIN holdings h ON h.message_id = m.id JOIN sessions s ON s.id = h.session_id
-        WHERE m.sent_at = ? AND m.role = ? AND m.text = ? AND iif(?, s.id != ?, s.rewritten_ids) ORDER BY m.position""",
-        (sent_at, role, text, is_rewritten, session_id),
+        WHERE m.role = ?4 AND m.sent_at = ?5 AND m.text = ?6
+            AND iif(s.id = ?1, ?3 OR (s.rewritten_ids AND NOT ?2), ?2 OR s.rewritten_ids)
+        ORDER BY m.position""",
+        (session_id, is_rewritten, in_own, *words),
     )
 
 
@@ -121,7 +128,8 @@ def add_calls(store: Store, session_id: int, rows: Iterable[tuple[str, str | Non
     store.run_many(
         """INSERT INTO tool_calls (key, session_id, message_id, called_at, name, target)
         SELECT ?2, coalesce(m.session_id, ?1), m.id, ?4, ?5, ?6 FROM (SELECT 1) LEFT JOIN messages m ON m.key = ?3
-        WHERE true ON CONFLICT (key) DO UPDATE SET name = ?5, target = ?6, message_id = coalesce(message_id, excluded.message_id)""",
+        WHERE true ON CONFLICT (key) DO UPDATE SET
+            name = ?5, target = ?6, message_id = coalesce(message_id, excluded.message_id)""",
         ((session_id, *row) for row in rows),
     )
 
@@ -129,8 +137,8 @@ def add_calls(store: Store, session_id: int, rows: Iterable[tuple[str, str | Non
 def set_outcomes(store: Store, rows: Iterable[tuple[str, str | None]]) -> None:
     """Each row is a call's key and its error, if it failed. An app may report one call twice; a failure counts."""
     store.run_many(
-        """UPDATE tool_calls SET outcome = iif(?2 IS NULL, coalesce(outcome, 'ok'), 'failed'), error = coalesce(?2, error)
-        WHERE key = ?1""",
+        """UPDATE tool_calls SET outcome = iif(?2 IS NULL, coalesce(outcome, 'ok'), 'failed'),
+        error = coalesce(?2, error) WHERE key = ?1""",
         rows,
     )
 

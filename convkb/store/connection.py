@@ -57,6 +57,9 @@ class Store:
         descriptor = None if self._lock_depth else lock.acquire(self.home / "convkb.lock", patience, self._on_wait)
         self._lock_depth += 1
         try:
+            if descriptor is not None:
+                # Whoever will not wait long for another convkb will not wait long for a SQLite browser either.
+                self.run(f"PRAGMA busy_timeout = {int(1000 * (_BUSY_SECONDS if patience is None else patience))}")
             yield
         finally:
             self._lock_depth -= 1
@@ -81,6 +84,10 @@ class Store:
             finally:
                 if self.db.in_transaction:
                     self.db.rollback()
+
+    def version(self) -> int:
+        version: int = self.value("PRAGMA user_version")
+        return version
 
     def rows(self, make: Callable[..., Row], sql: str, parameters: Parameters = ()) -> list[Row]:
         return [make(*row) for row in self.db.execute(sql, parameters)]
@@ -112,7 +119,7 @@ class Store:
         return sqlite3.connect(f"{self.path.as_uri()}?{mode}", uri=True, isolation_level=None)
 
     def _is_behind(self) -> bool:
-        version: int = self.value("PRAGMA user_version")
+        version = self.version()
         refuse_newer(version, self.path)
         return version < current_version()
 

@@ -1,8 +1,12 @@
 """How far each file has been read, and what in it could not be."""
 
-from typing import NamedTuple
+import os
+from typing import Any, NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import Store
+
+# In place of a cursor's size: its file is to be read again from the start, or has more to read.
+_REWOUND, UNFINISHED = -2, -3
 
 
 class Cursor(NamedTuple):
@@ -25,50 +29,83 @@ class Skipped(NamedTuple):
 
 def seen(store: Store) -> set[tuple[str, int, int]]:
     """Path, size and modification time of every file as it was last read to its end."""
-    return set(store.db.execute("SELECT path, size, modified_ns FROM cursors"))
+    rows = store.db.execute("SELECT path, size, modified_ns FROM cursors")
+    return {row if type(row[0]) is str else (os.fsdecode(row[0]), *row[1:]) for row in rows}
 
 
 def of(store: Store, path: str) -> Cursor | None:
-    return store.row(Cursor, "SELECT * FROM cursors WHERE path = ?", (path,))
+    return store.row(_cursor, "SELECT * FROM cursors WHERE path = ?", (_storable(path),))
 
 
 def of_session(store: Store, session: str) -> list[Cursor]:
-    return store.rows(Cursor, "SELECT * FROM cursors WHERE session = ?", (session,))
+    return store.rows(_cursor, "SELECT * FROM cursors WHERE session = ?", (session,))
+
+
+def of_source(store: Store, source: str) -> list[Cursor]:
+    return store.rows(_cursor, "SELECT * FROM cursors WHERE source = ?", (source,))
+
+
+def owed(store: Store) -> list[Cursor]:
+    """Those whose files wait to be read again, or to their end."""
+    # The inner query reads only the index, which is far smaller than the table.
+    sql = "SELECT * FROM cursors WHERE rowid IN (SELECT rowid FROM cursors WHERE size IN (?, ?))"
+    return store.rows(_cursor, sql, (_REWOUND, UNFINISHED))
 
 
 def everything(store: Store) -> list[Cursor]:
-    return store.rows(Cursor, "SELECT * FROM cursors ORDER BY path")
-
-
-def sessions_in(store: Store, paths: list[str]) -> set[str]:
-    sql = "SELECT session FROM cursors WHERE session IS NOT NULL AND path IN (SELECT value FROM json_each(?))"
-    return set(store.column(sql, (listed(paths),)))
+    return store.rows(_cursor, "SELECT * FROM cursors ORDER BY path")
 
 
 def save(store: Store, cursor: Cursor) -> None:
-    store.run("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", cursor)
+    store.run(
+        "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (_storable(cursor.path), *cursor[1:])
+    )
 
 
 def drop(store: Store, paths: list[str]) -> None:
-    store.run_many("DELETE FROM cursors WHERE path = ?", ((path,) for path in paths))
+    store.run_many("DELETE FROM cursors WHERE path = ?", ((_storable(path),) for path in paths))
 
 
 def rewind(store: Store, source: str | None = None) -> None:
     """Have the files of one source, or of all, read again from their start."""
-    sql = "UPDATE cursors SET size = -2, fingerprint = -1 WHERE ?1 IS NULL OR source IS NULL OR source = ?1"
-    store.run(sql, (source,))
+    sql = "UPDATE cursors SET size = ?2, fingerprint = -1 WHERE ?1 IS NULL OR source IS NULL OR source = ?1"
+    store.run(sql, (source, _REWOUND))
+
+
+def mark_gone(store: Store, paths: list[str]) -> None:
+    """No longer look for these. One that turns up again is still read from its start."""
+    store.run_many("UPDATE cursors SET size = -1 WHERE path = ?", ((_storable(path),) for path in paths))
 
 
 def note_skipped(store: Store, path: str, skipped: list[Skipped], replaces_earlier: bool, now: str) -> list[Skipped]:
     """Returns those that were not known before."""
-    known = set(store.rows(Skipped, "SELECT path, line, reason FROM skipped_lines WHERE path = ?", (path,)))
-    mended = (entry for entry in known.difference(skipped) if replaces_earlier or not entry.line)
-    store.run_many("DELETE FROM skipped_lines WHERE path = ? AND line = ? AND reason = ?", mended)
+    name = _storable(path)
+    known = set(store.rows(_skipped, "SELECT path, line, reason FROM skipped_lines WHERE path = ?", (name,)))
+    mended = ((name, entry.line) for entry in known.difference(skipped) if replaces_earlier or not entry.line)
+    store.run_many("DELETE FROM skipped_lines WHERE path = ? AND line = ?", mended)
     new = [entry for entry in skipped if entry not in known]
-    store.run_many("INSERT OR REPLACE INTO skipped_lines VALUES (?, ?, ?, ?)", ((*entry, now) for entry in new))
+    rows = ((name, entry.line, entry.reason, now) for entry in new)
+    store.run_many("INSERT OR REPLACE INTO skipped_lines VALUES (?, ?, ?, ?)", rows)
     return new
 
 
 def skipped_between(store: Store, start: str = "", end: str = "~") -> list[Skipped]:
     sql = "SELECT path, line, reason FROM skipped_lines WHERE noticed_at >= ? AND noticed_at < ? ORDER BY path, line"
-    return store.rows(Skipped, sql, (start, end))
+    return store.rows(_skipped, sql, (start, end))
+
+
+def _storable(path: str) -> str | bytes:
+    """A name that is not Unicode, as from a GBK archive unpacked on Linux, is kept as bytes."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        return os.fsencode(path)
+    return path
+
+
+def _cursor(path: str | bytes, *rest: Any) -> Cursor:
+    return Cursor(os.fsdecode(path), *rest)
+
+
+def _skipped(path: str | bytes, line: int, reason: str) -> Skipped:
+    return Skipped(os.fsdecode(path), line, reason)

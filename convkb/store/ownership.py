@@ -27,7 +27,8 @@ def settle(store: Store, session_id: int) -> None:
     groups: defaultdict[frozenset[int], list[tuple[int, int]]] = defaultdict(list)
     for message_id, owner, holders in store.tuples(
         """SELECT m.id, m.session_id, group_concat(h.session_id) FROM messages m JOIN holdings h ON h.message_id = m.id
-        WHERE m.id IN (SELECT message_id FROM holdings WHERE session_id = ?1 UNION SELECT id FROM messages WHERE session_id = ?1)
+        WHERE m.id IN (SELECT message_id FROM holdings WHERE session_id = ?1
+            UNION SELECT id FROM messages WHERE session_id = ?1)
         GROUP BY m.id HAVING count(*) > 1 OR h.session_id != m.session_id""",
         (session_id,),
     ):
@@ -61,8 +62,8 @@ def _owner(store: Store, group: frozenset[int]) -> int:
 def _move(store: Store, message_ids: list[int], owner: int) -> None:
     parameters = (owner, listed(message_ids))
     store.run(
-        """UPDATE messages SET session_id = ?1,
-            (sent_at, position) = (SELECT sent_at, position FROM holdings WHERE message_id = messages.id AND session_id = ?1)
+        """UPDATE messages SET session_id = ?1, (sent_at, position) =
+            (SELECT sent_at, position FROM holdings WHERE message_id = messages.id AND session_id = ?1)
         WHERE id IN (SELECT value FROM json_each(?2))""",
         parameters,
     )

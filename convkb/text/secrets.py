@@ -25,9 +25,11 @@ def _passes_luhn(match: re.Match[str]) -> bool:
 
 def _is_password(match: re.Match[str]) -> bool:
     value, link = match["secret"].strip("\"'`.,;:!?()*"), (match["link"] or "").strip().lower()
-    if len(value) < 3 or value.lower() in _NOT_PASSWORDS or match["secret"].startswith(("${", "os.", "process.env")):
+    if len(value) < 3 or re.fullmatch(_PLAIN_WORD, value.lower()) or re.match(_REFERENCE, value):
         return False
     if not link:
+        if match["secret"].startswith(("_", ".", "-", "/")):  # password_v2.py
+            return False
         return len(value) > 3 and any(character.isdigit() or character in "!@#$%^&*" for character in value)
     is_english_prose = link in ("is", "was", "to") and value.isalpha() and value.endswith(("ed", "ing", "ly"))
     return not is_english_prose and not (link == "to" and value.isalpha() and value.islower())
@@ -35,7 +37,7 @@ def _is_password(match: re.Match[str]) -> bool:
 
 def _is_key(match: re.Match[str]) -> bool:
     value = match["secret"].strip("\"'`,;.")
-    if value.startswith(("${", "os.", "process.env", "http")) or value.isdigit():
+    if value.startswith("http") or re.match(_REFERENCE, value) or value.isdigit():
         return value.isdigit() and len(value) >= 12
     has_digit = any(character.isdigit() for character in value)
     return (has_digit and len(value) >= (8 if match["link"] else 16)) or (value.isalpha() and len(value) >= 20)
@@ -45,70 +47,20 @@ def _before(match: re.Match[str]) -> str:
     return match.string[max(0, match.start() - 16) : match.start()]
 
 
-_NOT_PASSWORDS = frozenset(
-    [
-        "wrong",
-        "incorrect",
-        "correct",
-        "invalid",
-        "valid",
-        "empty",
-        "blank",
-        "not",
-        "the",
-        "too",
-        "still",
-        "now",
-        "also",
-        "none",
-        "null",
-        "true",
-        "false",
-        "str",
-        "string",
-        "reset",
-        "set",
-        "weak",
-        "strong",
-        "long",
-        "short",
-        "same",
-        "different",
-        "right",
-        "fine",
-        "okay",
-        "there",
-        "here",
-        "what",
-        "where",
-        "for",
-        "from",
-        "only",
-        "just",
-        "being",
-        "never",
-        "always",
-        "case",
-        "unknown",
-        "lost",
-        "safe",
-        "secure",
-        "optional",
-        "mandatory",
-        "visible",
-        "hidden",
-        "shown",
-        "sent",
-        "that",
-        "this",
-        "your",
-    ]
+_PLAIN_WORD = (
+    "wrong|incorrect|correct|invalid|valid|empty|blank|not|the|too|still|now|also|none|null|true|false|str|string|"
+    "reset|set|weak|strong|long|short|same|different|right|fine|okay|there|here|what|where|for|from|only|just|being|"
+    "never|always|case|unknown|lost|safe|secure|optional|mandatory|visible|hidden|shown|sent|that|this|your|password"
 )
+# A variable, a call, a file's path, or a length such as 8-16.
+_REFERENCE = r"\$\{|os\.|process\.env|[a-z_]+(?:\.[a-z_]+)+[(\[]|/(?:home|Users|tmp|root|var)\b|\d\d?[-~]\d\d?$"
 _START = r"(?<![A-Za-z0-9])"
 _LINK = (
-    r"[\"'*`]{0,3}[ \t]{0,3}(?P<link>(?:(?:就|还|還|应该|已经|已|现在|我|都|也|默认)?"
-    r"(?:是|为|為|(?:修改|改|换|換|设置|設定|设|設|重置)了?[成为為]?)[ \t]?[:：]?|[:：=]>?|(?<= )(?:is|was|to)\b:?))?"
-    r"[ \t]{0,3}(?:(?<=[:：])\r?\n)?[“‘「【]?"
+    r"[\"'*`]{0,3}(?:[（(][^（()）\n]{1,12}[）)]| (?:for|of) [\w .@-]{1,30}?(?= (?:is|was) ))?[ \t]{0,3}"
+    r"(?P<link>(?:(?:就|还|還|应该|已经|已|现在|我|都|也|默认){0,2}"
+    r"(?:是|为|為|(?:修改|改|换|換|设置|設定|设|設|重置)了?[成为為]?了?)[ \t]?[:：]?"
+    r"|[:：=]>?|(?<= )(?:is|was|to)\b:?))?"
+    r"(?:就?用)?\*{0,2}[ \t]{0,3}(?:(?<=[:：])\r?\n)?[“‘「【]?"
 )
 _VALUE = r"(?P<secret>\"[^\"\n]{3,200}\"|'[^'\n]{3,200}'|[!-~！-＋－-９＠-～]++)"
 
@@ -149,6 +101,17 @@ SECRETS = (
     ),
     Secret(("://",), r"://[^\s/:@]{0,100}+:(?P<secret>[^\s/]{1,200})@(?=[\w\[])", "mysql://root:p@ss-vorpal@db/shop"),
     Secret(
+        ("mysql", "sshpass", "curl "),
+        r"(?:mysql\w{0,8} [^\n]{0,120}?(?<= )-p|sshpass -p ?|curl [^\n]{0,120}?(?<= )(?:-u|--user) [^\s:]{1,60}:)"
+        r"(?P<secret>[!-~]{3,}+)",
+        "mysql -u root -pvorpal91x shop",
+    ),
+    Secret(
+        ("cookie: ",),
+        r"(?i:cookie): (?P<secret>[\w.-]{1,80}=[!-:<-~]*+(?:; ?[\w.-]{1,80}=[!-:<-~]*+)++)",
+        "Cookie: lang=zh; sid=vorpal8Hq2",
+    ),
+    Secret(
         ("key=", "token=", "secret=", "sig=", "signature=", "/hook/"),
         r"(?:[?&](?:key|sig|signature|\w{0,20}(?:token|secret))=|/bot/v2/hook/)(?P<secret>[A-Za-z0-9%._~+/=-]{12,}+)",
         "https://chat.example/webhook/send?key=693a-vorpal-4bc4-97a0",
@@ -166,14 +129,16 @@ SECRETS = (
         r"(?:密[码碼]|口令)(?:[是为為][:：]?|[:：]) ?[“「]?(?P<secret>[\u4e00-\u9fff]{2,8}+[!-~]*+)(?![\u4e00-\u9fff])",
         "无线密码是芝麻开门vorpal",
         lambda match: (
-            not re.search("[什啥多错錯对對不没沒的吗嗎哪谁我你他她这這那空否已必需在怎几个了]", match["secret"])
+            not re.search(
+                "[什啥多错錯对對不没沒的吗嗎哪谁我你他她这這那空否已必需在怎几个了位请]|明文|加密|随机|默认|数字|字母",
+                match["secret"],
+            )
         ),
     ),
     Secret(
         ("key", "token", "secret", "cookie", "密钥", "秘钥", "密鑰", "金鑰", "令牌"),
-        r"(?:[密秘金][钥鑰]|令牌|(?i:(?:api|access|secret|private|app)[ _-]?key|token|secret|cookie)(?![a-z]))"
-        + _LINK
-        + _VALUE,
+        r"(?:[密秘金][钥鑰]|令牌|_KEY(?![A-Z_])"
+        r"|(?i:(?:api|access|secret|private|app)[ _-]?key|token|secret|cookie)(?![a-z]))" + _LINK + _VALUE,
         'app_secret: "vorpal8Hq2LmN"',
         _is_key,
     ),
@@ -188,7 +153,8 @@ NUMBERS = (
     ),
     Secret(
         (),
-        r"(?:卡[号號]|银行卡|銀行卡|信用卡|身份[证證]|(?i:card))[^0-9\n]{0,12}+(?P<secret>[0-9](?:[ -]?[0-9]){12,18}[Xx]?)",
+        r"(?:卡[号號]|银行卡|銀行卡|信用卡|身份[证證]|(?<![a-z])(?i:card))[^0-9\n]{0,12}+"
+        r"(?P<secret>[0-9](?:[ -]?[0-9]){12,18}[Xx]?)",
         "工资卡号是 6222 0212 3456 7890 123",
     ),
     Secret(
@@ -221,4 +187,5 @@ def _masked(secret: Secret, text: str) -> str:
             return match[0]
         return text[match.start() : match.start("secret")] + MASK + text[match.end("secret") : match.end()]
 
-    return re.sub(secret.pattern, replace, text)
+    # ASCII, or a Chinese character beside a token would count as a part of it.
+    return re.sub(secret.pattern, replace, text, flags=re.ASCII)

@@ -20,7 +20,8 @@ from convkb.store.connection import Store
     "ingest",
     Help(
         "读入新的对话。其他命令也会先自动读入。\n不写路径时，自己去找各个助手的记录。",
-        "Take in new conversations; other commands do so by themselves.\nWith no paths, finds every assistant's transcripts.",
+        "Take in new conversations; other commands do so by themselves.\n"
+        "With no paths, finds every assistant's transcripts.",
     ),
     "convkb ingest",
     "convkb ingest --rebuild",
@@ -39,9 +40,7 @@ from convkb.store.connection import Store
 @json_option
 def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) -> None:
     env, progress = environment(), TerminalProgress()
-    for path in paths:
-        if not path.exists():
-            raise BadInput(tr(f"找不到 {path}，请检查路径。", f"{path} does not exist; check the path."))
+    paths = tuple(match for path in paths for match in _existing(env, path))
     with open_store(env, progress) as store:
 
         def report(summary: Summary) -> None:
@@ -60,6 +59,18 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
             from convkb.app.watch import follow
 
             follow(store, env, progress, paths, report)
+
+
+def _existing(env: Environment, path: Path) -> list[Path]:
+    """Windows shells leave ~ and wildcards to the program."""
+    if path.exists():
+        return [path]
+    import glob
+
+    pattern = str(env.path(str(path)) if path.parts[0] == "~" else path).replace("[", "[[]")
+    if matches := sorted(glob.glob(pattern)):
+        return [Path(match) for match in matches]
+    raise BadInput(tr(f"找不到 {path}，请检查路径。", f"{path} does not exist; check the path."))
 
 
 def _line(store: Store, env: Environment, summary: Summary) -> str:
