@@ -1,11 +1,15 @@
 """The ledgers and snapshots that the settings name. Nothing is read for someone who has set up neither."""
 
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config import settings
 from convkb.config.environment import Environment
+from convkb.language import tr
 from convkb.ledger.bills import read_ledger
+from convkb.ledger.folder import files_in
 from convkb.ledger.model import Assets, Entry, Ledger, Problem, Snapshot
 from convkb.ledger.snapshots import read_snapshots
 
@@ -34,6 +38,20 @@ def snapshot_folder(env: Environment) -> Path | None:
 
 def read_books(env: Environment) -> Books:
     bills, balances = env.folder("money.ledger_folder"), snapshot_folder(env)
+    seen = tuple(_version(path) for folder in filter(None, (bills, balances)) for path in files_in(folder, []))
+    return _read(bills, balances, (seen, env.now, tr("zh", "en")))
+
+
+def _version(path: Path) -> tuple[object, ...]:
+    with suppress(OSError):
+        status = path.stat()
+        return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return (path,)
+
+
+@lru_cache(maxsize=1)
+def _read(bills: Path | None, balances: Path | None, _valid_for: object) -> Books:
+    """One run can write many diaries, and each asks for links; 10,000 rows take over a second to read."""
     ledger = read_ledger(bills) if bills else Ledger([], [], 0)
     assets = read_snapshots(balances) if balances else Assets([], [])
     entries, problems = ledger.entries, ledger.problems

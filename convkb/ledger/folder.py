@@ -23,7 +23,7 @@ def tables_by_file(
     folder: Path, suffixes: Collection[str], read_header: HeaderReader, problems: list[Problem]
 ) -> Iterator[list[Table]]:
     """Files that cannot be opened are added to `problems`."""
-    for path in _files(folder, problems):
+    for path in files_in(folder, problems):
         if path.suffix.lower() in (*suffixes, *_UNSUPPORTED):
             try:
                 tables = [table for table in _tables(path, read_header) if table.rows]
@@ -41,7 +41,7 @@ def tables_by_file(
                     problems.append(Problem(Place(path), cause, left_out=False))
 
 
-def _files(folder: Path, problems: list[Problem]) -> Iterator[Path]:
+def files_in(folder: Path, problems: list[Problem]) -> Iterator[Path]:
     if os.path.isfile(folder):
         yield folder
         return

@@ -60,8 +60,7 @@ class Record:
         self.concepts: list[Concept] = []
 
     def is_finished(self) -> bool:
-        latest = next((event for event in reversed(self.events) if event.kind == "done"), None)
-        return latest is not None and latest.reached == self.plan.units
+        return self.plan.units in [*progress_by_day(self.events).values()][-1:]
 
     def add_progress(self, reported: Reported, event: Event) -> None:
         """A number beyond the plan is about something else."""
@@ -69,6 +68,15 @@ class Record:
         if 0 < number <= (self.plan.units if reported.counts == "unit" else len(self.schedule.days)):
             reached = number if reported.counts == "unit" else self.schedule.units_after(number)
             self.events.append(event._replace(kind="done" if reported.finished else "partly", reached=reached))
+
+
+def progress_by_day(events: list[Event]) -> dict[date, int]:
+    """Units finished by the end of each day that has a report. Only a correction moves back."""
+    done, by_day = 0, {}
+    for event in events:
+        if event.kind == "done" and event.reached is not None:
+            done = by_day[event.day] = event.reached if event.corrects else max(done, event.reached)
+    return by_day
 
 
 def records_of(store: Store, env: Environment, schedules: list[Schedule]) -> list[Record]:
@@ -139,11 +147,12 @@ def _take_progress(store: Store, env: Environment, records: list[Record], turn: 
 
 def _take_note(env: Environment, records: list[Record], note: Note) -> None:
     details, day, text = note.details(), local(note.about_at, env.zone).date(), fold(note.text)
+    # Notes from long before belong to an earlier plan, perhaps of the same name.
+    records = [each for each in records if day >= each.plan.first_day - OVERRUN]
+    record = next((each for each in records if any(hook.key == details.get("about") for hook in each.hooks)), None)
     if "plan" in details:
-        record = next((each for each in records if each.name == fold(str(details["plan"]))), None)
-    elif "about" in details and note.kind == "hook":
-        record = next((each for each in records if any(hook.key == details["about"] for hook in each.hooks)), None)
-    else:
+        record = next((each for each in records if each.name == fold(str(details["plan"]))), record)
+    elif record is None:
         near = [each for each in records if day <= each.schedule.last_day + OVERRUN]
         record = _meant(_running(records, note.about_at) or near, text, note.session)
     if record is None:

@@ -37,8 +37,8 @@ def suggestion(schedule: Schedule, events: list[Event], done: int, today: date) 
     if done >= plan.units:
         return None
     # Catching up on yesterday in the morning leaves today's share to read.
-    read_today = [event for event in events if event.kind == "done" and event.day == today]
-    has_read = bool(read_today) and (done >= schedule.planned_by(today) or not _is_late_report(schedule, done, today))
+    is_late_report = done == schedule.planned_by(today - _DAY) < schedule.planned_by(today)
+    has_read = not is_late_report and any(event.kind == "done" and event.day == today for event in events)
     day = next(schedule.reading_days(today + _DAY if has_read else today))
     units, reason = _load(schedule, events, done, today, day)
     units = min(units, plan.units - done)
@@ -49,10 +49,6 @@ def earliest_finish(schedule: Schedule, done: int, day: date) -> date:
     """At the daily maximum from `day` on."""
     needed = ceil((schedule.plan.units - done) / schedule.plan.daily_max)
     return next(islice(schedule.reading_days(day), needed - 1, None))
-
-
-def _is_late_report(schedule: Schedule, done: int, today: date) -> bool:
-    return done == schedule.planned_by(today - _DAY)
 
 
 def _load(schedule: Schedule, events: list[Event], done: int, today: date, day: date) -> tuple[int, str]:

@@ -15,11 +15,16 @@ _DONE = re.compile(r"完成|[读看学背听练啃刷]完|打卡|[✅✔☑]|\b(
 _REACHED = re.compile(r"[读看学背]到|\b(?:up to|got to|reached|am on)\b")
 _HALF = re.compile(r"一半|没[读看学背]完|没完成|\bhalf(?:way)?\b")
 _NOT_A_REPORT = re.compile(
-    r"[没未不别]|明天|后天|下周|今晚|打算|计划[在要]|准备|争取|希望|想|要|得|如果|假如|等|快|才能|再|之?[前后]|的话|吗|么|\?|帮我|请|你|[他她]|学生|同学|孩子"
+    r"[没未不别]|明天|后天|下周|今晚|打算|计划[在要]|准备|争取|希望|想|要|得|"
+    r"如果|假如|等|快|才能|再|之?[前后]|的话|吗|么|\?|帮我|请|你|[他她]|学生|同学|孩子|同事|朋友|老[公婆师]|儿子|女儿"
     r"|\b(?:not|never|will|going|gonna|if|when|once|after|before|until|tomorrow|should|need|want|hope|almost|you|he|she|they)\b"
     r"|n't|'ll"
 )
 _ASKING_OR_PLANNING = re.compile(r"明天|打算|如果|吗|\?|[他她]|\b(?:will|if|tomorrow)\b")
+# 第 3 章完成了 may be a chapter that the person wrote.
+_WRITING = re.compile(r"论文|[初二终]稿|报告|标书|写|翻译|修改|\b(?:thesis|draft\w*|writing|editing)\b")
+_READING = re.compile(r"[读看学背听][完到]|\bread")
+_COMMA_BEFORE_DONE = re.compile(r"(?<=[\d天]),(?= ?(?:已?完成|打卡|done))")
 _CLAUSE = re.compile(r"(?:[^,。!?;\n.]|\.(?=\d))+\??")
 MAY_BE_PROGRESS = re.compile("|".join(each.pattern for each in (_DONE, _REACHED, _HALF)))
 
@@ -27,7 +32,8 @@ _LIGHT = re.compile(
     r"太(?:少|轻松|闲|松|慢|简单)|加点?量|加快|不过瘾|多[读来]一?点|too (?:light|little|easy|slow)|speed up"
 )
 _HEAVY = re.compile(
-    r"太(?:满|多|赶|快|紧|重|忙|累|难)|跟不上|吃不消|不过来|[读看学]不完|消化不了|不过气|放慢|慢一?点|减点?量|歇|休息|没时间|连轴转"
+    r"太(?:满|多|赶|快|紧|重|忙|累|难)|跟不上|吃不消|不过来|[读看学]不完|消化不了|不过气"
+    r"|放慢|慢一?点|减点?量|歇|休息|没时间|连轴转"
     r"|too (?:much|packed|busy|fast|heavy)|keep up|behind|slow (?:it )?down|overwhelmed"
 )
 
@@ -36,14 +42,17 @@ _TERM = rf"{_OPEN}(?P<term>[^\s,。?!;:“”「」『』\"《》][^,。?!;:\n�
 _ASKS = tuple(
     re.compile(pattern)
     for pattern in (
-        rf"(?:(?<![为凭])什么[是叫]|啥[是叫]|何为|解释一?下|\bwhat(?: is|'s| are)(?: an?| the)? |\bdefine ) ?{_TERM}[啊呀呢]?\??$",
+        rf"(?:(?<![为凭])什么[是叫]|啥[是叫]|何为|解释一?下|\bwhat(?: is(?: an?)?|'s an?| are) |\bdefine ) ?"
+        rf"{_TERM}[啊呀呢]?\??$",
         rf"\bwhat does {_TERM} mean\b",
-        rf"^(?:.*(?:[里中]的|说的|提到的|这个|那个|请问|问一?下|所谓的?|不懂|还有|另外)|那)? ?{_TERM} ?(?:这个(?:词|概念|说法))?"
-        r"(?:到底|究竟|具体|又)?(?:是?(?:什么|啥)意思|指的?是?(?:什么|啥)|是(?:什么|啥)|怎么理解)[啊呀呢]?\??$",
+        rf"^(?:.*(?:[里中]的|说的|提到的|这个|那个|请问|问一?下|所谓的?|不懂|还有|另外)|那)? ?"
+        rf"{_TERM} ?(?:这个(?:词|概念|说法))?"
+        r"(?:到底|究竟|具体|又)?(?:是?个?(?:代表)?(?:什么|啥)意思|是?指的?是?(?:什么|啥)|是(?:什么|啥)|怎么理解)[啊呀呢]?\??$",
     )
 )
 _NOT_A_TERM = re.compile(
-    r"^(?:[这那它他她你我]|今天|明天|下一|为什么|怎么|(?:this|that|it|my|your|next|today|tomorrow|up|wrong)\b)|^(?:个|意思)$"
+    r"^(?:[这那它他她你我]|今天|明天|下一|为什么|怎么|(?:this|that|it|my|your|next|today|tomorrow|up|wrong)\b)"
+    r"|(?:^个|^词|意思|东西|原理|原因|区别|差别)$|\b(?:the|in|on|for|left|missing)\b|(?:\S+ ){3}|^\W+$"
 )
 MAY_ASK = re.compile(r"什么|啥|何为|解释|怎么理解|what|define")
 _DEFINES = re.compile(r"是|指|意思|即|称为|表示|意味|:|——|\b(?:is|are|means?|refers?|describes?)\b")
@@ -68,8 +77,10 @@ def progress_in(own: str, unit: str) -> list[Reported]:
     name = re.escape(unit)
     of_units = re.compile(rf"\b{name}s? ?{_RANGE}" if unit.isascii() else rf"(?:第|(?<=到)) ?{_RANGE} ?{name}")
     found = []
-    for clause in _CLAUSE.finditer(own):
+    for clause in _CLAUSE.finditer(_COMMA_BEFORE_DONE.sub(" ", own)):
         text = clause[0]
+        if _WRITING.search(own) and not _READING.search(text) and unit in text:
+            continue
         half, reached = _HALF.search(text), _REACHED.search(text)
         if not MAY_BE_PROGRESS.search(text) or (_ASKING_OR_PLANNING if half else _NOT_A_REPORT).search(text):
             continue
@@ -79,7 +90,7 @@ def progress_in(own: str, unit: str) -> list[Reported]:
             found.append(Reported("unit", chinese_number(units[-1]["number"]), finished, clause.start()))
         elif days := [day for day in _DAY.finditer(text) if day[0][0] != "第" or day[0][-1] == "天"]:
             found.append(Reported("day", chinese_number(days[-1]["number"]), finished, clause.start()))
-        elif _TODAYS_SHARE.search(text):
+        elif _TODAYS_SHARE.search(text) and not ("背" in text and unit in ("章", "页")):
             found.append(Reported("today", 0, finished, clause.start()))
     return found
 

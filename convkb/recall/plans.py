@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.recall import plan_pace
-from convkb.recall.plan_events import OVERRUN, Concept, Event, Record, records_of
+from convkb.recall.jsonable import jsonable
+from convkb.recall.plan_events import OVERRUN, Concept, Event, Record, progress_by_day, records_of
 from convkb.recall.plan_hooks import Hook, hooks_from
 from convkb.recall.plan_pace import Suggestion
 from convkb.recall.plan_schedule import Schedule
@@ -98,7 +99,7 @@ class PlanState(NamedTuple):
         own = ("status", "summary", "done", "planned", "quiet_days", "suggestion", "late_finish", "points", "events")
         fields = {name: getattr(self, name) for name in (*own, "hooks", "concepts")}
         settings = self.plan._asdict() | {"last_day": self.schedule.last_day, "rests": self.schedule.rests()}
-        plain: dict[str, Any] = _plain({"name": self.plan.name, "settings": settings} | fields)
+        plain: dict[str, Any] = jsonable({"name": self.plan.name, "settings": settings} | fields)
         return plain
 
 
@@ -122,10 +123,8 @@ def _states(store: Store, env: Environment, schedules: list[Schedule]) -> list[P
 def _state(record: Record, env: Environment) -> PlanState:
     schedule, plan, today = record.schedule, record.plan, env.now.date()
     events = [event for event in record.events if event.day <= today]
-    done, by_day = 0, {}
-    for event in events:
-        if event.kind == "done" and event.reached is not None:
-            done = by_day[event.day] = event.reached if event.corrects else max(done, event.reached)
+    by_day = progress_by_day(events)
+    done = next(reversed(by_day.values()), 0)
     quiet = plan_pace.quiet_days(schedule, events, today) if done < plan.units else 0
     suggestion = plan_pace.suggestion(schedule, events, done, today)
     finish = plan_pace.earliest_finish(schedule, done, suggestion.day) if suggestion else None
@@ -196,12 +195,3 @@ def _context(state: PlanState) -> list[str]:
         if terms := [concept.term for concept in state.concepts if bool(concept.definition) == explained]:
             lines.append(heading + tr("、", ", ").join(terms[-2 * _IN_CONTEXT :]))
     return list(filter(None, lines))
-
-
-def _plain(value: Any) -> Any:
-    value = value._asdict() if hasattr(value, "_asdict") else value
-    if isinstance(value, dict):
-        return {name: _plain(inner) for name, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(inner) for inner in value]
-    return str(value) if isinstance(value, date) else value

@@ -64,7 +64,8 @@ def _effects(store: Store, env: Environment, books: Books, period: Period, reach
         pairs = (pair for pair in pairwise(books.snapshots) if pair[0].day < entry.day <= pair[1].day)
         for earlier, later in pairs:
             for change in changes_between(earlier, later) if is_current or _within(period, later.day) else ():
-                if change.currency == entry.currency and touches(entry, change.account):
+                is_in_both = None not in (change.before, change.after)
+                if is_in_both and change.currency == entry.currency and touches(entry, change.account):
                     moved, dates = spelled(change.difference, change.currency, True), f"{earlier.day} ~ {later.day}"
                     reason = tr(
                         f"{words}走的是{change.account}，这个账户在 {dates} 共变动 {moved}",

@@ -1,0 +1,55 @@
+from convkb.app.life_pages import write_money_page
+from convkb.cli.base import Help, caught_up, define, environment, json_option
+from convkb.cli.output import say, say_json, warn
+from convkb.language import tr
+from convkb.ledger.books import is_set_up, read_books
+from convkb.ledger.overview import overview
+from convkb.views.markdown import plain
+from convkb.views.money_page import money_json, money_page
+
+
+@define(
+    "money",
+    Help(
+        "资产净值、消费趋势和值得留意的账目，写入 notes/money.md。\n"
+        "读取你的账本、微信和支付宝导出的账单，以及资产快照。这些文件只读不改。",
+        "Net worth, spending and what needs a look, written to notes/money.md.\n"
+        "Reads your ledgers, WeChat Pay and Alipay exports, and asset snapshots. They are never changed.",
+    ),
+    "convkb config money.ledger_folder ~/账本",
+    "convkb money",
+)
+@json_option
+def command(as_json: bool) -> None:
+    if not is_set_up(environment()):
+        _explain(as_json)
+        return
+    with caught_up() as (store, env, stale):
+        view = overview(store, env, read_books(env))
+        body = money_page(env, view)
+        written = write_money_page(store, env, body)
+    if as_json:
+        say_json({"set_up": True, "page": str(written.path)} | money_json(view), stale)
+    else:
+        for line in filter(None, plain(body).splitlines()[1:]):
+            say(f"\n{line.lstrip('# ')}" if line.startswith("#") else line, bold=line.startswith("#"))
+        say(tr(f"\n已写入 {written.path}", f"\nWritten to {written.path}"), dim=True)
+    if written.notice:
+        warn(written.notice)
+
+
+def _explain(as_json: bool) -> None:
+    if as_json:
+        say_json({"set_up": False, "page": None})
+        return
+    say(
+        tr(
+            "还没有设置账本。把自己的账本（CSV 或 xlsx）或微信、支付宝导出的账单放进一个文件夹，然后运行：\n"
+            "  convkb config money.ledger_folder 文件夹\n"
+            "资产快照默认放在 Obsidian 库（obsidian.vault）的 资产/总览/资产快照 里，"
+            "也可以用 money.snapshot_folder 指定。",
+            "No ledger is set up. Put ledgers (CSV or xlsx) or WeChat Pay and Alipay exports in a folder and run:\n"
+            "  convkb config money.ledger_folder FOLDER\n"
+            "Asset snapshots are read from money.snapshot_folder, by default a folder of your obsidian.vault.",
+        )
+    )
