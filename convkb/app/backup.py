@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from itertools import count
 from pathlib import Path
 
 from convkb.config.environment import Environment
@@ -70,8 +69,9 @@ def _snapshots(folder: Path) -> list[Path]:
 
 def _unused_name(folder: Path, purpose: str, env: Environment) -> Path:
     stem = f"{purpose}-{env.now:%Y%m%d-%H%M%S}"
-    names = (folder / (f"{stem}-{number}.db" if number > 1 else f"{stem}.db") for number in count(1))
-    return next(name for name in names if not name.exists())
+    names = filter(None, (re.fullmatch(rf"{stem}(?:-(\d+))?\.db", path.name) for path in folder.glob(f"{stem}*")))
+    last = max((int(name[1] or 1) for name in names), default=0)
+    return folder / (f"{stem}-{last + 1}.db" if last else f"{stem}.db")
 
 
 def _write(store: Store, target: Path) -> None:

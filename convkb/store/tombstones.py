@@ -1,11 +1,19 @@
 """What was forgotten, as hashes and times that hold no words."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from convkb.store.connection import Store
 from convkb.text.keys import make_key
 
 SESSION, MESSAGE, MOMENT, TITLE, PROJECT, PERIOD = "session", "message", "moment", "title", "project", "period"
+NOTE = "note"
+
+
+class Tombstone(NamedTuple):
+    kind: str
+    value: str
+    until: str = ""
 
 
 def moment_hash(role: str, sent_at: str, text: str) -> str:
@@ -18,12 +26,21 @@ def project_hash(project: str) -> str:
 
 
 def add(store: Store, kind: str, values: Iterable[str], until: str = "") -> None:
-    store.run_many("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", ((kind, value, until) for value in values))
+    add_all(store, (Tombstone(kind, value, until) for value in values))
+
+
+def add_all(store: Store, rows: Iterable[Tombstone]) -> None:
+    store.run_many("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", rows)
+
+
+def everything(store: Store) -> set[Tombstone]:
+    return set(store.rows(Tombstone, "SELECT kind, value, until FROM tombstones"))
 
 
 class Tombstones:
-    def __init__(self, store: Store) -> None:
-        rows = store.tuples("SELECT kind, value, until FROM tombstones ORDER BY until")
+    def __init__(self, source: Store | Iterable[Tombstone]) -> None:
+        """All of a store's, or just those given."""
+        rows = sorted(everything(source) if isinstance(source, Store) else source, key=lambda row: row.until)
         self._until = {(kind, value): until for kind, value, until in rows}
         self._periods = [(value, until) for kind, value, until in rows if kind == PERIOD]
 

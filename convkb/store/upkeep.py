@@ -6,24 +6,41 @@ from convkb.store import state
 from convkb.store.connection import Store
 
 
-def purge(store: Store) -> bool:
-    """Rewrite the file and empty the WAL, so that deleted words are in neither. False while a reader prevents it."""
-    from sqlite_utils import Database
+def purge(store: Store, patience: float = 0.2) -> bool:
+    """Rewrite the file and empty the WAL, so that deleted words are in neither. False while a reader prevents it.
 
+    Every command tries an owed purge again, so by default it waits only a moment for readers.
+    """
     with store.locked():
+        usual_wait = store.value("PRAGMA busy_timeout")
+        store.run(f"PRAGMA busy_timeout = {int(patience * 1000)}")
         try:
-            Database(store.db, recursive_triggers=False, execute_plugins=False).vacuum()
-            (is_blocked,) = store.column("PRAGMA wal_checkpoint(TRUNCATE)")
+            # While a reader holds the WAL, each rewrite would only add another copy of the store to it.
+            is_done = _empty_wal(store) and _rewrite(store)
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-                return False
-            raise
-        if not is_blocked:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                raise
+            is_done = False
+        finally:
+            store.run(f"PRAGMA busy_timeout = {usual_wait}")
+        if is_done:
             with store.transaction():
                 state.clear(store, state.PURGE_OWED)
-    return not is_blocked
+    return is_done
 
 
 def prepare_for_bulk_writes(store: Store) -> None:
     store.run("PRAGMA cache_size = -48000")
     store.run("PRAGMA wal_autocheckpoint = 8000")
+
+
+def _rewrite(store: Store) -> bool:
+    from sqlite_utils import Database
+
+    Database(store.db, recursive_triggers=False, execute_plugins=False).vacuum()
+    return _empty_wal(store)
+
+
+def _empty_wal(store: Store) -> bool:
+    is_blocked = store.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not is_blocked

@@ -11,7 +11,7 @@ from convkb.language import tr
     "backup",
     Help(
         "把整个库备份成一个文件，并校验它。\n不写位置时放在 backups 文件夹；也可以写一个文件夹或新文件名。",
-        "Write a verified snapshot of the store to one file.\nIt goes into backups/, or to the folder or new file given.",
+        "Write a verified snapshot of the store to one file.\nIt goes into backups/, or the folder or file given.",
     ),
     "convkb backup",
     "convkb backup my-backups",

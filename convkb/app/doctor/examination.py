@@ -1,0 +1,42 @@
+"""All the checks in order. A failure inside one is a finding, and the others still run."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from convkb.app.catch_up import open_store
+from convkb.app.doctor import database, reading, surroundings
+from convkb.app.doctor.check import FAULT, Check
+from convkb.app.failures import explain
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.ingest.progress import Progress
+from convkb.language import tr
+from convkb.store.connection import Store
+
+_PATIENCE_SECONDS = 10
+
+
+def examine(env: Environment, progress: Progress) -> list[Check]:
+    found = [*_guarded("database", _with_store(env, progress)), *_guarded("folder", surroundings.of_folder(env))]
+    progress.finish()
+    # A store that cannot be read stops several checks for one reason.
+    return [check for place, check in enumerate(found) if check[1:] not in [earlier[1:] for earlier in found[:place]]]
+
+
+def _with_store(env: Environment, progress: Progress) -> Iterator[Check]:
+    with open_store(env, progress) as store:
+        yield from _guarded("database", _under_lock(store, env, progress))
+        yield from _guarded("sources", reading.checks(store, env))
+        yield from _guarded("cycle", surroundings.of_upkeep(store, env))
+
+
+def _under_lock(store: Store, env: Environment, progress: Progress) -> Iterator[Check]:
+    with store.locked(_PATIENCE_SECONDS):
+        yield from database.checks(store, env, progress)
+
+
+def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
+    try:
+        yield from checks
+    except (ConvkbError, OSError, sqlite3.Error) as error:
+        yield Check(name, FAULT, tr("检查没能做完。", "A check could not be completed."), explain(error))

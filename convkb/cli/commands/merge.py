@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import click
+
+from convkb.app.catch_up import open_store
+from convkb.cli.base import Help, define, environment, json_option
+from convkb.cli.output import say, say_json
+from convkb.cli.progress import TerminalProgress
+from convkb.errors import ConvkbError
+from convkb.language import tr
+from convkb.recall.coverage import stored_dates
+
+
+@define(
+    "merge",
+    Help(
+        "并入另一台电脑的数据库，或从备份恢复。\n笔记和标记一起并入；那边忘掉的，这边也会删掉。对方的文件不会被改动。",
+        "Take in another machine's store, or restore a backup.\n"
+        "Notes and marks come too, and what was forgotten there is erased here. The other file is never changed.",
+    ),
+    "convkb merge laptop.db",
+)
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@json_option
+def command(file: Path, as_json: bool) -> None:
+    from convkb.app.merge import merge
+
+    env, progress = environment(), TerminalProgress()
+    # Not caught up first: in a restore, the backup's tombstones must be here before the transcripts are read.
+    with open_store(env, progress) as store:
+        merged = merge(store, env, progress, file)
+        stored = stored_dates(store, env.zone)
+    if as_json:
+        say_json({name: value for name, value in merged._asdict().items() if name != "obstacles"})
+    else:
+        counts = (
+            (merged.sessions, tr("{} 段对话", "{} conversations")),
+            (merged.messages, tr("{} 条消息", "{} messages")),
+            (merged.notes, tr("{} 条笔记", "{} notes")),
+            (merged.verdicts, tr("{} 个标记", "{} marks")),
+        )
+        added = tr("、", ", ").join(label.format(count) for count, label in counts if count > 0)
+        say((tr(f"新增 {added}。", f"Added {added}. ") if added else tr("没有新消息。", "No new messages. ")) + stored)
+        if erased := merged.erased:
+            say(tr(f"那边忘掉的 {erased} 条，这边也删掉了。", f"Erased {erased} entries that were forgotten there."))
+        if left := merged.excluded:
+            say(tr(f"{left} 段对话属于设置里排除的项目，没有并入。", f"Left out {left} from excluded projects."))
+    if merged.obstacles:
+        raise ConvkbError("\n".join(merged.obstacles))

@@ -1,0 +1,249 @@
+"""Finding the rows that tombstones stand for, and deleting them. Hidden sessions count like any other."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from convkb.store import archive, derived, ownership, state, tombstones
+from convkb.store.connection import Store, listed
+from convkb.store.notes import Note
+from convkb.store.tombstones import Tombstone, Tombstones
+
+_IN = "IN (SELECT value FROM json_each(?))"
+
+
+class Doomed(NamedTuple):
+    sessions: list[str]
+    """Those that go whole."""
+    messages: list[str]
+    calls: list[str]
+    notes: list[str]
+    """And imported lines of memory."""
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.messages, *self.calls, *self.notes]
+
+
+class Touched(NamedTuple):
+    """A session that loses something."""
+
+    session: str
+    title: str
+    first_at: str | None
+    lost: int
+    held: int
+
+
+def starting_with(store: Store, prefix: str) -> list[Tombstone]:
+    """Sessions and messages, each as the tombstone that would forget it."""
+    return store.rows(
+        Tombstone,
+        """SELECT 'session', session FROM sessions WHERE session >= ?1 AND session < ?1 || '~'
+        UNION ALL SELECT 'message', key FROM messages WHERE key >= ?1 AND key < ?1 || '~' LIMIT 10""",
+        (prefix,),
+    )
+
+
+def projects(store: Store) -> dict[str, str | None]:
+    """Of every session."""
+    return dict(store.tuples("SELECT session, project FROM sessions"))
+
+
+def working_directories(store: Store, sessions: list[str]) -> list[str]:
+    return store.column(f"SELECT DISTINCT cwd FROM sessions WHERE cwd NOT NULL AND session {_IN}", (listed(sessions),))
+
+
+def covered(store: Store, forgotten: Tombstones, spared: Collection[str] = ()) -> Doomed:
+    """`spared` are keys that stay in any case."""
+    project = projects(store)
+    sessions = [session for session in project if forgotten.has(tombstones.SESSION, session)]
+    authors = _authors_of_shared(store, sessions)
+    rewritten = set(store.column("SELECT source FROM sessions WHERE rewritten_ids"))
+
+    def is_covered(session: str, moment: str) -> bool:
+        return forgotten.has(tombstones.SESSION, session) or forgotten.cover(project.get(session), moment)
+
+    messages = {
+        key
+        for key, session, source, role, sent_at, text in store.db.execute(
+            """SELECT key, session, source, role, sent_at, text FROM messages m
+            LEFT JOIN sessions s ON s.id = m.session_id"""
+        )
+        if key not in spared
+        and (
+            forgotten.has(tombstones.MESSAGE, key)
+            or is_covered(authors.get(key, session), sent_at)
+            # Only where ids get rewritten can one message have two keys; elsewhere a match would be chance.
+            or (source in rewritten and forgotten.has(tombstones.MOMENT, tombstones.moment_hash(role, sent_at, text)))
+        )
+    }
+    calls = [
+        key
+        for key, session, after, called_at in store.db.execute(
+            """SELECT c.key, session, m.key, called_at FROM tool_calls c
+            LEFT JOIN sessions s ON s.id = c.session_id LEFT JOIN messages m ON m.id = c.message_id"""
+        )
+        if key not in spared and (after in messages or is_covered(authors.get(after, session), called_at))
+    ]
+    losing = set(_holders(store, messages))
+    notes = [
+        note.key
+        for note in all_notes(store)
+        if note.key not in spared
+        and (
+            note.message_key in messages
+            or is_forgotten(note, forgotten, project.get(note.session or ""))
+            or (note.session in losing and _sums_up(note))
+        )
+    ]
+    notes += (key for key in store.column("SELECT key FROM imported_memories") if forgotten.has(tombstones.NOTE, key))
+    return Doomed(sessions, sorted(messages), calls, notes)
+
+
+def is_forgotten(note: Note, forgotten: Tombstones, project: str | None) -> bool:
+    return (
+        forgotten.has(tombstones.NOTE, note.key)
+        or forgotten.has(tombstones.MESSAGE, note.message_key or "")
+        or forgotten.has(tombstones.SESSION, note.session or "")
+        or (forgotten.has(tombstones.TITLE, note.session or "") and _sums_up(note))
+        or forgotten.cover(project, note.about_at)
+    )
+
+
+def all_notes(store: Store) -> list[Note]:
+    return store.rows(Note, "SELECT * FROM notes ORDER BY about_at, rowid")
+
+
+def uncited_texts(store: Store) -> dict[str, str]:
+    """Of the rows that rest on no message, so that only their words can show where they came from."""
+    sql = """SELECT key, text || char(10) || details FROM notes WHERE message_key IS NULL
+        UNION ALL SELECT key, text FROM imported_memories"""
+    return dict(store.tuples(sql))
+
+
+def promoted_lines(store: Store, doomed: Doomed) -> list[str]:
+    """The lines of memory that were made from these, which may be worded otherwise."""
+    sql = f"SELECT text FROM promotions WHERE message_key {_IN} OR 'n' || substr(insight_key, 2) {_IN}"
+    return store.column(sql, (listed(doomed.messages), listed(doomed.notes)))
+
+
+def touched(store: Store, doomed: Doomed) -> list[Touched]:
+    """Oldest first."""
+    return store.rows(
+        Touched,
+        f"""SELECT session, coalesce(title, ''), min(h.sent_at), count(m.id) FILTER (WHERE m.key {_IN}), count(m.id)
+        FROM sessions s LEFT JOIN holdings h ON h.session_id = s.id LEFT JOIN messages m ON m.id = h.message_id
+        WHERE session {_IN} GROUP BY s.id ORDER BY 3, 1""",
+        (listed(doomed.messages), listed([*doomed.sessions, *_holders(store, doomed.messages)])),
+    )
+
+
+def message_texts(store: Store, doomed: Doomed) -> list[str]:
+    sql = f"SELECT text FROM messages WHERE key {_IN} ORDER BY sent_at, position"
+    return store.column(sql, (listed(doomed.messages),))
+
+
+def note_texts(store: Store, doomed: Doomed) -> list[str]:
+    sql = f"SELECT text FROM notes WHERE key {_IN} UNION ALL SELECT text FROM imported_memories WHERE key {_IN}"
+    return store.column(sql, (listed(doomed.notes),) * 2)
+
+
+def first_lost(store: Store, session: str, doomed: Doomed) -> str:
+    sql = f"""SELECT text FROM sessions s JOIN holdings h ON h.session_id = s.id JOIN messages m ON m.id = h.message_id
+        WHERE session = ? AND m.key {_IN} ORDER BY h.sent_at, h.position LIMIT 1"""
+    text: str | None = store.value(sql, (session, listed(doomed.messages)))
+    return text or ""
+
+
+def erase(store: Store, doomed: Doomed) -> None:
+    """Inside the caller's transaction. Leaves everything to be mined again, and a purge owed."""
+    holders = _holders(store, doomed.messages)
+    tombstones.add_all(store, _markers(store, doomed))
+    tombstones.add(store, tombstones.TITLE, holders)
+    derived.drop(store)
+    store.run(f"DELETE FROM tool_calls WHERE key {_IN}", (listed(doomed.calls),))
+    store.run(f"DELETE FROM messages WHERE key {_IN}", (listed(doomed.messages),))
+    for table in ("notes", "imported_memories"):
+        store.run(f"DELETE FROM {table} WHERE key {_IN}", (listed(doomed.notes),))
+    _remove_sessions(store, doomed.sessions)
+    for session_id in store.column(f"SELECT id FROM sessions WHERE session {_IN}", (listed(holders),)):
+        archive.update_span(store, session_id)
+    clear_titles(store)
+    state.put(store, state.PURGE_OWED, "1")
+
+
+def clear_titles(store: Store) -> bool:
+    """Of partly forgotten sessions, since a title sums up what was said. One with nothing left goes.
+
+    Returns whether there was a title to clear.
+    """
+    partly_forgotten = "session IN (SELECT value FROM tombstones WHERE kind = 'title')"
+    cleared = store.column(
+        f"UPDATE sessions SET title = NULL, title_rank = 0 WHERE title IS NOT NULL AND {partly_forgotten} RETURNING id"
+    )
+    store.run(
+        f"""DELETE FROM sessions WHERE {partly_forgotten}
+        AND NOT EXISTS (SELECT 1 FROM holdings WHERE session_id = sessions.id)
+        AND NOT EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)"""
+    )
+    return bool(cleared)
+
+
+def _sums_up(note: Note) -> bool:
+    """Whether a note on a session speaks for all of it, and so for any message in it."""
+    return note.kind in ("title", "summary") or (not note.message_key and note.origin != "person")
+
+
+def _holders(store: Store, message_keys: Collection[str]) -> list[str]:
+    return store.column(
+        f"""SELECT DISTINCT session FROM messages m JOIN holdings h ON h.message_id = m.id
+        JOIN sessions s ON s.id = h.session_id WHERE m.key {_IN}""",
+        (listed(message_keys),),
+    )
+
+
+def _authors_of_shared(store: Store, sessions: list[str]) -> dict[str, str]:
+    """Where each message that these sessions share was first said.
+
+    That is its owner, except that a fork owns the messages of a hidden parent; so ask again with nothing hidden.
+    """
+    sharing = store.column(f"SELECT id FROM sessions WHERE shares_messages AND session {_IN}", (listed(sessions),))
+    if not sharing:
+        return {}
+    with store.transaction():
+        store.run("SAVEPOINT nothing_hidden")
+        store.run("UPDATE sessions SET deleted_in_app = 0, excluded = 0 WHERE hidden")
+        for session_id in sharing:
+            ownership.settle(store, session_id)
+        authors = store.tuples(
+            f"""SELECT m.key, s.session FROM holdings h JOIN messages m ON m.id = h.message_id
+            JOIN sessions s ON s.id = m.session_id WHERE h.session_id {_IN}""",
+            (listed(sharing),),
+        )
+        store.run("ROLLBACK TO nothing_hidden")
+        store.run("RELEASE nothing_hidden")
+    return dict(authors)
+
+
+def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
+    copies = store.db.execute(
+        f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {_IN}",
+        (listed(doomed.messages),),
+    )
+    return [
+        *(Tombstone(tombstones.MOMENT, tombstones.moment_hash(*copy)) for copy in copies),
+        *(Tombstone(tombstones.MESSAGE, key) for key in doomed.messages),
+        *(Tombstone(tombstones.NOTE, key) for key in doomed.notes),
+    ]
+
+
+def _remove_sessions(store: Store, sessions: list[str]) -> None:
+    """What they only copied first goes back to a session that stays."""
+    names = (listed(sessions),)
+    ids = store.column(f"SELECT id FROM sessions WHERE session {_IN}", names)
+    store.run(f"DELETE FROM holdings WHERE session_id {_IN}", (listed(ids),))
+    for session_id in ids:
+        ownership.settle(store, session_id)
+    store.run(f"DELETE FROM sessions WHERE session {_IN}", names)
+    # The cursors stay, or every run would read these files again.
+    store.run(f"UPDATE cursors SET state = json_remove(state, '$.cwd') WHERE session {_IN}", names)

@@ -1,0 +1,130 @@
+"""Examining the store, and putting back what its schema and archive are enough to make again."""
+
+import sqlite3
+from contextlib import closing
+from typing import NamedTuple
+
+from convkb.store import copies
+from convkb.store.connection import Store
+
+
+class Part(NamedTuple):
+    """A table, index, view or trigger."""
+
+    name: str
+    type: str
+    sql: str
+
+    @property
+    def is_full_text(self) -> bool:
+        return self.sql.startswith("CREATE VIRTUAL")
+
+    @property
+    def held_originals(self) -> bool:
+        return self.type == "table" and ("-- ARCHIVE" in self.sql or "-- OWN" in self.sql)
+
+
+def parts() -> list[Part]:
+    """Of a new store, in the order of making."""
+    with closing(sqlite3.connect(":memory:")) as model:
+        copies.upgrade(model, 0)
+        rows = model.execute(
+            """SELECT name, type, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%'
+            AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') ORDER BY rowid"""
+        )
+        return [Part(*row) for row in rows]
+
+
+def restore_missing_parts(store: Store) -> list[Part]:
+    """Tables come back empty: a rebuild must follow."""
+    present = set(store.column("SELECT name FROM sqlite_schema"))
+    missing = [part for part in parts() if part.name not in present]
+    if missing:
+        with store.transaction():
+            for part in missing:
+                store.run(part.sql)
+    return missing
+
+
+def is_sound(store: Store) -> bool:
+    try:
+        return store.column("PRAGMA integrity_check(1)") == ["ok"]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+            raise
+        return False
+
+
+def remake_plain_indexes(store: Store) -> None:
+    with store.transaction():
+        store.run("REINDEX")
+
+
+def damaged_full_text(store: Store) -> list[Part]:
+    return [part for part in parts() if part.is_full_text and not _passes_own_check(store, part.name)]
+
+
+def remake_full_text(store: Store, indexes: list[Part]) -> None:
+    """They come back empty: a rebuild must follow."""
+    with store.transaction():
+        for index in indexes:
+            _make_openable(store, index)
+            store.run(f"DROP TABLE {index.name}")
+            store.run(index.sql)
+
+
+def index_has_gaps(store: Store) -> bool:
+    """Whether a turn that should be found cannot be. Only meaningful when nothing waits to be mined."""
+    return bool(
+        store.value(
+            """SELECT EXISTS (SELECT 1 FROM messages m JOIN sessions s ON s.id = m.session_id
+                WHERE NOT s.hidden AND origin != 'scheduled' AND m.id NOT IN
+                (SELECT message_id FROM index_entries WHERE message_id IS NOT NULL))
+            OR EXISTS (SELECT 1 FROM index_entries WHERE id NOT IN (SELECT id FROM search_index_docsize))"""
+        )
+    )
+
+
+def has_orphans(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM pragma_foreign_key_check LIMIT 1"))
+
+
+def enable_wal(store: Store) -> bool:
+    """A backup put in place by hand has none, and its readers would block its writers. Returns whether that changed."""
+    if store.value("PRAGMA journal_mode") == "wal":
+        return False
+    with store.locked():
+        return bool(store.value("PRAGMA journal_mode = WAL") == "wal")
+
+
+def sessions_by_source(store: Store) -> dict[str, int]:
+    return dict(store.tuples("SELECT source, count(started_at) FROM sessions WHERE NOT hidden GROUP BY source"))
+
+
+def unknown_record_types(store: Store) -> list[tuple[str, str, int]]:
+    """Source, type and count, commonest first."""
+    return store.tuples(
+        """SELECT source, type.key, sum(type.value) FROM cursors, json_each(cursors.state, '$.unknown') type
+        WHERE source IS NOT NULL GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"""
+    )
+
+
+def _make_openable(store: Store, index: Part) -> None:
+    """SQLite opens an index even to drop it, so a damaged one first gets the inner tables of an empty one."""
+    with closing(sqlite3.connect(":memory:")) as model:
+        model.execute(index.sql)
+        for table in (f"{index.name}_data", f"{index.name}_config"):
+            store.run(f"DROP TABLE IF EXISTS {table}")
+            store.run(model.execute("SELECT sql FROM sqlite_schema WHERE name = ?", (table,)).fetchone()[0])
+            store.run_many(f"INSERT INTO {table} VALUES (?, ?)", model.execute(f"SELECT * FROM {table}"))
+
+
+def _passes_own_check(store: Store, index: str) -> bool:
+    try:
+        with store.transaction():
+            store.run(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
+            raise
+        return False
+    return True

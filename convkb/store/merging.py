@@ -1,0 +1,148 @@
+"""Reading another store's archive, and taking over the rows that its owner made."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from convkb.store import tombstones
+from convkb.store.connection import Store, listed
+from convkb.store.notes import Note
+from convkb.store.promotions import Imported, Promotion
+from convkb.store.tombstones import Tombstone, Tombstones
+
+_IN = "IN (SELECT value FROM json_each(?))"
+
+
+class TheirSession(NamedTuple):
+    id: int
+    session: str
+    source: str
+    cwd: str | None
+    project: str | None
+    parent: str | None
+    title: str | None
+    title_rank: int
+    rewritten_ids: bool
+    deleted_in_app: bool
+
+
+class TheirMessage(NamedTuple):
+    key: str
+    role: str
+    origin: str
+    sent_at: str
+    position: int
+    text: str
+    is_owned: bool
+
+
+class TheirCall(NamedTuple):
+    key: str
+    after: str | None
+    called_at: str
+    name: str
+    target: str
+    outcome: str | None
+    error: str | None
+
+
+class Totals(NamedTuple):
+    sessions: int
+    messages: int
+    notes: int
+    verdicts: int
+
+
+class Other:
+    """A private copy of the store that is being merged."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.db = connection
+
+    def sessions(self) -> list[TheirSession]:
+        """Copies with rewritten ids come last, so that their originals are there to be matched."""
+        sql = f"SELECT {', '.join(TheirSession._fields)} FROM sessions ORDER BY rewritten_ids, started_at, session"
+        return [TheirSession(*row) for row in self.db.execute(sql)]
+
+    def messages(self, session_id: int) -> list[TheirMessage]:
+        sql = """SELECT key, role, origin, h.sent_at, h.position, text, m.session_id = h.session_id
+            FROM holdings h JOIN messages m ON m.id = h.message_id WHERE h.session_id = ? ORDER BY 4, 5, m.id"""
+        return [TheirMessage(*row) for row in self.db.execute(sql, (session_id,))]
+
+    def calls(self, session_id: int) -> list[TheirCall]:
+        sql = """SELECT c.key, m.key, called_at, name, target, outcome, error
+            FROM tool_calls c LEFT JOIN messages m ON m.id = c.message_id WHERE c.session_id = ? ORDER BY c.id"""
+        return [TheirCall(*row) for row in self.db.execute(sql, (session_id,))]
+
+    def notes(self) -> list[Note]:
+        return [Note(*row) for row in self.db.execute("SELECT * FROM notes ORDER BY rowid")]
+
+    def tombstones(self) -> set[Tombstone]:
+        return {Tombstone(*row) for row in self.db.execute("SELECT kind, value, until FROM tombstones")}
+
+    def changes(self) -> list[str]:
+        return [key for (key,) in self.db.execute("SELECT key FROM changes WHERE state != 'begun'")]
+
+    def pages(self) -> list[tuple[str, bool, str]]:
+        return self.db.execute("SELECT path, whole, recipe FROM pages").fetchall()
+
+    def keys(self) -> set[str]:
+        sql = "SELECT key FROM messages UNION ALL SELECT key FROM tool_calls UNION ALL SELECT key FROM notes"
+        return {key for (key,) in self.db.execute(sql)}
+
+
+def totals(store: Store) -> Totals:
+    return store.rows(
+        Totals,
+        """SELECT (SELECT count(started_at) FROM sessions), (SELECT count(*) FROM messages WHERE origin != 'scheduled'),
+        (SELECT count(*) FROM notes), (SELECT count(*) FROM verdicts)""",
+    )[0]
+
+
+def keys_held_by(store: Store, session: str) -> set[str]:
+    sql = """SELECT key FROM sessions s JOIN holdings h ON h.session_id = s.id JOIN messages m ON m.id = h.message_id
+        WHERE session = ?"""
+    return set(store.column(sql, (session,)))
+
+
+def title_rank(store: Store, session: str) -> int:
+    """-1 where there is no title."""
+    sql = "SELECT coalesce(max(title_rank), -1) FROM sessions WHERE session = ? AND title IS NOT NULL"
+    rank: int = store.value(sql, (session,))
+    return rank
+
+
+def outcomes(store: Store, call_keys: Iterable[str]) -> dict[str, str | None]:
+    return dict(store.tuples(f"SELECT key, outcome FROM tool_calls WHERE key {_IN}", (listed(call_keys),)))
+
+
+def read_again(store: Store, sessions: Iterable[str]) -> None:
+    """Have their files read from the start: a file knows better than an old backup what has been withdrawn."""
+    store.run(f"UPDATE cursors SET size = -2, fingerprint = -1 WHERE session {_IN}", (listed(sessions),))
+
+
+def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> None:
+    """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`."""
+    for table in ("verdicts", "plans", "plan_rests", "strategy_changes", "judged_episodes"):
+        _insert(store, table, other.db.execute(f"SELECT * FROM {table}"))
+    for table, column in (("changes", "key"), ("changed_files", "change")):
+        _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {_IN}", (listed(changes),)))
+    imported = map(Imported._make, other.db.execute("SELECT * FROM imported_memories"))
+    _insert(store, "imported_memories", (line for line in imported if not forgotten.has(tombstones.NOTE, line.key)))
+    promoted = map(Promotion._make, other.db.execute("SELECT * FROM promotions"))
+    _insert(store, "promotions", [row if _has_source(store, row) else row._replace(text="") for row in promoted])
+
+
+def _has_source(store: Store, promotion: Promotion) -> bool:
+    return bool(
+        store.value(
+            """SELECT coalesce(?1, ?2) IS NULL OR EXISTS (SELECT 1 FROM messages WHERE key = ?1)
+            OR EXISTS (SELECT 1 FROM notes WHERE key = 'n' || substr(?2, 2))""",
+            (promotion.message_key, promotion.insight_key),
+        )
+    )
+
+
+def _insert(store: Store, table: str, rows: Iterable[Any]) -> None:
+    marks = ", ".join("?" for _ in store.column(f"PRAGMA table_info({table})"))
+    store.run_many(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)

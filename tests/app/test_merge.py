@@ -1,0 +1,148 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from convkb.store import health
+from tests.app.test_forget import PLAIN, PRIVATE, fork, key_of, on_disk
+from tests.support.machine import Machine, tool
+
+ARCHIVE = (
+    "SELECT session, source, project, title, started_at, ended_at FROM sessions ORDER BY 1",
+    "SELECT message, session, seq, sent_at, text FROM v_turns ORDER BY 1",
+    "SELECT key, name, target, outcome, error FROM tool_calls ORDER BY 1",
+    "SELECT id, kind, quote, status FROM v_insights ORDER BY 1",
+    "SELECT * FROM notes ORDER BY 1",
+    "SELECT * FROM verdicts ORDER BY 1",
+    "SELECT * FROM tombstones ORDER BY 1, 2",
+)
+
+
+def contents(machine):
+    return [machine.rows(sql) for sql in ARCHIVE]
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    other = Machine(tmp_path / "笔记本 #2")
+    other.say("private", PRIVATE, *tool("Bash", error="no such file", command="cat a.txt"), "记下了。", title="复查")
+    fork(other.say("plain", PLAIN, "整理好了。", at="2026-07-30T10:00"), "forked", "分叉之后才说的话")
+    other.run("ingest")
+    return other
+
+
+def test_a_backup_restores_everything_and_again_changes_nothing(machine, laptop):
+    laptop.run("note", "todo", "给绿萝浇水")
+    laptop.run("mark", laptop.rows("SELECT id FROM v_insights WHERE quote = '给绿萝浇水'")[0][0], "done")
+    backup = laptop.json("backup")["path"]
+    first = machine.json("merge", backup)
+    assert (first["sessions"], first["messages"], first["notes"], first["verdicts"]) == (3, 5, 1, 1)
+    assert contents(machine) == contents(laptop)
+    assert not any(machine.json("merge", backup).values())
+    assert contents(machine) == contents(laptop)
+
+
+def test_the_other_store_and_its_folder_are_left_as_they_were(machine, laptop):
+    def files():
+        return {file.name: file.read_bytes() for file in laptop.store.iterdir() if file.is_file()}
+
+    before = files()
+    machine.run("merge", laptop.store)
+    assert files() == before
+
+
+def test_a_store_in_use_is_read_with_its_latest_rows(machine, laptop):
+    with laptop.opened():
+        laptop.say("fresh", "刚刚才说的话", at="2026-07-31T20:00")
+        laptop.run("ingest")
+        machine.run("merge", laptop.store / "convkb.db")
+    assert "刚刚才说的话" in machine.texts()
+
+
+def test_both_directions_end_alike_and_shared_transcripts_are_not_doubled(machine, laptop):
+    shutil.copytree(laptop.path / ".workbuddy", machine.path / ".workbuddy", ignore=shutil.ignore_patterns("plain*"))
+    machine.say("desk", "台式机上的对话", at="2026-07-29T10:00")
+    machine.run("ingest")
+    machine.run("merge", laptop.store)
+    laptop.run("merge", machine.store)
+    assert contents(machine) == contents(laptop)
+    assert machine.rows("SELECT session FROM v_turns WHERE text = ?", PLAIN) == [("plain",)]
+
+
+@pytest.mark.parametrize("what", ["session", "message", "period"])
+def test_forgetting_travels_and_an_old_backup_does_not_undo_it(machine, laptop, what):
+    old = laptop.json("backup", laptop.path / "old.db")["path"]
+    machine.run("merge", old)
+    machine.run("report", "today")
+    named = {"session": ["private"], "message": [key_of(laptop, PRIVATE)], "period": ["--when", "today"]}[what]
+    laptop.run("forget", *named, "--yes")
+    assert machine.json("merge", laptop.store)["erased"] >= 1
+    assert on_disk(machine) == []
+    machine.run("merge", old)
+    assert on_disk(machine) == []
+    assert contents(machine) == contents(laptop)
+
+
+def test_a_fork_forgotten_there_leaves_its_parent_here(machine, laptop):
+    machine.run("merge", laptop.store)
+    old = laptop.json("backup")["path"]
+    laptop.run("forget", "forked", "--yes")
+    machine.run("merge", laptop.store)
+    machine.run("merge", old)
+    assert machine.texts() == [PLAIN, PRIVATE]
+
+
+def test_a_restore_does_not_read_forgotten_transcripts_back_in(laptop):
+    laptop.run("forget", "private", "--yes")
+    backup = laptop.json("backup", laptop.path / "usb")["path"]
+    shutil.rmtree(laptop.store)
+    laptop.run("merge", backup)
+    assert on_disk(laptop) == [] and PLAIN in laptop.texts()
+
+
+def test_an_old_backup_does_not_replace_newer_words(machine):
+    machine.say("one", "第一稿", title="旧标题")
+    backup = machine.json("backup")["path"]
+    path = machine.say("one", "改过的第二稿", title="新标题")
+    machine.run("ingest")
+    path.unlink()
+    machine.run("merge", backup)
+    assert machine.rows("SELECT title, text FROM v_sessions JOIN v_turns USING (session)") == [
+        ("新标题", "改过的第二稿")
+    ]
+
+
+def test_deleted_and_excluded_conversations_stay_out(machine, laptop):
+    laptop.say("client", "客户的事", project="client")
+    laptop.run("ingest")
+    laptop.rows("UPDATE sessions SET deleted_in_app = 1 WHERE session = 'private'")
+    machine.run("config", "sources.exclude_projects", "client")
+    assert machine.json("merge", laptop.store)["excluded"] == 1
+    assert machine.texts() == [PLAIN, "分叉之后才说的话"]
+
+
+@pytest.mark.parametrize(("kind", "said"), [("newer", "升级"), ("foreign", "不是"), ("text", "不是"), ("cut", "损坏")])
+def test_a_newer_foreign_or_damaged_file_is_refused(machine, laptop, kind, said):
+    path = laptop.path / "other.db"
+    laptop.run("backup", path)
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("PRAGMA user_version = 9999" if kind == "newer" else "DROP TABLE holdings")
+    if kind in ("text", "cut"):
+        whole = (laptop.store / "convkb.db").read_bytes()
+        path.write_bytes(b"just some text" * 99 if kind == "text" else whole[: len(whole) // 2])
+    result = machine.invoke("merge", path)
+    assert result.exit_code == 1 and said in result.stderr
+    assert machine.texts() == []
+
+
+def test_the_store_itself_or_a_missing_file_is_a_wrong_call(machine):
+    assert [machine.invoke("merge", path).exit_code for path in (machine.store, machine.path / "none.db")] == [2, 2]
+
+
+def test_every_table_of_the_persons_own_is_known_to_merge_and_forget():
+    """A new one needs a line in store/merging.py and, if it holds words, in store/erasing.py."""
+    assert {part.name for part in health.parts() if "-- OWN" in part.sql} == {
+        *("notes", "verdicts", "tombstones", "pages", "plans", "plan_rests", "strategy_changes", "judged_episodes"),
+        *("changes", "changed_files", "promotions", "imported_memories"),
+    }
