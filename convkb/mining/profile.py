@@ -47,7 +47,7 @@ def _preferences(store: Store, now: datetime) -> Iterator[Trait]:
 
 def _interests(store: Store, period: Period, now: datetime) -> Iterator[Trait]:
     for entry in recurring_in(store, period, now):
-        if entry.item.kind != "pain":
+        if entry.item.kind != "pain" and not sayings.is_only_a_rule(store, entry):
             seen = ((Sighting(e.key, e.session, e.started_at, e.opening), _INTEREST_WEIGHT) for e in entry.episodes)
             yield trait(entry.item.key, "interest", entry.item.title, seen, now)
 

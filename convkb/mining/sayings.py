@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+from convkb.mining.kinds import RULES
+from convkb.mining.recurring import Recurring
 from convkb.store import insights, messages
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -50,6 +52,13 @@ def reversed_at(store: Store, insight: Insight) -> str:
     if any(_only_repeats(later, insight) for later in insights.of_messages(store, [closing])):
         return ""
     return next((message.sent_at for message in messages.by_id(store, [closing]).values()), "")
+
+
+def is_only_a_rule(store: Store, entry: Recurring) -> bool:
+    """Whether what recurs is just a rule being laid down again, which is neither an interest nor a task."""
+    title = entry.item.title.rstrip("…")
+    said = insights.of_episodes(store, (episode.id for episode in entry.episodes[:3] + entry.episodes[-5:]))
+    return any(insight.kind in RULES and title in insight.quote for insight in said)
 
 
 def contradicts(one: Insight, other: Insight) -> bool:

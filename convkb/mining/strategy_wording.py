@@ -11,7 +11,8 @@ _LONGEST = 300
 _PREAMBLE = re.compile(
     r"(?:(?:不对|不是这样|错了|又错了|又忘了|记住|记一下|注意|教训是?|再说一[遍次]"
     r"|我?都?(?:跟你|和你)?(?:不是)?说[过了]+(?:多少|好几|几)?[遍次]?[了吗]?"
-    r"|no|again|remember|lesson learned|i (?:already )?told you(?: before)?)[,:!。?.]+ *|(?:以后|今后|往后|下次|下回|from now on|next time),? *)*"
+    r"|no|again|remember|lesson learned|i (?:already )?told you(?: before)?)[,:!。?.]+ *"
+    r"|(?:以后|今后|往后|下次|下回|from now on|in future|next time),? *)*"
 )
 _CONDITIONS = (
     re.compile(r"(?P<when>(?:如果|要是|凡是|只要|遇到|碰到|每次)[^,。]{2,24}),\s*(?P<do>.{3,})"),

@@ -7,6 +7,7 @@ from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.mining.recurring import Recurring, recurring_in
 from convkb.mining.rhythm import rhythm_of
+from convkb.mining.sayings import is_only_a_rule
 from convkb.mining.traits import Sighting
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
@@ -52,8 +53,13 @@ class Suggestion(NamedTuple):
 def suggestions(store: Store, env: Environment) -> list[Suggestion]:
     """Best first, by frequency × confidence × regularity."""
     period, least = Period.last_days(DAYS, env.now), env.settings["evolution.min_confidence_to_act"]
-    found = (_suggestion(entry, period, env.now) for entry in recurring_in(store, period, env.now))
-    sure = [suggestion for suggestion in found if suggestion and suggestion.confidence >= least]
+    sure = [
+        found
+        for entry in recurring_in(store, period, env.now)
+        if (found := _suggestion(entry, period, env.now))
+        and found.confidence >= least
+        and not is_only_a_rule(store, entry)
+    ]
     return sorted(sure, key=lambda suggestion: (-suggestion.score, suggestion.id))[:_MOST]
 
 

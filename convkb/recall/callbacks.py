@@ -81,5 +81,8 @@ def _told(store: Store, env: Environment, pain: Insight) -> Callback | None:
     life = problems.around(store, episode, env.zone)
     if life is None:
         return None
-    fix = problems.fix_of(store, occurrences(store, [episode])[0]) or life.fix
+    [occurrence] = occurrences(store, [episode])
+    fix = problems.fix_of(store, occurrence) or life.fix
+    if pain.subject:  # 还是不行 would remind nobody of anything
+        pain = problems.complaint_in(occurrence) or pain
     return Callback(life.id, life.title, life.status or "open", Quote.of_insight(pain), fix, len(life.sessions))
