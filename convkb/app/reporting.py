@@ -128,14 +128,16 @@ def check_length(env: Environment, period: Period) -> list[str]:
     if days > most:
         raise BadInput(
             tr(
-                f"[ERROR-E02] 范围有 {days} 天，超过了 {most} 天的上限。请分段生成，或放宽上限：convkb config report.max_days {days}",
+                f"[ERROR-E02] 范围有 {days} 天，超过了 {most} 天的上限。"
+                f"请分段生成，或放宽上限：convkb config report.max_days {days}",
                 f"[ERROR-E02] The period has {days} days; the limit is {most}. "
                 f"Report it in parts, or raise the limit: convkb config report.max_days {days}",
             )
         )
     warning = tr(
         f"[WARN-E02] 范围有 {days} 天，超过 {usual} 天，纪要会很长。按周或按月生成更好读。",
-        f"[WARN-E02] The period has {days} days, more than {usual}, so the report will be long. Weeks or months read better.",
+        f"[WARN-E02] The period has {days} days, more than {usual}, so the report will be long. "
+        "Weeks or months read better.",
     )
     return [warning] if days > usual else []
 

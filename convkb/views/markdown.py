@@ -44,7 +44,8 @@ def link(env: Environment, page: Path, target: Path, label: str) -> str:
             # Nothing can be escaped inside a [[link]], so its label does without these.
             return f"[[{name}|{one_line(_NOT_IN_LABEL.sub(' ', label))}]]"
     try:
-        address = quote(Path(os.path.relpath(target, page.parent)).as_posix())
+        # Chinese stays readable.
+        address = re.sub(r"[^\w/]", lambda sign: quote(sign[0]), Path(os.path.relpath(target, page.parent)).as_posix())
     except ValueError:  # on another drive
         address = target.as_uri()
     return f"[{inline(label)}]({address})"

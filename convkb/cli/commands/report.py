@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 2
     "report",
     Help(
         "写一天、一周或一段时间的对话纪要，默认今天。\n同时更新任务板、经验教训等工作笔记。",
-        "Write the diary of a day, a week or a range; today by default.\nAlso refreshes the task board and other notes.",
+        "Write the diary of a day, a week or a range; today by default.\nAlso refreshes the working notes.",
     ),
     "convkb report today",
     "convkb report 上周 --open",

@@ -98,7 +98,7 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
         "need": tr("请助手先做一个最简单的版本：{}", "Ask the assistant for the simplest version of {}"),
     }
     for insight in sorted(
-        reversed(material.of_kind(*steps)), key=lambda i: (i.status != "open", list(steps).index(i.kind))
+        material.of_kind(*steps)[::-1], key=lambda i: (i.status != "open", list(steps).index(i.kind))
     ):
         if insight.status != "done":
             yield _resting_on(material, insight, steps[insight.kind].format(_quoted(insight.quote)))
@@ -138,7 +138,8 @@ def _of_problem(material: Material, problem: Problem) -> Conclusion:
     key, count = short(recurring.item.key), len(recurring.sessions)
     step = tr(
         f"{title}已经出现 {count} 次。运行 convkb show {key}，把试过的办法一次告诉助手，请它找根本原因。",
-        f"{title} has come up {count} times. Run convkb show {key}, tell the assistant all that was tried, and ask for the cause.",
+        f"{title} has come up {count} times. Run convkb show {key}, "
+        "tell the assistant all that was tried, and ask for the cause.",
     )
     found = Conclusion(step, Quote.of_insight(problem.insight), (recurring.item.key, *_keys(problem.insight)))
     life = problems.of_item(material.store, recurring.item, material.env.zone) if recurring.item.comebacks else None

@@ -8,6 +8,7 @@ from convkb.mining.kinds import HURTING, kind_order, status_label
 from convkb.mining.recurring import Recurring, priority_label
 from convkb.recall import statements
 from convkb.store.insights import Insight
+from convkb.text.secrets import MASK
 from convkb.views.diary.material import Material
 
 
@@ -64,6 +65,7 @@ def worth_remembering(material: Material) -> list[Insight]:
         insight
         for insight in material.of_kind("remember", "preference", "lesson")
         if insight.status == "open"
+        and MASK not in insight.quote
         and not any(map(insight.has, ("one-off", "pasted", "group")))
         and (insight.kind == "remember" or insight.has("standing") or insight.repeats)
     )
@@ -79,9 +81,11 @@ def skills_to_draft(material: Material) -> list[Recurring]:
 
 
 def _distinct(found: list[Insight]) -> list[Insight]:
-    """A sentence of several kinds stands under the surest. One that reports a fix is no complaint."""
+    """A sentence of several kinds stands under the surest, but a fix is no complaint and 记住 says the least."""
     best: dict[tuple[str | None, str], Insight] = {}
-    for insight in sorted(found, key=lambda i: (i.kind != "resolved", -i.confidence, kind_order(i.kind))):
+    for insight in sorted(
+        found, key=lambda i: (i.kind != "resolved", i.kind == "remember", -i.confidence, kind_order(i.kind))
+    ):
         best.setdefault((insight.message, insight.quote), insight)
     kept = {insight.key for insight in best.values()}
     return [insight for insight in found if insight.key in kept]

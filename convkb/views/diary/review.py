@@ -96,7 +96,7 @@ def _failed_runs(store: Store, period: Period) -> list[FailedRun]:
 
 
 def _questions(material: Material) -> list[str]:
-    """One of each sort before a second of any, and never two about the same words."""
+    """One of each sort before a second of any, no third, and never two about the same words."""
 
     def about(kind: str, question: str, status: str = "open") -> list[tuple[str, str]]:
         return [(i.quote, question) for i in reversed(material.of_kind(kind)) if i.status == status]
@@ -124,7 +124,7 @@ def _questions(material: Material) -> list[str]:
         ),
     ]
     chosen: dict[str, str] = {}
-    for words, question in filter(None, chain.from_iterable(zip_longest(*sorts))):
+    for words, question in filter(None, chain.from_iterable(zip_longest(*(sort[:2] for sort in sorts)))):
         chosen.setdefault(words, question.format(one_line(words, 60)))
     questions = list(chosen.values())[:_MOST_QUESTIONS]
     return questions + _plain_questions(material)[: max(0, _FEWEST_QUESTIONS - len(questions))]
