@@ -105,7 +105,12 @@ def caught_up() -> Iterator["Current"]:
     from convkb.app.catch_up import current
     from convkb.cli.progress import TerminalProgress
 
-    with current(environment(), TerminalProgress()) as opened:
+    env, progress = environment(), TerminalProgress()
+    if env.settings["semantic.enabled"]:
+        from convkb.app.semantic import warn_if_missing
+
+        warn_if_missing(env, progress)
+    with current(env, progress) as opened:
         yield opened
 
 

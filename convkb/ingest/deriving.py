@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from convkb.config.environment import Environment
+from convkb.config.model import usable_model
 from convkb.ingest.progress import Progress
 from convkb.ingest.workers import Workers, in_groups
 from convkb.language import tr
@@ -20,7 +21,12 @@ _MESSAGES_A_COMMIT = 700
 
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:
     """The caller holds the lock."""
-    rules, linker = Rules.of(env), linking.Linker(store)
+    rules, model = Rules.of(env), usable_model(env)
+    linker = linking.Linker(store, uses_meaning=model is not None)
+    if model:
+        from convkb.ingest.embedding import embed
+
+        embed(store, model, progress)
     if waiting := derived.unmined(store):
         if len(waiting) > _SESSIONS_WORTH_WORKERS:
             workers.start()
@@ -30,13 +36,13 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
         for results in workers.map(mine_all, ((group, rules, env.zone) for group in groups)):
             with store.transaction():
                 _store(store, results)
-                relations.link(store)
+                relations.link(store, uses_meaning=model is not None)
                 linker.link()
             done += len(results)
             progress.step(tr("整理线索", "Mining"), done, len(waiting))
     with store.transaction():
         noted.make_insights(store, rules, env.zone)
-        relations.link(store)
+        relations.link(store, uses_meaning=model is not None)
         linker.link()
         items.refresh(store)
 

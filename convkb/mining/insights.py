@@ -13,7 +13,7 @@ from convkb.mining.kinds import HURTING, RULES
 from convkb.mining.turns import Turn
 from convkb.store.insight_updates import Closure, NewInsight
 from convkb.store.insights import KNOWLEDGE
-from convkb.text import keys, similarity
+from convkb.text import keys, similarity, vocabulary
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.periods import find_due
@@ -82,6 +82,8 @@ def _pain(turn: Turn) -> _Reading:
     if confidence >= KEPT and _pain_before(turn):
         confidence += 0.08
         reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
+    if confidence >= KNOWLEDGE and turn.replies and not reasons:
+        confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
     return _Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
 
 
@@ -91,9 +93,15 @@ def _fix(turn: Turn) -> _Reading:
         return _Reading(max(confidence, 0.7), tr("前面有个没解决的问题", "follows an open problem"), _opening_of(pain))
     if _hurts_after_fix(turn) and turn.is_diagnosed:
         return _Reading(min(confidence, 0.5))
-    if confidence < KEPT and turn.shows("finished"):
+    if confidence < KEPT and _reports_done(turn):
         return _Reading(KEPT, tr("说某件事办完了", "says that something was done"))
     return _Reading(confidence)
+
+
+def _reports_done(turn: Turn) -> bool:
+    """Not when the words belong to an errand: 提醒我周五前把房租交了."""
+    asked_from = min((hit.start for hit in turn.evidence.hits_for("todo")), default=len(turn.own))
+    return any(hit.start < asked_from for hit in turn.moves("finished"))
 
 
 def _is_relieved(turn: Turn) -> bool:
@@ -163,12 +171,16 @@ def _quoted(turn: Turn, kind: str, reading: _Reading, zone: tzinfo | None) -> It
         quote = message.text[start:end].strip()
         if not quote:
             continue
-        core = _core(turn, kind, start, end)
+        core = _errand(turn, start, end) if kind == "todo" else quote
         is_whole = len(core) >= len(turn.own.strip())
         words = list(dict.fromkeys(turn.words if is_whole else content_words(core, turn.rules.user_dictionary)))
-        subject = reading.subject or ("" if similarity.mass(words) >= _STANDS_ALONE else _subject_before(turn, kind))
+        subject = reading.subject or ("" if _stands_alone(turn, kind, words) else _subject_before(turn, kind))
         if subject:
             words = list(dict.fromkeys(words + content_words(subject, turn.rules.user_dictionary)))
+        if kind in RULES and turn.shows("reversal"):
+            # What is taken back is often named only in the turns that led to it.
+            led = (word for earlier in turn.earlier[:2] for word in earlier.words if vocabulary.weight(word) >= 0.6)
+            words = list(dict.fromkeys([*words, *led]))
         due = find_due(quote, local(message.sent_at, zone)) if kind == "todo" else None
         reasons = filter(None, (evidence.rationale(kind, message.text), reading.reason))
         yield NewInsight(
@@ -187,14 +199,19 @@ def _quoted(turn: Turn, kind: str, reading: _Reading, zone: tzinfo | None) -> It
         )
 
 
-def _core(turn: Turn, kind: str, start: int, end: int) -> str:
-    """Of a quote that also says other things, the clauses that name an errand or report it done."""
-    hits = turn.evidence.hits_for(kind) if kind == "todo" else turn.moves("finished") if kind == "resolved" else []
-    inside = [hit for hit in hits if start <= hit.start < end]
+def _errand(turn: Turn, start: int, end: int) -> str:
+    """Of a quote that also says other things, the clauses that name the errand."""
+    inside = [hit for hit in turn.evidence.hits_for("todo") if start <= hit.start < end]
     if not inside:
         return turn.message.text[start:end]
     first, last = quoting.clauses_around(turn.own, min(hit.start for hit in inside), max(hit.end for hit in inside))
     return turn.message.text[max(start, first) : min(end, last)]
+
+
+def _stands_alone(turn: Turn, kind: str, words: list[str]) -> bool:
+    if kind == "resolved" and any(hit.start == 0 and hit.end <= 6 for hit in turn.moves("finished")):
+        return False  # 寄出去了，…
+    return similarity.mass(words) >= (_STANDS_ALONE / 2 if kind == "todo" else _STANDS_ALONE)
 
 
 def _todo_spans(turn: Turn) -> list[quoting.Span]:
@@ -222,7 +239,7 @@ def _qualifiers(turn: Turn, kind: str, start: int, end: int) -> Iterator[str]:
         yield "pasted"
     if turn.message.origin == "group":
         yield "group"
-    if kind == "resolved" and turn.shows("finished"):
+    if kind == "resolved" and _reports_done(turn):
         yield "finished"
     if kind in RULES and turn.shows("reversal"):
         yield "reversal"

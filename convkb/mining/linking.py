@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from typing import TYPE_CHECKING
 
 from convkb.mining import clustering
 from convkb.mining.subjects import Subject, likeness, subject_of
@@ -17,19 +18,24 @@ from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.text.tokens import any_word, word_tokens
 
+if TYPE_CHECKING:
+    from convkb.mining.meanings import Meanings
+
 # On the stories in fixtures/, 0.14 to 0.18 find the planted pains and join no others.
 _ALIKE = 0.155
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
 _KEY_WORDS, _RARE, _FOUND, _SHORTLIST = 12, 10, 16, 8
+_MEANING, _NEUTRAL_COSINE = 0.25, 0.42
 _REMEMBERED = 1500
 
 
 class Linker:
     """Lives for one run, and remembers the episodes that it has read."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, uses_meaning: bool = False) -> None:
+        self._store, self._uses_meaning = store, uses_meaning
+        self._meanings: Meanings | None = None
         self._words: dict[int, dict[str, float]] = {}
         self._subjects: dict[int, Subject] = {}
 
@@ -39,7 +45,11 @@ class Linker:
         if not new:
             return
         if len(self._words) > _REMEMBERED:
-            self._words, self._subjects = {}, {}
+            self._words, self._subjects, self._meanings = {}, {}, None
+        if self._uses_meaning and not self._meanings:
+            from convkb.mining import meanings
+
+            self._meanings = meanings.Meanings(store)
         self._read(new)
         episodes.mark_linked(store, [(episode.id, word_tokens(self._words[episode.id])) for episode in new])
         total = episodes.total(store)
@@ -49,6 +59,10 @@ class Linker:
         pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
         self._read(pool.values())
         pairs = self._shortlisted(keys, {id_: [o for o in others if o in pool] for id_, others in found.items()})
+        if self._meanings:
+            pairs += [(episode.id, other) for episode in new for other in self._meanings.nearest(episode.id)]
+            pool |= {e.id: e for e in episodes.by_id(store, {other for _, other in pairs} - pool.keys())}
+            pairs = [pair for pair in pairs if pair[1] in pool]
         pool = {other: pool[other] for _, other in pairs} | {episode.id: episode for episode in new}
         items = {episode.item_id for episode in pool.values() if episode.item_id}
         pool |= {e.id: e for e in episodes.latest_of_items(store, items, clustering.MEMBERS_COMPARED)}
@@ -88,6 +102,8 @@ class Linker:
     def _describe(self, pool: dict[int, Episode], counts: dict[str, int], total: int) -> None:
         missing = [episode for episode in pool.values() if episode.id not in self._subjects]
         self._read(missing)
+        if self._meanings:
+            self._meanings.read(pool)
         counts = counts | episodes.word_counts(self._store, {w for e in missing for w in self._words[e.id]} - counts.keys())
         self._subjects.update((e.id, subject_of(self._words[e.id], e.project, counts, total)) for e in missing)
 
@@ -98,6 +114,8 @@ class Linker:
         @cache
         def fit(one: int, other: int) -> float:
             alike = likeness(self._subjects[one], self._subjects[other])
+            if self._meanings and (cosine := self._meanings.cosine(one, other)) is not None:
+                alike += _MEANING * (cosine - _NEUTRAL_COSINE)
             return alike / needed / by_pain[pool[one].hurts + pool[other].hurts]
 
         groups: defaultdict[int, list[int]] = defaultdict(list)

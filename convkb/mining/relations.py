@@ -17,11 +17,11 @@ _KEY_WORDS = 6
 _CANDIDATES = 12
 _SAME = 0.7
 _CAN_BE_DONE = ("todo", "intent", "decision")
-_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修")
+_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下")
 _ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
 
-def link(store: Store) -> None:
+def link(store: Store, uses_meaning: bool = False) -> None:
     """Inside the caller's transaction. Each insight is compared with a few of the latest that share a key word."""
     new = insights.unlinked(store)
     if not new:
@@ -34,7 +34,7 @@ def link(store: Store) -> None:
     closures: list[Closure] = []
     for insight in new:
         candidates = [earlier[id_] for id_ in wanted.get(insight.id, ()) if id_ in earlier]
-        if same := _said_before(insight, candidates):
+        if same := _said_before(insight, candidates, store if uses_meaning else None):
             repeats[insight.id] = repeats.get(same.id, same.first_key)
         closures += _closures(insight, candidates)
     insight_updates.mark_linked(store, ((repeats.get(insight.id), insight.id) for insight in new))
@@ -57,7 +57,7 @@ def _candidate_ids(store: Store, insight: Insight) -> list[int]:
     return insight_updates.latest_with(store, query, insight.id, _CANDIDATES)
 
 
-def _said_before(insight: Insight, candidates: list[Insight]) -> Insight | None:
+def _said_before(insight: Insight, candidates: list[Insight], vectors_in: Store | None) -> Insight | None:
     words = set(insight.words.split())
     if insight.kind == "money" or insight.has("reversal"):
         return None
@@ -65,9 +65,18 @@ def _said_before(insight: Insight, candidates: list[Insight]) -> Insight | None:
         is_comparable = other.kind == insight.kind and other.due == insight.due and other.said_at <= insight.said_at
         # An errand that was finished and comes up again is a new one.
         is_over = other.status == "superseded" or (other.kind == "todo" and other.status == "done")
-        if is_comparable and not is_over and similarity.likeness(words, set(other.words.split())) >= _SAME:
-            return other
+        if is_comparable and not is_over:
+            alike = similarity.likeness(words, set(other.words.split()))
+            if alike >= _SAME or (vectors_in and alike >= _SAME / 3 and _mean_the_same(vectors_in, insight, other)):
+                return other
     return None
+
+
+def _mean_the_same(store: Store, one: Insight, other: Insight) -> bool:
+    from convkb.mining.meanings import cosine_of_messages
+
+    # Two decisions that differ only in what was chosen are near in meaning too.
+    return one.kind != "decision" and cosine_of_messages(store, one.message_id, other.message_id) >= 0.82
 
 
 def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
@@ -94,7 +103,7 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
         return shared >= 1 and similarity.coverage(wanted, words) >= 0.6
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
-    return shared >= 0.5 and share >= 0.25 and bool(is_the_deed)
+    return shared >= 0.5 and share >= 0.22 and bool(is_the_deed)
 
 
 def _replaces(new: Insight, old: Insight) -> float:
@@ -108,7 +117,7 @@ def _replaces(new: Insight, old: Insight) -> float:
     if new.has("reversal"):
         names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.55
         is_near = new.project is not None and new.project == old.project
-        return likeness if names_subject and likeness >= (0.35 if is_elsewhere else 0.1 if is_near else 0.2) else 0
+        return likeness if names_subject and likeness >= (0.3 if is_elsewhere else 0.07 if is_near else 0.15) else 0
     # Without a word of retraction, only two choices about the same thing exclude each other.
     both_choose = new.kind == old.kind == "decision" and new_words - shared and old_words - shared
     return likeness if both_choose and not is_elsewhere and 0.4 <= likeness < _SAME else 0

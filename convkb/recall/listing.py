@@ -17,6 +17,7 @@ from convkb.text.times import Period
 KINDS_WANTED = {
     "decided": RULES,
     "todos": ("todo",),
+    "status": ("todo",),
     "likes": ("preference",),
     "learned": ("lesson", "reflection", "growth"),
     "disagreed": ("disagreement",),
@@ -40,7 +41,7 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
 
     recent = period or Period.last_days(RECENT_DAYS, env.now)
     when = period.label if period else tr(f"最近 {RECENT_DAYS} 天", f"Last {RECENT_DAYS} days")
-    if want in ("did", "fact"):
+    if want in ("did", "fact", "status"):
         found = narrowed(_sessions(store, period or Period.last_days(7, env.now)))
         when = period.label if period else tr("最近 7 天", "Last 7 days")
         return tr(f"{when} 有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found

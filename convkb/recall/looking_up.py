@@ -1,6 +1,7 @@
 """Answers to questions about a subject: find the sessions, then show what in them was asked for."""
 
 from convkb.config.environment import Environment
+from convkb.config.model import usable_model
 from convkb.language import tr
 from convkb.mining.kinds import HURTING, RULES, status_label
 from convkb.recall import problems, statements
@@ -17,8 +18,9 @@ from convkb.text.fold import fold
 
 ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
 _CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
-_NEAR_THE_BEST = 0.8
-_COVERED = 0.36
+_NEAR_THE_BEST = 0.84
+_SAME_IN_MEANING = 0.72
+_COVERED = 0.38
 
 
 def looked_up(
@@ -26,10 +28,10 @@ def looked_up(
 ) -> tuple[str, list[Finding], list[Finding]]:
     """The conclusion, the answer, and further leads."""
     closeness = None
-    if env.settings["semantic.enabled"]:
+    if model := usable_model(env):
         from convkb.recall.meaning import closeness_to
 
-        closeness = closeness_to(store, env, question, scope)
+        closeness = closeness_to(store, model, question.without_period, question.period, scope)
     ranking = rank(store, question.terms, question.period, scope, closeness)
     lookup = _Lookup(store, env, question, ranking)
     items = lookup.answer()
@@ -52,7 +54,9 @@ class _Lookup:
         if not any(map(self._covers, matches[:3])):
             return []
         strong = [match for match in matches if match.score >= 0.45 * matches[0].score]
-        found = self._problem(strong) if question.want in ABOUT_PROBLEMS else self._statements(strong)
+        found = self._problem(strong) if question.want in ABOUT_PROBLEMS else self._statements(matches)
+        if not found and question.want == "status":
+            found = [problem for problem in self._problem(strong) if len(problem.sessions) > 1]
         if found:
             return found
         near = [match for match in matches if match.score >= _NEAR_THE_BEST * matches[0].score]
@@ -81,16 +85,15 @@ class _Lookup:
         """Whether a session has enough of what is distinctive in the question to be about it."""
         wanted = found = 0.0
         for term in self.question.terms:
-            in_sessions = self.ranking.session_counts[term.text]
-            worth = term.distinctness**2
-            wanted += worth
-            if term.text in match.terms:
-                found += worth
-            elif not term.text.isascii():
-                found += worth * _partly(term.text, match.terms)
-            elif not in_sessions and not self.question.rest.isascii():
-                wanted += worth  # a name in Latin letters has no other wording
-        return found >= _COVERED * wanted
+            is_absent, worth = not self.ranking.session_counts[term.text], term.distinctness**2
+            share = 1 if term.text in match.terms else 0 if term.text.isascii() else _partly(term.text, match.terms)
+            if is_absent and term.is_guessed:
+                continue
+            # A rare name that the whole history lacks is the surest sign; amid Chinese, a Latin one has no paraphrase.
+            is_a_stranger = is_absent and term.distinctness >= 0.8 and share < 0.5 and not self.question.rest.isascii()
+            wanted += 2 * worth if is_a_stranger else worth
+            found += worth * share
+        return found >= _COVERED * wanted or match.closeness >= _SAME_IN_MEANING
 
     def _problem(self, strong: list[Match]) -> list[Finding]:
         votes: dict[str, float] = {}
@@ -122,19 +125,18 @@ class _Lookup:
         quotes = [quote for quote in problem.quotes if quote.session in active]
         return problem._replace(sessions=[s for s in problem.sessions if s in active], quotes=quotes or problem.quotes)
 
-    def _statements(self, strong: list[Match]) -> list[Finding]:
-        kinds = KINDS_WANTED.get(self.question.want, ())
-        said = (
-            [i for i in insights.of_sessions(self.store, (m.session_id for m in strong)) if i.kind in kinds]
-            if kinds
-            else []
-        )
-        score_of = {match.session_id: match.score / strong[0].score for match in strong}
-        fit = {i: score_of[i.session_id or 0] * (0.6 + 0.4 * self._share_in(f"{i.subject} {i.quote}")) for i in said}
+    def _statements(self, matches: list[Match]) -> list[Finding]:
+        """Insights of the wanted kinds, in sessions on the subject: first those that name it themselves."""
+        want = self.question.want
+        kinds = RULES if want == "remembered" else KINDS_WANTED.get(want, ())
+        score_of = {match.session_id: match.score / matches[0].score for match in matches}
+        said = [i for i in insights.of_sessions(self.store, score_of) if i.kind in kinds] if kinds else []
+        share = {i: self._share_in(f"{i.subject} {i.quote} {i.words}") for i in said}
+        fit = {i: score_of[i.session_id or 0] ** 0.5 * (0.5 + 0.5 * share[i]) for i in said}
         best = max(fit.values(), default=0)
-        if best < 0.62:
+        if best < (0.55 if want == "status" else 0.36):
             return []
-        chosen = sorted((i for i in said if fit[i] >= 0.85 * best), key=lambda i: -fit[i])
+        chosen = sorted((i for i in said if fit[i] >= 0.88 * best), key=lambda i: (-fit[i], i.key))
         return self._as_findings(chosen)[:_LEADS]
 
     def _with_updates(self, best: list[Match]) -> list[Finding]:
@@ -158,8 +160,8 @@ class _Lookup:
         return list(found.values())
 
     def _share_in(self, text: str) -> float:
-        folded, terms = fold(text), self.question.terms
-        return sum(term.boost for term in terms if term.text in folded) / sum(term.boost for term in terms)
+        folded, terms = fold(text).replace(" ", ""), self.question.terms
+        return sum(term.boost for term in terms if term.text.replace(" ", "") in folded) / sum(term.boost for term in terms)
 
     def _place_in(self, text: str) -> int:
         folded = fold(text[:20_000])

@@ -13,7 +13,7 @@ from convkb.text.times import Period
 
 LONGEST = 2000
 
-# In order: the first that matches says what is wanted. What any of them matches is no part of the subject.
+# In order: the first that matches says what is wanted. What it matches is no part of the subject.
 _WHAT = "(?:什么|啥子?|哪些|咩|乜)"
 _MENDED = "(?:解决|[修弄整搞治调]好|搞[定掂]|修复|处理|fix|整利索|弄完)"
 _CHINESE = {
@@ -28,9 +28,9 @@ _CHINESE = {
     "open": f"(?:还|仍然?|仲)?[没未]有?(?:{_MENDED}|着落|了结|结果|弄明白|整明白)|悬着|遗留|还[卡挂拖]着|搞不定|烂尾",
     "stuck": "卡(?:在|住|壳|点|到|哪|了)|[绊难困]住|困扰|[碰遇撞出][到上见了现过]{0,2}.{0,3}(?:问题|麻烦|困难|毛病|状况|坑|岔子)"
     f"|{_WHAT}(?:问题|麻烦|困难|毛病|报错|故障)|踩[了过]?.{{0,3}}坑|痛点|[不唔]顺|头[疼痛大]|[烦糟闹]心|恼火|折腾|难题|的(?:问题|报错)(?:$|是)",
-    "remembered": f"[让叫要喊]你记[住下着得过的]*|记[住下]?[了过]{_WHAT}|备忘|交[代待]过|嘱咐|叮嘱",
+    "remembered": f"[让叫要喊]你记[住下着得过的]*|记[住下]?[了过]{_WHAT}|备忘|交[代待]过|嘱咐|叮嘱|[提定]过.{0,3}(?:要求|规矩)",
     "disagreed": "不太?(?:同意|认同|认可|赞[同成]|服气?|买账)|反驳|反对|质疑|不同(?:意见|看法)|有意见|意见不[一合同][样致]?|分歧",
-    "learned": f"学到|学[了会]了?些?{_WHAT}|教训|经验|心得|体会|收获|感悟|悟[出到]|总结[出过]",
+    "learned": f"学到|学[了会]了?些?{_WHAT}|教训|经验|心得|体会|收获|感悟|悟[出到]|总结[出过][啥什么]*(?:经验|教训)?",
     "likes": f"偏好|喜好|习惯|不?喜欢|[中钟]意|讨厌|不?爱[吃喝用看]|忌口|{_WHAT}(?:要求|讲究)",
     "decided": f"决[定策]|拍板|敲定|拿了?.{{0,3}}主意|定[了下过的]+来?|规[矩则定]|选[了的]"
     "|(?:到底|最后|最终|现在|后来)(?:到底)?是?(?:用|选|定|找|买|订|走|换|去)的?了?(?=哪|什么|啥|谁|是|边)"
@@ -39,6 +39,7 @@ _CHINESE = {
     "threads": "想?[深细]聊|(?:以后|改天|回头|有空)再?聊|没聊完",
     "questions": "疑问|[没不][搞弄]?(?:懂|明白)",
     "did": f"找?你?[干做忙聊问谈弄搞整讨说摆唠想倾][论活]?[了过咗]?[些点的]?{_WHAT}(?:事情?|活儿?|工作)?|总结|回顾|进展|对话",
+    "status": "[了咗](?:吗|没[有得]?|未|么)$|到哪一?步了?|怎么?样了$|咋样了$",
 }
 _ENGLISH = {
     "stalled": "never (?:followed through|acted on|got done)|keep putting off",
@@ -56,6 +57,7 @@ _ENGLISH = {
     "ideas": "ideas (?:did|have) i|my ideas",
     "did": "(?:i|we) (?:do|did|done|work(?:ed|ing)? on|talk(?:ed)? about|ask(?:ed)?|discuss(?:ed)?)"
     "|what happened|summary",
+    "status": "^(?:did|have) i(?! ever)",
 }
 _ABOUT_ANYTHING = re.compile(
     "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|手头|还剩|剩下|过去|那几天|前前后后|地方"
@@ -71,6 +73,7 @@ class Question(NamedTuple):
     terms: list[Term]
     rest: str
     """The folded question without its period."""
+    without_period: str
 
     @property
     def has_subject(self) -> bool:
@@ -80,14 +83,13 @@ class Question(NamedTuple):
 def understand(text: str, now: datetime) -> Question:
     if len(text) > LONGEST:
         raise BadInput(tr(f"问题太长了，请缩短到 {LONGEST} 字以内。", f"Shorten the question to {LONGEST} characters."))
-    found, rest = find_period(text, now), fold(text)
-    if found:
-        rest = f"{rest[: found.start]} {rest[found.end :]}"
-    rest = rest.strip(" ?。!.")
+    found = find_period(text, now)
+    plain = f"{text[: found.start]} {text[found.end :]}" if found else text
+    rest = fold(plain).strip(" ?。!.")
     want, subject = _want(rest)
     if want != "fact":
         subject = _ABOUT_ANYTHING.sub(" ", subject)
-    return Question(text, found and found.period, bool(found and found.vague), want, terms_in(subject), rest)
+    return Question(text, found and found.period, bool(found and found.vague), want, terms_in(subject), rest, plain)
 
 
 def _want(rest: str) -> tuple[str, str]:
@@ -95,6 +97,6 @@ def _want(rest: str) -> tuple[str, str]:
     is_english = rest.isascii()
     for want, pattern in (_ENGLISH if is_english else _CHINESE).items():
         if match := re.search(rf"\b(?:{pattern})\b" if is_english else pattern, rest):
-            # A long match has the subject inside it.
-            return want, rest if len(match[0]) > (18 if is_english else 8) else rest.replace(match[0], " ")
+            has_the_subject_inside = len(match[0]) > (18 if is_english else 8)
+            return want, rest if has_the_subject_inside else re.sub(pattern, " ", rest)
     return "fact", rest

@@ -13,7 +13,11 @@ from convkb.text.times import Period, shifted
 # A term is looked up in this many of its latest messages; one that is in more tells little.
 _POSTINGS, _POSTINGS_OF_A_HELPER = 1500, 300
 _SESSIONS_RANKED = 60
-_K1, _B = 1.2, 0.6
+_K1, _B = 1.0, 0.15
+_OWN_WORDS, _ALL_TERMS = 1.05, 0.3
+_MESSAGE, _EXCHANGE, _SESSION, _MEANING = 0.15, 0.3, 0.65, 1.0
+_NEIGHBOURS = ((-1, 0.5), (1, 0.5))
+_IN_PERIOD, _SESSION_B = 1.5, 0.3
 _TITLE_COUNTS = 2
 _DAYS_TOLD_AFTERWARDS = 7
 
@@ -26,6 +30,7 @@ class Match(NamedTuple):
     terms: frozenset[str]
     """The terms that the session has."""
     in_period: bool
+    closeness: float
 
 
 class Ranking(NamedTuple):
@@ -55,7 +60,7 @@ def rank(
     timeliness = _timeliness(by_session, period)
     shortlist = _shortlist(parts[1], parts[2], timeliness)
     parts.append(_session_scores(store, counts, shortlist))
-    weights = (0.15, 0.35, 0.7 if near else 0, 0.5)
+    weights = (_MESSAGE, _EXCHANGE, _MEANING if near else 0, _SESSION)
     tops = [max(part.values(), default=0) or 1 for part in parts]
     matches = []
     for id_ in shortlist:
@@ -65,7 +70,7 @@ def rank(
         entries = sorted(by_session[id_], key=lambda e: (-entry_scores.get(e, 0) / tops[0] - near.get(e, 0), e.sent_at))
         found = frozenset(term.text for term in terms if id_ in counts[term])
         matches.append(
-            Match(id_, score * (1 + 2 * timeliness[id_]) + 0.2 * timeliness[id_], entries, found, timeliness[id_] == 1)
+            Match(id_, score * (1 + _IN_PERIOD * timeliness[id_]) + 0.2 * timeliness[id_], entries, found, timeliness[id_] == 1, parts[2][id_])
         )
     matches.sort(key=lambda match: (match.score, match.entries[0].sent_at), reverse=True)
     return Ranking(matches, {term.text: len(counts[term]) for term in terms})
@@ -94,21 +99,21 @@ def _entry_scores(store: Store, postings: dict[Term, list[Entry]]) -> tuple[dict
         searched = total - entries[-1].id + 1 if len(entries) >= _POSTINGS else total
         worth = term.boost * _idf(len(entries), searched) * (_K1 + 1)
         for entry in entries:
-            gains[entry][term] = worth / (1 + _K1 * (1 - _B + _B * entry.length / usual))
+            gains[entry][term] = (_OWN_WORDS if entry.role == "user" else 1) * worth / (1 + _K1 * (1 - _B + _B * entry.length / usual))
     by_place = {(entry.session_id, entry.id): gain for entry, gain in gains.items()}
     exchanges = {}
     for entry, gain in gains.items():
         together = dict(gain)
-        for step, share in ((-1, 0.75), (1, 0.75), (-2, 0.5), (2, 0.5)):
+        for step, share in _NEIGHBOURS:
             for term, value in by_place.get((entry.session_id, entry.id + step), {}).items():
                 together[term] = max(together.get(term, 0), share * value)
-        exchanges[entry] = sum(together.values())
+        exchanges[entry] = sum(together.values()) * sum(term.boost for term in together) ** _ALL_TERMS
     return {entry: sum(gain.values()) for entry, gain in gains.items()}, exchanges
 
 
 def _shortlist(by_words: dict[int, float], by_meaning: dict[int, float], timeliness: dict[int, float]) -> list[int]:
     top = max(by_words.values(), default=0) or 1
-    promise = {id_: (score / top + by_meaning[id_]) * (1 + 2 * timeliness[id_]) for id_, score in by_words.items()}
+    promise = {id_: (score / top + by_meaning[id_]) * (1 + _IN_PERIOD * timeliness[id_]) for id_, score in by_words.items()}
     return sorted(promise, key=lambda id_: (-promise[id_], -id_))[:_SESSIONS_RANKED]
 
 
@@ -119,7 +124,7 @@ def _session_scores(store: Store, counts: dict[Term, Counter[int]], shortlist: l
     for term, by_session in counts.items():
         worth = term.boost * _idf(len(by_session), total) * (_K1 + 1)
         for id_ in by_session.keys() & scores.keys():
-            scores[id_] += worth * by_session[id_] / (by_session[id_] + _K1 * (1 - _B + _B * lengths[id_] / usual))
+            scores[id_] += worth * by_session[id_] / (by_session[id_] + _K1 * (1 - _SESSION_B + _SESSION_B * lengths[id_] / usual))
     return scores
 
 

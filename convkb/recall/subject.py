@@ -10,61 +10,18 @@ from convkb.text.tokens import phrase, spellings
 
 _MOST_TERMS = 40
 _PIECE = re.compile(rf"[{HAN}]{{1,60}}|[^\W_{HAN}]+(?:[.+#'-][^\W_{HAN}]+)*")
-_QUESTION_WORDS = frozenset(
-    [
-        "请问",
-        "曾经",
-        "提到",
-        "提过",
-        "说过",
-        "聊过",
-        "聊到",
-        "聊了",
-        "问过",
-        "讲过",
-        "谈到",
-        "谈过",
-        "告诉",
-        "记得",
-        "来着",
-        "有关",
-        "关于",
-        "那位",
-        "哪位",
-        "哪天",
-        "哪家",
-        "哪种",
-        "哪本",
-        "几点",
-        "几号",
-        "多久",
-        "啥子",
-        "咋个",
-        "啷个",
-        "咋样",
-        "如何",
-        "为何",
-        "何时",
-        "当时",
-        "后来",
-        "那件",
-        "那次",
-        "那本",
-        "那天",
-        "一共",
-        "总共",
-        "事儿",
-        "对话",
-        "mention",
-        "mentioned",
-        "talk",
-        "talked",
-        "discuss",
-        "discussed",
-        "kind",
-        "type",
-    ]
+_ASKING = (
+    "请问 曾经 提到 提过 说过 聊过 聊到 聊了 问过 讲过 谈到 谈过 告诉 记得 来着 有关 关于 那位 那人 哪位 哪天 哪家 哪种 "
+    "哪本 几点 几号 多久 好多 啥子 咋个 啷个 咋样 如何 为何 何时 当时 后来 那件 那次 那本 那天 一共 总共 事儿 对话 "
+    "mention mentioned talk talked discuss discussed kind type"
 )
+_QUESTION_WORDS = frozenset(_ASKING.split())
+_GRAMMAR = frozenset(
+    "an and any are as at be been by can could did do does for from had has have he her hers him his how if in into is it "
+    "its many me much my of on or our she should some that the their them there these they this those to us was we were "
+    "what when where which who whom whose why will with would you your about".split()
+)
+_COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.15, 0.3
 _PARTICLES = frozenset(
     "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊"
 )
@@ -77,6 +34,8 @@ class Term(NamedTuple):
     """How much a match counts in ranking."""
     distinctness: float = 0.0
     """How much an answer is lacking without it; 0 for a term that only helps to rank."""
+    is_guessed: bool = False
+    """Two characters that may or may not be a word."""
 
 
 def terms_in(folded: str) -> list[Term]:
@@ -86,14 +45,14 @@ def terms_in(folded: str) -> list[Term]:
     for piece in _PIECE.findall(folded):
         is_chinese = "\u3400" <= piece[0] <= "\u9fff"
         found = _chinese_terms(piece) if is_chinese else _latin_terms(piece.removesuffix("'s"))
-        latin.append("" if is_chinese or not found else found[0].text)
+        latin.append(found[0].text if found and not is_chinese else "")
         for term in found:
             if term.boost > terms.get(term.text, term._replace(boost=0)).boost:
                 terms[term.text] = term
     for one, other in pairwise(latin):
         if one and other and f"{one} {other}" in folded:
             terms[f"{one} {other}"] = Term(
-                f"{one} {other}", f"({phrase(f'{one} {other}')} OR {phrase(one + other)})", 0.3
+                f"{one} {other}", f"({phrase(f'{one} {other}')} OR {phrase(one + other)})", _PHRASE
             )
     return sorted(terms.values(), key=lambda term: (-term.distinctness, -term.boost))[:_MOST_TERMS]
 
@@ -102,13 +61,15 @@ def _latin_terms(word: str) -> list[Term]:
     if word in _QUESTION_WORDS or "'" in word or (len(word) == 1 and not word.isdigit()):
         return []
     if word in vocabulary.stopwords():
-        return []
+        return [] if word in _GRAMMAR else [Term(word, phrase(word), _COMMON_WORD)]
     return [Term(word, _any_name(word), 1.0, vocabulary.weight(word) or 0.3)]
 
 
 def _chinese_terms(run: str) -> list[Term]:
-    terms, stretches = [], [""]
-    for word in lexicon.cut_short(run):
+    words, stretches = lexicon.cut_short(run), [""]
+    halves = (one + other for one, other in pairwise(words) if vocabulary.can_join(one) and vocabulary.can_join(other))
+    terms = [Term(word, phrase(word), 0.7, 0.5, True) for word in halves]
+    for word in words:
         weight = vocabulary.weight(word)
         if word in _QUESTION_WORDS or word in _PARTICLES or (len(word) > 1 and not weight and _is_empty(word)):
             stretches.append("")
@@ -117,10 +78,10 @@ def _chinese_terms(run: str) -> list[Term]:
         if len(word) > 1:
             terms.append(Term(word, _any_name(word), 1.0 if weight else 0.4, weight))
         else:
-            terms.append(Term(word, phrase(word), 0.5, weight))
+            terms.append(Term(word, phrase(word), _CHARACTER_ALONE, weight))
     for stretch in stretches:
-        terms += (Term(one + other, phrase(one + other), 0.45) for one, other in pairwise(stretch))
-        terms += (Term(character, phrase(character), 0.15) for character in stretch if character not in _PARTICLES)
+        terms += (Term(one + other, phrase(one + other), _PAIR) for one, other in pairwise(stretch))
+        terms += (Term(character, phrase(character), _CHARACTER) for character in stretch if character not in _PARTICLES)
     return terms
 
 

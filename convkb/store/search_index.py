@@ -33,10 +33,12 @@ class Scope(NamedTuple):
     role: str | None = None
 
 
-_MATCHING = """SELECT e.* FROM search_index CROSS JOIN index_entries e ON e.id = search_index.rowid
-    WHERE search_index MATCH :query AND e.sent_at >= :start AND e.sent_at < :end AND e.role = coalesce(:role, e.role)
-    AND (coalesce(:project, :source) IS NULL OR EXISTS (SELECT 1 FROM sessions s WHERE s.id = e.session_id
-        AND s.source = coalesce(:source, s.source) AND instr(lower(coalesce(s.project, '')), lower(coalesce(:project, '')))))"""
+IN_SCOPE = """e.sent_at >= :start AND e.sent_at < :end AND e.role = coalesce(:role, e.role)
+    AND (coalesce(:project, :source) IS NULL OR EXISTS (SELECT 1 FROM sessions s
+        WHERE s.id = e.session_id AND s.source = coalesce(:source, s.source)
+        AND instr(lower(coalesce(s.project, '')), lower(coalesce(:project, '')))))"""
+_MATCHING = f"""SELECT e.* FROM search_index CROSS JOIN index_entries e ON e.id = search_index.rowid
+    WHERE search_index MATCH :query AND {IN_SCOPE}"""
 
 
 def best(store: Store, query: str, scope: Scope, limit: int, among_latest: int) -> list[Entry]:

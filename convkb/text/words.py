@@ -1,7 +1,7 @@
 """Cutting text into words, with jieba's Rust port. Loading it takes 0.1 s, so `ask` and `search` do without."""
 
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, pairwise
 
 import rjieba
 
@@ -15,8 +15,11 @@ def cut(text: str, user_dictionary: str = "") -> list[str]:
 
 
 def content_words(text: str, user_dictionary: str = "") -> list[str]:
-    """The words that say what a text is about, folded, in order and with repeats."""
-    return list(chain.from_iterable(map(_meanings, cut(fold(text), user_dictionary))))
+    """The words that say what a text is about, folded and with repeats."""
+    pieces = cut(fold(text), user_dictionary)
+    # jieba guesses an unknown word in one sentence and leaves it in halves in the next.
+    halves = compress(pairwise(pieces), map(all, pairwise(map(vocabulary.can_join, pieces))))
+    return list(chain.from_iterable(map(_meanings, chain(pieces, map("".join, halves)))))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,0 +1,56 @@
+"""The meaning of messages, as vectors."""
+
+from collections.abc import Iterable
+
+from convkb.store.connection import Store, listed
+from convkb.store.search_index import IN_SCOPE, Entry, Scope
+
+
+def missing(store: Store, limit: int) -> list[tuple[int, str]]:
+    """Id and opening of turns that have no vector, in the sessions that wait to be mined."""
+    return store.tuples(
+        """SELECT m.id, substr(m.text, 1, 1000) FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id
+        WHERE m.sent_at >= u.since AND m.origin != 'scheduled' AND m.id NOT IN (SELECT message_id FROM embeddings) LIMIT ?""",
+        (limit,),
+    )
+
+
+def count_missing(store: Store) -> int:
+    return len(missing(store, -1))
+
+
+def add(store: Store, rows: Iterable[tuple[int, bytes]]) -> None:
+    store.run_many("INSERT OR REPLACE INTO embeddings VALUES (?, ?)", rows)
+
+
+def drop(store: Store) -> None:
+    store.run("DELETE FROM embeddings")
+
+
+def latest(store: Store, scope: Scope, limit: int) -> list[tuple[int, bytes]]:
+    """Of each message, the id of its index entry and its vector."""
+    return store.tuples(
+        f"""SELECT e.id, v.vector FROM index_entries e CROSS JOIN embeddings v USING (message_id)
+        WHERE {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit""",
+        {"limit": limit, **scope._asdict()},
+    )
+
+
+def entries(store: Store, entry_ids: Iterable[int]) -> list[Entry]:
+    sql = "SELECT * FROM index_entries WHERE id IN (SELECT value FROM json_each(?))"
+    return store.rows(Entry, sql, (listed(entry_ids),))
+
+
+def of_messages(store: Store, message_ids: Iterable[int]) -> dict[int, bytes]:
+    sql = "SELECT message_id, vector FROM embeddings WHERE message_id IN (SELECT value FROM json_each(?))"
+    return dict(store.tuples(sql, (listed(message_ids),)))
+
+
+def of_openings(store: Store, episode_ids: Iterable[int]) -> list[tuple[int, bytes]]:
+    """The vectors of each episode's first two messages, by the episode's id."""
+    return store.tuples(
+        """SELECT e.id, v.vector FROM episodes e JOIN embeddings v ON v.message_id IN (SELECT id FROM messages
+            WHERE session_id = e.session_id AND sent_at >= e.started_at ORDER BY sent_at, position LIMIT 2)
+        WHERE e.id IN (SELECT value FROM json_each(?))""",
+        (listed(episode_ids),),
+    )
