@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.memory.meaning import Index, says
-from convkb.memory.wording import line_in
+from convkb.memory.wording import is_complaint, line_in
 from convkb.mining.cues import Cues
 from convkb.mining.kinds import RULES
 from convkb.mining.rules import Rules
@@ -100,10 +100,8 @@ def _candidate(env: Environment, cues: Cues, group: list[Insight], kinds: set[st
     is_worded_as_rule = cues.shows(folded, "preference")
     is_standing = cues.shows(folded, "standing") or (is_worded_as_rule and best.has("project"))
     is_errand = kinds & {"todo", "money"} or find_due(line, local(best.said_at, env.zone))
-    is_complaint = cues.shows(folded, "pain") and not is_worded_as_rule and best.kind != "lesson"
-    if cues.shows(folded, "todo") or (is_errand and not is_standing) or (is_complaint and not is_asked):
-        return None
-    if is_complaint and "pain" in kinds and not is_standing:
+    is_pain = "lesson" not in kinds and is_complaint(line, cues) and ("pain" in kinds or not is_asked)
+    if cues.shows(folded, "todo") or (is_errand and not is_standing) or is_pain:
         return None
     is_asked |= best.origin == "person"
     return Candidate(line, "asked" if is_asked else "standing" if is_standing else "repeated", [best])
@@ -136,10 +134,11 @@ def _are_one(one: Candidate, other: Candidate) -> bool:
 def _not_taken_back(lasting: list[Candidate], found: list[Insight]) -> Iterator[Candidate]:
     """Two lines that exclude each other must never both reach memory: the later one holds."""
     index = Index((candidate.text, place) for place, candidate in enumerate(lasting))
-    proposed = {insight.key for candidate in lasting for insight in candidate.said}
+    proposed = {insight.key: candidate.text for candidate in lasting for insight in candidate.said}
     overruled = set()
-    for later in lasting_statements(found):
-        for place in index.contradicted_by(later.quote) if later.key in proposed or later.has("reversal") else ():
+    for later in {*lasting_statements(found), *(candidate.said[-1] for candidate in lasting)}:
+        wordings = filter(None, (proposed.get(later.key), later.has("reversal") and later.quote))
+        for place in {place for wording in wordings for place in index.contradicted_by(wording)}:
             old = lasting[place]
             reaches = later.project == old.said[-1].project if old.scope == "workspace" else not later.has("project")
             if reaches and later.said_at > old.said[-1].said_at:

@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from rank_bm25 import BM25L
 
 from convkb.text.fold import fold
+from convkb.text.lexicon import look_up
 from convkb.text.similarity import coverage, likeness, mass
 from convkb.text.vocabulary import weight
 from convkb.text.words import content_words
@@ -20,7 +21,8 @@ _CANDIDATES = 8
 _FRAME = re.compile(
     r"从今往后|从现在起|从今以后|以后|今后|往后|下次|下回|一律|永远|每次|任何|不管|无论|甭管|所有|凡是|统一|默认|始终|总是|必须|务必|一定"
     r"|记住|记一下|记得|[这本该]个?(?:项目|仓库|工作区)里?|用户|喜欢|偏好|习惯|希望|要求|回答|回复|答复|使用|采用|改用|改成|换成|时候|禁止|严禁"
-    r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则|\b(?:from now on|going forward|always|never|remember|prefers?|users?|must|use|please"
+    r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则"
+    r"|\b(?:from now on|going forward|always|never|remember|prefers?|users?|must|use|please"
     r"|repl(?:y|ies)|answers?|respon(?:d|ses?)|this (?:project|repo)|avoid|instead|don'?t|do not|stop)\b"
 )
 _ALIASES = {
@@ -51,6 +53,8 @@ class Meaning(NamedTuple):
     refused: frozenset[str]
     """Those that stand after a negation."""
     retracted: frozenset[str]
+    topic: str | None
+    """The noun that it opens with, which limits where it holds."""
     subject: frozenset[str]
     choice: frozenset[str]
     """In 快递都用顺丰, 快递 is the subject and 顺丰 the choice."""
@@ -79,7 +83,7 @@ def meaning_of(text: str) -> Meaning:
     amounts = frozenset((unit, number.translate(_DIGITS)) for number, unit in _AMOUNT.findall(folded))
     steps = _FIRST.search(folded)
     order = (_words(steps[1]), _words(steps[2])) if steps else (frozenset[str](), frozenset[str]())
-    return Meaning(_words(folded), refused, retracted, subject, choice, amounts, order)
+    return Meaning(_words(folded), refused, retracted, _topic(folded), subject, choice, amounts, order)
 
 
 def says(old: str, new: str) -> bool:
@@ -88,17 +92,23 @@ def says(old: str, new: str) -> bool:
     if _bare(new) == _bare(old):
         return True
     is_alike = coverage(other.words, one.words) >= 0.75 or likeness(one.words, other.words) >= 0.62
-    return is_alike and not contradicts(old, new) and not _differ_in_subject(one, other)
+    # 注释用中文 does not say 都用中文, and 周报用表格 does not say 合同用表格.
+    is_narrower = _is_beside(one, other) and (other.words < one.words or _is_beside(other, one))
+    return is_alike and not is_narrower and not _are_opposed(one, other) and not contradicts(old, new)
 
 
 def contradicts(old: str, new: str) -> bool:
     one, other = meaning_of(old), meaning_of(new)
-    shared, alike = one.words & other.words, likeness(one.words, other.words)
+    alike = likeness(one.words, other.words)
     taken_back = (one.words - one.refused - one.retracted) & other.retracted
     if any(weight(word) >= 0.6 for word in taken_back) and (alike >= 0.2 or len(taken_back) == len(other.retracted)):
         return True
-    if _differ_in_subject(one, other):
-        return False
+    # A rule on a narrower topic is an exception, and both can hold.
+    return not _is_beside(one, other) and not _is_beside(other, one) and _are_opposed(one, other)
+
+
+def _are_opposed(one: Meaning, other: Meaning) -> bool:
+    shared, alike = one.words & other.words, likeness(one.words, other.words)
     flipped = shared & (one.refused ^ other.refused)
     if alike >= 0.5 and mass(flipped) >= 0.4 * mass(shared) > 0 and not shared & one.refused & other.refused:
         return True
@@ -157,9 +167,17 @@ def _beside_names(one: Meaning, other: Meaning) -> frozenset[str]:
     return one.choice & other.choice if name_each else frozenset()
 
 
-def _differ_in_subject(one: Meaning, other: Meaning) -> bool:
-    """周报用表格 and 合同不用表格 are two rules that can both hold."""
-    return bool(one.subject and other.subject and not one.subject & other.words and not other.subject & one.words)
+def _topic(folded: str) -> str | None:
+    opening = re.split(f"{_NEGATOR.pattern}|{_CHOOSES.pattern}|先", folded, maxsplit=1)[0]
+    first = next((word for word in content_words(_FRAME.sub(" ", opening)) if len(word) > 1), "")
+    entry = look_up(first)
+    is_noun = entry.part_of_speech[0] in "njl" or entry.part_of_speech == "vn" if entry else bool(first)
+    return first if is_noun and not any(first in group for group in _RIVALS) else None
+
+
+def _is_beside(one: Meaning, other: Meaning) -> bool:
+    """Whether the first has a topic that the second does not mention."""
+    return one.topic is not None and one.topic not in other.words
 
 
 def _are_rivals(one: Meaning, other: Meaning) -> bool:

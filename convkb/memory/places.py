@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.sources.registry import SOURCES, enabled_apps
+from convkb.sources.registry import enabled_apps
 from convkb.store.sessions import Session
 
 LARGE = 20_000
@@ -34,6 +34,10 @@ class Place(NamedTuple):
     cut: int | None = None
     """How many characters the app reads, if not all."""
 
+    @property
+    def workspace_folder(self) -> Path | None:
+        return self.path.parents[_RULES[self.app][1].count("/")] if self.scope == "workspace" else None
+
 
 class Assistant(NamedTuple):
     app: str
@@ -53,6 +57,13 @@ class Assistant(NamedTuple):
     @property
     def skills(self) -> Path:
         return self.root / "skills"
+
+    def skill_names(self, workspace: Place | None = None) -> set[str]:
+        """Of those installed for the person and, if given, in a workspace."""
+        folders = [self.skills]
+        if workspace and (cwd := workspace.workspace_folder):
+            folders += (cwd / own / "skills" for own in (f".{self.app}", ".codebuddy", ".agents"))
+        return {file.parent.name.lower() for folder in folders for file in folder.glob("*/SKILL.md")}
 
     def workspace(self, env: Environment, cwd: str | None) -> Place | None:
         """None for the home folder and for one that is gone or was on another system."""
@@ -75,17 +86,19 @@ def installed(env: Environment) -> list[Assistant]:
 
 
 def assistant_of(assistants: list[Assistant], session: Session | None) -> Assistant | None:
-    """The one that held the conversation. What was said to an app without a known memory goes to the first."""
-    own = [assistant for assistant in assistants if session and assistant.app == session.source]
-    if session and own and session.source == "openclaw" and session.cwd:
-        # Each of its agents has a workspace of its own, with the memory in it.
-        is_workspace = os.path.isabs(session.cwd) and os.path.isfile(os.path.join(session.cwd, "SOUL.md"))
-        return Assistant("openclaw", Path(session.cwd)) if is_workspace else own[0]
-    if session and len(own) > 1:
+    """The one that held the conversation."""
+    if session is None:
+        return next(iter(assistants), None)
+    if sum(assistant.app == session.source for assistant in assistants) > 1:
         pattern = f"projects/*/{glob.escape(Path(session.session).name)}.jsonl"
-        own.sort(key=lambda assistant: not any(assistant.root.glob(pattern)))
+        assistants = sorted(assistants, key=lambda assistant: not any(assistant.root.glob(pattern)))
+    return assistant_for(assistants, session.source, session.cwd)
+
+
+def assistant_for(assistants: list[Assistant], source: str, cwd: str | None) -> Assistant | None:
+    """What was said to an app whose memory is unknown goes to the first that is installed."""
+    own = [assistant for assistant in assistants if assistant.app == source]
+    # Each of OpenClaw's agents has a workspace of its own, with the memory in it.
+    if own and source == "openclaw" and cwd and os.path.isabs(cwd) and os.path.isfile(os.path.join(cwd, "SOUL.md")):
+        return Assistant(source, Path(cwd))
     return next(iter(own or assistants), None)
-
-
-def app_label(app: str) -> str:
-    return SOURCES[app].label

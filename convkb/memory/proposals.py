@@ -194,7 +194,7 @@ def _resolved(ids: list[str], written: str) -> str:
         shown = one_line(written, 40)
         raise ConvkbError(
             tr(
-                f"找不到编号为 {shown} 的那一条记忆建议，它可能已经写入或过期了。请从 convkb promote 的结果里复制编号。",
+                f"找不到编号为 {shown} 的记忆建议，可能已写入或过期。请从 convkb promote 的结果里复制编号。",
                 f"No single proposal has the id {shown}; it may be applied or too old. Copy one from convkb promote.",
             )
         )

@@ -15,7 +15,8 @@ _CLAUSE_END = re.compile(rf"[。!?;\n]+\s*|\.(?: +|$)|,(?!\d)\s*|:(?![\d\\/])\s*
 _RULE_CUES = ("standing", "project", "preference", "remember")
 _ASKS_TO_KEEP = re.compile(
     r"(?:对了|还有|另外|请|麻烦|你|要|得|也|帮我|给我|先|please |and )*"
-    r"(?:记(?:住|着|到起?|好|牢|上|一下|下来?|一笔|录一下)|牢记|备忘|别忘了|remember(?: that| this)?|keep in mind(?: that)?|note that)"
+    r"(?:记(?:住|着|到起?|好|牢|上|一下|下来?|一笔|录一下)|牢记|备忘|别忘了|[有定立]个规矩"
+    r"|remember(?: that| this)?|keep in mind(?: that)?|note that)"
     r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧])*"
 )
 _LIMITS = re.compile(
@@ -30,7 +31,8 @@ _MOVES_ON = re.compile(
     r"^(?:另外|对了|顺便|现在|接着|然后)?(?:帮我|再帮我|继续)|^(?:对了|顺便|现在先?|谢谢)|^(?:now|thanks)\b"
 )
 _POINTS_BACK = re.compile(
-    r"这样|这么|那样|那么[办做]|[按照用]着?(?:这|那|此|它|刚才|上面)|这[种类]的?(?:$|[就都别不])|\b(?:like (?:this|that)|(?:this|that) way|do (?:it|that))\b"
+    r"这样|这么|那样|那么[办做]|[按照用]着?(?:这|那|此|它|刚才|上面)|这[种类]的?(?:$|[就都别不])"
+    r"|\b(?:like (?:this|that)|(?:this|that) way|do (?:it|that))\b"
 )
 _QUESTION = re.compile(r"\?|(?:吗|呢|啥|什么|怎么办|咋办)\W*$")
 _POLITE = re.compile(r"能不能|可不可以|能否|[好行]吗|可以吗|\b(?:can|could|would) you\b")
@@ -70,6 +72,13 @@ def line_in(quote: str, cues: Cues) -> str | None:
         start = lead.end()
     line = as_line(quote[start:end])
     return line if len(line) <= LONGEST and _stands_alone(fold(line)) else None
+
+
+def is_complaint(line: str, cues: Cues) -> bool:
+    """In 每次导出都乱码 the word that would make it a standing rule only says how often it hurts."""
+    clauses = [clause.text for clause in _clauses(fold(line))]
+    lasting = [text for text in clauses if cues.shows(text, "standing")] or [fold(line)]
+    return all(cues.shows(text, "pain") and not cues.shows(text, "preference") for text in lasting)
 
 
 def as_line(text: str) -> str:

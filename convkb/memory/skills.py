@@ -1,0 +1,162 @@
+"""Skill drafts on disk: telling an edited one from convkb's own, checking one, and the edit that installs it."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.language import tr
+from convkb.memory import documents, places
+from convkb.memory.safe_edit import Edit, edit_for
+from convkb.mining.items import episode_named
+from convkb.store import episodes, sessions
+from convkb.store.connection import Store
+from convkb.store.episodes import Episode
+from convkb.text.display import one_line
+from convkb.text.fold import fold
+from convkb.text.keys import make_key
+from convkb.text.secrets import MASK, mask
+from convkb.text.similarity import coverage
+from convkb.text.words import content_words
+
+FILE_NAME = "SKILL.md"
+_MARKER = re.compile(r"<!-- convkb skill (r[0-9a-f]{16}) ([0-9a-f]{16}) -->\n?")
+_FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
+_FIELD = re.compile(r"([\w-]+):(?: +(.*))?")
+_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+
+
+class Check(NamedTuple):
+    name: str
+    passed: bool
+    detail: str
+
+
+class Installing(NamedTuple):
+    name: str
+    checks: list[Check]
+    edit: Edit | None
+    """None unless every check passed."""
+
+
+def drafts_folder(env: Environment) -> Path:
+    return env.diary / "_drafts"
+
+
+def draft_files(env: Environment) -> list[Path]:
+    return sorted(drafts_folder(env).glob(f"*/{FILE_NAME}"))
+
+
+def sealed(text: str, item_key: str) -> str:
+    """With a last line that names its recurring item and shows whether anyone has edited it since."""
+    return f"{text}<!-- convkb skill {item_key} {make_key('', text)} -->\n"
+
+
+def item_of(text: str) -> str | None:
+    marker = _MARKER.search(text)
+    return marker[1] if marker else None
+
+
+def is_edited(text: str) -> bool:
+    return text != sealed(_MARKER.sub("", text), item_of(text) or "")
+
+
+def preview_install(store: Store, env: Environment, written: str, app: str | None = None) -> Installing:
+    """For the assistant that did the work, unless `app` names another."""
+    text = documents.read(_draft_named(env, written)).text
+    fields, fault = _front_matter(text)
+    name, requests = fields.get("name", ""), _requests(store, text)
+    session = sessions.named(store, requests[-1].session) if requests else None
+    assistant = places.assistant_of([a for a in places.installed(env) if app in (None, a.app)], session)
+    if assistant is None:
+        raise ConvkbError(
+            tr(
+                "这台电脑上没有找到可以安装技能的助手。请先安装并打开一次那个助手。",
+                "No such assistant was found on this machine. Install it and start it once.",
+            )
+        )
+    installed = (
+        _front_matter(file.read_text("utf-8", "replace"))[0] for file in assistant.skills.glob(f"*/{FILE_NAME}")
+    )
+    is_taken = not fault and ((assistant.skills / name).exists() or any(f.get("name") == name for f in installed))
+    missed = [request.opening for request in requests if not _triggers(fields.get("description", ""), request)]
+    faults = {
+        tr("开头的名称和说明", "front matter"): fault,
+        tr("没有重名", "no name clash"): is_taken
+        and tr(
+            f"已经有叫 {name} 的技能，请改草稿里的 name", f"a skill is already called {name}; change the draft's name"
+        ),
+        tr("没有密码或密钥", "no secret"): (MASK in text or mask(text) != text)
+        and tr("草稿里有密码或密钥，请删掉那几处", "the draft holds a secret; remove it"),
+        tr("能被原来的请求触发", "matches the original requests"): 2 * len(missed) > len(requests)
+        and tr("请把这样的说法写回说明里：", "put requests like this back in its description: ")
+        + one_line(missed[0], 60),
+    }
+    checks = [Check(label, not found, found or "") for label, found in faults.items()]
+    if not requests:
+        checks[-1] = checks[-1]._replace(detail=tr("原来的对话已不在，没法核对", "not checked: they are gone"))
+    passed = all(check.passed for check in checks)
+    return Installing(name, checks, edit_for(assistant.skills / name / FILE_NAME, text) if passed else None)
+
+
+def _draft_named(env: Environment, written: str) -> Path:
+    drafts = {file.parent.name: file for file in draft_files(env)}
+    if written in drafts:
+        return drafts[written]
+    known = (
+        tr("现有的草稿：", "Drafts: ") + ", ".join(drafts)
+        if drafts
+        else tr("请先运行 ", "First run ") + "convkb skill draft"
+    )
+    raise ConvkbError(tr("没有叫 {} 的草稿。", "No draft is called {}. ").format(one_line(written, 60)) + known)
+
+
+def _front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The top-level fields, and what is wrong with them. Skills use only this much of YAML."""
+    block = _FRONT_MATTER.match(text)
+    fields: dict[str, str] = {}
+    for part in re.split(r"\n(?=\S)", block[1]) if block else ():
+        first, *rest = part.split("\n")
+        field = _FIELD.fullmatch(first.rstrip())
+        value = _scalar(field[2] or "", rest) if field else None
+        if field and value is not None:
+            fields[field[1]] = value
+        elif not first.startswith(("#", "- ")):
+            return fields, tr("这一行的格式不对：", "this line is not valid: ") + one_line(mask(first), 60)
+    if not _NAME.fullmatch(fields.get("name", "")) or len(fields["name"]) > 64:
+        return fields, tr(
+            "开头要有 name，只用小写字母、数字和连字符，最多 64 个",
+            "it needs a name of up to 64 lower-case letters, digits and hyphens",
+        )
+    if not 0 < len(fields.get("description", "")) <= 1024:
+        return fields, tr("开头要有 description，最多 1024 字", "it needs a description of up to 1024 characters")
+    return fields, ""
+
+
+def _scalar(value: str, continued: list[str]) -> str | None:
+    if value[:1] in ("", "|", ">"):
+        return " ".join(map(str.strip, continued))
+    value = " ".join([value, *map(str.strip, continued)]).strip()
+    if value.startswith('"'):
+        try:
+            return str(json.loads(value))
+        except ValueError:
+            return None
+    if value.startswith("'"):
+        return value[1:-1] if len(value) > 1 and value.endswith("'") else None
+    return None if ": " in value and value[0] not in "[{" else value
+
+
+def _requests(store: Store, text: str) -> list[Episode]:
+    key = item_of(text)
+    first = episode_named(store, key) if key else None
+    members = episodes.of_items(store, [first.item_id]) if first and first.item_id else []
+    return [episode for episode in members if episode.counted][-8:]
+
+
+def _triggers(description: str, request: Episode) -> bool:
+    """An assistant picks a skill by its description, so that is what has to share the request's words."""
+    wanted, offered = set(content_words(request.opening)), set(content_words(description))
+    return fold(one_line(request.opening, 40)) in fold(description) or coverage(wanted, offered) >= 0.3

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.machine import tool
+
+
+def do_report(machine, day, *more, steps=True):
+    calls = [
+        *tool("Read", call_id=f"read-{day}", file_path=f"销售{day}.xlsx"),
+        *more,
+        *tool("Bash", call_id=f"run-{day}", command="python summary.py"),
+        *tool("Write", call_id=f"write-{day}", file_path="周报.docx"),
+    ]
+    turns = [
+        "把门店销售表汇总成销售周报",
+        "我来汇总门店销售表。",
+        *(calls if steps else ()),
+        "销售周报的金额一律用万元",
+        "好",
+    ]
+    machine.say(f"week{day}", *turns, at=f"2026-07-{day}T09:00", title="汇总门店销售周报")
+
+
+@pytest.fixture
+def draft(machine):
+    do_report(machine, 10)
+    do_report(
+        machine,
+        17,
+        *tool("Bash", "No module named openpyxl", "failed-17", command="python summary.py"),
+        *tool("Bash", call_id="fix-17", command="pip install openpyxl"),
+    )
+    assert machine.json("skill", "draft")["drafts"] == []
+    do_report(machine, 24)
+    (found,) = machine.json("skill", "draft")["drafts"]
+    return Path(found["path"])
+
+
+def test_a_draft_is_made_of_what_happened(machine, draft):
+    assert draft.parent.parent == machine.store / "diary" / "_drafts"
+    front, triggers, workflow, failures, faq = draft.read_text("utf-8").split("\n## ")
+    assert front.startswith(f'---\nname: {draft.parent.name}\ndescription: "')
+    assert "把门店销售表汇总成销售周报" in triggers
+    assert [line.split("：")[0] for line in workflow.split("\n")[2:5]] == [
+        "1. Read，每次不同，例如",
+        "2. Bash",
+        "3. Write",
+    ]
+    assert "No module named openpyxl" in failures
+    assert "pip install openpyxl" in failures
+    assert "金额一律用万元" in faq
+
+
+def test_a_request_without_common_steps_gives_no_draft(machine):
+    for day in (10, 17, 24):
+        do_report(machine, day, steps=day == 10)
+    assert machine.json("skill", "draft")["drafts"] == []
+
+
+def test_an_edited_draft_is_never_overwritten(machine, draft):
+    do_report(machine, 27)
+    assert machine.json("skill", "draft")["drafts"][0]["state"] == "updated"
+    edited = draft.read_bytes() + "我的补充\n".encode()
+    draft.write_bytes(edited)
+    do_report(machine, 30)
+    assert machine.json("skill", "draft")["drafts"][0]["state"] == "edited"
+    assert draft.read_bytes() == edited
+
+
+def test_install_needs_a_yes_refuses_a_clash_and_can_be_undone(machine, draft):
+    name = draft.parent.name
+    target = machine.path / ".workbuddy" / "skills" / name / "SKILL.md"
+    assert machine.invoke("skill", "install", name).exit_code == 1
+    assert not target.exists()
+    machine.run("skill", "install", name, "--yes")
+    assert target.read_bytes() == draft.read_bytes()
+    assert "已经有叫" in machine.invoke("skill", "install", name, "--yes").stderr
+    machine.run("undo", "--yes")
+    assert not target.parent.exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "new", "complaint"),
+    [
+        (1, "name: ../elsewhere", "name"),
+        (2, 'description: "unclosed', "格式不对"),
+        (2, "description: 给照片调色", "写回说明"),
+        (4, "密码是 Abc12345!", "密码或密钥"),
+    ],
+)
+def test_a_faulty_draft_is_not_installed(machine, draft, line, new, complaint):
+    lines = draft.read_text("utf-8").split("\n")
+    draft.write_text("\n".join([*lines[:line], new, *lines[line + 1 :]]), "utf-8")
+    result = machine.invoke("skill", "install", draft.parent.name, "--yes")
+    assert result.exit_code == 1
+    assert complaint in result.stderr
+    assert not (machine.path / ".workbuddy" / "skills").exists()
