@@ -33,7 +33,7 @@ class Finished(NamedTuple):
 
 
 def find_program(env: Environment, name: str) -> str:
-    found = shutil.which(env.path(name) if name.startswith("~") else name, path=env.variables.get("PATH", ""))
+    found = shutil.which(name, path=env.variables.get("PATH", ""))
     if found is None:
         raise ConvkbError(
             tr(
@@ -41,7 +41,7 @@ def find_program(env: Environment, name: str) -> str:
                 f"The program {name} was not found. Install it, or check its name and path.",
             )
         )
-    return str(found)
+    return found
 
 
 def run_program(env: Environment, command: Sequence[str], given: bytes = b"", seconds: int = 60) -> Finished:

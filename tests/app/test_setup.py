@@ -113,7 +113,7 @@ def test_the_hook_runs_with_no_path_from_any_folder(machine, workbuddy):
     bare = {name: value for name, value in machine.variables().items() if name not in ("PATH", "CONVKB_HOME")}
     event = b'{"hook_event_name": "SessionStart", "session_id": "new"}'
     done = subprocess.run(line, shell=True, input=event, env=bare, cwd=machine.path, capture_output=True, check=True)
-    assert "给房东寄合同" in done.stdout.decode()
+    assert "给房东寄合同" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
 
 
 @pytest.mark.parametrize(

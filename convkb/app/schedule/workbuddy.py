@@ -21,7 +21,7 @@ class WorkBuddyAutomation(Scheduler):
             f"2. 名称“convkb 每周整理”，rrule {_WEEKLY}\n"
             "两个的提示词都是：\n"
             f"[convkb] 运行 {command} ，用三五行告诉我有什么变化、什么在等我决定。不要改动任何记忆文件。\n",
-            "[convkb] Use automation_update to make two automations (scheduleType=recurring; update any of that name):\n"
+            "[convkb] Use automation_update to make two automations (scheduleType=recurring; update existing ones):\n"
             f'1. "convkb daily", rrule {_DAILY}\n'
             f'2. "convkb weekly", rrule {_WEEKLY}\n'
             "The prompt of both is:\n"

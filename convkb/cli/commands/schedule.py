@@ -12,7 +12,7 @@ from convkb.language import tr
     "schedule",
     Help(
         "让电脑每天 23:00 和周日 21:00 自动整理。\n不加 --install 时只显示会装什么，不做改动。",
-        "Have cycle run daily at 23:00 and on Sundays at 21:00.\nWithout --install it only prints what it would install.",
+        "Have cycle run daily at 23:00 and on Sundays at 21:00.\nWithout --install it only prints what it would add.",
     ),
     "convkb schedule",
     "convkb schedule --install",
@@ -38,7 +38,8 @@ def command(name: str, install: bool, remove: bool, yes: bool, as_json: bool) ->
         if install or remove:
             raise BadInput(
                 tr(
-                    "WorkBuddy 的自动化只能在 WorkBuddy 里建立或删除。运行 convkb schedule --for workbuddy，把那段话发给它。",
+                    "WorkBuddy 的自动化只能在 WorkBuddy 里建立或删除。"
+                    "运行 convkb schedule --for workbuddy，把那段话发给它。",
                     "Only WorkBuddy can change its automations. Send it what convkb schedule --for workbuddy prints.",
                 )
             )

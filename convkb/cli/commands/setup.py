@@ -150,7 +150,7 @@ def _print_first_steps(stored: str, restart: list[str], offer_hooks: bool) -> No
         warn(
             tr(
                 "没有装 MCP 组件，所以没加 MCP 服务；有技能就能用。需要的话，运行 convkb mcp 看怎么装。",
-                "The [mcp] extra is missing, so no MCP entry was added; the skill is enough. convkb mcp says how to add it.",
+                "The [mcp] extra is missing, so MCP was left out; the skill is enough. convkb mcp says how to add it.",
             )
         )
 
@@ -174,7 +174,8 @@ def _no_assistant(env: Environment, names: list[str]) -> ConvkbError:
     places = "".join(f"  {app.roots(env)[0]}\n" for app in APPS if app.name in names)
     return ConvkbError(
         tr(
-            f"没找到助手。找过这些地方：\n{places}请先安装并打开一次助手，再运行 convkb setup。想先看看效果：convkb demo",
+            f"没找到助手。找过这些地方：\n{places}"
+            "请先安装并打开一次助手，再运行 convkb setup。想先看看效果：convkb demo",
             f"No assistant found. Looked in:\n{places}Install one and open it once, then run convkb setup. "
             "To look around first: convkb demo",
         )

@@ -1,0 +1,73 @@
+"""Which daily and weekly reports `cycle` still has to write.
+
+They follow from what arrived, not from the calendar: days spent switched off, a transcript that turns up late and a
+note on an earlier day are then all the same case.
+"""
+
+import json
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.store import arrivals, state
+from convkb.store.connection import Store
+from convkb.text.times import Period, local, stamp
+
+_STATE = "owed reports"
+# Years of history would otherwise become thousands of pages in the first night. `report` writes any of them.
+_DAYS_BEFORE_THE_FIRST_CYCLE = 30
+
+
+class _Account(NamedTuple):
+    not_before: str
+    message_id: int
+    looked_at: str
+    owed: list[list[str]]
+    """The first and last day of each."""
+
+
+def take_in_arrivals(store: Store, env: Environment) -> int:
+    """Returns how many messages are new since the last time."""
+    with store.transaction():
+        account = _read(store, env)
+        moments = arrivals.moments_touched(store, account.message_id, account.looked_at, account.not_before)
+        days = {local(moment, env.zone).date() for moment in moments}
+        periods = {period for day in days for period in (Period.of_days(day, day, env.zone), _week(env, day))}
+        owed = sorted({*map(tuple, account.owed), *(tuple(_spelled(period)) for period in periods)})
+        newest = arrivals.newest_message_id(store)
+        _write(store, _Account(account.not_before, newest, stamp(env.now), list(map(list, owed))))
+        return arrivals.messages_after(store, account.message_id)
+
+
+def due_reports(store: Store, env: Environment) -> list[Period]:
+    """Oldest first. A week waits for its Sunday."""
+    periods = (
+        Period.of_days(date.fromisoformat(first), date.fromisoformat(last), env.zone)
+        for first, last in _read(store, env).owed
+    )
+    return sorted((p for p in periods if p.last_day <= env.now.date()), key=lambda p: (p.last_day, p.days))
+
+
+def settle(store: Store, env: Environment, written: Period) -> None:
+    with store.transaction():
+        account = _read(store, env)
+        _write(store, account._replace(owed=[entry for entry in account.owed if entry != _spelled(written)]))
+
+
+def _week(env: Environment, day: date) -> Period:
+    return Period.week_of(day, env.zone)
+
+
+def _spelled(period: Period) -> list[str]:
+    return [period.first_day.isoformat(), period.last_day.isoformat()]
+
+
+def _read(store: Store, env: Environment) -> _Account:
+    if saved := state.get(store, _STATE):
+        return _Account(**json.loads(saved))
+    first_day = env.now.date() - timedelta(days=_DAYS_BEFORE_THE_FIRST_CYCLE)
+    return _Account(_week(env, first_day).stamps[0], 0, "", [])
+
+
+def _write(store: Store, account: _Account) -> None:
+    state.put(store, _STATE, json.dumps(account._asdict()))

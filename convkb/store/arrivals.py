@@ -1,0 +1,30 @@
+"""What has come into the store since an earlier look."""
+
+from convkb.store.connection import Store
+
+
+def newest_message_id(store: Store) -> int:
+    """Ids only grow, so a greater one arrived later, whenever it was said."""
+    newest: int = store.value("SELECT coalesce(max(id), 0) FROM messages")
+    return newest
+
+
+def messages_after(store: Store, message_id: int) -> int:
+    count: int = store.value(
+        """SELECT count(*) FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
+        WHERE m.id > ? AND m.origin != 'scheduled'""",
+        (message_id,),
+    )
+    return count
+
+
+def moments_touched(store: Store, message_id: int, since: str, not_before: str) -> list[str]:
+    """The times of messages that arrived after `message_id`, and of all that was noted or marked from `since` on."""
+    return store.column(
+        """SELECT at FROM (
+            SELECT sent_at AS at FROM messages WHERE id > ?1
+            UNION SELECT about_at FROM notes WHERE created_at >= ?2
+            UNION SELECT said_at FROM verdicts JOIN insights ON key = target WHERE decided_at >= ?2
+        ) WHERE at >= ?3""",
+        (message_id, since, not_before),
+    )
