@@ -1,6 +1,7 @@
 """Setting up a plan, and recording progress and rests."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from math import ceil
 from typing import Any
@@ -17,11 +18,16 @@ from convkb.store.connection import Store
 from convkb.store.plans import Plan
 from convkb.text.display import one_line
 from convkb.text.fold import fold
+from convkb.text.periods import parse_when
 from convkb.text.times import Period, stamp
 
 _LONGEST_DAYS = 3660
 _MOST_UNITS = 100_000
 _QUIET_DAYS = 3
+_NAMES_A_MONTH = re.compile(
+    r"[\d一二三四五六七八九十] ?月|\d[-/.]\d|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)"
+)
+_LOOKS_AHEAD = timedelta(days=270)
 
 
 def set_plan(store: Store, env: Environment, name: str, **given: Any) -> Plan:
@@ -61,6 +67,13 @@ def chosen(store: Store, env: Environment, name: str | None) -> Plan:
         names = tr("、", ", ").join(plan.name for plan in known)
         raise BadInput(tr(f"不知道是哪个计划，请写上名字（--plan）：{names}", f"Name one plan (--plan): {names}"))
     return found[0]
+
+
+def days_ahead(env: Environment, words: Sequence[str]) -> Period:
+    """Elsewhere 8月10日 is the last such day. For a plan it is the coming one, unless it has only just passed."""
+    text = fold(" ".join(words))
+    lacks_year = _NAMES_A_MONTH.search(text) and not re.search(r"年|\d{4}|year|last|next|[今明昨后]天|today", text)
+    return parse_when(words, env.now + _LOOKS_AHEAD if lacks_year else env.now)
 
 
 def no_plan_yet() -> str:

@@ -57,7 +57,8 @@ def _load(schedule: Schedule, events: list[Event], done: int, today: date, day: 
         if plan.when_quiet == "pause":
             return 0, tr(f"已有 {quiet} 天没有消息，按你的设置先暂停", f"{quiet} quiet days: paused, as you set it")
         reason = tr(f"已有 {quiet} 天没有消息，按你的设置减到最低量", f"{quiet} quiet days: eased, as you set it")
-        return plan.daily_min, reason
+        # With a minimum of none, easing off would be a pause.
+        return max(plan.daily_min, int(done < schedule.planned_by(day))), reason
     behind = schedule.planned_by(day - _DAY) - done
     share = schedule.planned_by(day) - schedule.planned_by(day - _DAY)
     days_left = schedule.days_from(day)

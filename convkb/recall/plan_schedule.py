@@ -40,7 +40,9 @@ class Schedule:
 
     def units_after(self, number: int) -> int:
         """How far the plan has come when Day `number` is done."""
-        return self.plan.units * number // max(1, len(self.days))
+        units, days = self.plan.units, max(1, len(self.days))
+        # A near-daily plan has something for Day 1; a chapter a week falls due at the end of its week.
+        return -(-units * number // days) if 2 * units > days else units * number // days
 
     def planned_by(self, day: date) -> int:
         return self.units_after(self.days_through(day))
@@ -55,6 +57,10 @@ class Schedule:
             first = spans.pop()[0] if spans and spans[-1][1] + _DAY == day else day
             spans.append((first, day))
         return spans
+
+    def rests_since(self, day: date) -> list[str]:
+        spans = (str(first) if first == last else f"{first} ~ {last}" for first, last in self.rests() if last >= day)
+        return [tr(f"{span} 休息", f"rest {span}") for span in spans]
 
     def amount(self, units: int) -> str:
         unit = self.plan.unit

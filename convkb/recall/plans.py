@@ -15,6 +15,7 @@ from convkb.store import plans
 from convkb.store.connection import Store
 from convkb.store.plans import Plan
 from convkb.text.display import one_line
+from convkb.text.keys import short
 
 _DAY = timedelta(days=1)
 _IN_CONTEXT = 5
@@ -77,10 +78,10 @@ class PlanState(NamedTuple):
         if not self.suggestion:
             return ""
         day, units, text, reason = self.suggestion
-        when = tr("今天", "Today") if day == self.today else str(day)
+        when = tr("今天", "Today") if day == self.today else tr(f"{day} ", str(day))
         load = tr(f"建议 {self.schedule.amount(units)}：{text}", f"{self.schedule.amount(units)}, {text}")
         load = load if units else tr("不安排新内容", "nothing new")
-        advice = tr(f"{when} {load}（{reason}）。", f"{when}: {load} ({reason}).")
+        advice = tr(f"{when}{load}（{reason}）。", f"{when}: {load} ({reason}).")
         if self.late_finish:
             late = self.late_finish
             advice += tr(f"每天按最高量也要到 {late} 才能完成。", f" Even at the daily maximum it ends on {late}.")
@@ -174,8 +175,7 @@ def _context(state: PlanState) -> list[str]:
     settings = [tr(f"每天 {limits}", f"{limits} a day"), state.quiet_rule]
     settings += [tr(f"语气：{plan.tone}", f"tone: {plan.tone}")] if plan.tone else []
     settings += [tr(f"发送时间 {plan.send_time}", f"send at {plan.send_time}")] if plan.send_time else []
-    rests = [(first, last) for first, last in state.schedule.rests() if (state.today - last).days <= 7]
-    settings += [tr(f"{first} ~ {last} 休息", f"rest {first} ~ {last}") for first, last in rests[:3]]
+    settings += state.schedule.rests_since(state.today - 7 * _DAY)[:3]
     lines = [
         tr(f"计划「{plan.name}」（{dates}）：{state.summary}。", f"Plan “{plan.name}” ({dates}): {state.summary}."),
         state.advice,
@@ -189,7 +189,9 @@ def _context(state: PlanState) -> list[str]:
         quote = tr(f"{event.day} 说：「{words}」", f"{event.day} said: “{words}”")
         lines.append(quote if event.is_quote else tr(f"{event.day} 记录：{words}", f"{event.day} noted: {words}"))
     for hook in sorted((h for h in state.hooks if h.status != "paid"), key=lambda h: h.status != "due")[:_IN_CONTEXT]:
-        about = ", ".join(filter(None, (hook.label, hook.due_text or str(hook.due_on or ""), hook.key[:9])))
+        about = tr("，", ", ").join(
+            filter(None, (hook.label, hook.due_text or str(hook.due_on or ""), short(hook.key)))
+        )
         lines.append(tr(f"钩子（{about}）：", f"Hook ({about}): ") + one_line(hook.question))
     for explained, heading in ((True, tr("已解释的概念：", "Explained: ")), (False, tr("还没解释：", "Unexplained: "))):
         if terms := [concept.term for concept in state.concepts if bool(concept.definition) == explained]:

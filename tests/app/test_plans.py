@@ -215,3 +215,21 @@ def test_removing_asks_first_and_clears_the_pages(plan):
     plan.run("plan", "remove", "国富论", "--yes")
     assert not any("国富论" in page(plan, name) for name in PAGES)
     assert plan.rows("SELECT * FROM plan_rests") == []
+
+
+def test_dates_without_a_year_look_ahead_and_day_1_has_a_text(machine):
+    machine.run("plan", "set", "国富论", "--units", 24, "--start", "8月10日", "--end", "9月8日")
+    machine.run("plan", "rest", "8月20日", "8月21日")
+    found = state(machine)
+    assert [found["settings"][name] for name in ("first_day", "last_day")] == ["2026-08-10", "2026-09-10"]
+    assert (found["status"], found["points"][0]["planned"]) == ("upcoming", 1)
+
+
+def test_a_forgotten_conversation_leaves_the_pages(plan):
+    plan.say("private", "第 2 章读完了，想起外婆的杂货铺", "真好。", at="2026-07-02T09:00")
+    on(plan, "07-02")
+    assert state(plan)["done"] == 2
+    assert "杂货铺" in page(plan, "reading-log.md")
+    plan.run("forget", "private", "--yes")
+    assert "杂货铺" not in page(plan, "reading-log.md")
+    assert state(plan)["done"] == 0

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from datetime import date
 from typing import Any, BinaryIO
 
 import click
@@ -84,7 +83,8 @@ def set_plan(
 ) -> None:
     if end and days is not None:
         raise BadInput(tr("--end 和 --days 只写一个就行。", "Give --end or --days, not both."))
-    first, last = _day(start), parse_when([end], environment().now).last_day if end else None
+    first = plan_editing.days_ahead(environment(), [start]).first_day if start else None
+    last = plan_editing.days_ahead(environment(), [end]).last_day if end else None
     with caught_up() as current:
         store, env, _ = current
         last = last if days is None else plan_editing.last_of_days(store, env, name, first, days)
@@ -103,15 +103,15 @@ def set_plan(
     'convkb plan done 6 --on yesterday --remark "分工那段很有意思"',
 )
 @click.argument("unit", type=int, required=False)
-@_option("--on", metavar="DATE", zh="哪天读的，默认今天。", en="The day; today by default.")
+@_option("--on", default="today", metavar="DATE", zh="哪天读的，默认今天。", en="The day; today by default.")
 @_option("--remark", default="", metavar="TEXT", zh="顺便记一句。", en="Something to note with it.")
 @_which
 @json_option
-def done(unit: int | None, on: str | None, remark: str, name: str | None, as_json: bool) -> None:
+def done(unit: int | None, on: str, remark: str, name: str | None, as_json: bool) -> None:
     with caught_up() as current:
         store, env, _ = current
         plan = plan_editing.chosen(store, env, name)
-        plan_editing.record_done(store, env, plan, unit, _day(on) or env.now.date(), remark)
+        plan_editing.record_done(store, env, plan, unit, parse_when([on], env.now).first_day, remark)
         _show(current, as_json, plan)
 
 
@@ -150,7 +150,7 @@ def pace(remark: tuple[str, ...], name: str | None, as_json: bool) -> None:
 @_which
 @json_option
 def rest(when: tuple[str, ...], keep_end: bool, cancel: bool, name: str | None, as_json: bool) -> None:
-    period = parse_when(when, environment().now)
+    period = plan_editing.days_ahead(environment(), when)
     with caught_up() as current:
         plan = plan_editing.chosen(current.store, current.env, name)
         plan_editing.set_rest(current.store, plan, period, None if cancel else not keep_end)
@@ -195,7 +195,7 @@ def _show(current: Current, as_json: bool, only: Plan | None = None) -> None:
         return
     for state in shown:
         say(f"{state.plan.name}  {state.plan.first_day} ~ {state.schedule.last_day}", bold=True)
-        rests = (tr(f"{a} ~ {b} 休息", f"Rest: {a} ~ {b}") for a, b in state.schedule.rests() if b >= state.today)
+        rests = state.schedule.rests_since(state.today)
         hooks = (tr("该回收的钩子：", "Hook due: ") + one_line(h.question) for h in state.hooks if h.status == "due")
         for line in filter(None, (state.summary, state.advice, *rests, *hooks)):
             say(f"  {line}")
@@ -203,10 +203,6 @@ def _show(current: Current, as_json: bool, only: Plan | None = None) -> None:
         say(tr(f"阅读记录、概念、钩子、节奏和设置五页在 {env.notes}", f"The five pages are in {env.notes}"), dim=True)
     else:
         say(plan_editing.no_plan_yet())
-
-
-def _day(written: str | None) -> date | None:
-    return parse_when([written], environment().now).first_day if written else None
 
 
 def _lines(file: BinaryIO) -> list[str]:
