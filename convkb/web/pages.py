@@ -9,8 +9,8 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.memory import promotion, safe_edit
 from convkb.recall.ask import ask
-from convkb.views.dashboard import diaries
 from convkb.views.dashboard.conversation import conversations, opened
+from convkb.views.dashboard.diaries import diaries, html_of, pick, text_of
 from convkb.views.dashboard.history import history
 from convkb.views.dashboard.inbox import inbox
 from convkb.views.dashboard.loose_ends import loose_ends
@@ -82,7 +82,7 @@ def proposal_page(visit: Visit) -> str:
 @visited
 def undo_page(visit: Visit) -> str:
     undoing = safe_edit.preview_undo(visit.store, visit.env, request.args["id"])
-    return visit.page("undo", under="timeline", follows=False, undoing=undoing, diff=safe_edit.diff_of(undoing.edits))
+    return visit.page("undo", under="timeline", follows=False, undoing=undoing)
 
 
 @routes.get("/profile")
@@ -101,10 +101,11 @@ def timeline_page(visit: Visit) -> str:
 @routes.get("/diaries")
 @visited
 def diaries_page(visit: Visit) -> str:
-    names = diaries.diary_names(visit.store, visit.env)
-    name = request.args.get("name") or next(iter(names), None)
-    shown = [diaries.diary(visit.store, visit.env, name)] if name else []
-    return visit.page("diaries", diaries=shown, shelf=name and diaries.shelf_with(names, name))
+    written = diaries(visit.store, visit.env)
+    if not written:
+        return visit.page("diaries", diaries=[])
+    diary, shelf = pick(written, request.args.get("name", written[0].name))
+    return visit.page("diaries", diaries=[(diary, html_of(visit.store, text_of(diary), visit.run.site()))], shelf=shelf)
 
 
 @routes.get("/pulse")

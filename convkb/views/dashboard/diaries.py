@@ -1,8 +1,10 @@
 """The diaries that convkb has written, as HTML."""
 
 import re
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -13,62 +15,85 @@ from convkb.language import tr
 from convkb.store import pages
 from convkb.store.connection import Store
 from convkb.views.block import Document
+from convkb.views.dashboard.rendering import Site
 
+_DIARY, _TRANSCRIPT = "diary", "transcript"
+"""Recipes of recorded pages."""
 _ON_A_SHELF = 14
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
 _MARKER = re.compile(r"<!-- convkb.*?-->")
-_VAULT_LINK = re.compile(r"(?<!\\)\[\[(?:[^\]|\n]*\|)?([^\]\n]*)\]\]")
+_VAULT_LINK = re.compile(r"(?<!\\)\[\[([^\]|\n]*)(?:\|([^\]\n]*))?\]\]")
+_CLOSING_ID = re.compile(r" · ([imr][0-9a-f]{8})(?=</li>|</p>|\n)")
 
 
 class Diary(NamedTuple):
-    name: str
-    html: Markup
+    last_day: date
+    first_day: date
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
 
 
 class Shelf(NamedTuple):
-    """The names offered beside one diary, and where the shelves on either side begin."""
+    """The diaries offered beside one, and where the shelves on either side begin."""
 
-    names: list[str]
-    newer: str | None
-    older: str | None
-
-
-def shelf_with(names: list[str], name: str) -> Shelf:
-    start = names.index(name) // _ON_A_SHELF * _ON_A_SHELF
-    end = start + _ON_A_SHELF
-    return Shelf(names[start:end], names[start - 1] if start else None, names[end] if end < len(names) else None)
+    diaries: list[Diary]
+    newer: Diary | None
+    older: Diary | None
 
 
-def diary_names(store: Store, env: Environment) -> list[str]:
-    """Latest first."""
-    return sorted(_files(store, env), reverse=True)
+def diaries(store: Store, env: Environment) -> list[Diary]:
+    """Latest first. A period that is not over yet comes after today's."""
+    found, folder, today = [], env.diary, env.now.date()
+    for page in pages.everything(store):
+        maker, *days = page.recipe.split(" ")
+        if maker == _DIARY and page.path.parent == folder and page.path.is_file():
+            found.append(Diary(date.fromisoformat(days[1]), date.fromisoformat(days[0]), page.path))
+    return sorted(found, key=lambda diary: (min(diary.last_day, today), diary.first_day, diary.name), reverse=True)
 
 
-def diary(store: Store, env: Environment, name: str, with_own_lines: bool = True) -> Diary:
+def pick(written: list[Diary], name: str) -> tuple[Diary, Shelf]:
     """`name` is only looked up, never made into a path."""
-    path = _files(store, env).get(name)
-    if path is None:
+    place = next((place for place, diary in enumerate(written) if diary.name == name), None)
+    if place is None:
         raise ConvkbError(tr("没有这篇日记，可能已经被移走了。", "There is no such diary; it may have been moved."))
-    data = path.read_bytes()
-    document = Document.read(data)
-    text = data.decode(document.encoding, "surrogateescape")
-    if not with_own_lines:
-        text = text[len(document.before) : len(text) - len(document.after)]
-    return Diary(name, prose(_MARKER.sub("", _FRONT_MATTER.sub("", text)).encode(errors="replace").decode()))
+    start = place - place % _ON_A_SHELF
+    end = start + _ON_A_SHELF
+    newer, older = written[start - 1] if start else None, written[end] if end < len(written) else None
+    return written[place], Shelf(written[start:end], newer, older)
 
 
-def prose(markdown: str) -> Markup:
-    """No raw HTML and no images, and links are only their labels: a diary can load nothing and lead nowhere."""
+def text_of(diary: Diary) -> str:
+    """As it lies on disk, with the person's own lines."""
+    data = diary.path.read_bytes()
+    return _FRONT_MATTER.sub("", data.decode(Document.read(data).encoding, "replace"))
+
+
+def html_of(store: Store, markdown: str, site: Site) -> Markup:
+    html = _prose(_MARKER.sub("", markdown), _conversations(store, site) if site.live else {})
+    link = Markup(' · <a href="{}">{}</a>') if site.live else Markup()
+    return Markup(_CLOSING_ID.sub(lambda id_: link.format(site.show(id_[1]), tr("看原话", "source")), html))
+
+
+def _conversations(store: Store, site: Site) -> dict[str, str]:
+    """The address of each conversation, by the name of the transcript file to which diaries link."""
+    recipes = ((page.path.name, *page.recipe.partition(" ")) for page in pages.everything(store))
+    return {name: site.show(session) for name, maker, _, session in recipes if maker == _TRANSCRIPT}
+
+
+def _prose(markdown: str, addresses: dict[str, str]) -> str:
+    """No raw HTML, no images, and other links are only their labels: a diary loads nothing and leads nowhere else."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    tokens = parser.parse(_VAULT_LINK.sub(r"\1", markdown))
+    tokens = parser.parse(_VAULT_LINK.sub(lambda link: f"[{link[2] or link[1]}]({quote(link[1])})", markdown))
     for token in tokens:
         token.attrs.pop("style", None)
-        if token.children:
-            token.children = [child for child in token.children if not child.type.startswith("link_")]
-    return Markup(parser.renderer.render(tokens, parser.options, {}))
-
-
-def _files(store: Store, env: Environment) -> dict[str, Path]:
-    folder = env.diary
-    written = (page.path for page in pages.everything(store) if page.path.suffix == ".md")
-    return {path.stem: path for path in written if path.parent == folder and path.is_file()}
+        address = None
+        for child in token.children or ():
+            if child.type == "link_open":
+                address = addresses.get(unquote(str(child.attrs["href"])).rpartition("/")[2])
+                child.attrs = {"href": address} if address else {}
+            if child.type in ("link_open", "link_close") and not address:
+                child.tag = "span"
+    return str(parser.renderer.render(tokens, parser.options, {}))

@@ -12,6 +12,7 @@ from convkb.store.connection import Store
 _PLANS = 4
 _LISTED = 5
 _BARE_REPORT_LENGTH = 16
+_URGENCY = {"paid": 0, "planted": 1, "due": 2}
 
 
 class PlanChart(NamedTuple):
@@ -27,7 +28,7 @@ class PlanChart(NamedTuple):
 
 def plan_charts(store: Store, env: Environment) -> list[PlanChart]:
     """Unfinished plans first, then the latest."""
-    states = sorted(plan_states(store, env)[::-1], key=lambda state: state.status == "finished")
+    states = sorted(plan_states(store, env), key=lambda s: (s.status != "finished", s.plan.first_day), reverse=True)
     return [_chart(state) for state in states[:_PLANS]]
 
 
@@ -45,6 +46,6 @@ def _chart(state: PlanState) -> PlanChart:
         line(point.planned for point in state.points),
         line(point.actual for point in state.points if point.actual is not None),
         [(round(day * width, 2), round(width, 2)) for day, point in enumerate(state.points) if point.is_rest],
-        sorted(state.hooks[::-1], key=lambda hook: ("due", "planted", "paid").index(hook.status))[:_LISTED],
+        sorted(state.hooks, key=lambda hook: (_URGENCY[hook.status], hook.planted_on), reverse=True)[:_LISTED],
         telling[::-1][:_LISTED],
     )

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from convkb.config.environment import Environment
 from convkb.store.connection import Store
-from convkb.views.dashboard.diaries import diary, diary_names
+from convkb.views.dashboard.diaries import Diary, html_of
 from convkb.views.dashboard.history import history
 from convkb.views.dashboard.inbox import inbox
 from convkb.views.dashboard.loose_ends import loose_ends
@@ -16,10 +16,9 @@ from convkb.views.dashboard.portrait import portrait
 from convkb.views.dashboard.rendering import STATIC, Site, render
 from convkb.views.dashboard.week import week_of
 
-_DIARIES = 7
 
-
-def still_page(store: Store, env: Environment) -> str:
+def still_page(store: Store, env: Environment, diaries: dict[Diary, str]) -> str:
+    """`diaries` holds the Markdown of each."""
     style, week = (STATIC / "dashboard.css").read_text("utf-8"), week_of(store, env)
     if not week.session_count and week.earlier:
         week = week_of(store, env, week.earlier)  # the file has no way to turn back a week
@@ -33,8 +32,7 @@ def still_page(store: Store, env: Environment) -> str:
         piles=loose_ends(store, env),
         plans=plan_charts(store, env),
         inbox=inbox(store, env),
-        # Without the person's own lines: `forget` does not touch those, so they must not be copied.
-        diaries=[diary(store, env, name, with_own_lines=False) for name in diary_names(store, env)[:_DIARIES]],
+        diaries=[(diary, html_of(store, markdown, Site())) for diary, markdown in diaries.items()],
         portrait=portrait(store, env),
         history=history(store),
     )

@@ -1,4 +1,4 @@
-// Follows new conversations. Everything else on the dashboard is plain links and forms.
+// Follows new conversations and keeps the reader's place. Everything else on the dashboard is plain links and forms.
 "use strict";
 
 const PAUSE_MS = 2000;
@@ -27,7 +27,9 @@ function swap(fresh) {
 async function follow() {
   try {
     if (document.hidden) return;
-    const pulse = await (await fetch(document.body.dataset.pulse)).json();
+    const answer = await fetch(document.body.dataset.pulse);
+    if (answer.status === 403) throw new Error("another run has this port now");
+    const pulse = answer.ok ? await answer.json() : { stale: true, revision };
     status.dataset.state = pulse.stale ? "stale" : "live";
     if (pulse.revision === revision || !("follows" in document.body.dataset) || isInUse()) return;
     const response = await fetch(location.href);
@@ -48,3 +50,18 @@ document.addEventListener("keydown", (event) => {
     document.getElementById("question").select();
   }
 });
+
+// A button in a long list reloads the page; come back to the same place, for the eye and for the keyboard.
+const entries = () => [...document.querySelectorAll("#page .entry")];
+document.addEventListener("submit", (event) => {
+  const entry = entries().indexOf(event.target.closest(".entry"));
+  if (entry >= 0) sessionStorage.place = JSON.stringify({ path: location.pathname, y: scrollY, entry });
+});
+const place = JSON.parse(sessionStorage.place ?? "{}");
+sessionStorage.removeItem("place");
+if (place.path === location.pathname) {
+  scrollTo(0, place.y);
+  const entry = entries()[place.entry] ?? entries().at(-1);
+  entry?.setAttribute("tabindex", "-1");
+  entry?.focus({ preventScroll: true });
+}
