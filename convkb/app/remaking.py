@@ -1,14 +1,15 @@
 """After `forget`: making every generated file again from what is left, with no backup of what it held."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
 
-from convkb.app import amplifier, life_pages, profiling
-from convkb.app.dashboard import write_dashboard
+from convkb.app import amplifier, dashboard, drafting, life_pages, profiling
 from convkb.app.reporting import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, diary_text
 from convkb.config.environment import Environment
+from convkb.config.settings import read_own
 from convkb.errors import ConvkbError
+from convkb.memory import skills
 from convkb.store import pages, sessions
 from convkb.store.connection import Store
 from convkb.store.pages import Page
@@ -19,12 +20,14 @@ from convkb.views.pages import empty, write_file, write_page
 from convkb.views.trajectory import trajectory
 from convkb.views.working_notes import NOTES
 
+_DRAFT = "draft"
 # Jobs that write their own files, by recipe.
 _JOBS: dict[str, Callable[[Store, Environment], object]] = {
     amplifier.RECIPE: amplifier.write_critique,
     profiling.RECIPE: profiling.write_profile_pages,
     life_pages.RECIPE: life_pages.write_life_pages,
-    "dashboard": write_dashboard,
+    dashboard.RECIPE: dashboard.write_dashboard,
+    _DRAFT: drafting.draft_skills,
 }
 # A page links only to files that exist, so those that may go are settled first.
 _ORDER = (TRANSCRIPT, *texts.MAKERS, NOTE, TRAJECTORY, DIARY)
@@ -45,7 +48,7 @@ def remake_pages(store: Store, env: Environment) -> list[Path]:
             return False
 
     with store.locked():
-        present = [page for page in pages.everything(store) if page.path.is_file()]
+        present = list(_still_ours(store))
         others = [page for page in present if _maker(page) not in _ORDER]
         own = sorted((page for page in present if _maker(page) in _ORDER), key=lambda page: _ORDER.index(_maker(page)))
         changed = [page.path for page in others if attempt(_empty, page)]
@@ -57,6 +60,17 @@ def remake_pages(store: Store, env: Environment) -> list[Path]:
     if failures:
         raise failures[0]
     return changed
+
+
+def _still_ours(store: Store) -> Iterator[Page]:
+    """A skill draft that the person edited is their work, and there is no backup to bring it back from."""
+    for page in pages.everything(store):
+        if not page.path.is_file():
+            continue
+        if page.path.name != skills.FILE_NAME:
+            yield page
+        elif not skills.is_edited(read_own(page.path)):
+            yield page._replace(recipe=_DRAFT)
 
 
 def _maker(page: Page) -> str:

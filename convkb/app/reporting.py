@@ -74,7 +74,8 @@ def report(
     """When another convkb is still writing after `patience` seconds, the page is made but no file is."""
     warnings = check_length(env, period)
     material = Material(store, env, period, (out or env.diary).absolute())
-    page, written = material.folder / page_name(period), []
+    page = material.folder / page_name(period)
+    written: list[Written] = []
     with ExitStack() as held:
         try:
             held.enter_context(store.locked(patience))

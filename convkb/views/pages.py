@@ -46,7 +46,9 @@ class Written(NamedTuple):
     @property
     def notice(self) -> str | None:
         """What the command has to tell the person."""
-        return self.backup and tr(
+        if self.backup is None:
+            return None
+        return tr(
             f"{self.path.name} 里自动生成的部分被改过，旧文件已存到 {self.backup}。想保留的话请写在 convkb 标记之外。",
             f"The generated part of {self.path.name} had been edited; the old file is now {self.backup}. "
             "Write outside the convkb markers to keep your lines.",

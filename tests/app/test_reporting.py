@@ -2,9 +2,11 @@ import errno
 import os
 import re
 import webbrowser
+from datetime import datetime
 
 import pytest
 
+from convkb.app.demo import write_history
 from convkb.app.noting import NewNote, add_notes
 from convkb.store.connection import Store
 from tests.support.machine import Machine, tool
@@ -209,3 +211,17 @@ def test_remaking_leaves_no_forgotten_word_and_no_backup(machine, monkeypatch, t
     assert not [path for path, data in files(machine.path).items() if b"quuxword" in data]
     assert read(machine).endswith("我的话") and (LONG in read(machine)) != template_is_broken
     assert not (machine.store / "backups" / "pages").exists()
+
+
+def test_remaking_brings_back_other_jobs_pages_and_spares_an_edited_draft(machine):
+    write_history(machine.path, datetime.fromisoformat(machine.now))
+    machine.say("gone", "一段无关的对话")
+    machine.say("also-gone", "另一段无关的对话")
+    machine.run("skill", "draft")
+    machine.run("profile")
+    (draft,) = machine.store.rglob("SKILL.md")
+    machine.run("forget", "gone", "--yes")
+    assert "销售周报" in draft.read_text("utf-8") and (machine.store / "notes/user_model.md").exists()
+    draft.write_text(draft.read_text("utf-8") + "我加的一步\n", "utf-8")
+    machine.run("forget", "also-gone", "--yes")
+    assert "我加的一步" in draft.read_text("utf-8")

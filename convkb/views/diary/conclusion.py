@@ -97,9 +97,8 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
         "idea": tr("花十分钟，试试这个想法的最小一步：{}", "Spend ten minutes on the smallest trial of {}"),
         "need": tr("请助手先做一个最简单的版本：{}", "Ask the assistant for the simplest version of {}"),
     }
-    for insight in sorted(
-        material.of_kind(*steps)[::-1], key=lambda i: (i.status != "open", list(steps).index(i.kind))
-    ):
+    latest_first = material.of_kind(*steps)[::-1]
+    for insight in sorted(latest_first, key=lambda i: (i.status != "open", list(steps).index(i.kind))):
         if insight.status != "done":
             yield _resting_on(material, insight, steps[insight.kind].format(_quoted(insight.quote)))
 
