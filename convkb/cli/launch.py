@@ -8,5 +8,5 @@ from convkb.cli import main
 
 if __name__ == "__main__":
     assignments = list(takewhile(lambda word: "=" in word and word.partition("=")[0].isupper(), sys.argv[1:]))
-    os.environ.update(word.split("=", 1) for word in assignments)
+    os.environ.update(word.partition("=")[::2] for word in assignments)
     main(sys.argv[1 + len(assignments) :], prog_name="convkb")

@@ -1,6 +1,6 @@
 """Tools that only read. Their docstrings and signatures are what the model sees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -105,7 +105,7 @@ def proposals(
     return {"ids": chosen, "diff": preview.diff, "warnings": preview.warnings, "token": preview.token}
 
 
-def _entries(shown: showing.Shown) -> Iterator[Result]:
+def _entries(shown: showing.Shown) -> Iterator[Mapping[str, object]]:
     for message in shown.messages:
         parts = parts_of(message.text)
         for number, part in enumerate(parts, 1):

@@ -127,6 +127,25 @@ def test_a_file_that_is_not_understood_is_left_with_manual_steps(machine, workbu
     assert (workbuddy / "mcp.json").read_text() == content and (workbuddy / "skills/convkb/SKILL.md").exists()
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'mcp_servers = { a = { command = "a" } }\nmodel = "m"\n',
+        'mcp_servers.a.command = "a"\nmodel = "m"\n',
+        '[mcp_servers.a]\ncommand = "a"\n[tui]\nmodel = "m"\n[mcp_servers.b]\ncommand = "b"',
+    ],
+)
+def test_any_layout_of_toml_keeps_its_meaning(machine, content):
+    (config := machine.path / ".codex" / "config.toml").parent.mkdir()
+    config.write_text(content)
+    (plan,) = machine.json("setup", "--yes")["assistants"]
+    settings = tomllib.loads(config.read_text())
+    assert settings["mcp_servers"].pop("convkb", None) or plan["manual"]
+    assert settings == tomllib.loads(content)
+    machine.run("setup", "--remove", "--yes")
+    assert tomllib.loads(config.read_text()) == tomllib.loads(content)
+
+
 def test_half_an_emoji_in_their_settings_survives(machine, workbuddy):
     (workbuddy / "mcp.json").write_text(r'{"last": "\ud83d"}')
     machine.run("setup", "--yes")

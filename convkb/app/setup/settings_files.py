@@ -5,6 +5,7 @@ A file that is not shaped as expected raises ValueError.
 
 import json
 import re
+import tomllib
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,10 +24,15 @@ def with_json_server(text: str, command: Sequence[str] | None) -> str:
 
 
 def with_toml_server(text: str, command: Sequence[str] | None) -> str:
-    settings = tomlkit.parse(text)
-    if not _put_server(settings, "mcp_servers", command):
+    expected = tomllib.loads(text)
+    if not _put_server(expected, "mcp_servers", command):
         return text
-    new = tomlkit.dumps(settings)
+    document = tomlkit.parse(text)
+    _put_server(document, "mcp_servers", command)
+    new = tomlkit.dumps(document)
+    # Among dotted keys, a new table can swallow the lines below it.
+    if tomllib.loads(new) != expected:
+        raise ValueError("the layout cannot be kept")
     # tomlkit sets a table off with a blank line, and leaves that behind when the table goes.
     return new if command else re.sub(r"\n+\Z", "\n", new)
 
