@@ -74,7 +74,9 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
     source = SOURCES.get(cursor.source or found.source or "") or detect(found.path, _first_records(file))
     if source is None:
         first = next(lines.read(file, 0, 0), None)
-        reason = "encoding" if first and first.record == "encoding" else "unrecognised"
+        reason = "unrecognised"
+        if first and isinstance(first.record, str):
+            reason = "layout" if first.record == "broken" else first.record
         return Reading(task, fresh, [], [Skipped(found.path, 0, reason)] if first else [], True)
 
     reader = _reader(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))

@@ -54,12 +54,12 @@ def ingest(
 def _start_over(store: Store, env: Environment, recipes: dict[str, str], was_edited: bool, rebuild: bool) -> None:
     """Drop whatever a changed reader, rule or setting, or an edit from outside, has made untrustworthy."""
     with store.transaction():
-        if was_edited or rebuild or planning.MINING in recipes:
-            derived.drop(store)
         if was_edited or rebuild:
             derived.mend_archive(store)
             for session_id, _ in archive.working_directories(store):
                 archive.update_span(store, session_id)
+        if was_edited or rebuild or planning.MINING in recipes:
+            derived.drop(store)  # after mending, so that stand-in sessions are mined too
         if was_edited or rebuild or planning.READING in recipes:
             cursors.rewind(store)
             patterns = exclusions(env)

@@ -28,8 +28,6 @@ def _is_password(match: re.Match[str]) -> bool:
     if len(value) < 3 or re.fullmatch(_PLAIN_WORD, value.lower()) or re.match(_REFERENCE, value):
         return False
     if not link:
-        if match["secret"].startswith(("_", ".", "-", "/")):  # password_v2.py
-            return False
         return len(value) > 3 and any(character.isdigit() or character in "!@#$%^&*" for character in value)
     is_english_prose = link in ("is", "was", "to") and value.isalpha() and value.endswith(("ed", "ing", "ly"))
     return not is_english_prose and not (link == "to" and value.isalpha() and value.islower())
@@ -56,6 +54,7 @@ _PLAIN_WORD = (
 _REFERENCE = r"\$\{|os\.|process\.env|[a-z_]+(?:\.[a-z_]+)+[(\[]|/(?:home|Users|tmp|root|var)\b|\d\d?[-~]\d\d?$"
 _START = r"(?<![A-Za-z0-9])"
 _LINK = (
+    r"(?:(?:[_-][A-Za-z0-9]{1,12}+){1,3}+(?=[\"']? ?[:=])|(?![_./-]))"  # PASSWORD_DB=…, but not password_v2.py
     r"[\"'*`]{0,3}(?:[（(][^（()）\n]{1,12}[）)]| (?:for|of) [\w .@-]{1,30}?(?= (?:is|was) ))?[ \t]{0,3}"
     r"(?P<link>(?:(?:就|还|還|应该|已经|已|现在|我|都|也|默认){0,2}"
     r"(?:是|为|為|(?:修改|改|换|換|设置|設定|设|設|重置)了?[成为為]?了?)[ \t]?[:：]?"
