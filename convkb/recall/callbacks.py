@@ -1,18 +1,21 @@
 """Whether the person has had this problem before, and what fixed it. A wrong reminder is worse than none."""
 
 import heapq
+import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.config.settings import read_own
 from convkb.mining import speech
-from convkb.mining.items import occurrences
+from convkb.mining.evidence import evidence_in
+from convkb.mining.items import SUSPECTED, occurrences
 from convkb.mining.kinds import HURTING
+from convkb.mining.rules import Rules
 from convkb.recall import problems
 from convkb.recall.answer import Quote
 from convkb.store import episodes, insight_updates, insights
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
+from convkb.store.insights import KNOWLEDGE, Insight
 from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
 from convkb.text.times import shifted, stamp
@@ -20,10 +23,12 @@ from convkb.text.tokens import any_word
 from convkb.text.words import content_words
 
 _READ = 2000
-_KEY_WORDS, _PAINS_A_WORD, _PAINS_OPENED = 12, 40, 5
-_NO_ID_IS_HIGHER = 2**62
+_KEY_WORDS, _FOUND_A_WORD, _PAINS_OPENED = 12, 40, 5
+_ABOVE_ANY_ID = 2**62
 _JUST_NOW_DAYS = 1 / 24
 _ENOUGH_SHARED, _ALIKE = 1.1, 0.4
+# On four invented histories, wrong reminders began below 0.2, and for a turn that complains below 0.08.
+_CLOSE, _CLOSE_IF_HURTING = 0.25, 0.1
 
 
 class Callback(NamedTuple):
@@ -41,36 +46,60 @@ class Callback(NamedTuple):
 
 def callback(store: Store, env: Environment, text: str, session: str | None = None) -> Callback | None:
     """`session` is the conversation going on, which needs no reminding of itself."""
-    if speech.is_own_output(folded := fold(text[:_READ])) or speech.runs_convkb(folded):
+    text, rules = text[:_READ], Rules.of(env)
+    if speech.is_own_output(fold(text)) or speech.runs_convkb(fold(text)):
         return None
-    words = set(content_words(text[:_READ], read_own(env.user_dictionary)))
-    scored = (
-        (_likeness(words, pain), pain) for pain in _pains_with(store, words) if pain.session != session or not session
-    )
-    best = heapq.nlargest(_PAINS_OPENED, (pair for pair in scored if pair[0]), key=lambda p: (p[0], p[1].said_at))
-    found = [entry for _, pain in best if (entry := _told(store, env, pain))]
+    words = set(content_words(text, rules.user_dictionary))
+    key_words = heapq.nlargest(_KEY_WORDS, sorted(words), key=vocabulary.weight)
+    scored = [*_by_complaint(store, words, key_words), *_by_episode(store, words, key_words)]
+    scored = [(score, pain) for score, pain in scored if not session or pain.session != session]
+    if not scored:
+        return None
+    least = _CLOSE_IF_HURTING if evidence_in(text, (), rules).of("pain") >= SUSPECTED else _CLOSE
+    close = [(score, pain) for score, pain in scored if score >= least]
     # The complaint that is being made right now may already be in the store.
     just_now = shifted(stamp(env.now), -_JUST_NOW_DAYS)
-    earlier = (entry for entry in found if entry.problem.sent_at < just_now)
-    return next((entry for entry in found if entry.fix), None) or next(earlier, None)
+    found = [
+        (score, entry)
+        for score, pain in heapq.nlargest(_PAINS_OPENED, close, key=lambda pair: (pair[0], pair[1].said_at))
+        if (entry := _told(store, env, pain)) and (entry.fix or entry.problem.sent_at < just_now)
+    ]
+    # A fix is worth more than a slightly better match.
+    return max(found, key=lambda pair: pair[0] * (1.5 if pair[1].fix else 1))[1] if found else None
 
 
-def _pains_with(store: Store, words: set[str]) -> list[Insight]:
+def _by_complaint(store: Store, words: set[str], key_words: list[str]) -> Iterator[tuple[float, Insight]]:
     """Word by word, so that a rare one reaches back years however common the others are."""
-    ids: set[int] = set()
-    for word in heapq.nlargest(_KEY_WORDS, sorted(words), key=vocabulary.weight):
-        query = " OR ".join(any_word([word], kind) for kind in HURTING)
-        ids.update(insight_updates.latest_with(store, query, _NO_ID_IS_HIGHER, _PAINS_A_WORD))
-    return [pain for pain in insights.by_id(store, ids) if pain.kind in HURTING]
+    queries = (" OR ".join(any_word([word], kind) for kind in HURTING) for word in key_words)
+    ids = {id_ for query in queries for id_ in insight_updates.latest_with(store, query, _ABOVE_ANY_ID, _FOUND_A_WORD)}
+    for pain in insights.by_id(store, ids):
+        known = set(pain.words.split())
+        if (
+            pain.kind in HURTING
+            and _is_enough(words & known)
+            and (alike := similarity.likeness(words, known)) >= _ALIKE
+        ):
+            yield alike, pain
 
 
-def _likeness(words: set[str], pain: Insight) -> float:
-    """0 unless they share two separate words: one only names a subject, not what went wrong with it."""
-    known = set(pain.words.split())
-    shared = words & known
+def _by_episode(store: Store, words: set[str], key_words: list[str]) -> Iterator[tuple[float, Insight]]:
+    """People rarely complain twice in the same words, but often in words that came up while it was being solved."""
+    ids = {i for word in key_words for i in episodes.latest_with(store, any_word([word]), _ABOVE_ANY_ID, _FOUND_A_WORD)}
+    length, closeness = math.hypot(*map(vocabulary.weight, words)), {}
+    for episode in episodes.by_id(store, ids):
+        known = episode.words()
+        if _is_enough(shared := words & known.keys()):
+            product = sum(vocabulary.weight(word) * known[word] for word in shared)
+            closeness[episode] = product / (length * math.hypot(*known.values()))
+    for occurrence in occurrences(store, heapq.nlargest(_FOUND_A_WORD, closeness, key=closeness.__getitem__)):
+        if occurrence.strength(*HURTING) >= KNOWLEDGE and (pain := problems.complaint_in(occurrence)):
+            yield closeness[occurrence.episode], pain
+
+
+def _is_enough(shared: set[str]) -> bool:
+    """Two separate words: one only names a subject, not what went wrong with it."""
     separate = [word for word in shared if not any(word != other and word in other for other in shared)]
-    likeness = similarity.likeness(words, known)
-    return likeness if len(separate) > 1 and similarity.mass(separate) >= _ENOUGH_SHARED and likeness >= _ALIKE else 0
+    return len(separate) > 1 and similarity.mass(separate) >= _ENOUGH_SHARED
 
 
 def _told(store: Store, env: Environment, pain: Insight) -> Callback | None:

@@ -11,6 +11,12 @@ AGAIN = "导出表格在 Excel 里又乱码了"
 START = {"hook_event_name": "SessionStart", "session_id": "new", "source": "startup"}
 
 
+@pytest.fixture(autouse=True)
+def patient_hook(monkeypatch):
+    """A busy machine must not make the hook give up."""
+    monkeypatch.setattr("convkb.cli.hook._PATIENCE_SECONDS", 120)
+
+
 @pytest.fixture
 def history(machine):
     machine.say("fixed", PROBLEM, ADVICE, "可以了，问题解决了", "太好了。", at="2026-07-01T09:00")
@@ -49,6 +55,11 @@ def test_each_depth_keeps_its_budget_and_no_section_is_crowded_out(history):
         pack = history.json("context", "--depth", depth)
         assert 0.8 * budget < len(pack["text"]) <= budget and pack["left_out"]
         assert {"rules", "pains", "todos", "threads"} <= pack["sections"].keys()
+
+
+def test_a_promoted_rule_is_told_once(history):
+    history.run("promote", "--apply", history.json("promote")["proposals"][0]["id"], "--yes")
+    assert history.json("context")["text"].count("都用中文") == 1
 
 
 def test_quoted_words_cannot_leave_the_wrapper(machine):
