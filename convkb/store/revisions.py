@@ -9,7 +9,7 @@ class Revisions:
     """SQLite counts other connections' commits for each connection, so this keeps an idle one open."""
 
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         self._in_use = threading.Lock()
 
     def current(self) -> int:

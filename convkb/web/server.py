@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-import waitress
+from waitress.server import create_server
 
 from convkb.app.catch_up import current
 from convkb.config.environment import Environment
@@ -45,7 +45,7 @@ def serve(env: Environment, port: int, progress: Progress, on_ready: Callable[[s
         port = listener.getsockname()[1]
         guard = Guard(application(Run(env, revisions, _WarningOnce(progress))), port, env.settings["language"])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = waitress.create_server(guard, sockets=[listener], max_request_body_size=_LARGEST_REQUEST)
+        server = create_server(guard, sockets=[listener], max_request_body_size=_LARGEST_REQUEST)
         on_ready(f"http://{_LOOPBACK}:{port}/{guard.token}/", port)
         server.run()
 

@@ -121,3 +121,14 @@ def test_a_strategy_waits_in_the_inbox_and_then_stands_in_profile_and_timeline(m
     assert change.strategy.id not in served.send("inbox").text
     assert change.strategy.text in served.send("profile").text
     assert "你采纳了" in served.send("timeline").text
+
+
+def test_forgetting_beside_a_running_server_leaves_no_word_and_is_noticed(machine, serve):
+    machine.say("rent", PRIVATE, "好的。")
+    served = serve()
+    before = served.send("pulse").text
+    assert served.send("pulse").text == before
+    machine.run("forget", "rent", "--yes")
+    assert served.send("pulse").text != before
+    assert served.send("show?id=rent").status == 404
+    assert not any("房东".encode() in file.read_bytes() for file in machine.store.glob("convkb.db*"))
