@@ -27,6 +27,8 @@ _EVERY_PROJECT = re.compile(
     r"|\b(?:(?:all|any|every) (?:my )?(?:projects?|repos?)|everywhere|globally)"
 )
 _ANYWHERE = re.compile(r"(?:不管|无论|甭管|不论)[^,。 ]{0,4}(?:啥|什么|哪)|任何(?:时候|情况)|凡是[替帮给]我")
+# 把标题统一改成黑体 is a task at hand, unless it also looks ahead.
+_TASK = re.compile(r"^(?!.*(?:[以今往之]后|从今|下[次回]|每[次回]|永远))(?:请|你|再|先|现在)*(?:帮我|把|将)")
 # How the assistant talks to the person, and who they are, hold in every project.
 _PERSONAL = re.compile(
     r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给]我|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
@@ -99,6 +101,7 @@ def _candidate(env: Environment, cues: Cues, group: list[Insight], kinds: set[st
     folded = fold(line)
     is_worded_as_rule = cues.shows(folded, "preference")
     is_standing = cues.shows(folded, "standing") or (is_worded_as_rule and best.has("project"))
+    is_standing &= not _TASK.search(folded)
     is_errand = kinds & {"todo", "money"} or find_due(line, local(best.said_at, env.zone))
     is_pain = "lesson" not in kinds and is_complaint(line, cues) and ("pain" in kinds or not is_asked)
     if cues.shows(folded, "todo") or (is_errand and not is_standing) or is_pain:
@@ -137,7 +140,7 @@ def _not_taken_back(lasting: list[Candidate], found: list[Insight]) -> Iterator[
     proposed = {insight.key: candidate.text for candidate in lasting for insight in candidate.said}
     overruled = set()
     for later in {*lasting_statements(found), *(candidate.said[-1] for candidate in lasting)}:
-        wordings = filter(None, (proposed.get(later.key), later.has("reversal") and later.quote))
+        wordings = filter(None, (proposed.get(later.key), later.quote if later.has("reversal") else None))
         for place in {place for wording in wordings for place in index.contradicted_by(wording)}:
             old = lasting[place]
             reaches = later.project == old.said[-1].project if old.scope == "workspace" else not later.has("project")

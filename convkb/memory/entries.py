@@ -70,7 +70,12 @@ def rewritten(text: str, replacements: Mapping[Entry, str]) -> str:
 
 def appended(text: str, lines: Iterable[str]) -> str:
     added = "".join(f"- {line}\n" for line in lines)
-    return text + ("\n" if added and text and not text.endswith("\n") else "") + added
+    if not added or not text:
+        return text + added
+    ended = text if text.endswith("\n") else text + "\n"
+    # After prose or a numbered step, a blank line keeps the new list apart from it.
+    last = ended[:-1].rpartition("\n")[2].strip()
+    return ended + ("\n" if last and last[0] not in "-*+" else "") + added
 
 
 def _entries(place: Place, text: str) -> Iterator[Entry]:

@@ -20,7 +20,7 @@ _CANDIDATES = 8
 # Words that make a sentence a rule, and do not tell one rule from another.
 _FRAME = re.compile(
     r"从今往后|从现在起|从今以后|以后|今后|往后|下次|下回|一律|永远|每次|任何|不管|无论|甭管|所有|凡是|统一|默认|始终|总是|必须|务必|一定"
-    r"|记住|记一下|记得|[这本该]个?(?:项目|仓库|工作区)里?|用户|喜欢|偏好|习惯|希望|要求|回答|回复|答复|使用|采用|改用|改成|换成|时候|禁止|严禁"
+    r"|记住|记一下|记得|[这本该]个?(?:项目|仓库|工作区|课题)里?|用户|喜欢|偏好|习惯|希望|要求|回答|回复|答复|使用|采用|改用|改成|换成|时候|禁止|严禁"
     r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则"
     r"|\b(?:from now on|going forward|always|never|remember|prefers?|users?|must|use|please"
     r"|repl(?:y|ies)|answers?|respon(?:d|ses?)|this (?:project|repo)|avoid|instead|don'?t|do not|stop)\b"
@@ -33,7 +33,9 @@ _ALIASES = {
     "理由": re.compile(r"原因|依据"),
     "称呼": re.compile(r"[叫喊]我|称呼(?:我|用户)?为?|call (?:me|the user)"),
 }
-_CLAUSE = re.compile(r"[,。;!?:]|\. |(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])|(?=而不是)|(?=instead of)")
+_CLAUSE = re.compile(
+    r"[,。;!?:]|\. |(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])| (?=别|不[要许准])|(?=而不是|instead of)"
+)
 _NEGATOR = re.compile(
     r"不(?![管论过然同错仅少])|(?<![分特区识级类性个告])别(?![人的名])|勿|禁止|严禁|避免|讨厌|无需|莫"
     r"|\b(?:never|not|no|don'?t|avoid|without|stop|instead of)\b"
@@ -53,11 +55,12 @@ class Meaning(NamedTuple):
     refused: frozenset[str]
     """Those that stand after a negation."""
     retracted: frozenset[str]
-    topic: str | None
-    """The noun that it opens with, which limits where it holds."""
+    topic: frozenset[str]
+    """What it opens with, which limits where it holds."""
     subject: frozenset[str]
     choice: frozenset[str]
     """In 快递都用顺丰, 快递 is the subject and 顺丰 the choice."""
+    verb: str
     amounts: frozenset[tuple[str, str]]
     order: tuple[frozenset[str], frozenset[str]]
     """What comes first, and what after it."""
@@ -65,25 +68,26 @@ class Meaning(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def meaning_of(text: str) -> Meaning:
-    folded = fold(text[:600])
+    folded = _CLAUSE.sub(",", fold(text[:600]))
     for name, pattern in _ALIASES.items():
         folded = pattern.sub(name, folded)
     refused, retracted, subject, choice = (frozenset[str]() for _ in range(4))
-    before = ""
-    for clause in filter(None, map(str.strip, _CLAUSE.split(folded))):
+    before = chosen_by = ""
+    for clause in filter(None, map(str.strip, folded.split(","))):
         if _TAKES_BACK.search(clause):
             retracted |= _words(clause)
         if negation := _NEGATOR.search(clause):
             # In 表格就别用了 the thing refused comes first.
             refused |= _words(clause[negation.end() :]) or _words(clause)
         elif not choice and (verb := _CHOOSES.search(clause)):
+            chosen_by = verb[0]
             named = verb.end() if verb[0] == "称呼" else verb.start()
             subject, choice = _words(clause[:named]) or _words(before), _words(clause[verb.end() :])
         before = clause
     amounts = frozenset((unit, number.translate(_DIGITS)) for number, unit in _AMOUNT.findall(folded))
     steps = _FIRST.search(folded)
     order = (_words(steps[1]), _words(steps[2])) if steps else (frozenset[str](), frozenset[str]())
-    return Meaning(_words(folded), refused, retracted, _topic(folded), subject, choice, amounts, order)
+    return Meaning(_words(folded), refused, retracted, _topic(folded), subject, choice, chosen_by, amounts, order)
 
 
 def says(old: str, new: str) -> bool:
@@ -112,8 +116,8 @@ def _are_opposed(one: Meaning, other: Meaning) -> bool:
     flipped = shared & (one.refused ^ other.refused)
     if alike >= 0.5 and mass(flipped) >= 0.4 * mass(shared) > 0 and not shared & one.refused & other.refused:
         return True
-    if likeness(one.subject, other.subject) >= 0.6 and one.choice - other.words and other.choice - one.words:
-        return likeness(one.choice - _beside_names(one, other), other.choice - _beside_names(one, other)) < 0.3
+    if _choose_otherwise(one, other):
+        return True
     ours, theirs = dict(one.amounts), dict(other.amounts)
     differs = any(ours[unit] != theirs[unit] for unit in ours.keys() & theirs.keys())
     is_swapped = one.order[0] & other.order[1] and one.order[1] & other.order[0]
@@ -154,30 +158,46 @@ def _terms(text: str) -> list[str]:
 
 
 def _words(folded: str) -> frozenset[str]:
-    return frozenset(word for word in content_words(_FRAME.sub(" ", folded)) if len(word) > 1)
+    return frozenset(word for word in content_words(_NEGATOR.sub(" ", _FRAME.sub(" ", folded))) if len(word) > 1)
 
 
 def _bare(text: str) -> str:
     return re.sub(r"[\s,。.;!*`]", "", fold(text))
 
 
-def _beside_names(one: Meaning, other: Meaning) -> frozenset[str]:
-    """What both choices share beside two different names, as 编码 in "用 gbk 编码" and "用 utf-8 编码"."""
-    name_each = all(any(word.isascii() for word in a.choice - b.words) for a, b in ((one, other), (other, one)))
-    return one.choice & other.choice if name_each else frozenset()
+def _choose_otherwise(one: Meaning, other: Meaning) -> bool:
+    """周报用中文 and 周报用表格 can both hold. Two choices exclude each other only if they are of one sort."""
+    ours, theirs = one.choice - other.words, other.choice - one.words
+    if not ours or not theirs:
+        return False
+    if not one.subject and not other.subject:  # use npm for packages
+        return len(ours) == len(theirs) == 1 and _is_name(*ours) and _is_name(*theirs) and len(one.choice) > 1
+    if likeness(one.subject, other.subject) < 0.6:
+        return False
+    if other.verb[0] in "改换" or (one.verb[0] in "放存称" and one.verb[0] == other.verb[0]):
+        return True
+    are_names = any(map(_is_name, ours)) and any(map(_is_name, theirs))
+    # 蓝色 and 红色, 宋体 and 黑体
+    return are_names or any(word[-1] == rival[-1] for word in ours for rival in theirs)
 
 
-def _topic(folded: str) -> str | None:
-    opening = re.split(f"{_NEGATOR.pattern}|{_CHOOSES.pattern}|先", folded, maxsplit=1)[0]
-    first = next((word for word in content_words(_FRAME.sub(" ", opening)) if len(word) > 1), "")
-    entry = look_up(first)
-    is_noun = entry.part_of_speech[0] in "njl" or entry.part_of_speech == "vn" if entry else bool(first)
-    return first if is_noun and not any(first in group for group in _RIVALS) else None
+def _is_name(word: str) -> bool:
+    entry = look_up(word)
+    return entry is None or entry.part_of_speech[:2] in ("nr", "ns", "nt", "nz", "j")
+
+
+def _topic(folded: str) -> frozenset[str]:
+    """All that stands before the verb or negation, or else a noun in first place."""
+    opening, *rest = re.split(f"{_NEGATOR.pattern}|{_CHOOSES.pattern}|先", folded, maxsplit=1)
+    words = [word for word in content_words(_FRAME.sub(" ", opening)) if len(word) > 1]
+    entry = look_up(words[0]) if words else None
+    opens_with_noun = entry is None or entry.part_of_speech[0] in "njl"
+    return frozenset(words if rest else words[:opens_with_noun]).difference(*_RIVALS)
 
 
 def _is_beside(one: Meaning, other: Meaning) -> bool:
     """Whether the first has a topic that the second does not mention."""
-    return one.topic is not None and one.topic not in other.words
+    return bool(one.topic) and not one.topic & other.words
 
 
 def _are_rivals(one: Meaning, other: Meaning) -> bool:

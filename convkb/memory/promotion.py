@@ -70,8 +70,18 @@ def _provenance(proposal: Proposal, change: Change) -> Promotion:
     # The message that the wording was taken from: forgetting it has to empty this row too.
     worded = (said for said in reversed(proposal.quotes) if proposal.text[:12] in " ".join(said.quote.split()))
     said = next(worded, proposal.quotes[-1] if proposal.quotes else None)
-    source = (said.key, said.message, said.session) if said else (None, None, None)
-    return Promotion(proposal.id, change.key, proposal.text, proposal.scope, proposal.target, *source, change.made_at)
+    insight, message, session = (said.key, said.message, said.session) if said else (None, None, None)
+    return Promotion(
+        proposal.id,
+        change.key,
+        proposal.text,
+        proposal.scope,
+        proposal.target,
+        insight,
+        message,
+        session,
+        change.made_at,
+    )
 
 
 def _refuse_excess(memory: Memory, text: str, lines: list[str]) -> None:

@@ -17,7 +17,7 @@ _ASKS_TO_KEEP = re.compile(
     r"(?:对了|还有|另外|请|麻烦|你|要|得|也|帮我|给我|先|please |and )*"
     r"(?:记(?:住|着|到起?|好|牢|上|一下|下来?|一笔|录一下)|牢记|备忘|别忘了|[有定立]个规矩"
     r"|remember(?: that| this)?|keep in mind(?: that)?|note that)"
-    r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧])*"
+    r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧]|(?<=了)[没吗])*"
 )
 _LIMITS = re.compile(
     r"(?:时候?|的话|里面?|方面|以外|之外|除外|例外)$|^(?:如果|要是|假如|只要|只有|只在|仅|凡是|除[了非]|但|不过|对于|关于|遇到|涉及|[给跟对][^我你了])"
@@ -110,7 +110,8 @@ def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
     first = anchor
     while first:
         earlier, rule = clauses[first - 1], " ".join(clause.text for clause in clauses[first : last + 1])
-        leads_in = earlier.sentence == clauses[first].sentence and not _CHATTER.search(earlier.text)
+        is_chatter = _CHATTER.search(earlier.text) and not earlier.text.startswith(("别", "不要", "不许", "don't"))
+        leads_in = earlier.sentence == clauses[first].sentence and not is_chatter
         if not (leads_in or _LIMITS.search(earlier.text) or not _stands_alone(rule)):
             break
         first -= 1
@@ -127,7 +128,8 @@ def _stands_alone(folded: str) -> bool:
     folded = _ASKS_TO_KEEP.sub(" ", folded)
     pointer = _POINTS_BACK.search(folded)
     if not pointer:
-        return bool(meaning_of(folded).words)
+        # 以后都直接说问题 has only everyday words, and is clear.
+        return bool(meaning_of(folded).words) or len(re.findall(f"[{HAN}]", folded)) >= 8
     clauses = _clauses(folded)
     others = [clause.text for clause in clauses if not clause.start <= pointer.start() < clause.end]
     return len(meaning_of(" ".join(others)).words) >= 2

@@ -69,6 +69,7 @@ def test_a_stale_token_writes_nothing(machine, memory):
         "每次导出都乱码，烦死了",
         "帮我总结这段通知：\n各位同事，请记住，以后所有报销单一律双面打印，并且必须在每月五日前交到财务室，逾期不再受理。",
         "我喜欢深色的封面",
+        "把所有标题统一改成黑体",
     ],
 )
 def test_never_proposed(machine, said):
