@@ -135,7 +135,7 @@ def _retract(store: Store, session_id: int, batch: Batch) -> list[str]:
 def _update_own(store: Store, session_id: int, again: list[Said]) -> list[str]:
     """Only the owner's copy of a record can change it. Returns the times at which the session changed."""
     stored = archive.stored(store, (said.key for said in again)) if again else {}
-    changed_at = []
+    changed_at: list[str] = []
     for said in again:
         old = stored[said.key]
         new = old._replace(origin=said.origin, sent_at=_time_of(said, old), position=said.position, text=said.text)

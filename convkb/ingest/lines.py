@@ -31,7 +31,8 @@ class Line(NamedTuple):
 def opened(path: str) -> Iterator[BinaryIO]:
     """The file as UTF-8, also when it is compressed or was saved by PowerShell as UTF-16."""
     with open(path, "rb", buffering=1 << 20) as file:
-        start = file.peek(2)[:2]
+        start = file.read(2)
+        file.seek(0)
         if path.endswith(".zst"):
             with tempfile.TemporaryFile() as plain:
                 _decompress(file, cast(BinaryIO, plain))

@@ -25,6 +25,7 @@ def describe(skipped: Skipped) -> str:
             "没有读取权限或被别的程序占用，下次再试", "no permission, or held by another program; will be tried again"
         ),
         "unreadable": tr("不是能读取的文件，已跳过", "not a readable file; skipped"),
+        "message": tr("认不出这条消息的类型或说话人，已跳过", "a message of an unknown type or role; skipped"),
         "layout": tr(
             "不是每行一条 JSON 记录的文件，已跳过；请导出为 JSONL 格式",
             "not one JSON record a line; skipped. Export it as JSONL",

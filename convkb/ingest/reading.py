@@ -91,6 +91,7 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
         if end - cursor.byte_offset > _BATCH_BYTES:
             size = UNFINISHED
             break
+    skipped += (Skipped(found.path, number, "message") for number in reader.passed_over[:_SKIPS_KEPT])
     state = reader.state
     state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(_UNKNOWN_KEPT))
     if state["unknown"] and not (state.get("understood") or state.get("sub_agent")):
@@ -115,12 +116,13 @@ def _read_event_store(task: Task) -> Reading:
                 reader.feed(record, number)
             else:
                 skipped.append(Skipped(found.path, number, record))
+        skipped += (Skipped(found.path, number, "message") for number in reader.passed_over)
         if reader.unknown and not reader.state.get("understood"):
             skipped.append(Skipped(found.path, 0, "unrecognised"))
         known[session] = summary
         unknown += reader.unknown
         batches.append(reader.batch())
-    state["unknown"] = dict((Counter(state.get("unknown", {})) | unknown).most_common(_UNKNOWN_KEPT))
+    state["unknown"] = dict((Counter[str](state.get("unknown", {})) | unknown).most_common(_UNKNOWN_KEPT))
     cursor = Cursor(found.path, found.size, found.modified_ns, source.name, state=json.dumps(state))
     return Reading(task, cursor, batches, list(dict.fromkeys(skipped))[:_SKIPS_KEPT])
 

@@ -61,7 +61,7 @@ class ClaudeReader(Reader):
             field, rank = _TITLES[kind]
             self.set_title(record.get(field), rank)
         elif kind not in _BOOKKEEPING:
-            self.not_understood(kind)
+            self.unknown_type(record)
 
     def _results(self, content: Any) -> None:
         for block in fields.objects_of(content):

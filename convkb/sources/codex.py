@@ -68,7 +68,7 @@ class CodexReader(Reader):
         elif kind == "message":  # the oldest rollouts have no envelope
             self._response_item(record)
         elif kind not in ("compacted", "world_state", "reasoning"):
-            self.not_understood(kind)
+            self.unknown_type(record)
 
     def _describe(self, meta: Json) -> None:
         if self.state.get("described"):
@@ -107,7 +107,10 @@ class CodexReader(Reader):
             self.call(item.get("call_id"), item.get("name"), "\n".join(patched) or fields.target_of(arguments))
         elif kind in ("function_call_output", "custom_tool_call_output"):
             self.outcome(item.get("call_id"), _failure(item.get("output")))
-        elif kind not in _OTHER_ITEMS and role not in ("developer", "system"):
+        elif kind == "message":
+            if role not in ("developer", "system"):
+                self.unknown_speaker(role, item.get("content"))
+        elif kind not in _OTHER_ITEMS:
             self.not_understood(f"response_item/{text_of(kind)}")
 
     def _event(self, event: Json) -> None:

@@ -41,7 +41,8 @@ def own_paths(env: Environment) -> list[Path]:
 
 def catalogs(env: Environment, paths: Sequence[Path] = ()) -> list[Found]:
     """A given folder may be a copy of an app's root, or of a home folder."""
-    given, found = [*paths, *own_paths(env)], []
+    given = [*paths, *own_paths(env)]
+    found: list[Found] = []
     for source in enabled_apps(env):
         if source.catalog:
             copies = [path / home for path in given for home in ("", *source.homes)]
@@ -51,7 +52,7 @@ def catalogs(env: Environment, paths: Sequence[Path] = ()) -> list[Found]:
 
 
 def under(paths: Iterable[Path]) -> list[Found]:
-    found = []
+    found: list[Found] = []
     for path in map(os.path.realpath, paths):
         folder, name = os.path.split(path)
         if os.path.isdir(path):

@@ -31,7 +31,7 @@ class GenericReader(Reader):
             if named in _ROLES and blocks:
                 self._message(_ROLES[named], fields.id_of(message.get("id")), "\n".join(blocks))
             elif named not in ("system", "developer", "tool", "function") and "tool_calls" not in message:
-                self.not_understood(record.get("type") or named)
+                self.unknown_speaker(named, blocks)
 
     def _message(self, role: str, identifier: str, text: str) -> None:
         moment = fields.moment_of(self.timestamp)

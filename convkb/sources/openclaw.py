@@ -27,6 +27,7 @@ _MACHINE_OPENINGS = (
     "A new session was started",
     "[Subagent Context]",
 )
+_OTHER_ROLES = ("bashExecution", "custom", "hookMessage", "branchSummary", "compactionSummary", "system")
 _BOOKKEEPING = (
     "compaction",
     "branch_summary",
@@ -60,7 +61,7 @@ class PiReader(Reader):
         elif kind == "session_info":
             self.set_title(record.get("name"), TitleRank.CUSTOM)
         elif kind not in _BOOKKEEPING:
-            self.not_understood(kind)
+            self.unknown_type(record)
 
     def own_words(self, text: str) -> tuple[str, str]:
         return fields.without_wrappers(text, ("skill", *self.wrapper_tags)), TYPED
@@ -93,8 +94,8 @@ class PiReader(Reader):
                     self.call(block.get("id"), block.get("name"), fields.target_of(block.get("arguments")))
         elif role == "toolResult":
             self.outcome(message.get("toolCallId"), fields.joined_text(content) if message.get("isError") else None)
-        elif not role:
-            self.not_understood("message/role")
+        elif role not in _OTHER_ROLES:
+            self.unknown_speaker(role, content)
 
 
 class OpenClawReader(PiReader):
@@ -128,10 +129,10 @@ class OpenClawReader(PiReader):
         return "" if message.get("model") == "delivery-mirror" and previous == self.state["prose"] else text
 
     def _unwrapped(self, text: str) -> str:
-        start = 0
+        start, plainly_spaced = 0, text.replace("\xa0", " ")
         while True:
             start = fields.after_wrappers(text, ("skill", *self.wrapper_tags), start)
-            envelope = _ENVELOPE.match(text, start)
+            envelope = _ENVELOPE.match(plainly_spaced, start)
             if not envelope:
                 return text[start:].strip()
             start = envelope.end()

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, ClassVar
 
-from convkb.sources.fields import id_of, moment_of, text_of
+from convkb.sources.fields import id_of, joined_text, moment_of, object_of, text_of
 from convkb.sources.records import TYPED, Batch, Call, CatalogEntry, Json, Outcome, Said, Title
 from convkb.text.keys import CALL, MESSAGE, make_key
 from convkb.text.secrets import mask
@@ -34,6 +34,7 @@ class Reader:
         self.outcomes: list[Outcome] = []
         self.title: Title | None = None
         self.unknown: Counter[str] = Counter()
+        self.passed_over: list[int] = []
         self.timestamp: Any = None
         self._opens_file = not state.get("understood")
         self._undated: list[str] = []
@@ -153,6 +154,18 @@ class Reader:
 
     def not_understood(self, kind: Any) -> None:
         self.unknown[valid(text_of(kind)[:60]) or "?"] += 1
+
+    def unknown_speaker(self, role: Any, content: Any) -> None:
+        """Unlike new bookkeeping, words that are passed over are reported by their line."""
+        self.not_understood(f"message/{text_of(role)}")
+        if joined_text(content).strip():
+            self.passed_over.append(self.line)
+
+    def unknown_type(self, record: Json) -> None:
+        self.not_understood(record.get("type"))
+        message = object_of(record.get("message") or record.get("payload")) or record
+        if message.get("role") in ("user", "assistant") and joined_text(message.get("content")).strip():
+            self.passed_over.append(self.line)
 
     def _date_opening(self, moment: str) -> None:
         """Messages before the first one with a time are nearer to that than to the file's last change."""

@@ -97,7 +97,7 @@ class WorkBuddyReader(Reader):
         elif kind == "resend-fork-notice":
             self.state["edited"] = fields.id_of(record.get("editedUserItemId"))
         elif kind not in _BOOKKEEPING:
-            self.not_understood(kind)
+            self.unknown_type(record)
 
     def batch(self) -> Batch:
         if "parent" not in self.state:
@@ -116,7 +116,7 @@ class WorkBuddyReader(Reader):
         role, provider = record.get("role"), object_of(record.get("providerData"))
         if role not in ("user", "assistant"):
             if role not in ("reasoning", "system"):
-                self.not_understood(f"message/{text_of(role)}")
+                self.unknown_speaker(role, record.get("content"))
             return
         blocks = _blocks(record.get("content"))
         if not blocks:

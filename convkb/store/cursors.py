@@ -30,7 +30,7 @@ class Skipped(NamedTuple):
 def seen(store: Store) -> set[tuple[str, int, int]]:
     """Path, size and modification time of every file as it was last read to its end."""
     rows = store.db.execute("SELECT path, size, modified_ns FROM cursors")
-    return {row if type(row[0]) is str else (os.fsdecode(row[0]), *row[1:]) for row in rows}
+    return {row if type(row[0]) is str else (os.fsdecode(row[0]), row[1], row[2]) for row in rows}
 
 
 def of(store: Store, path: str) -> Cursor | None:

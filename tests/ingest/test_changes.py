@@ -149,6 +149,13 @@ def test_a_changed_format_is_reported_for_every_app(machine):
     assert machine.invoke("ingest").stderr.count("格式变了") == 4
 
 
+@pytest.mark.parametrize("change", [{"role": "owner"}, {"type": "utterance"}])
+def test_words_of_an_unknown_role_or_type_are_reported_by_line(machine, change):
+    records = (buddy(1, "user", "一"), buddy(2, "user", "二") | change, buddy(3, "reasoning", "想"), {"type": "new"})
+    path = put(buddy_file(machine), encoded(*records))
+    assert machine.invoke("ingest").stderr == f"[WARN-E01] {path}:2 认不出这条消息的类型或说话人，已跳过\n"
+
+
 def test_a_conversation_that_has_not_begun_is_no_fault(machine):
     put(buddy_file(machine), encoded({"type": "file-history-snapshot"}) + b'{"type": "mess')
     put(claude_file(machine), b"")
