@@ -2,6 +2,7 @@ import errno
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -71,6 +72,14 @@ def test_nothing_goes_without_a_yes(machine, private):
     assert "复查结果" in result.stdout and "--yes" in result.stderr
     assert PRIVATE in machine.texts()
     assert machine.rows("SELECT * FROM tombstones") == []
+
+
+def test_no_page_of_a_whole_cycle_keeps_it(machine, private):
+    for command in (("report", "week", "--json"), ("report", "--trajectory"), ("cycle",)):
+        machine.run(*command)
+    assert "dashboard.html" in on_disk(machine)
+    copies = machine.json("forget", "private", "--yes")["copies"]
+    assert on_disk(machine) == [Path(path).name for path in copies["backups"]]
 
 
 def test_a_message_takes_its_calls_and_the_title_and_leaves_the_rest(machine):

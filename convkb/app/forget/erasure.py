@@ -60,16 +60,25 @@ def finish(store: Store, env: Environment) -> list[str]:
     """Do whatever this or an earlier forgetting still owes. Returns what is in the way, each with its remedy."""
     with store.locked():
         obstacles = _remake(store, env) if state.get(store, PAGES_OWED) else []
-        if state.get(store, state.PURGE_OWED) and not upkeep.purge(store, _READER_PATIENCE_SECONDS):
-            obstacles.append(
-                tr(
-                    "有别的程序（多半是 SQLite 浏览器）正开着数据库，删掉的文字还残留在文件里。"
-                    "请关掉它，再运行 convkb ingest 就会清干净。",
-                    "Another program, probably a SQLite browser, is reading the store, so the deleted words are still "
-                    "in its files. Close it; the next convkb ingest clears them.",
-                )
-            )
-    return obstacles
+        return obstacles + (_purge(store) if state.get(store, state.PURGE_OWED) else [])
+
+
+def _purge(store: Store) -> list[str]:
+    try:
+        if upkeep.purge(store, _READER_PATIENCE_SECONDS):
+            return []
+        cause = tr(
+            "有别的程序（多半是 SQLite 浏览器）正开着它，请关掉。",
+            "Another program, probably a SQLite browser, is reading it; close that.",
+        )
+    except sqlite3.OperationalError as error:
+        cause = explain(error)
+    return [
+        tr(
+            f"删掉的文字还残留在数据库文件里。{cause}之后运行 convkb ingest 就会清干净。",
+            f"The deleted words are still in the store's file. {cause} The next convkb ingest then clears them.",
+        )
+    ]
 
 
 def _remake(store: Store, env: Environment) -> list[str]:

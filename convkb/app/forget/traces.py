@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 from convkb.app.backup import known_backups
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
-from convkb.memory import places
-from convkb.store import changes, copies, cursors, erasing
+from convkb.memory import places, skills
+from convkb.store import changes, copies, cursors, erasing, pages
 from convkb.store.connection import Store
 from convkb.store.erasing import Doomed
 from convkb.text.fold import fold
@@ -31,22 +31,37 @@ class Copies(NamedTuple):
     transcripts: list[Path]
 
 
-def copies_of(store: Store, env: Environment, doomed: Doomed) -> Copies:
+class Traces(NamedTuple):
+    """What to look for, kept in memory only."""
+
+    keys: list[str]
+    texts: list[str]
+    sessions: list[str]
+    folders: list[str]
+
+
+def traces_of(store: Store, doomed: Doomed) -> Traces:
     """To be asked while the rows are still there."""
     sessions = [entry.session for entry in erasing.touched(store, doomed)]
-    backups, memory_files = known_backups(store, env), _memory_files(store, env, sessions)
+    readers = (erasing.message_texts, erasing.note_texts, erasing.promoted_lines)
+    texts = [text for read in readers for text in read(store, doomed)]
+    return Traces(doomed.keys, texts, sessions, erasing.working_directories(store, sessions))
+
+
+def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
+    """To be asked once the pages are remade."""
+    backups, memory_files = known_backups(store, env), _memory_files(store, env, traces.folders)
     holding, texts = set(), {}
     for path in (*backups, *memory_files):
         try:
             if copies.is_database(path):
-                holding.update([path] if copies.may_hold(path, doomed.keys) else [])
+                holding.update([path] if copies.may_hold(path, traces.keys) else [])
             elif path.stat().st_size <= _LARGEST_TEXT_FILE:
                 texts[path] = read_own(path)
         except OSError:
             holding.add(path)  # unread, so it may
-    readers = (erasing.message_texts, erasing.note_texts, erasing.promoted_lines)
-    holding |= echoing(texts, (text for read in readers for text in read(store, doomed)))
-    files = {cursor.path for session in sessions for cursor in cursors.of_session(store, session)}
+    holding |= echoing(texts, traces.texts)
+    files = {cursor.path for session in traces.sessions for cursor in cursors.of_session(store, session)}
     return Copies(
         [path for path in backups if path in holding],
         [path for path in memory_files if path in holding],
@@ -79,10 +94,11 @@ def _runs(text: bytes) -> set[bytes]:
     return {text[start : start + _RUN_BYTES] for start in starts}
 
 
-def _memory_files(store: Store, env: Environment, sessions: list[str]) -> list[Path]:
+def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Path]:
     """Those that convkb changed, and those that an assistant may have written by itself."""
     paths = {Path(file.path) for change in changes.standing(store) for file in change.files}
-    folders = erasing.working_directories(store, sessions)
+    # A skill draft that the person edited is not remade.
+    paths.update(page.path for page in pages.everything(store) if page.path.name == skills.FILE_NAME)
     for assistant in places.installed(env):
         workspaces = filter(None, (assistant.workspace(env, cwd) for cwd in folders))
         for place in (*assistant.user_files, *workspaces):

@@ -57,8 +57,9 @@ def command(ids: tuple[str, ...], project: str | None, when: str | None, yes: bo
         if not choice.is_empty:
             _preview(store, env, choice.doomed, warn if as_json else say)
             confirm(tr("删掉后无法恢复。确定吗？", "This cannot be undone. Go on?"), yes)
-            copies = traces.copies_of(store, env, choice.doomed)
+            sought = traces.traces_of(store, choice.doomed)
             erasure.forget(store, env, TerminalProgress(), choice)
+            copies = traces.copies_of(store, env, sought)
         obstacles = erasure.finish(store, env)
     if as_json:
         doomed = choice.doomed
@@ -110,7 +111,10 @@ def _report(copies: "Copies", is_complete: bool) -> None:
     else:
         say(tr("已经查不到了，但还没清理完。", "It is out of all queries, but the cleaning up is not done."), bold=True)
     _list(tr("这些备份里还有，不需要的话请自己删掉：", "These backups still hold a copy:"), copies.backups)
-    _list(tr("助手的这些记忆文件里还有，请自己修改：", "These memory files still hold a copy:"), copies.memory_files)
+    _list(
+        tr("这些记忆或技能文件里还有，请自己修改：", "These memory or skill files still hold a copy:"),
+        copies.memory_files,
+    )
     _list(
         tr("助手自己的记录没有动，要删请在助手里删：", "The assistant's own transcripts are untouched:"),
         copies.transcripts[:_SHOWN],
