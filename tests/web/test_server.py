@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from convkb.mining.strategies import evolve
+
 PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline")
 PRIVATE = "记得提醒我明天给房东交房租"
 
@@ -108,8 +110,6 @@ def test_a_file_that_changed_after_its_diff_is_left_alone(machine, serve):
 
 
 def test_a_strategy_waits_in_the_inbox_and_then_stands_in_profile_and_timeline(machine, serve):
-    from convkb.mining.strategies import evolve
-
     machine.run("config", "evolution.evolution_rate", "0.9")
     for day in (20, 24, 28):
         machine.say(f"day{day}", "以后导出表格都用竖版，不要用横版", "好的。", at=f"2026-07-{day}T15:00")

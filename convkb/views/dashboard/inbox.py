@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.memory.proposals import Proposal, proposals
+from convkb.memory.proposals import PROPOSAL, Proposal, proposals
 from convkb.mining import strategies
 from convkb.mining.items import item_key
 from convkb.mining.recurring import DEFAULT_DAYS, recurring_in
 from convkb.mining.strategies import Strategy
 from convkb.recall import statements
 from convkb.recall.answer import Finding, Quote
-from convkb.store import insights, verdicts
+from convkb.store import insights, promotions, verdicts
 from convkb.store.connection import Store
 from convkb.store.insights import KNOWLEDGE
 from convkb.text import keys
@@ -45,7 +45,7 @@ def inbox(store: Store, env: Environment) -> Inbox:
         for entry in recurring_in(store, period, env.now)
         if entry.item.kind != "topic" and accepted.isdisjoint(item_key(episode) for episode in entry.episodes)
     ]
-    groups = _unreviewed(store, period, {said.message for proposal in offered for said in proposal.quotes})
+    groups = _unreviewed(store, period, _proposed_messages(store, period, offered))
     return Inbox(
         [(proposal, [Quote.of_insight(said) for said in proposal.quotes[::-1]]) for proposal in offered[:_PROPOSALS]],
         len(offered[_PROPOSALS:]),
@@ -56,6 +56,13 @@ def inbox(store: Store, env: Environment) -> Inbox:
         len(groups[_INSIGHTS:]),
         {group[-1].key for group in groups if group[-1].confidence < KNOWLEDGE},
     )
+
+
+def _proposed_messages(store: Store, period: Period, offered: list[Proposal]) -> set[str | None]:
+    """Behind a proposal that waits, was written or was declined. A proposal is named after its first message."""
+    settled = [verdict.target for verdict in verdicts.on_keys_of(store, PROPOSAL)]
+    settled += (promotion.proposal for promotion in promotions.within(store, period))
+    return {said.message for proposal in offered for said in proposal.quotes} | {keys.MESSAGE + p[1:] for p in settled}
 
 
 def _unreviewed(store: Store, period: Period, proposed: set[str | None]) -> list[list[insights.Insight]]:

@@ -1,7 +1,7 @@
 // Follows new conversations and keeps the reader's place. Everything else on the dashboard is plain links and forms.
 "use strict";
 
-const PAUSE_MS = 2000;
+const PAUSE_MS = 2000, LONGEST_PAUSE_MS = 6000;
 const status = document.getElementById("status");
 let revision = document.body.dataset.revision;
 let shown = document.getElementById("page").innerHTML;
@@ -25,6 +25,7 @@ function swap(fresh) {
 }
 
 async function follow() {
+  const began = performance.now();
   try {
     if (document.hidden) return;
     const answer = await fetch(document.body.dataset.pulse);
@@ -39,7 +40,8 @@ async function follow() {
   } catch {
     status.dataset.state = "stopped";
   } finally {
-    setTimeout(follow, PAUSE_MS);
+    // With years of transcripts each look takes longer; resting 25 times as long keeps the machine quiet.
+    setTimeout(follow, Math.min(LONGEST_PAUSE_MS, Math.max(PAUSE_MS, 25 * (performance.now() - began))));
   }
 }
 setTimeout(follow, PAUSE_MS);
