@@ -22,7 +22,7 @@ INVERSE_PENALTY = 2.0
 # The cues were written with these very wordings in mind, so they would otherwise get more trust than they earn.
 CUE_SCALE = 0.35
 MIN_TURNS_A_FEATURE = 5
-MIN_WEIGHT = 12
+MIN_WEIGHT = 15
 
 
 def labelled_turns() -> list[tuple[set[str], str]]:
@@ -68,11 +68,11 @@ def main() -> None:
     ]
     columns = numpy.array([model.coef_[0] for model in fitted]).T * 100
     weights = {
-        name: [round(weight * (CUE_SCALE if name.startswith("#") else 1)) for weight in row]
+        name: classifier.packed(round(weight * (CUE_SCALE if name.startswith("#") else 1)) for weight in row)
         for name, row in zip(vectorizer.feature_names_, columns, strict=True)
         if abs(row).max() >= MIN_WEIGHT
     }
-    bias = [round(model.intercept_[0] * 100) for model in fitted]
+    bias = classifier.packed(round(model.intercept_[0] * 100) for model in fitted)
     text = json.dumps(classifier.Model(kinds, bias, weights)._asdict(), ensure_ascii=False, separators=(",", ":"))
     classifier.MODEL_FILE.write_text(text + "\n", "utf-8")
     print(f"{len(turns)} turns, {len(weights)} features")

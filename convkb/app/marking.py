@@ -1,13 +1,16 @@
 """Recording the person's corrections. Each is kept by key, so it lasts through every ingest and rebuild."""
 
+import re
+
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.language import tr
-from convkb.mining import items
+from convkb.memory import proposals
+from convkb.mining import items, strategies
 from convkb.mining.kinds import kind_named
 from convkb.mining.rules import Rules
 from convkb.recall.identify import Thing, identify
-from convkb.store import episodes, insight_updates, insights, recurring_items, verdicts
+from convkb.store import episodes, insight_updates, insights, recurring_items, sessions, verdicts
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.insights import Insight
@@ -36,6 +39,9 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
                 "kind takes the new kind and same takes another id; the other verdicts take nothing.",
             )
         )
+    name = written.strip().strip("[]()").lower()
+    if re.fullmatch("[ps][0-9a-f]{4,}", name) and not sessions.named(store, written):
+        return (proposals.judge if name[0] == "p" else strategies.judge)(store, env, name, verdict)
     with store.transaction():
         thing = _markable(store, identify(store, written), verdict)
         decided = [

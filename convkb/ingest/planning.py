@@ -60,6 +60,11 @@ def _recipes(env: Environment) -> dict[str, str]:
     reading = [settings["sources.wrapper_tags"], settings["sources.exclude_projects"]]
     own_files = [_changed_at(env.own_cues), _changed_at(env.user_dictionary)]
     mining = [MINING_VERSION, settings["language"], settings["mining.disabled_kinds"], own_files]
+    if settings["semantic.enabled"]:
+        from convkb.config.model import usable_model
+
+        if usable_model(env):
+            mining.append(settings["semantic.model"])
     readers = {f"{READING} {name}": str(source.version) for name, source in SOURCES.items()}
     return {READING: json.dumps(reading), MINING: json.dumps(mining), **readers}
 

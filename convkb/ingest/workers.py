@@ -1,5 +1,6 @@
 """Worker processes for a large ingest. They compute; only the process that holds the lock writes."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +13,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 4
+_OBJECTS_A_COLLECTION = 100_000
 
 
 class Workers:
@@ -22,9 +24,13 @@ class Workers:
         self._count = min(_MOST_WORKERS, os.cpu_count() or 1)
 
     def __enter__(self) -> Self:
+        # Ingest makes millions of short-lived objects and no cycles; collecting as often as usual costs a tenth of its time.
+        self._thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         return self
 
     def __exit__(self, *_: object) -> None:
+        gc.set_threshold(*self._thresholds)
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
@@ -66,7 +72,6 @@ def in_groups(items: Iterable[Task], size_of: Callable[[Task], int], limit: int)
 
 def _follow_parent() -> None:
     """End with the parent, even one that was killed, and leave Ctrl+C to it."""
-    import gc
     import multiprocessing
     import signal
     import threading
@@ -77,5 +82,5 @@ def _follow_parent() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(50_000)
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     threading.Thread(target=wait, daemon=True).start()

@@ -16,13 +16,31 @@ from convkb.text.fold import HAN
 
 MODEL_FILE = DATA / "model.json"
 _TOKEN = re.compile(rf"[{HAN}?!]|[a-z][a-z']*|[0-9]+|[,。.;\n]")
+_LANE_BITS = 20
 
 
 class Model(NamedTuple):
+    """A feature's weights for all kinds are packed into one integer, so a turn is scored by a single sum."""
+
     kinds: list[str]
-    bias: list[int]
-    weights: dict[str, list[int]]
-    """In hundredths, for each kind."""
+    bias: int
+    weights: dict[str, int]
+
+
+def packed(hundredths: Iterable[int]) -> int:
+    return sum(weight << (_LANE_BITS * lane) for lane, weight in enumerate(hundredths))
+
+
+def _unpacked(total: int, lanes: int) -> list[int]:
+    half = 1 << (_LANE_BITS - 1)
+    total += _halves(lanes)
+    return [((total >> shift) & (2 * half - 1)) - half for shift in range(0, lanes * _LANE_BITS, _LANE_BITS)]
+
+
+@cache
+def _halves(lanes: int) -> int:
+    """Added before unpacking, so that a negative lane borrows nothing from the next."""
+    return packed([1 << (_LANE_BITS - 1)] * lanes)
 
 
 def wording(folded: str) -> set[str]:
@@ -42,9 +60,9 @@ def wording_scale(count: int) -> float:
 
 def probabilities(folded: str, hits: list[Hit]) -> dict[str, float]:
     model, features = _model(), wording(folded)
-    scale, nothing = wording_scale(len(features)), [0] * len(model.kinds)
-    from_wording = map(sum, zip(nothing, *filter(None, map(model.weights.get, features)), strict=False))
-    from_cues = map(sum, zip(model.bias, *filter(None, map(model.weights.get, cue_features(hits))), strict=False))
+    scale, lanes, weight_of = wording_scale(len(features)), len(model.kinds), model.weights.get
+    from_wording = _unpacked(sum(filter(None, map(weight_of, features))), lanes)
+    from_cues = _unpacked(sum(filter(None, map(weight_of, cue_features(hits))), model.bias), lanes)
     return {
         kind: 1 / (1 + math.exp(-(scale * words + cues) / 100))
         for kind, words, cues in zip(model.kinds, from_wording, from_cues, strict=True)
@@ -59,15 +77,9 @@ def strongest(folded: str, kind: str, count: int = 3) -> list[str]:
     """The words that speak most for a kind, as they stand in the text."""
     model = _model()
     column = model.kinds.index(kind)
-    ranked = sorted((-model.weights[feature][column], feature) for feature in wording(folded) & model.weights.keys())
-    spelled = (feature if feature.isascii() else feature.replace(" ", "") for weight, feature in ranked if weight < 0)
-    chosen: list[str] = []
-    for words in spelled:
-        if len(words) > 1 and words in folded and words.replace(" ", "").isalpha():
-            chosen.append(words)
-            if len(chosen) == count:
-                break
-    return chosen
+    pairs = (feature for feature in wording(folded) & model.weights.keys() if feature.replace(" ", "").isalpha())
+    ranked = sorted((-_unpacked(model.weights[pair], column + 1)[column], pair) for pair in pairs if len(pair) > 2)
+    return [pair if pair.isascii() else pair.replace(" ", "") for weight, pair in ranked[:count] if weight < 0]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ MOVES = ("relief", "finished", "reversal", "again", "shift", "stopgap", "order",
 """Cues for what a turn does in a conversation. Like the qualifiers, they are no insights."""
 
 _HAS_HAN = re.compile(f"[{HAN}]")
-_HAS_ENGLISH = re.compile(r"[a-z']{2} [a-z]|^[a-z]{3}[a-z .!]*$")
+_HAS_ENGLISH = re.compile(r"[a-z']{2} [a-z']+ [a-z]|^[ -~\n]+$")
 
 
 class Cue(NamedTuple):
@@ -32,6 +31,20 @@ class Hit(NamedTuple):
     cue: Cue
     start: int
     end: int
+
+
+class _Guard:
+    """Compiled when first needed: most turns never reach a guard, and compiling delays a catch-up."""
+
+    def __init__(self, entry: dict[str, Any], prefix: str) -> None:
+        self._written, self._clause_end = f"{prefix}(?:{entry['pattern']})", entry.get("clause")
+        self._stops = ",.!?\n" if prefix else ",。!?; \n"
+
+    def blanked(self, folded: str) -> str:
+        for match in re.finditer(self._clause_end, folded) if self._clause_end else ():
+            start = 1 + max(folded.rfind(stop, 0, match.start()) for stop in self._stops)
+            folded = folded[:start] + "\0" * (match.end() - start) + folded[match.end() :]
+        return re.sub(self._written, lambda found: "\0" * len(found[0]), folded)
 
 
 class CueSet:
@@ -49,20 +62,23 @@ class CueSet:
                 is_own,
             )
             self.cues.setdefault(cue.kind, []).append(cue)
-        guards = ((guard["kinds"], re.compile(f"{prefix}(?:{guard['pattern']})")) for guard in table.get("guard", ()))
-        self.guards = {kind: pattern for kinds, pattern in guards for kind in kinds}
+        guards = ((entry["kinds"], _Guard(entry, prefix)) for entry in table.get("guard", ()))
+        self.guards = {kind: guard for kinds, guard in guards for kind in kinds}
+        self._chosen: dict[tuple[str, ...], list[Cue]] = {}
 
-    def hits(self, folded: str, kinds: Iterable[str]) -> list[Hit]:
-        hits = []
-        for kind in kinds:
-            guarded = None
-            for cue in self.cues.get(kind, ()):
-                match = cue.pattern.search(folded)
-                if match and kind in self.guards:
-                    guarded = guarded or self.guards[kind].sub(lambda found: "\0" * len(found[0]), folded)
-                    match = cue.pattern.search(guarded)
-                if match:
-                    hits.append(Hit(cue, *match.span()))
+    def hits(self, folded: str, kinds: tuple[str, ...]) -> list[Hit]:
+        if kinds not in self._chosen:
+            self._chosen[kinds] = [cue for kind in kinds for cue in self.cues.get(kind, ())]
+        hits: list[Hit] = []
+        guarded: dict[_Guard, str] = {}
+        for cue in self._chosen[kinds]:
+            match = cue.pattern.search(folded)
+            if match and (guard := self.guards.get(cue.kind)):
+                if guard not in guarded:
+                    guarded[guard] = guard.blanked(folded)
+                match = match if guarded[guard] == folded else cue.pattern.search(guarded[guard])
+            if match:
+                hits.append(Hit(cue, *match.span()))
         return hits
 
 
@@ -75,7 +91,7 @@ class Cues:
     def own_kinds(self) -> list[str]:
         return [kind for kind in self._own.cues if kind not in QUALIFIERS + MOVES]
 
-    def hits(self, folded: str, kinds: Iterable[str]) -> list[Hit]:
+    def hits(self, folded: str, kinds: tuple[str, ...]) -> list[Hit]:
         hits = self._own.hits(folded, kinds) if self._own.cues else []
         if _HAS_HAN.search(folded):
             hits += built_in("zh").hits(folded, kinds)
@@ -96,6 +112,8 @@ def built_in(language: str) -> CueSet:
 def _own_cues(text: str) -> CueSet:
     try:
         cues = CueSet(tomllib.loads(text), is_own=True)
+        for guard in cues.guards.values():
+            guard.blanked("")
         for cue in (cue for group in cues.cues.values() for cue in group):
             if cue.pattern.search("") or not 0 < cue.weight <= 1 or not isinstance(cue.kind, str):
                 raise ValueError(cue.name)

@@ -1,6 +1,5 @@
 """Splitting a session into stretches on one subject, and saying what each is about."""
 
-import heapq
 import math
 from collections import defaultdict
 from functools import lru_cache
@@ -14,11 +13,11 @@ from convkb.text.words import content_words
 
 # Bounds the work that a new turn in a long session causes.
 _MOST_TURNS = 30
-_WORDS_KEPT = 60
+_WORDS_KEPT = 48
 # The first reply counts most: people describe one trouble in ever new words, and the assistant names it the same way.
 # On the stories in fixtures/ that raised the average precision of pairs from 0.82 to 0.93.
 _TITLE, _FIRST_TURN, _FIRST_REPLY, _LATER_TURN, _LATER_REPLY = 0.5, 1.0, 2.0, 0.6, 0.7
-_SATURATED = 6
+_SATURATED, _FIRST_REPLY_READ = 6, 300
 
 
 def split(turns: list[Turn]) -> list[list[Turn]]:
@@ -41,14 +40,14 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
         return None
     counts: defaultdict[str, float] = defaultdict(float)
     parts = [(_TITLE, content_words(session_title or "", turns[0].rules.user_dictionary))]
-    for turn in spoken:
-        own, reply = (_FIRST_TURN, _FIRST_REPLY) if turn is spoken[0] else (_LATER_TURN, _LATER_REPLY)
-        parts += ((own, turn.words), (reply, turn.reply_words))
+    parts += ((_FIRST_TURN, spoken[0].words), (_FIRST_REPLY, spoken[0].words_of_replies(_FIRST_REPLY_READ)))
+    for turn in spoken[1:]:
+        parts += ((_LATER_TURN, turn.words), (_LATER_REPLY, turn.reply_words))
     for share, said in parts:
         for word in dict.fromkeys(said):
             counts[word] += share
     strength = {word: _worth(word) * min(count, _SATURATED) ** 0.75 for word, count in counts.items()}
-    words = {word: round(strength[word], 2) for word in heapq.nlargest(_WORDS_KEPT, strength, key=strength.__getitem__)}
+    words = {word: round(strength[word], 2) for word in sorted(strength, key=strength.__getitem__, reverse=True)[:_WORDS_KEPT]}
     telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
     opening = one_line(telling.message.text, 200)
     first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
@@ -69,9 +68,12 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
         return False  # episodes are told apart by time
     if len(episode) >= _MOST_TURNS:
         return True
-    own, exchange = set(turn.words), {*turn.words, *turn.reply_words}
+    own = set(turn.words)
+    if hours < 3 and similarity.mass(own & seen) >= 1.5 and not turn.shows("shift"):
+        return False
     if similarity.mass(own) < 1:
         return False  # 继续, 还是不行
+    exchange = own.union(turn.reply_words)
     shared = similarity.coverage(exchange, seen)
     if hours >= 3:
         return hours >= 10 or shared < 0.3

@@ -70,7 +70,8 @@ def closures_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> I
 
 def _pain(turn: Turn) -> _Reading:
     confidence, reasons = turn.evidence.of("pain"), []
-    if _is_relieved(turn):
+    reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
+    if reports_a_fix or _is_relieved(turn):
         return _Reading(0)  # what is named is over
     if turn.is_diagnosed and turn.own.strip():
         # People describe a symptom in words that no cue knows; the reply shows what it was.
@@ -91,7 +92,7 @@ def _fix(turn: Turn) -> _Reading:
     confidence = turn.evidence.of("resolved")
     if _is_relieved(turn) and (pain := _pain_before(turn)):
         return _Reading(max(confidence, 0.7), tr("前面有个没解决的问题", "follows an open problem"), _opening_of(pain))
-    if _hurts_after_fix(turn) and turn.is_diagnosed:
+    if confidence >= KNOWLEDGE and turn.is_diagnosed and _hurts_after_fix(turn):
         return _Reading(min(confidence, 0.5))
     if confidence < KEPT and _reports_done(turn):
         return _Reading(KEPT, tr("说某件事办完了", "says that something was done"))
@@ -105,9 +106,8 @@ def _reports_done(turn: Turn) -> bool:
 
 
 def _is_relieved(turn: Turn) -> bool:
-    if not (turn.earlier and _pain_before(turn)):
-        return False
-    return bool(turn.evidence.hits_for("resolved") or turn.moves("relief")) and not _hurts_after_fix(turn)
+    says_so = bool(turn.earlier and (turn.evidence.hits_for("resolved") or turn.moves("relief")))
+    return says_so and _pain_before(turn) is not None and not _hurts_after_fix(turn)
 
 
 def _decision(turn: Turn) -> _Reading:
@@ -144,10 +144,10 @@ def _hurts_after_fix(turn: Turn) -> bool:
 
 
 def _is_dated_errand(turn: Turn, zone: tzinfo | None) -> bool:
-    is_rule = turn.evidence.hits_for("standing") or turn.evidence.of("preference") >= KNOWLEDGE
+    is_rule = turn.evidence.hits_for("standing") or turn.evidence.hits_for("money") or turn.evidence.of("preference") >= KNOWLEDGE
     said_at = local(turn.message.sent_at, zone)
     due = None if is_rule else find_due(turn.own[:300], said_at)
-    return due is not None and (due - said_at.date()).days < 200
+    return due is not None and 0 < (due - said_at.date()).days < 200
 
 
 def _opening_of(turn: Turn) -> str:

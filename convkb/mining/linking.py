@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 _ALIKE = 0.155
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
-_KEY_WORDS, _RARE, _FOUND, _SHORTLIST = 12, 10, 16, 8
+_KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 6, 10, 10, 8
 _MEANING, _NEUTRAL_COSINE = 0.25, 0.42
-_REMEMBERED = 1500
+_REMEMBERED = 2500
 
 
 class Linker:
@@ -58,7 +58,11 @@ class Linker:
         found = {id_: self._sharing_words(id_, words, counts) for id_, words in keys.items()}
         pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
         self._read(pool.values())
-        pairs = self._shortlisted(keys, {id_: [o for o in others if o in pool] for id_, others in found.items()})
+        pairs = [
+            (id_, other)
+            for id_, others in found.items()
+            for other in self._likeliest(id_, keys[id_], [other for other in others if other in pool])
+        ]
         if self._meanings:
             pairs += [(episode.id, other) for episode in new for other in self._meanings.nearest(episode.id)]
             pool |= {e.id: e for e in episodes.by_id(store, {other for _, other in pairs} - pool.keys())}
@@ -83,21 +87,15 @@ class Linker:
         asked = (episodes.latest_with(self._store, any_word(part), episode_id, _FOUND) for part in (rare, common) if part)
         return sorted({other for others in asked for other in others})
 
-    def _shortlisted(self, keys: dict[int, list[str]], found: dict[int, list[int]]) -> list[tuple[int, int]]:
-        pairs = [(id_, other) for id_, others in found.items() if len(others) <= _SHORTLIST for other in others]
-        crowded = {id_: others for id_, others in found.items() if len(others) > _SHORTLIST}
-        if not crowded:
-            return pairs
+    def _likeliest(self, episode_id: int, keys: list[str], others: list[int]) -> list[int]:
+        if len(others) <= _SHORTLIST:
+            return others
         from rank_bm25 import BM25L  # Okapi gives no weight to a word in half the documents, and those are what recurs
 
-        wanted = {word for id_ in crowded for word in keys[id_]}
-        place = {other: n for n, other in enumerate(sorted({other for others in crowded.values() for other in others}))}
-        scorer = BM25L([sorted(wanted.intersection(self._words[other])) or [""] for other in place])
-        scores_for = cache(lambda word: scorer.get_scores([word]))
-        for id_, others in crowded.items():
-            scores = sum(self._words[id_][word] * scores_for(word) for word in keys[id_])
-            pairs += ((id_, other) for other in heapq.nlargest(_SHORTLIST, others, key=lambda o: scores[place[o]]))
-        return pairs
+        shared = [[word for word in keys if word in self._words[other]] or [""] for other in others]
+        scores = BM25L(shared).get_scores(keys[:_WORDS_SCORED]).tolist()
+        ranked = sorted(zip(scores, map(len, shared), others, strict=True), reverse=True)
+        return [other for _, _, other in ranked[:_SHORTLIST]]
 
     def _describe(self, pool: dict[int, Episode], counts: dict[str, int], total: int) -> None:
         missing = [episode for episode in pool.values() if episode.id not in self._subjects]

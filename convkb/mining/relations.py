@@ -26,9 +26,9 @@ def link(store: Store, uses_meaning: bool = False) -> None:
     new = insights.unlinked(store)
     if not new:
         return
-    known = [insight for insight in new if insight.confidence >= KNOWLEDGE]
+    known = [insight for insight in new if insight.confidence >= KNOWLEDGE or insight.has("finished")]
     insight_updates.index(store, ((i.id, word_tokens(i.words.split(), _family(i.kind))) for i in known))
-    wanted = {i.id: _candidate_ids(store, i) for i in new if i.confidence >= KNOWLEDGE or i.has("finished")}
+    wanted = {i.id: _candidate_ids(store, i) for i in known}
     earlier = {i.id: i for i in insights.by_id(store, {id_ for ids in wanted.values() for id_ in ids})}
     repeats: dict[int, str] = {}
     closures: list[Closure] = []
@@ -52,14 +52,16 @@ def _candidate_ids(store: Store, insight: Insight) -> list[int]:
     words = heapq.nlargest(_KEY_WORDS * (2 if insight.has("reversal") else 1), insight.words.split(), key=vocabulary.weight)
     if not words:
         return []
-    families = ("todo", "intent", "rule") if insight.kind == "resolved" else (_family(insight.kind),)
+    # Either of two may be stored first, so each looks for the other.
+    families = {"resolved": ("todo", "intent", "rule"), "todo": ("todo", "resolved")}.get(insight.kind)
+    families = families or (_family(insight.kind), *(("resolved",) if insight.kind in _CAN_BE_DONE else ()))
     query = " OR ".join(any_word(words, family) for family in families)
     return insight_updates.latest_with(store, query, insight.id, _CANDIDATES)
 
 
 def _said_before(insight: Insight, candidates: list[Insight], vectors_in: Store | None) -> Insight | None:
     words = set(insight.words.split())
-    if insight.kind == "money" or insight.has("reversal"):
+    if insight.kind in ("money", "resolved") or insight.has("reversal"):
         return None
     for other in candidates:
         is_comparable = other.kind == insight.kind and other.due == insight.due and other.said_at <= insight.said_at
@@ -81,16 +83,17 @@ def _mean_the_same(store: Store, one: Insight, other: Insight) -> bool:
 
 def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
     others = [other for other in candidates if other.message_id != insight.message_id]
-    if insight.kind == "resolved" and insight.message_id:
-        for errand in others:
-            if errand.kind in _CAN_BE_DONE and errand.said_at < insight.said_at and _reports_done(insight, errand):
-                yield Closure(errand.key, insight.message_id, "done")
-    elif insight.kind in RULES:
-        pairs = [sorted((other, insight), key=lambda i: i.said_at) for other in others]
+    pairs = [sorted((other, insight), key=lambda i: i.said_at) for other in others]
+    for errand, report in pairs:
+        if errand.kind in _CAN_BE_DONE and report.kind == "resolved" and report.message_id and _reports_done(report, errand):
+            yield Closure(errand.key, report.message_id, "done")
+    if insight.kind in RULES:
+        pairs = [pair for pair in pairs if pair[0].kind in RULES and pair[1].kind in RULES]
         replaced = [(strength, old, new) for old, new in pairs if (strength := _replaces(new, old))]
         best = max((strength for strength, _, _ in replaced), default=0)
-        for strength, old, new in replaced:
-            if strength >= 0.8 * best and new.message_id:
+        beaten = {old.message_id for strength, old, _ in replaced if strength >= 0.8 * best}
+        for old, new in pairs:
+            if old.message_id in beaten and new.message_id:
                 yield Closure(old.key, new.message_id, "superseded")
 
 
@@ -100,7 +103,7 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
     shared = similarity.mass([word for word in words & wanted if len(word) > 1])
     share = max(similarity.coverage(wanted, words), similarity.coverage(words, wanted))
     if errand.kind != "todo":
-        return shared >= 1 and similarity.coverage(wanted, words) >= 0.6
+        return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= 0.6
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
     return shared >= 0.5 and share >= 0.22 and bool(is_the_deed)
@@ -116,7 +119,8 @@ def _replaces(new: Insight, old: Insight) -> float:
     likeness = similarity.likeness(new_words, old_words)
     if new.has("reversal"):
         names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.55
-        is_near = new.project is not None and new.project == old.project
+        # A passing change of mind does not undo a standing rule that only shares a word with it.
+        is_near = new.project is not None and new.project == old.project and (new.has("standing") or old.kind == "decision")
         return likeness if names_subject and likeness >= (0.3 if is_elsewhere else 0.07 if is_near else 0.15) else 0
     # Without a word of retraction, only two choices about the same thing exclude each other.
     both_choose = new.kind == old.kind == "decision" and new_words - shared and old_words - shared

@@ -27,9 +27,14 @@ class Rules(NamedTuple):
     @property
     def kinds(self) -> tuple[str, ...]:
         """The built-in kinds and the person's, less those switched off."""
-        return tuple(kind for kind in dict.fromkeys((*KINDS, *self.cues.own_kinds)) if kind not in self.disabled_kinds)
+        return _kinds(self.own_cues, self.disabled_kinds)
 
 
 @lru_cache(maxsize=2)
 def _cues(own: str) -> Cues:
     return Cues(own)
+
+
+@lru_cache(maxsize=2)
+def _kinds(own: str, disabled: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(kind for kind in dict.fromkeys((*KINDS, *_cues(own).own_kinds)) if kind not in disabled)

@@ -34,7 +34,7 @@ _FENCED = re.compile(
 # Where copied matter begins: a notice, a letter, a log, code, a table or an assistant's Markdown.
 _PASTE_BEGINS = re.compile(
     r"【[^】\n]{2,20}】(?=[^\n]{0,200}\n|[^\n]{30})|(?:各位|尊敬的|亲爱的)[^,:\n]{1,10}[,:]|^dear \w+|traceback \(most"
-    r"|^\s*(?:#{1,4} |[●⎿│┌├✅❌💡⚠]|\*\*|\| |at [\w.$<]+ ?\(|file \"|(?:def|class|import|from|const|function) \w+[ (:]|[{\[]\s*$"
+    r"|^\s*(?:#{1,4} |[●⎿│┌├✅❌💡⚠]|\*\*|\| |at [\w.$<]+ ?\(|file \"|(?:def|function) \w+\(|class \w+[(:]|from [\w.]+ import |import [\w.{]+(?: from|$)|const \w+ =|[{\[]\s*$"
     r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:|(?:warning|error|info|debug|npm)\b[:\] ]|ps [a-z]:\\|\$ |发件人:|主题:)",
     re.MULTILINE,
 )

@@ -1,7 +1,6 @@
 """How alike the subjects of two episodes are."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,12 +25,13 @@ class Subject(NamedTuple):
 def subject_of(words: Mapping[str, float], project: str | None, counts: Mapping[str, int], total: int) -> Subject:
     """`counts` says in how many of the `total` episodes each word occurs."""
     weighted = {word: weight * _rarity(counts.get(word, 1), total) for word, weight in words.items()}
-    squares: defaultdict[str, float] = defaultdict(float)
+    squares: dict[str, float] = {}
     for word, weight in weighted.items():
         for character, share in _characters(word):
-            squares[character] += share * weight * weight
-    characters = {character: math.sqrt(square) for character, square in squares.items()}
-    return Subject(_unit({word: x for word, x in weighted.items() if len(word) > 1}), _unit(characters), project)
+            squares[character] = squares.get(character, 0) + share * weight * weight
+    length = sum(squares.values()) or 1
+    characters = {character: (square / length) ** 0.5 for character, square in squares.items()}
+    return Subject(_unit({word: x for word, x in weighted.items() if len(word) > 1}), characters, project)
 
 
 def likeness(one: Subject, other: Subject) -> float:

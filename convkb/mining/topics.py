@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from convkb.store import episodes
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
+from convkb.text import lexicon
 from convkb.text.fold import fold
 from convkb.text.times import Period
 
@@ -47,9 +49,17 @@ def topics_in(store: Store, period: Period | None) -> list[Topic]:
             for word, weight in words[episode.id].items():
                 rarity = math.log(1 + total / max(1, counts.get(word, 1) - users[word] + 1))
                 strength[word] += weight * rarity * (1.5 if word in titles else 1)
-        if label := _label(strength):
+        said = fold(" ".join(f"{episode.title} {episode.opening}" for episode in group))
+        if label := _label({word: x * _fitness(word, said, strength) for word, x in strength.items()}):
             topics.append(Topic(label, group))
     return sorted(topics, key=lambda topic: (len(topic.sessions), topic.episodes[-1].ended_at), reverse=True)
+
+
+def _fitness(word: str, said: str, others: Collection[str]) -> float:
+    """For a label: the person's own words first, and no piece of a longer word, such as 印纸 of 打印纸."""
+    is_a_piece = any(word != other and word in other and other in said for other in others) and not word.isascii()
+    is_a_guess = not word.isascii() and lexicon.look_up(word) is None
+    return (1 if word in said else 0.5) * (0.3 if is_a_piece else 1) * (0.6 if is_a_guess else 1)
 
 
 def _label(strength: dict[str, float]) -> list[str]:

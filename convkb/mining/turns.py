@@ -13,7 +13,7 @@ from convkb.text.words import content_words
 _LOOK_BACK = 12
 CONTEXT = 2 * _LOOK_BACK
 """Messages before a turn that can bear on it. With that many, a turn is read the same wherever mining starts."""
-_REPLY_READ = 400
+_REPLY_OPENING = 60
 
 
 class Turn:
@@ -32,7 +32,7 @@ class Turn:
         replies = (message.text for message in self._before if message.role == "assistant")
         return evidence_in(self.message.text, replies, self.rules)
 
-    @property
+    @cached_property
     def own(self) -> str:
         return self.evidence.speech.own
 
@@ -40,13 +40,16 @@ class Turn:
     def words(self) -> list[str]:
         error = self.evidence.speech.error
         pasted_error = self.message.text[slice(*error)] if error else ""
-        return content_words(f"{self.own[:1000]}\n{pasted_error}", self.rules.user_dictionary)
+        return content_words(f"{self.own[:600]}\n{pasted_error}", self.rules.user_dictionary)
 
     @cached_property
     def reply_words(self) -> list[str]:
+        return self.words_of_replies(_REPLY_OPENING)
+
+    def words_of_replies(self, length: int) -> list[str]:
         """From the first and the last reply: what the assistant understood, and what it concluded."""
         ends = dict.fromkeys(self.replies[:1] + self.replies[-1:])
-        return content_words("\n".join(reply.text[:_REPLY_READ] for reply in ends), self.rules.user_dictionary)
+        return content_words("\n".join(reply.text[:length] for reply in ends), self.rules.user_dictionary)
 
     @property
     def prompt(self) -> Message | None:

@@ -46,7 +46,7 @@ _ENGLISH = {
     "often": "how (?:often|many times)|since when|when did(?= .{1,40} (?:start|begin)$)",
     "recurring": "recurring|keeps? (?:coming back|happening|breaking)|again and again",
     "fixed": "how (?:did|was|do) .{0,40}?(?:fix|solve|resolve)e?d?|(?:was|is) .{1,40} (?:fixed|solved|resolved)",
-    "todos": "to-?dos?|(?:left|(?:i|we) (?:still )?(?:need|have)) to do|is due|outstanding",
+    "todos": "(?:open |pending )?(?:to-?do|task)s?$|to-?dos?|(?:left|still|(?:i|we) (?:still )?(?:need|have)) to do|is due|outstanding",
     "open": "still (?:open|broken|stuck)|unresolved|unsolved|not (?:yet )?(?:fixed|solved)",
     "stuck": "stuck|struggl\\w+|went wrong|blocked|(?:what|which|any) (?:problem|issue|error)s?|^errors|pain points?",
     "remembered": "(?:ask|tell|told|asked) you to remember",

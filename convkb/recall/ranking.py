@@ -15,9 +15,10 @@ _POSTINGS, _POSTINGS_OF_A_HELPER = 1500, 300
 _SESSIONS_RANKED = 60
 _K1, _B = 1.0, 0.15
 _OWN_WORDS, _ALL_TERMS = 1.05, 0.3
-_MESSAGE, _EXCHANGE, _SESSION, _MEANING = 0.15, 0.3, 0.65, 1.0
+_MESSAGE, _EXCHANGE, _SESSION, _MEANING = 0.15, 0.3, 0.65, 1.8
 _NEIGHBOURS = ((-1, 0.5), (1, 0.5))
 _IN_PERIOD, _SESSION_B = 1.5, 0.3
+_SECOND = 0.3
 _TITLE_COUNTS = 2
 _DAYS_TOLD_AFTERWARDS = 7
 
@@ -60,6 +61,8 @@ def rank(
     timeliness = _timeliness(by_session, period)
     shortlist = _shortlist(parts[1], parts[2], timeliness)
     parts.append(_session_scores(store, counts, shortlist))
+    nearest, floor = parts[2], min(near.values(), default=0)
+    parts[2] = {id_: _meaning([near.get(entry, 0) - floor for entry in by_session[id_]]) for id_ in shortlist}
     weights = (_MESSAGE, _EXCHANGE, _MEANING if near else 0, _SESSION)
     tops = [max(part.values(), default=0) or 1 for part in parts]
     matches = []
@@ -70,7 +73,7 @@ def rank(
         entries = sorted(by_session[id_], key=lambda e: (-entry_scores.get(e, 0) / tops[0] - near.get(e, 0), e.sent_at))
         found = frozenset(term.text for term in terms if id_ in counts[term])
         matches.append(
-            Match(id_, score * (1 + _IN_PERIOD * timeliness[id_]) + 0.2 * timeliness[id_], entries, found, timeliness[id_] == 1, parts[2][id_])
+            Match(id_, score * (1 + _IN_PERIOD * timeliness[id_]) + 0.2 * timeliness[id_], entries, found, timeliness[id_] == 1, nearest[id_])
         )
     matches.sort(key=lambda match: (match.score, match.entries[0].sent_at), reverse=True)
     return Ranking(matches, {term.text: len(counts[term]) for term in terms})
@@ -126,6 +129,12 @@ def _session_scores(store: Store, counts: dict[Term, Counter[int]], shortlist: l
         for id_ in by_session.keys() & scores.keys():
             scores[id_] += worth * by_session[id_] / (by_session[id_] + _K1 * (1 - _SESSION_B + _SESSION_B * lengths[id_] / usual))
     return scores
+
+
+def _meaning(closeness: list[float]) -> float:
+    """A session's nearest message, and a little for the next."""
+    first, second = sorted([0, 0, *closeness], reverse=True)[:2]
+    return first + _SECOND * second
 
 
 def _idf(having: int, total: int) -> float:

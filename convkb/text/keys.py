@@ -1,5 +1,7 @@
 """Stable names for stored things. The first letter says what a key names."""
 
+from hashlib import blake2b
+
 from convkb.text.fold import fold
 
 MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
@@ -8,8 +10,6 @@ _SHOWN_LENGTH = 9
 
 def make_key(letter: str, *parts: object) -> str:
     """Part of the stored format: the person's notes, verdicts and tombstones point at these."""
-    from hashlib import blake2b  # loads OpenSSL, which most commands do without
-
     return letter + blake2b("\x1f".join(map(str, parts)).encode(errors="replace"), digest_size=8).hexdigest()
 
 

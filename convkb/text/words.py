@@ -22,7 +22,7 @@ def content_words(text: str, user_dictionary: str = "") -> list[str]:
     return list(chain.from_iterable(map(_meanings, chain(pieces, map("".join, halves)))))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def _meanings(word: str) -> tuple[str, ...]:
     """A long word also stands for the words in it, so that 订单号 meets 单号."""
     if word.isascii() and len(word) > 4 and word.endswith("s") and word.isalpha() and not word.endswith("ss"):

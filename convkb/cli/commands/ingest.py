@@ -42,6 +42,10 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
     env, progress = environment(), TerminalProgress()
     paths = tuple(match for path in paths for match in _existing(env, path))
     with open_store(env, progress) as store:
+        if env.settings["semantic.enabled"]:
+            from convkb.app.semantic import fetch_model
+
+            fetch_model(env, progress)
 
         def report(summary: Summary) -> None:
             say_json(summary._asdict()) if as_json else say(_line(store, env, summary))
