@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from pathlib import Path
 
+import cue_triggers
 import numpy
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -16,6 +17,7 @@ from convkb.mining import classifier
 from convkb.mining.cues import QUALIFIERS, Cues
 from convkb.mining.kinds import KINDS
 from convkb.mining.speech import speech_in
+from convkb.text.fold import fold
 
 SENTENCES = Path(__file__).with_name("sentences")
 INVERSE_PENALTY = 2.0
@@ -54,6 +56,7 @@ def features(text: str, cues: Cues) -> dict[str, float]:
 
 def main() -> None:
     turns, cues = labelled_turns(), Cues()
+    cue_triggers.write(fold(text) for _, text in turns)
     turns += run_on(turns)
     rows = [features(text, cues) for _, text in turns]
     counts = Counter(name for row in rows for name in row)

@@ -8,7 +8,7 @@ from convkb.language import tr
 from convkb.memory import proposals
 from convkb.mining import items, strategies
 from convkb.mining.kinds import kind_named
-from convkb.mining.rules import Rules
+from convkb.mining.rules import Rules, known_kind
 from convkb.recall.identify import Thing, identify
 from convkb.store import episodes, insight_updates, insights, recurring_items, sessions, verdicts
 from convkb.store.connection import Store
@@ -40,8 +40,10 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
             )
         )
     name = written.strip().strip("[]()").lower()
-    if re.fullmatch("[ps][0-9a-f]{4,}", name) and not sessions.named(store, written):
-        return (proposals.judge if name[0] == "p" else strategies.judge)(store, env, name, verdict)
+    if re.fullmatch(f"[{proposals.PROPOSAL}{strategies.LETTER}][0-9a-f]{{4,}}", name) and not sessions.named(
+        store, written
+    ):
+        return (proposals.judge if name[0] == proposals.PROPOSAL else strategies.judge)(store, env, name, verdict)
     with store.transaction():
         thing = _markable(store, identify(store, written), verdict)
         decided = [
@@ -74,10 +76,13 @@ def _markable(store: Store, thing: Thing, verdict: str) -> Thing:
 
 
 def _targets(store: Store, env: Environment, thing: Thing, verdict: str, value: str) -> list[tuple[str, str]]:
-    if verdict == "kind" and isinstance(thing, Insight | Item):
-        allowed = _ITEM_KINDS if isinstance(thing, Item) else Rules.of(env).kinds
-        if (kind := kind_named(value) or value) not in allowed:
-            raise BadInput(tr(f"没有 {value} 这种类型，可选：", f"No kind {value}; choose from: ") + ", ".join(allowed))
+    if verdict == "kind" and isinstance(thing, Insight):
+        return [(thing.key, known_kind(value, Rules.of(env).own_cues))]
+    if verdict == "kind" and isinstance(thing, Item):
+        if (kind := kind_named(value) or value) not in _ITEM_KINDS:
+            raise BadInput(
+                tr(f"没有 {value} 这种类型，可选：", f"No kind {value}; choose from: ") + ", ".join(_ITEM_KINDS)
+            )
         return [(thing.key, kind)]
     if verdict == "same":
         return [_same(store, thing, identify(store, value))]

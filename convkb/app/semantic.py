@@ -17,7 +17,10 @@ def warn_if_missing(env: Environment, progress: Progress) -> None:
         files = ", ".join(MODEL_FILES)
         remedy = tr(f"{model_folder(env)} 里应该有 {files}", f"{model_folder(env)} should hold {files}")
     progress.warn(
-        tr(f"语义匹配开着但还不能用，这次只按字面匹配。{remedy}。", f"Matching by meaning is on but unavailable; using words only. {remedy}.")
+        tr(
+            f"语义匹配开着但还不能用，这次只按字面匹配。{remedy}。",
+            f"Matching by meaning is on but unavailable; using words only. {remedy}.",
+        )
     )
 
 

@@ -12,6 +12,8 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from convkb.app.catch_up import Current
     from convkb.text.times import Period
 
@@ -42,6 +44,12 @@ class Command(click.Command):
     def get_short_help_str(self, limit: int = 45) -> str:
         return said(self.help).partition("\n")[0]
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        items = super().shell_complete(ctx, incomplete)
+        for item in items:
+            item.help = said(item.help)
+        return items
+
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write_usage(ctx.command_path, " ".join(self.collect_usage_pieces(ctx)), tr("用法：", "Usage: "))
 
@@ -51,7 +59,7 @@ class Command(click.Command):
         if isinstance(self, click.Group):
             self.format_commands(ctx, formatter)
         _write_table(formatter, tr("选项", "Options"), self.option_rows(ctx))
-        _write_table(formatter, tr("例子", "Examples"), [(example, "") for example in self.examples])
+        _write_table(formatter, tr("例子", "Examples"), [(said(example), "") for example in self.examples])
 
     def option_rows(self, ctx: click.Context) -> list[tuple[str, str]]:
         options = (param for param in self.params if isinstance(param, click.Option) and not param.hidden)

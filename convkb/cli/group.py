@@ -23,7 +23,11 @@ _ABOUT = Help(
     "把你和 AI 助手的对话存成本地知识库：能问、能回顾、能沉淀。数据不离开这台电脑。",
     "A local knowledge base of your conversations with AI assistants. Nothing leaves this machine.",
 )
-_EXAMPLES = ("convkb demo", 'convkb ask "上周卡在哪"', "convkb report today")
+_EXAMPLES = (
+    "convkb demo",
+    Help('convkb ask "上周卡在哪"', 'convkb ask "where was I stuck last week"'),
+    "convkb report today",
+)
 
 
 class Convkb(Group):

@@ -12,7 +12,7 @@ from convkb.files import write_atomically
 
 def set_value(path: Path, key: str, typed: str) -> Any:
     known = settings.defaults()
-    value = settings.checked(key, _parse(typed, known[settings.known_key(key, known)]), known)
+    value = settings.checked(key, parsed(typed, known[settings.known_key(key, known)]), known)
     try:
         document = tomlkit.parse(settings.read_own(path))
     except tomlkit.exceptions.TOMLKitError as error:
@@ -24,7 +24,7 @@ def set_value(path: Path, key: str, typed: str) -> Any:
     return value
 
 
-def _parse(typed: str, default: Any) -> Any:
+def parsed(typed: str, default: Any) -> Any:
     if isinstance(default, str):
         return typed
     try:

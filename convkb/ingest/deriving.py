@@ -16,7 +16,7 @@ from convkb.store import derived, entities, episodes, insight_updates, messages,
 from convkb.store.connection import Store
 
 _SESSIONS_WORTH_WORKERS = 300
-_MESSAGES_A_COMMIT = 700
+_MESSAGES_A_COMMIT = 900
 
 
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:

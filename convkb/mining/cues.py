@@ -1,8 +1,13 @@
 """Cues: patterns that speak for a kind of insight. They are data, and the person can add their own."""
 
+import json
 import re
 import tomllib
-from functools import lru_cache
+import zlib
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
+from operator import add
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,20 +16,34 @@ from convkb.language import tr
 from convkb.text.fold import HAN, fold
 
 DATA = Path(__file__).with_name("data")
+TRIGGERS_FILE = DATA / "triggers.json"
+"""Made by training/cue_triggers.py."""
 QUALIFIERS = ("one-off", "project", "standing", "unrecorded")
 MOVES = ("relief", "finished", "reversal", "again", "shift", "stopgap", "order", "diagnosis")
 """Cues for what a turn does in a conversation. Like the qualifiers, they are no insights."""
 
+_WORTH_NARROWING = 6
 _HAS_HAN = re.compile(f"[{HAN}]")
 _HAS_ENGLISH = re.compile(r"[a-z']{2} [a-z']+ [a-z]|^[ -~\n]+$")
 
 
-class Cue(NamedTuple):
-    kind: str
-    name: str
-    weight: float
-    pattern: re.Pattern[str]
-    is_own: bool = False
+class Cue:
+    def __init__(self, entry: dict[str, Any], prefix: str, is_own: bool) -> None:
+        words = [entry["words"]] if isinstance(entry.get("words"), str) else entry.get("words", ())
+        written = entry.get("pattern") or "|".join(re.escape(fold(word)) for word in words)
+        self.written = f"{prefix}(?:{written})" if prefix else written
+        self.kind: str = entry["kind"]
+        self.name: str = entry.get("name", self.kind)
+        self.weight, self.is_own = float(entry.get("weight", 0.8)), is_own
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiled when first needed, since compiling them all would delay every catch-up."""
+        return re.compile(self.written)
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.kind} {zlib.crc32(self.written.encode()):08x}"
 
 
 class Hit(NamedTuple):
@@ -34,8 +53,6 @@ class Hit(NamedTuple):
 
 
 class _Guard:
-    """Compiled when first needed: most turns never reach a guard, and compiling delays a catch-up."""
-
     def __init__(self, entry: dict[str, Any], prefix: str) -> None:
         self._written, self._clause_end = f"{prefix}(?:{entry['pattern']})", entry.get("clause")
         self._stops = ",.!?\n" if prefix else ",。!?; \n"
@@ -52,16 +69,15 @@ class CueSet:
 
     def __init__(self, table: dict[str, Any], prefix: str = "", is_own: bool = False) -> None:
         self.cues: dict[str, list[Cue]] = {}
-        for entry in table.get("cue", ()):
-            written = entry.get("pattern") or "|".join(re.escape(fold(word)) for word in entry["words"])
-            cue = Cue(
-                entry["kind"],
-                entry.get("name", entry["kind"]),
-                float(entry.get("weight", 0.8)),
-                re.compile(f"{prefix}(?:{written})" if prefix else written),
-                is_own,
-            )
+        triggers = json.loads(TRIGGERS_FILE.read_bytes())
+        self._triggered_by: dict[str, list[Cue]] = {}
+        self._always: set[Cue] = set()
+        for cue in (Cue(entry, prefix, is_own) for entry in table.get("cue", ())):
             self.cues.setdefault(cue.kind, []).append(cue)
+            if cue.fingerprint not in triggers:
+                self._always.add(cue)
+            for piece in filter(None, triggers.get(cue.fingerprint, "").split("|")):
+                self._triggered_by.setdefault(piece, []).append(cue)
         guards = ((entry["kinds"], _Guard(entry, prefix)) for entry in table.get("guard", ()))
         self.guards = {kind: guard for kinds, guard in guards for kind in kinds}
         self._chosen: dict[tuple[str, ...], list[Cue]] = {}
@@ -71,7 +87,7 @@ class CueSet:
             self._chosen[kinds] = [cue for kind in kinds for cue in self.cues.get(kind, ())]
         hits: list[Hit] = []
         guarded: dict[_Guard, str] = {}
-        for cue in self._chosen[kinds]:
+        for cue in self._worth_trying(folded, self._chosen[kinds]):
             match = cue.pattern.search(folded)
             if match and (guard := self.guards.get(cue.kind)):
                 if guard not in guarded:
@@ -80,6 +96,17 @@ class CueSet:
             if match:
                 hits.append(Hit(cue, *match.span()))
         return hits
+
+    def _worth_trying(self, folded: str, cues: list[Cue]) -> list[Cue]:
+        if len(cues) < _WORTH_NARROWING or not self._triggered_by:
+            return cues
+        triggered = self._always.union(*filter(None, map(self._triggered_by.get, pieces_of(folded))))
+        return [cue for cue in cues if cue in triggered]
+
+
+def pieces_of(folded: str) -> Iterator[str]:
+    """Its characters and their pairs."""
+    return chain(folded, map(add, folded, folded[1:]))
 
 
 class Cues:

@@ -14,10 +14,10 @@ _PERSON = re.compile(
     rf"[{_SURNAMES}](?:{_TITLES})|[老小阿][{_SURNAMES}]|我[妈爸](?![妈爸])|\b(?:mr|mrs|ms|dr|prof)\.? [a-z]{{2,20}}"
 )
 _FILE = re.compile(
-    r"(?<![a-z0-9_.-])[a-z0-9_][a-z0-9_.-]{0,40}\.(?:xlsx?|docx?|pptx?|pdf|csv|txt|md|json|ya?ml|toml|py|[jt]sx?|r|sql|html)\b"
+    r"(?<![a-z0-9_.-])[a-z0-9_][a-z0-9_.-]{0,40}\.(?:xlsx?|docx?|pptx?|pdf|csv|txt|md|json|ya?ml|toml|py|[jt]sx?|r|sql|html)(?![a-z0-9])"
 )
 _LATIN_NAME = re.compile(
-    r"(?<![A-Za-z0-9_./\\-])[A-Za-z][A-Za-z0-9+#]{1,20}(?: [A-Z][A-Za-z]{1,12})?(?![\w./\\-]*[A-Za-z0-9_])"
+    r"(?<![A-Za-z0-9_./\\-])[A-Za-z][A-Za-z0-9+#]{1,20}(?: [A-Z][A-Za-z]{1,12})?(?![./\\-]?[A-Za-z0-9_])"
 )
 _CHINESE_TOOL = re.compile(
     "企业微信|微信|飞书|钉钉|腾讯文档|腾讯会议|石墨文档|金山文档|语雀|剪映|达芬奇|百度网盘|坚果云|支付宝|小红书|抖音|淘宝|天猫|京东|金蝶|用友|问卷星"

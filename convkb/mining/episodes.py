@@ -17,7 +17,7 @@ _WORDS_KEPT = 48
 # The first reply counts most: people describe one trouble in ever new words, and the assistant names it the same way.
 # On the stories in fixtures/ that raised the average precision of pairs from 0.82 to 0.93.
 _TITLE, _FIRST_TURN, _FIRST_REPLY, _LATER_TURN, _LATER_REPLY = 0.5, 1.0, 2.0, 0.6, 0.7
-_SATURATED, _FIRST_REPLY_READ = 6, 300
+_SATURATED, _FIRST_REPLY_READ, _REPLIES_READ = 6, 200, 4
 
 
 def split(turns: list[Turn]) -> list[list[Turn]]:
@@ -29,7 +29,7 @@ def split(turns: list[Turn]) -> list[list[Turn]]:
             episodes.append([])
             seen = set()
         episodes[-1].append(turn)
-        seen.update(turn.words, turn.reply_words)
+        seen.update(turn.words, turn.reply_words if len(episodes[-1]) <= _REPLIES_READ else ())
     return episodes
 
 
@@ -41,13 +41,18 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
     counts: defaultdict[str, float] = defaultdict(float)
     parts = [(_TITLE, content_words(session_title or "", turns[0].rules.user_dictionary))]
     parts += ((_FIRST_TURN, spoken[0].words), (_FIRST_REPLY, spoken[0].words_of_replies(_FIRST_REPLY_READ)))
-    for turn in spoken[1:]:
-        parts += ((_LATER_TURN, turn.words), (_LATER_REPLY, turn.reply_words))
+    parts += ((_LATER_TURN, turn.words) for turn in spoken[1:])
+    parts += ((_LATER_REPLY, turn.reply_words) for turn in spoken[1:_REPLIES_READ])
     for share, said in parts:
         for word in dict.fromkeys(said):
             counts[word] += share
-    strength = {word: _worth(word) * min(count, _SATURATED) ** 0.75 for word, count in counts.items()}
-    words = {word: round(strength[word], 2) for word in sorted(strength, key=strength.__getitem__, reverse=True)[:_WORDS_KEPT]}
+    strength = {
+        word: _worth(word) * (count if count < _SATURATED else _SATURATED) ** 0.75 for word, count in counts.items()
+    }
+    words = {
+        word: round(strength[word], 2)
+        for word in sorted(strength, key=strength.__getitem__, reverse=True)[:_WORDS_KEPT]
+    }
     telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
     opening = one_line(telling.message.text, 200)
     first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
@@ -69,7 +74,7 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
     if len(episode) >= _MOST_TURNS:
         return True
     own = set(turn.words)
-    if hours < 3 and similarity.mass(own & seen) >= 1.5 and not turn.shows("shift"):
+    if hours < 3 and similarity.mass(own & seen) >= 0.8 and not turn.shows("shift"):
         return False
     if similarity.mass(own) < 1:
         return False  # 继续, 还是不行
@@ -79,5 +84,5 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
         return hours >= 10 or shared < 0.3
     # People follow up in quite other words, so only a long exchange is trusted to be on something else.
     return shared < 0.2 and (
-        turn.shows("shift") or (similarity.mass(own) >= 3 and similarity.mass(exchange) >= 12 and shared < 0.05)
+        turn.shows("shift") or (similarity.mass(own) >= 3 and similarity.mass(exchange) >= 9 and shared < 0.05)
     )

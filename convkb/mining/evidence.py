@@ -16,6 +16,7 @@ from convkb.store.insights import KNOWLEDGE
 _THRESHOLDS = {"pain": 0.35, "decision": 0.35, "preference": 0.32, "remember": 0.42, "resolved": 0.4, "question": 0.4}
 _USUAL_THRESHOLD = 0.35
 _UNCUED = 0.85
+_NEGLIGIBLE = 0.1
 _PASTED_ERROR = 0.8
 _JUDGED_LENGTH = 700
 
@@ -52,7 +53,10 @@ def evidence_in(text: str, earlier_replies: Iterable[str], rules: Rules) -> Evid
     confidence = {kind: min(0.99, 1 - left) for kind, left in doubt.items()}
     if own.strip():
         for kind, probability in classifier.probabilities(own, hits).items():
-            confidence[kind] = _calibrated(kind, (confidence.get(kind, 0) + probability) / 2 * (1 if kind in confidence else _UNCUED))
+            if kind in confidence or probability > _NEGLIGIBLE:
+                confidence[kind] = _calibrated(
+                    kind, (confidence.get(kind, 0) + probability) / 2 * (1 if kind in confidence else _UNCUED)
+                )
     for hit in hits:
         if hit.cue.is_own:
             confidence[hit.cue.kind] = max(confidence[hit.cue.kind], hit.cue.weight)

@@ -144,7 +144,11 @@ def _hurts_after_fix(turn: Turn) -> bool:
 
 
 def _is_dated_errand(turn: Turn, zone: tzinfo | None) -> bool:
-    is_rule = turn.evidence.hits_for("standing") or turn.evidence.hits_for("money") or turn.evidence.of("preference") >= KNOWLEDGE
+    is_rule = (
+        turn.evidence.hits_for("standing")
+        or turn.evidence.hits_for("money")
+        or turn.evidence.of("preference") >= KNOWLEDGE
+    )
     said_at = local(turn.message.sent_at, zone)
     due = None if is_rule else find_due(turn.own[:300], said_at)
     return due is not None and 0 < (due - said_at.date()).days < 200

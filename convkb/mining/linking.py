@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _ALIKE = 0.155
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
-_KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 6, 10, 10, 8
+_KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
 _MEANING, _NEUTRAL_COSINE = 0.25, 0.42
 _REMEMBERED = 2500
 
@@ -84,7 +84,9 @@ class Linker:
     def _sharing_words(self, episode_id: int, words: list[str], counts: dict[str, int]) -> list[int]:
         """Rare words are asked for apart, or the latest matches of a common one would crowd them out."""
         rare, common = [w for w in words if counts[w] <= _RARE], [w for w in words if counts[w] > _RARE]
-        asked = (episodes.latest_with(self._store, any_word(part), episode_id, _FOUND) for part in (rare, common) if part)
+        asked = (
+            episodes.latest_with(self._store, any_word(part), episode_id, _FOUND) for part in (rare, common) if part
+        )
         return sorted({other for others in asked for other in others})
 
     def _likeliest(self, episode_id: int, keys: list[str], others: list[int]) -> list[int]:
@@ -102,7 +104,9 @@ class Linker:
         self._read(missing)
         if self._meanings:
             self._meanings.read(pool)
-        counts = counts | episodes.word_counts(self._store, {w for e in missing for w in self._words[e.id]} - counts.keys())
+        counts = counts | episodes.word_counts(
+            self._store, {w for e in missing for w in self._words[e.id]} - counts.keys()
+        )
         self._subjects.update((e.id, subject_of(self._words[e.id], e.project, counts, total)) for e in missing)
 
     def _join(self, pool: dict[int, Episode], pairs: list[tuple[int, int]], total: int) -> None:

@@ -1,8 +1,9 @@
 """How an insight bears on earlier ones: it says the same again, replaces a decision, or reports a todo done."""
 
-import heapq
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
 
 from convkb.mining.kinds import RULES
 from convkb.store import insight_updates, insights
@@ -13,11 +14,12 @@ from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
 from convkb.text.tokens import any_word, word_tokens
 
-_KEY_WORDS = 6
-_CANDIDATES = 12
+_KEY_WORDS = 3
+_CANDIDATES = 6
 _SAME = 0.7
 _CAN_BE_DONE = ("todo", "intent", "decision")
 _DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下")
+_CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,4}[a-z]*)")
 _ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
 
@@ -28,12 +30,14 @@ def link(store: Store, uses_meaning: bool = False) -> None:
         return
     known = [insight for insight in new if insight.confidence >= KNOWLEDGE or insight.has("finished")]
     insight_updates.index(store, ((i.id, word_tokens(i.words.split(), _family(i.kind))) for i in known))
-    wanted = {i.id: _candidate_ids(store, i) for i in known}
-    earlier = {i.id: i for i in insights.by_id(store, {id_ for ids in wanted.values() for id_ in ids})}
+    latest_times = accumulate((i.said_at for i in known), max, initial=insights.latest_linked(store))
+    wanted = {i.id: _candidate_ids(store, i, at > i.said_at) for i, at in zip(known, latest_times, strict=False)}
+    earlier = {i.id: i for i in known}
+    earlier |= {i.id: i for i in insights.by_id(store, set().union(*wanted.values()) - earlier.keys())}
     repeats: dict[int, str] = {}
     closures: list[Closure] = []
-    for insight in new:
-        candidates = [earlier[id_] for id_ in wanted.get(insight.id, ()) if id_ in earlier]
+    for insight in known:
+        candidates = [earlier[id_] for id_ in wanted[insight.id] if id_ in earlier]
         if same := _said_before(insight, candidates, store if uses_meaning else None):
             repeats[insight.id] = repeats.get(same.id, same.first_key)
         closures += _closures(insight, candidates)
@@ -43,24 +47,36 @@ def link(store: Store, uses_meaning: bool = False) -> None:
     insight_updates.settle(store, insight_updates.having_state(store, touched))
 
 
+@lru_cache(maxsize=4096)
+def _weighed(words: str) -> tuple[frozenset[str], float]:
+    distinct = frozenset(words.split())
+    return distinct, similarity.mass(distinct)
+
+
+def _likeness(one: str, other: str) -> float:
+    (first, first_mass), (second, second_mass) = _weighed(one), _weighed(other)
+    return 2 * similarity.mass(first & second) / (first_mass + second_mass or 1)
+
+
 def _family(kind: str) -> str:
     """Kinds that are compared with each other."""
     return "rule" if kind in RULES else kind
 
 
-def _candidate_ids(store: Store, insight: Insight) -> list[int]:
-    words = heapq.nlargest(_KEY_WORDS * (2 if insight.has("reversal") else 1), insight.words.split(), key=vocabulary.weight)
-    if not words:
-        return []
-    # Either of two may be stored first, so each looks for the other.
-    families = {"resolved": ("todo", "intent", "rule"), "todo": ("todo", "resolved")}.get(insight.kind)
-    families = families or (_family(insight.kind), *(("resolved",) if insight.kind in _CAN_BE_DONE else ()))
+def _candidate_ids(store: Store, insight: Insight, is_late: bool) -> list[int]:
+    """`is_late` when insights said after this one are stored already, one of which may report it done."""
+    families = [_family(insight.kind)]
+    if insight.kind == "resolved":
+        families = ["todo"] if insight.subject else ["todo", "intent", "rule"]
+    elif is_late and insight.kind in _CAN_BE_DONE:
+        families.append("resolved")
+    count = 4 * _KEY_WORDS if insight.has("reversal") else 2 * _KEY_WORDS if "todo" in families else _KEY_WORDS
+    words = sorted(insight.words.split(), key=vocabulary.weight, reverse=True)[:count]
     query = " OR ".join(any_word(words, family) for family in families)
-    return insight_updates.latest_with(store, query, insight.id, _CANDIDATES)
+    return insight_updates.latest_with(store, query, insight.id, _CANDIDATES) if words else []
 
 
 def _said_before(insight: Insight, candidates: list[Insight], vectors_in: Store | None) -> Insight | None:
-    words = set(insight.words.split())
     if insight.kind in ("money", "resolved") or insight.has("reversal"):
         return None
     for other in candidates:
@@ -68,7 +84,7 @@ def _said_before(insight: Insight, candidates: list[Insight], vectors_in: Store 
         # An errand that was finished and comes up again is a new one.
         is_over = other.status == "superseded" or (other.kind == "todo" and other.status == "done")
         if is_comparable and not is_over:
-            alike = similarity.likeness(words, set(other.words.split()))
+            alike = _likeness(insight.words, other.words)
             if alike >= _SAME or (vectors_in and alike >= _SAME / 3 and _mean_the_same(vectors_in, insight, other)):
                 return other
     return None
@@ -82,10 +98,17 @@ def _mean_the_same(store: Store, one: Insight, other: Insight) -> bool:
 
 
 def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
+    if insight.kind not in (*RULES, *_CAN_BE_DONE, "resolved"):
+        return
     others = [other for other in candidates if other.message_id != insight.message_id]
     pairs = [sorted((other, insight), key=lambda i: i.said_at) for other in others]
     for errand, report in pairs:
-        if errand.kind in _CAN_BE_DONE and report.kind == "resolved" and report.message_id and _reports_done(report, errand):
+        if (
+            errand.kind in _CAN_BE_DONE
+            and report.kind == "resolved"
+            and report.message_id
+            and _reports_done(report, errand)
+        ):
             yield Closure(errand.key, report.message_id, "done")
     if insight.kind in RULES:
         pairs = [pair for pair in pairs if pair[0].kind in RULES and pair[1].kind in RULES]
@@ -114,14 +137,19 @@ def _replaces(new: Insight, old: Insight) -> float:
     is_elsewhere = new.project and old.project and new.project != old.project
     if new.has("one-off") or new.has("pasted") or (is_elsewhere and old.has("project")):
         return 0
-    new_words, old_words = set(new.words.split()), set(old.words.split())
+    new_words, old_words = _weighed(new.words)[0], _weighed(old.words)[0]
     shared = new_words & old_words
-    likeness = similarity.likeness(new_words, old_words)
+    likeness = _likeness(new.words, old.words)
     if new.has("reversal"):
         names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.55
         # A passing change of mind does not undo a standing rule that only shares a word with it.
-        is_near = new.project is not None and new.project == old.project and (new.has("standing") or old.kind == "decision")
+        is_near = (
+            new.project is not None and new.project == old.project and (new.has("standing") or old.kind == "decision")
+        )
         return likeness if names_subject and likeness >= (0.3 if is_elsewhere else 0.07 if is_near else 0.15) else 0
     # Without a word of retraction, only two choices about the same thing exclude each other.
     both_choose = new.kind == old.kind == "decision" and new_words - shared and old_words - shared
+    chosen = {word for match in _CHOSEN.finditer(fold(new.quote)) for word in shared if word in match[1]}
+    if chosen and not any(word not in chosen and len(word) > 1 for word in shared):
+        return 0  # the same choice for something else
     return likeness if both_choose and not is_elsewhere and 0.4 <= likeness < _SAME else 0

@@ -1,12 +1,15 @@
 """What mining depends on besides the conversation. It is plain data, so it can be sent to a worker."""
 
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
+from convkb.errors import BadInput
+from convkb.language import tr
 from convkb.mining.cues import Cues
-from convkb.mining.kinds import KINDS
+from convkb.mining.kinds import KINDS, kind_named
 
 
 class Rules(NamedTuple):
@@ -38,3 +41,18 @@ def _cues(own: str) -> Cues:
 @lru_cache(maxsize=2)
 def _kinds(own: str, disabled: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(kind for kind in dict.fromkeys((*KINDS, *_cues(own).own_kinds)) if kind not in disabled)
+
+
+def known_kind(name: object, own_cues: str) -> str:
+    """The kind with this name or Chinese label, whether or not it is switched off."""
+    kinds = _kinds(own_cues, ())
+    kind = kind_named(str(name)) or str(name)
+    if kind not in kinds:
+        nearest, all_kinds = get_close_matches(kind, kinds, n=1, cutoff=0)[0], ", ".join(kinds)
+        raise BadInput(
+            tr(
+                f"没有 {name} 这种类型，最接近的是 {nearest}。可选：{all_kinds}",
+                f"No kind {name}; the nearest is {nearest}. Choose from: {all_kinds}",
+            )
+        )
+    return kind

@@ -62,7 +62,10 @@ def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
     own = own[:start] + "\n" * (end - start) + own[end:]
     for start, end in copied_spans(text[:_READ], earlier_replies):
         own = own[:start] + "\n" * (end - start) + own[end:]
-    error = _ERROR.search(folded if len(text) <= _READ else fold(text[: _READ * 5]))
+    searched = folded if len(text) <= _READ else fold(text[: _READ * 5])
+    error = _ERROR.search(searched)
+    if error and error[0].startswith("traceback"):
+        error = _ERROR.search(searched, error.end()) or error  # its last line says what went wrong
     return Speech(own, _line_at(text, error.start()) if error else None, own != folded)
 
 

@@ -1,5 +1,6 @@
 """Answers to questions with no subject, such as 上周卡在哪: the whole list of what is wanted."""
 
+import re
 from collections import Counter
 
 from convkb.config.environment import Environment
@@ -49,7 +50,7 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         found = narrowed(_statements(store, env, want, period))
         return _counted(want, len(found), period), found
     found = narrowed(_problems(store, env, want, recent))
-    if want == "open":
+    if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
         found += narrowed(_statements(store, env, "todos", period))
         return tr(f"{when} 还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
     still_open = sum(problem.status == "open" for problem in found)

@@ -161,7 +161,9 @@ class _Lookup:
 
     def _share_in(self, text: str) -> float:
         folded, terms = fold(text).replace(" ", ""), self.question.terms
-        return sum(term.boost for term in terms if term.text.replace(" ", "") in folded) / sum(term.boost for term in terms)
+        return sum(term.boost for term in terms if term.text.replace(" ", "") in folded) / sum(
+            term.boost for term in terms
+        )
 
     def _place_in(self, text: str) -> int:
         folded = fold(text[:20_000])

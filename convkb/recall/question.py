@@ -18,7 +18,7 @@ _WHAT = "(?:什么|啥子?|哪些|咩|乜)"
 _MENDED = "(?:解决|[修弄整搞治调]好|搞[定掂]|修复|处理|fix|整利索|弄完)"
 _CHINESE = {
     "stalled": "(?:一直|迟迟|还|老是?)?[没未]有?(?:落地|落实|兑现|下文|动手)|光说不[做练]|一直拖",
-    "often": "[犯出发闹坏来遇碰提问]?[现生到]?[过了]?(?:多少|几|好多)[次回遍趟]了?(?:$|[,? ])|抱怨|多久了|多长时间了"
+    "often": "[犯出发闹坏来遇碰提问]?[现生到]?[过了]?(?:多少|几|好多)[次回遍趟]了?(?:$|[,? ])|抱怨|多久(?:坏|犯|出|来)?一[次回]|多久了|多长时间了"
     "|从?(?:哪一?天|什么时候|啥时候|几时|何时|几号)(?:开始|起|又犯)|(?:第一[次回]|最早|头一[次回])(?=.{0,10}(?:哪天|时候|几号|几时))",
     "recurring": "反复|老是|总是|经常|一再|老毛病|老问题|重复出现|又犯|复发",
     "fixed": f"(?:怎么|咋个?|如何|啷个|点样?|怎样|靠什么|靠啥)样?(?:给?{_MENDED}|[修弄整搞]的)|解决(?:办法|方法|方案)"
@@ -28,11 +28,11 @@ _CHINESE = {
     "open": f"(?:还|仍然?|仲)?[没未]有?(?:{_MENDED}|着落|了结|结果|弄明白|整明白)|悬着|遗留|还[卡挂拖]着|搞不定|烂尾",
     "stuck": "卡(?:在|住|壳|点|到|哪|了)|[绊难困]住|困扰|[碰遇撞出][到上见了现过]{0,2}.{0,3}(?:问题|麻烦|困难|毛病|状况|坑|岔子)"
     f"|{_WHAT}(?:问题|麻烦|困难|毛病|报错|故障)|踩[了过]?.{{0,3}}坑|痛点|[不唔]顺|头[疼痛大]|[烦糟闹]心|恼火|折腾|难题|的(?:问题|报错)(?:$|是)",
-    "remembered": f"[让叫要喊]你记[住下着得过的]*|记[住下]?[了过]{_WHAT}|备忘|交[代待]过|嘱咐|叮嘱|[提定]过.{0,3}(?:要求|规矩)",
+    "remembered": f"[让叫要喊]你记[住下着得过的]*|记[住下]?[了过]{_WHAT}|备忘|交[代待]过|嘱咐|叮嘱|[提定]过.{0, 3}(?:要求|规矩)",
     "disagreed": "不太?(?:同意|认同|认可|赞[同成]|服气?|买账)|反驳|反对|质疑|不同(?:意见|看法)|有意见|意见不[一合同][样致]?|分歧",
     "learned": f"学到|学[了会]了?些?{_WHAT}|教训|经验|心得|体会|收获|感悟|悟[出到]|总结[出过][啥什么]*(?:经验|教训)?",
     "likes": f"偏好|喜好|习惯|不?喜欢|[中钟]意|讨厌|不?爱[吃喝用看]|忌口|{_WHAT}(?:要求|讲究)",
-    "decided": f"决[定策]|拍板|敲定|拿了?.{{0,3}}主意|定[了下过的]+来?|规[矩则定]|选[了的]"
+    "decided": "决[定策]|拍板|敲定|拿了?.{0,3}主意|定[了下过的]+来?|规[矩则定]|选[了的]"
     "|(?:到底|最后|最终|现在|后来)(?:到底)?是?(?:用|选|定|找|买|订|走|换|去)的?了?(?=哪|什么|啥|谁|是|边)"
     "|(?:为什么|为啥子?|为何|怎么|咋|点解)又?(?:不[用要做找去买走]|换|改|选|用|放弃)[成了掉用]?",
     "ideas": "想法|点子|灵感|主意|脑洞",
@@ -46,10 +46,10 @@ _ENGLISH = {
     "often": "how (?:often|many times)|since when|when did(?= .{1,40} (?:start|begin)$)",
     "recurring": "recurring|keeps? (?:coming back|happening|breaking)|again and again",
     "fixed": "how (?:did|was|do) .{0,40}?(?:fix|solve|resolve)e?d?|(?:was|is) .{1,40} (?:fixed|solved|resolved)",
-    "todos": "(?:open |pending )?(?:to-?do|task)s?$|to-?dos?|(?:left|still|(?:i|we) (?:still )?(?:need|have)) to do|is due|outstanding",
+    "todos": "(?:open |pending )?(?:to-?do|task)s?$|to-?dos?(?: list)?|(?:left|still|(?:i|we) (?:still )?(?:need|have)) to do|is due|outstanding",
     "open": "still (?:open|broken|stuck)|unresolved|unsolved|not (?:yet )?(?:fixed|solved)",
     "stuck": "stuck|struggl\\w+|went wrong|blocked|(?:what|which|any) (?:problem|issue|error)s?|^errors|pain points?",
-    "remembered": "(?:ask|tell|told|asked) you to remember",
+    "remembered": "(?:ask|tell|told|asked) (?:you )?to remember",
     "disagreed": "disagreed?|push(?:ed)? back",
     "learned": "(?:i|we) learn(?:ed|t)?|lessons?",
     "likes": "i (?:like|prefer|dislike|hate)|my preferences?",
@@ -60,7 +60,7 @@ _ENGLISH = {
     "status": "^(?:did|have) i(?! ever)",
 }
 _ABOUT_ANYTHING = re.compile(
-    "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|手头|还剩|剩下|过去|那几天|前前后后|地方"
+    "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|说法|观点|意见|内容|手头|还剩|剩下|过去|那几天|前前后后|地方"
 )
 
 
@@ -87,9 +87,8 @@ def understand(text: str, now: datetime) -> Question:
     plain = f"{text[: found.start]} {text[found.end :]}" if found else text
     rest = fold(plain).strip(" ?。!.")
     want, subject = _want(rest)
-    if want != "fact":
-        subject = _ABOUT_ANYTHING.sub(" ", subject)
-    return Question(text, found and found.period, bool(found and found.vague), want, terms_in(subject), rest, plain)
+    terms = terms_in(subject if want == "fact" else _ABOUT_ANYTHING.sub(" ", subject))
+    return Question(text, found and found.period, bool(found and found.vague), want, terms, rest, plain)
 
 
 def _want(rest: str) -> tuple[str, str]:
@@ -97,6 +96,6 @@ def _want(rest: str) -> tuple[str, str]:
     is_english = rest.isascii()
     for want, pattern in (_ENGLISH if is_english else _CHINESE).items():
         if match := re.search(rf"\b(?:{pattern})\b" if is_english else pattern, rest):
-            has_the_subject_inside = len(match[0]) > (18 if is_english else 8)
-            return want, rest if has_the_subject_inside else re.sub(pattern, " ", rest)
+            has_the_subject_inside = want == "fixed" and is_english
+            return want, rest if has_the_subject_inside else re.sub(match.re, " ", rest)
     return "fact", rest

@@ -73,7 +73,14 @@ def rank(
         entries = sorted(by_session[id_], key=lambda e: (-entry_scores.get(e, 0) / tops[0] - near.get(e, 0), e.sent_at))
         found = frozenset(term.text for term in terms if id_ in counts[term])
         matches.append(
-            Match(id_, score * (1 + _IN_PERIOD * timeliness[id_]) + 0.2 * timeliness[id_], entries, found, timeliness[id_] == 1, nearest[id_])
+            Match(
+                id_,
+                score * (1 + _IN_PERIOD * timeliness[id_]) + 0.2 * timeliness[id_],
+                entries,
+                found,
+                timeliness[id_] == 1,
+                nearest[id_],
+            )
         )
     matches.sort(key=lambda match: (match.score, match.entries[0].sent_at), reverse=True)
     return Ranking(matches, {term.text: len(counts[term]) for term in terms})
@@ -102,7 +109,9 @@ def _entry_scores(store: Store, postings: dict[Term, list[Entry]]) -> tuple[dict
         searched = total - entries[-1].id + 1 if len(entries) >= _POSTINGS else total
         worth = term.boost * _idf(len(entries), searched) * (_K1 + 1)
         for entry in entries:
-            gains[entry][term] = (_OWN_WORDS if entry.role == "user" else 1) * worth / (1 + _K1 * (1 - _B + _B * entry.length / usual))
+            gains[entry][term] = (
+                (_OWN_WORDS if entry.role == "user" else 1) * worth / (1 + _K1 * (1 - _B + _B * entry.length / usual))
+            )
     by_place = {(entry.session_id, entry.id): gain for entry, gain in gains.items()}
     exchanges = {}
     for entry, gain in gains.items():
@@ -116,7 +125,9 @@ def _entry_scores(store: Store, postings: dict[Term, list[Entry]]) -> tuple[dict
 
 def _shortlist(by_words: dict[int, float], by_meaning: dict[int, float], timeliness: dict[int, float]) -> list[int]:
     top = max(by_words.values(), default=0) or 1
-    promise = {id_: (score / top + by_meaning[id_]) * (1 + _IN_PERIOD * timeliness[id_]) for id_, score in by_words.items()}
+    promise = {
+        id_: (score / top + by_meaning[id_]) * (1 + _IN_PERIOD * timeliness[id_]) for id_, score in by_words.items()
+    }
     return sorted(promise, key=lambda id_: (-promise[id_], -id_))[:_SESSIONS_RANKED]
 
 
@@ -127,7 +138,9 @@ def _session_scores(store: Store, counts: dict[Term, Counter[int]], shortlist: l
     for term, by_session in counts.items():
         worth = term.boost * _idf(len(by_session), total) * (_K1 + 1)
         for id_ in by_session.keys() & scores.keys():
-            scores[id_] += worth * by_session[id_] / (by_session[id_] + _K1 * (1 - _SESSION_B + _SESSION_B * lengths[id_] / usual))
+            scores[id_] += (
+                worth * by_session[id_] / (by_session[id_] + _K1 * (1 - _SESSION_B + _SESSION_B * lengths[id_] / usual))
+            )
     return scores
 
 

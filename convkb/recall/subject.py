@@ -17,9 +17,78 @@ _ASKING = (
 )
 _QUESTION_WORDS = frozenset(_ASKING.split())
 _GRAMMAR = frozenset(
-    "an and any are as at be been by can could did do does for from had has have he her hers him his how if in into is it "
-    "its many me much my of on or our she should some that the their them there these they this those to us was we were "
-    "what when where which who whom whose why will with would you your about".split()
+    [
+        "an",
+        "and",
+        "any",
+        "are",
+        "as",
+        "at",
+        "be",
+        "been",
+        "by",
+        "can",
+        "could",
+        "did",
+        "do",
+        "does",
+        "for",
+        "from",
+        "had",
+        "has",
+        "have",
+        "he",
+        "her",
+        "hers",
+        "him",
+        "his",
+        "how",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "its",
+        "many",
+        "me",
+        "much",
+        "my",
+        "of",
+        "on",
+        "or",
+        "our",
+        "she",
+        "should",
+        "some",
+        "that",
+        "the",
+        "their",
+        "them",
+        "there",
+        "these",
+        "they",
+        "this",
+        "those",
+        "to",
+        "us",
+        "was",
+        "we",
+        "were",
+        "what",
+        "when",
+        "where",
+        "which",
+        "who",
+        "whom",
+        "whose",
+        "why",
+        "will",
+        "with",
+        "would",
+        "you",
+        "your",
+        "about",
+    ]
 )
 _COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.15, 0.3
 _PARTICLES = frozenset(
@@ -81,7 +150,9 @@ def _chinese_terms(run: str) -> list[Term]:
             terms.append(Term(word, phrase(word), _CHARACTER_ALONE, weight))
     for stretch in stretches:
         terms += (Term(one + other, phrase(one + other), _PAIR) for one, other in pairwise(stretch))
-        terms += (Term(character, phrase(character), _CHARACTER) for character in stretch if character not in _PARTICLES)
+        terms += (
+            Term(character, phrase(character), _CHARACTER) for character in stretch if character not in _PARTICLES
+        )
     return terms
 
 

@@ -132,6 +132,11 @@ def closed_by(store: Store, message_id: int) -> list[Insight]:
     return store.rows(Insight, f"{sql} {_ORDER}", (message_id,))
 
 
+def latest_linked(store: Store) -> str:
+    moment: str = store.value("SELECT said_at FROM insights WHERE +linked ORDER BY said_at DESC LIMIT 1") or ""
+    return moment
+
+
 def unlinked(store: Store) -> list[Insight]:
     return sorted(store.rows(Insight, f"{_SELECT} WHERE NOT i.linked"))
 

@@ -109,5 +109,7 @@ def _mapped(path: Path) -> dict[str, Any]:
             first, last = tensor["data_offsets"]
             values = data[start + first : start + last].view(_TYPES[tensor["dtype"]]).reshape(tensor["shape"])
             # NumPy multiplies misaligned or half-precision matrices without BLAS, fifty times slower.
-            weights[name.removeprefix("bert.")] = values if "word_embeddings" in name else numpy.require(values, "f", "A")
+            weights[name.removeprefix("bert.")] = (
+                values if "word_embeddings" in name else numpy.require(values, "f", "A")
+            )
     return weights

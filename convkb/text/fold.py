@@ -1,17 +1,24 @@
 """One spelling for comparing text: lower case, half width, Simplified."""
 
 import os
+import re
 from functools import cache
 
 HAN = "\u3400-\u9fff"
 _LONG = 100
+_PUNCTUATION = tuple(zip("，：；？！（）", ",:;?!()", strict=True))
 
 
 def fold(text: str) -> str:
     """The result has the same length, so a place found in it is the same place in the original."""
     if text.isascii():
         return text.lower()
-    return text.translate(_table() if len(text) < _LONG else _whole_table()).lower()
+    if len(text) < _LONG:
+        return text.translate(_table()).lower()
+    # Translating costs 50 ns a character, and Simplified text has little to change but its punctuation.
+    for wide, narrow in _PUNCTUATION:
+        text = text.replace(wide, narrow)
+    return (text.translate(_table()) if _anything_to_fold().search(text) else text).lower()
 
 
 def is_han(character: str) -> bool:
@@ -28,9 +35,5 @@ def _table() -> dict[int, int]:
 
 
 @cache
-def _whole_table() -> list[int]:
-    """Twice as fast to use, as no look-up misses, but not worth making for a question."""
-    whole = list(range(0x10000))
-    for old, new in _table().items():
-        whole[old] = new
-    return whole
+def _anything_to_fold() -> re.Pattern[str]:
+    return re.compile(f"[{''.join(map(chr, _table()))}]")

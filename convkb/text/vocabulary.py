@@ -39,7 +39,12 @@ def weight(word: str) -> float:
 def can_join(word: str) -> bool:
     """Whether a character that was cut off alone may be half of a word that the dictionary lacks, as in 看板."""
     entry = lexicon.look_up(word) if len(word) == 1 and is_han(word) else None
-    return bool(entry and entry.part_of_speech[0] in "nvajb" and word not in _FUNCTION_CHARACTERS and word not in "去来到说做想能会用")
+    return bool(
+        entry
+        and entry.part_of_speech[0] in "nvajb"
+        and word not in _FUNCTION_CHARACTERS
+        and word not in "去来到说做想能会用"
+    )
 
 
 @cache

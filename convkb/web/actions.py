@@ -1,28 +1,20 @@
 """What the person can change. Each is a POST that ends in a redirect, so reloading a page never repeats it."""
 
-from collections.abc import Callable
 from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
 from convkb.app.marking import mark
-from convkb.config.environment import Environment
 from convkb.language import tr
-from convkb.memory import promotion, proposals, safe_edit
+from convkb.memory import promotion, safe_edit
 from convkb.mining import strategies
-from convkb.store.connection import Store
-from convkb.store.verdicts import Verdict
 from convkb.views.dashboard.rendering import Site
 from convkb.web.visit import Notice, Visit, visited
 
 routes = Blueprint("actions", __name__)
 _SEE_OTHER = 303
 _PATIENCE_SECONDS = 5
-_JUDGES: dict[str, Callable[[Store, Environment, str, str], Verdict]] = {
-    proposals.PROPOSAL: proposals.judge,
-    strategies.LETTER: strategies.judge,
-}
 
 
 @routes.post("/ask")
@@ -37,10 +29,7 @@ def ask_action(visit: Visit) -> ResponseReturnValue:
 def mark_action(visit: Visit) -> ResponseReturnValue:
     id_, verdict, site = request.form["id"], request.form["verdict"], visit.run.site()
     with visit.store.locked(_PATIENCE_SECONDS):
-        if judge := _JUDGES.get(id_[:1]):
-            judge(visit.store, visit.env, id_, verdict)
-        else:
-            mark(visit.store, visit.env, id_, verdict, request.form.get("value", ""))
+        mark(visit.store, visit.env, id_, verdict, request.form.get("value", ""))
     said = {
         "accept": tr("已确认。", "Accepted."),
         "dismiss": tr("已忽略，以后不再显示。", "Dismissed; it will not be shown again."),

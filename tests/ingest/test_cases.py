@@ -86,7 +86,7 @@ def test_any_cut_into_appends_gives_the_same_turns_and_insights(machine, tmp_pat
     machine.run("ingest")
     assert contents(machine)[1]
     other = Machine(tmp_path)
-    for name, data in files.items():
+    for name, data in pick.sample(sorted(files.items()), len(files)):
         arrive_in_pieces(other, {name: data}, pick, 6)
     assert contents(other) == contents(machine)
     other.run("ingest", "--rebuild")

@@ -15,9 +15,9 @@ _ON_ONE_SCREEN = 6
 @define(
     "ask",
     Help("问自己的过去，用你的原话回答。", "Ask about your past; the answer is in your own words."),
-    'convkb ask "上周卡在哪"',
-    'convkb ask "我还有啥事没办"',
-    'convkb ask "发票那个问题最后怎么解决的"',
+    Help('convkb ask "上周卡在哪"', 'convkb ask "where was I stuck last week"'),
+    Help('convkb ask "我还有啥事没办"', 'convkb ask "what is left to do"'),
+    Help('convkb ask "发票那个问题最后怎么解决的"', 'convkb ask "how did I fix the invoice problem"'),
 )
 @click.argument("question", nargs=-1, required=True)
 @click.option("--project", metavar="NAME", help=Help("只看这个项目。", "Only this project."))

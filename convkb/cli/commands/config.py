@@ -28,6 +28,13 @@ def command(key: str | None, value: str | None, as_json: bool) -> None:
     else:
         from convkb.config.editing import set_value
 
+        if key == "mining.disabled_kinds":
+            from convkb.config.editing import parsed
+            from convkb.mining.rules import known_kind
+
+            value = json.dumps(
+                [known_kind(name, settings.read_own(path.with_name("cues.toml"))) for name in parsed(value, [])]
+            )
         shown = {key: set_value(path, key, value)}
     if as_json:
         say_json({"path": str(path), "settings": shown})

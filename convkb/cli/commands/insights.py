@@ -5,10 +5,8 @@ import click
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
 from convkb.cli.insight_lines import print_insight
 from convkb.cli.output import say, say_json
-from convkb.errors import BadInput
-from convkb.language import tr
-from convkb.mining.kinds import kind_label, kind_named, kind_order
-from convkb.mining.rules import Rules
+from convkb.mining.kinds import kind_label, kind_order
+from convkb.mining.rules import Rules, known_kind
 from convkb.recall.coverage import nothing_in
 from convkb.recall.statements import merged
 from convkb.store import insights
@@ -39,11 +37,9 @@ from convkb.store import insights
 )
 @json_option
 def command(when: tuple[str, ...], kinds: tuple[str, ...], show_all: bool, as_json: bool) -> None:
-    period, wanted = period_of(when, 7), [kind_named(kind) or kind for kind in kinds]
+    period = period_of(when, 7)
     with caught_up() as (store, env, stale):
-        known = Rules.of(env).kinds
-        for kind in set(wanted).difference(known):
-            raise BadInput(tr(f"没有 {kind} 这种类型，可选：", f"No kind {kind}; choose from: ") + ", ".join(known))
+        wanted = [known_kind(kind, Rules.of(env).own_cues) for kind in kinds]
         if show_all:
             found = insights.within(store, period, wanted, 0, ("open", "done", "superseded", "dismissed"))
         else:
