@@ -233,6 +233,97 @@ CREATE TABLE tombstones (               -- OWN: what was forgotten and must not 
     PRIMARY KEY (kind, value, until)
 ) WITHOUT ROWID;
 
+CREATE TABLE pages (                    -- OWN, but of this machine only: every file that convkb wrote, for `forget`
+    path TEXT PRIMARY KEY,              -- relative to convkb's folder when it lies inside
+    whole INTEGER NOT NULL,             -- 1 if all of the file is convkb's, 0 if only its marked block
+    recipe TEXT NOT NULL                -- how to make it again, such as "diary 2026-07-31 2026-07-31"; may be empty
+) WITHOUT ROWID;
+
+CREATE TABLE changes (                  -- OWN: one confirmed change to an assistant's files, written before it begins
+    key TEXT PRIMARY KEY,
+    purpose TEXT NOT NULL,              -- promote, tidy, skill, setup, …
+    state TEXT NOT NULL CHECK (state IN ('begun', 'applied', 'undone')),  -- begun: the process may have been killed
+    made_at TEXT NOT NULL
+);
+
+CREATE TABLE changed_files (            -- OWN: the bytes before and after lie in backups/changes/<change>/
+    change TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    path TEXT NOT NULL,                 -- with symlinks resolved
+    before_hash TEXT,                   -- NULL if the change created it
+    after_hash TEXT,                    -- NULL if the change deleted it
+    mode INTEGER,                       -- its permissions before
+    new_folders INTEGER NOT NULL,       -- how many folders above it had to be made
+    is_private INTEGER NOT NULL,        -- 1 if its content is never to be shown
+    PRIMARY KEY (change, place)
+) WITHOUT ROWID;
+
+CREATE TABLE promotions (               -- OWN: where a line of memory came from. It counts while its change is applied
+    proposal TEXT NOT NULL,
+    change TEXT NOT NULL,
+    text TEXT NOT NULL,                 -- the line; emptied when its source is forgotten
+    scope TEXT NOT NULL,                -- user or workspace
+    target TEXT NOT NULL,
+    insight_key TEXT,                   -- NULL for an imported line
+    message_key TEXT,
+    session TEXT,
+    promoted_at TEXT NOT NULL,
+    PRIMARY KEY (proposal, change)
+);
+CREATE INDEX promotions_by_message ON promotions (message_key);
+
+CREATE TRIGGER promoted_message_deleted AFTER DELETE ON messages BEGIN
+    UPDATE promotions SET text = '' WHERE message_key = old.key;
+END;
+CREATE TRIGGER promoted_note_deleted AFTER DELETE ON notes BEGIN
+    UPDATE promotions SET text = '' WHERE insight_key = 'i' || substr(old.key, 2);
+END;
+
+CREATE TABLE imported_memories (        -- OWN: lines from another assistant's export, waiting for review
+    key TEXT PRIMARY KEY,               -- the proposal's id
+    text TEXT NOT NULL,
+    file_name TEXT NOT NULL,
+    imported_at TEXT NOT NULL
+);
+
+CREATE TABLE strategy_changes (         -- OWN: how strategies came and went. Their words are read from the insights
+    strategy TEXT NOT NULL,             -- "s" and the rest of the key of its earliest insight
+    change TEXT NOT NULL,               -- proposed, adopted or retired; the person's own changes are verdicts
+    changed_at TEXT NOT NULL,
+    evidence TEXT NOT NULL,             -- JSON: keys of the insights that it rests on, oldest first
+    PRIMARY KEY (strategy, change)
+) WITHOUT ROWID;
+
+CREATE TABLE judged_episodes (          -- OWN: how far the local model has read, so that a rebuild asks nothing twice
+    episode TEXT PRIMARY KEY,           -- its key
+    judged_until TEXT NOT NULL,         -- time of the last message read; empty while every request has failed
+    failures INTEGER NOT NULL           -- an episode that the server chokes on goes to the back of the queue
+) WITHOUT ROWID;
+
+-- Reading and study plans. Progress, hooks and terms are notes, or are read from the archive when needed.
+
+CREATE TABLE plans (                    -- OWN: a plan as the person set it. Dates are local, as YYYY-MM-DD
+    name TEXT PRIMARY KEY,
+    units INTEGER NOT NULL CHECK (units > 0),   -- how many chapters, pages or lessons
+    unit TEXT NOT NULL,                 -- what one is called, such as 章
+    titles TEXT NOT NULL,               -- JSON: the titles of the units in order, or []
+    first_day TEXT NOT NULL,
+    last_day TEXT NOT NULL,             -- before any rest postpones it
+    daily_min INTEGER NOT NULL,
+    daily_max INTEGER NOT NULL,
+    tone TEXT NOT NULL,                 -- for the assistant that writes to the person: convkb sends nothing
+    send_time TEXT NOT NULL,            -- HH:MM or empty, likewise
+    when_quiet TEXT NOT NULL CHECK (when_quiet IN ('ease', 'pause', 'keep')),
+    quiet_days INTEGER NOT NULL         -- reading days without a word after which when_quiet applies
+);
+
+CREATE TABLE plan_rests (               -- OWN: one row for each day off
+    plan TEXT NOT NULL REFERENCES plans ON DELETE CASCADE,
+    day TEXT NOT NULL,
+    postpones INTEGER NOT NULL,         -- 1 if the plan ends a day later for it, 0 if the other days share its load
+    PRIMARY KEY (plan, day)
+) WITHOUT ROWID;
+
 CREATE TABLE state (                    -- Small facts about the store itself, such as work left to finish
     name TEXT PRIMARY KEY,
     value TEXT NOT NULL

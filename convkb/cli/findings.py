@@ -41,9 +41,8 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
 def print_quote(quote: Quote, now: datetime, label: str = "") -> None:
     speaker = label or (tr("助手", "assistant") if quote.role == "assistant" else "")
     words = tr("「{}」", " “{}”").format(one_line(quote.text, 100))
-    click.echo(
-        f"   {styled(when(quote.sent_at, now), dim=True)} {speaker}{styled(words)} {styled(short(quote.message), dim=True)}"
-    )
+    moment, name = styled(when(quote.sent_at, now), dim=True), styled(short(quote.message), dim=True)
+    click.echo(f"   {moment} {speaker}{styled(words)} {name}")
 
 
 def _closing_label(finding: Finding, quote: Quote) -> str:

@@ -26,7 +26,8 @@ def embed(store: Store, folder: Path, progress: Progress) -> None:
             progress.warn(
                 tr(
                     f"{folder} 里的模型用不了（{error}），这次只按字面匹配。请删掉它，再运行 convkb ingest。",
-                    f"The model in {folder} cannot be used ({error}); matching by words only. Delete it and run convkb ingest.",
+                    f"The model in {folder} cannot be used ({error}); matching by words only. Delete it and run convkb "
+                    "ingest.",
                 )
             )
             return

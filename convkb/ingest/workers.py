@@ -24,7 +24,7 @@ class Workers:
         self._count = min(_MOST_WORKERS, os.cpu_count() or 1)
 
     def __enter__(self) -> Self:
-        # Ingest makes millions of short-lived objects and no cycles; collecting as often as usual costs a tenth of its time.
+        # Ingest makes millions of short-lived objects and no cycles, so the usual collections are wasted.
         self._thresholds = gc.get_threshold()
         gc.set_threshold(_OBJECTS_A_COLLECTION)
         return self

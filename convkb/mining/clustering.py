@@ -6,8 +6,9 @@ from itertools import product
 
 MEMBERS_COMPARED = 4
 """Of each group, the latest; so a join costs the same however large the groups have grown."""
-# Many moderate resemblances say more than one.
-_SIZE_BONUS = 0.1
+# Many moderate resemblances say more than one, when a single episode joins a group. Not so between two groups: two
+# troubles with one tool resemble each other moderately throughout.
+_SIZE_BONUS = 0.22
 
 
 def joined(
@@ -25,7 +26,8 @@ def joined(
 
     def offer(one: int, other: int) -> None:
         fits = [fit(*pair) for pair in product(members[one][-MEMBERS_COMPARED:], members[other][-MEMBERS_COMPARED:])]
-        score = sum(fits) / len(fits) * len(fits) ** _SIZE_BONUS
+        are_groups = len(members[one]) > 1 and len(members[other]) > 1
+        score = sum(fits) / len(fits) * (1 if are_groups else len(fits) ** _SIZE_BONUS)
         if score >= 1:
             heapq.heappush(waiting, (-score, one, other, len(members[one]) + len(members[other])))
 

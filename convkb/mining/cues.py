@@ -147,7 +147,8 @@ def _own_cues(text: str) -> CueSet:
     except (ValueError, KeyError, TypeError, AttributeError, re.error) as error:
         raise ConvkbError(
             tr(
-                f'cues.toml 有误：{error}。每条应写成 [[cue]]，下面是 kind = "类型" 和 words = ["词"]，weight 在 0 到 1 之间。',
+                f'cues.toml 有误：{error}。每条应写成 [[cue]]，下面是 kind = "类型" 和 words = ["词"]，weight 在 0 到 '
+                "1 之间。",
                 f'cues.toml is wrong: {error}. Each entry is [[cue]] with kind = "name" and words = ["word"]; '
                 "a weight lies between 0 and 1.",
             )

@@ -21,10 +21,12 @@ _SCORE = re.compile(
     r"(?:得分|评分|总分|分数|score|rating)\W{0,4}\d|\d ?/ ?(?:5|10|100)(?![\d/])|\d ?分(?![钟之类])|[★⭐]{2}"
 )
 _EVALUATION = re.compile(
-    r"(?:评[估测审分]|测评|打分)(?:结果|报告|维度|明细)|综合(?:得分|评分|评价)|总分|overall score|evaluation (?:result|report)"
+    r"(?:评[估测审分]|测评|打分)(?:结果|报告|维度|明细)|综合(?:得分|评分|评价)|总分|overall score"
+    r"|evaluation (?:result|report)"
 )
 _PASTE_SIGNS = re.compile(
-    r"```|https?://|<long_text_quote>|(?:对话|会话|聊天)(?:摘要|总结|记录)|conversation summary|summary of (?:the|our) conversation"
+    r"```|https?://|<long_text_quote>|(?:对话|会话|聊天)(?:摘要|总结|记录)|conversation summary"
+    r"|summary of (?:the|our) conversation"
 )
 _LONG_ENGLISH = re.compile(r"[a-z][a-z ,.'-]{120}")
 

@@ -112,6 +112,8 @@ def _is_relieved(turn: Turn) -> bool:
 
 def _decision(turn: Turn) -> _Reading:
     confidence, own, prompt = turn.evidence.of("decision"), turn.own.strip(), turn.prompt
+    if confidence >= KNOWLEDGE and _is_relieved(turn) and not turn.evidence.hits_for("standing"):
+        return _Reading(0.5)  # 选了 UTF-8 就好了 tells what worked
     if prompt and (confidence >= KEPT or quoting.is_bare_choice(own)):
         reply = prompt.text[-3000:]
         if option := quoting.chosen_option(own, reply, fold(reply)):

@@ -17,6 +17,7 @@ from convkb.text.fold import fold
 
 SUSPECTED = 0.42
 """A complaint this faint counts once other sessions on the same subject clearly hurt."""
+_NEARLY = 0.5
 _GROUPS_AT_ONCE = 200
 
 
@@ -28,6 +29,12 @@ class Occurrence(NamedTuple):
 
     def strength(self, *kinds: str) -> float:
         return max((insight.confidence for insight in self.insights if insight.kind in kinds), default=0)
+
+    @property
+    def hurts(self) -> bool:
+        """One clear complaint, or two faint ones."""
+        faint = [i for i in self.insights if i.kind in HURTING and i.confidence >= _NEARLY]
+        return self.strength(*HURTING) >= KNOWLEDGE or len({i.message_id for i in faint}) > 1
 
     @property
     def fix(self) -> Insight | None:
@@ -133,16 +140,19 @@ def _describe(item_id: int, group: list[Occurrence], said: list[Verdict]) -> tup
 
 def _kind(group: list[Occurrence]) -> tuple[str, list[Occurrence]]:
     """The kind, and the episodes that are occurrences of it: routine work on a subject is not one of its pains."""
-    hurting = [o for o in group if o.strength(*HURTING) >= KNOWLEDGE]
+    hurting = [o for o in group if o.hurts]
     suspected = [o for o in group if o.strength(*HURTING) >= SUSPECTED]
     if _session_count(hurting) >= 2 or (hurting and _session_count(suspected) >= 3):
-        began = suspected[0].episode.started_at
-        if len(suspected) >= 2 * (len(group) - len(suspected)) and not any(o.is_settled for o in suspected):
-            # On a subject that nearly always hurts and was never fixed, a calm telling is one more occurrence.
-            return "pain", [o for o in group if o.episode.started_at >= began]
-        return "pain", [
-            o for o in group if o.strength(*HURTING) >= SUSPECTED or (o.fix and o.episode.started_at > began)
+        troubled = [
+            o
+            for o in group
+            if o.strength(*HURTING) >= SUSPECTED or (o.fix and o.episode.started_at > suspected[0].episode.started_at)
         ]
+        if len(troubled) < 2 * (len(group) - len(troubled)):
+            return "pain", troubled
+        # On a subject that nearly always hurts, a calm telling is one more occurrence, unless it was fixed by then.
+        until = troubled[-1].episode.started_at if troubled[-1].is_settled else "~"
+        return "pain", [o for o in group if o.episode.started_at <= until]
     for kind in ("need", "intent"):
         if _session_count(wanting := [o for o in group if o.strength(kind) >= KNOWLEDGE]) >= 2:
             return kind, wanting

@@ -21,12 +21,13 @@ from convkb.text.tokens import any_word, word_tokens
 if TYPE_CHECKING:
     from convkb.mining.meanings import Meanings
 
-# On the stories in fixtures/, 0.14 to 0.18 find the planted pains and join no others.
+# On the tuning stories (docs/quality.md), 0.15 to 0.165 find most planted pains; below that, pains run together.
 _ALIKE = 0.155
+_WORTH_TRYING = 0.8
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
 _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
-_MEANING, _NEUTRAL_COSINE = 0.25, 0.42
+_MEANING, _NEUTRAL_COSINE = 0.25, 0.5
 _REMEMBERED = 2500
 
 
@@ -123,7 +124,7 @@ class Linker:
         groups: defaultdict[int, list[int]] = defaultdict(list)
         for id_ in sorted(pool):
             groups[pool[id_].item_id or -id_].append(id_)
-        for group in clustering.joined(groups.values(), [pair for pair in pairs if fit(*pair) >= 0.8], fit):
+        for group in clustering.joined(groups.values(), [pair for pair in pairs if fit(*pair) >= _WORTH_TRYING], fit):
             items = sorted({item_id for id_ in group if (item_id := pool[id_].item_id)})
             if len(group) > 1 and (len(items) != 1 or any(pool[id_].item_id is None for id_ in group)):
                 kept = items[0] if items else recurring_items.new_group(self._store)

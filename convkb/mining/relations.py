@@ -18,8 +18,8 @@ _KEY_WORDS = 3
 _CANDIDATES = 6
 _SAME = 0.7
 _CAN_BE_DONE = ("todo", "intent", "decision")
-_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下")
-_CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,4}[a-z]*)")
+_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下开")
+_CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,3}[a-z]*)")
 _ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
 
@@ -129,7 +129,7 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
         return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= 0.6
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
-    return shared >= 0.5 and share >= 0.22 and bool(is_the_deed)
+    return shared >= 0.35 and share >= 0.22 and bool(is_the_deed)
 
 
 def _replaces(new: Insight, old: Insight) -> float:
@@ -152,4 +152,4 @@ def _replaces(new: Insight, old: Insight) -> float:
     chosen = {word for match in _CHOSEN.finditer(fold(new.quote)) for word in shared if word in match[1]}
     if chosen and not any(word not in chosen and len(word) > 1 for word in shared):
         return 0  # the same choice for something else
-    return likeness if both_choose and not is_elsewhere and 0.4 <= likeness < _SAME else 0
+    return likeness if both_choose and not is_elsewhere and 0.35 <= likeness < _SAME else 0

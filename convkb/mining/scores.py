@@ -22,7 +22,7 @@ _THOUGHTS = ("decision", "lesson", "preference", "idea", "reflection", "disagree
 
 class Signal(NamedTuple):
     name: str
-    count: int
+    times: int
     points: float
 
     @property

@@ -10,11 +10,13 @@ _READ = 4000
 _COPY_WINDOW = 24
 
 _RUNS_CONVKB = re.compile(
-    r"准备结束工作|生成[^,。\n]{0,6}对话(?:纪要|精选)|挖掘[^,。\n]{0,8}对话价值|检测重复痛点|起草 ?skill ?草稿|提取我的发言|回顾我的对话"
+    r"准备结束工作|生成[^,。\n]{0,6}对话(?:纪要|精选)|挖掘[^,。\n]{0,8}对话价值|检测重复痛点|起草 ?skill ?草稿"
+    r"|提取我的发言|回顾我的对话"
     r"|晋升高价值洞察|配置纪要标准|用认知放大器|^(?:请|帮我)?(?:运行|跑一?下?|用|run)? ?convkb |^上+周我?都?卡在哪"
 )
 _OWN_OUTPUT = re.compile(
-    r"<!-- convkb|<convkb|\[convkb\]|对话纪要 - \d{4}|(?:^|\n)#* ?(?:本期概览|高质量对话详单|下一步最小行动|对话洞察)\s*\n"
+    r"<!-- convkb|<convkb|\[convkb\]|对话纪要 - \d{4}"
+    r"|(?:^|\n)#* ?(?:本期概览|高质量对话详单|下一步最小行动|对话洞察)\s*\n"
     r"|置信度:? ?[01]\.\d|[(·] ?(?:长发言|触发词)(?:\)|\s*\n|$)|(?<![a-z0-9])[mir][0-9a-f]{8}(?![0-9a-z-])[^\n]*[\n「]"
 )
 _CONTINUATION = re.compile(
@@ -24,7 +26,8 @@ _CONTINUATION = re.compile(
 _ERROR = re.compile(
     r"traceback \(most|error(?:\]|:| code| writing| reading|\[)|exception(?::| in )|\b(?:fatal|panic|err!):? |errno "
     r"|failed (?:to|with|\()|command not found|no such file|permission denied|cannot find|is not (?:defined|recognized)"
-    r"|exit (?:code|status) [1-9]|不是内部或外部命令|错误[:代]|失败:|出错了|拒绝访问|\berror in |\b[45]0\d (?:bad|not|internal|forb|unauth)"
+    r"|exit (?:code|status) [1-9]|不是内部或外部命令|错误[:代]|失败:|出错了|拒绝访问|\berror in "
+    r"|\b[45]0\d (?:bad|not|internal|forb|unauth)"
 )
 _FENCED = re.compile(
     r"```.*?(?:```|\Z)|<(long_text_quote|selection_quote)>.*?(?:</\1>|\Z)|@long-text:\"[^\"\n]{0,200}\""
@@ -34,13 +37,15 @@ _FENCED = re.compile(
 # Where copied matter begins: a notice, a letter, a log, code, a table or an assistant's Markdown.
 _PASTE_BEGINS = re.compile(
     r"【[^】\n]{2,20}】(?=[^\n]{0,200}\n|[^\n]{30})|(?:各位|尊敬的|亲爱的)[^,:\n]{1,10}[,:]|^dear \w+|traceback \(most"
-    r"|^\s*(?:#{1,4} |[●⎿│┌├✅❌💡⚠]|\*\*|\| |at [\w.$<]+ ?\(|file \"|(?:def|function) \w+\(|class \w+[(:]|from [\w.]+ import |import [\w.{]+(?: from|$)|const \w+ =|[{\[]\s*$"
+    r"|^\s*(?:#{1,4} |[●⎿│┌├✅❌💡⚠]|\*\*|\| |at [\w.$<]+ ?\(|file \""
+    r"|(?:def|function) \w+\(|class \w+[(:]|from [\w.]+ import |import [\w.{]+(?: from|$)|const \w+ =|[{\[]\s*$"
     r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:|(?:warning|error|info|debug|npm)\b[:\] ]|ps [a-z]:\\|\$ |发件人:|主题:)",
     re.MULTILINE,
 )
 _INTRODUCES_PASTE = re.compile(
     r"(?:转发?的|发来?的|群里|原文|原话|如下|下面|以下|这[段篇封条份]|通知|公告|邮件|翻译|润色|总结|贴给|粘贴|复制"
-    r"|translate|summari[sz]e|proofread|the following|this (?:email|text|article|message))[^\n:]{0,24}(?::\s*|\n\s*)(?=\S[\s\S]{40})"
+    r"|translate|summari[sz]e|proofread|the following|this (?:email|text|article|message))[^\n:]{0,24}(?::\s*"
+    r"|\n\s*)(?=\S[\s\S]{40})"
 )
 _SPEAKS_AGAIN = re.compile(r"[我你咋啥吗呢吧?]|怎么|什么|\b(?:i|you|why|what|how|please|fix)\b")
 

@@ -76,6 +76,8 @@ def _index_entries(stretch: Stretch) -> list[NewEntry]:
         for call in stretch.failures
         if call.error and call.called_at >= stretch.since
     )
-    if stretch.title and turns and not stretch.since:
-        entries.append(entry(None, None, "title", turns[0].sent_at, stretch.title))
+    if (stretch.title or stretch.project) and turns and not stretch.since:
+        entries.append(
+            entry(None, None, "title", turns[0].sent_at, f"{stretch.title or ''}\n. {stretch.project or ''}")
+        )
     return entries

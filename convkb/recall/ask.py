@@ -1,13 +1,13 @@
 """Answering a question about one's past."""
 
 import re
+from datetime import datetime
 
 from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.recall.answer import Answer, Finding
 from convkb.recall.coverage import stored_dates
 from convkb.recall.question import Question, understand
-from convkb.recall.subject import terms_in
 from convkb.store import entities, sessions
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
@@ -21,7 +21,7 @@ _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|�
 def ask(store: Store, env: Environment, text: str, project: str | None = None) -> Answer:
     question = understand(text, env.now)
     if project is None and question.want != "fact" and question.has_subject:
-        question, project = _without_project(store, question)
+        question, project = _without_project(store, question, env.now)
     related: list[Finding] = []
     if question.has_subject or (question.want == "fact" and question.terms and not question.period):
         conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
@@ -42,16 +42,21 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     return Answer(text, question.period, conclusion, items[:_LONGEST_LIST], related, max(0, len(items) - _LONGEST_LIST))
 
 
-def _without_project(store: Store, question: Question) -> tuple[Question, str | None]:
-    """经营周报项目里定了什么 asks for a list, narrowed to a project."""
+def _without_project(store: Store, question: Question, now: datetime) -> tuple[Question, str | None]:
+    """经营周报里定了什么 and 律所项目有啥问题 ask for what the question says, narrowed to a project."""
+    called = re.search(r"(\w{2,20}?) ?(?:那个|这个)?(?:项目|project)", question.rest)
     for name in sorted(sessions.projects(store), key=len, reverse=True):
-        named = re.escape(fold(name))
-        if fold(name) in question.rest and re.search(
-            f"{named} ?(?:那个|这个)?(?:项目|里|project)|project {named}", question.rest
-        ):
-            own = {term.text for term in terms_in(f"{fold(name)} project")} | {"里"}
-            terms = [term for term in question.terms if term.text not in own and term.text not in f"{fold(name)}里"]
-            return question._replace(terms=terms), name
+        folded = fold(name)
+        said = folded if folded in question.rest else called[1] if called and called[1] in folded else ""
+        if len(said) < 2:
+            continue
+        without = re.sub(
+            f"(?:project )?{re.escape(said)} ?(?:那个|这个)?(?:项目|project)?里?面?", " ", fold(question.text)
+        )
+        narrowed = understand(without, now)._replace(text=question.text)
+        # A project called 周报 is not meant by every question about 周报.
+        if called or (len(said) > 3 and not narrowed.has_subject) or f"{said}里" in question.rest:
+            return narrowed, name
     return question, None
 
 

@@ -18,7 +18,7 @@ from convkb.text.fold import fold
 
 ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
 _CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
-_NEAR_THE_BEST = 0.84
+_NEAR_THE_BEST = 0.87
 _SAME_IN_MEANING = 0.72
 _COVERED = 0.38
 
@@ -57,6 +57,10 @@ class _Lookup:
         found = self._problem(strong) if question.want in ABOUT_PROBLEMS else self._statements(matches)
         if not found and question.want == "status":
             found = [problem for problem in self._problem(strong) if len(problem.sessions) > 1]
+        if found and question.want == "status" and found[0].kind == "todo" and found[0].status == "open":
+            # It may have been reported done in words that mining missed.
+            later = (self.passage(match) for match in strong if match.entries[0].sent_at > found[0].quotes[0].sent_at)
+            found += [passage for passage in later if passage.sessions[0] not in found[0].sessions][:1]
         if found:
             return found
         near = [match for match in matches if match.score >= _NEAR_THE_BEST * matches[0].score]
@@ -130,11 +134,16 @@ class _Lookup:
         want = self.question.want
         kinds = RULES if want == "remembered" else KINDS_WANTED.get(want, ())
         score_of = {match.session_id: match.score / matches[0].score for match in matches}
+        # The lesson of a long trouble is often told in the one session that does not name it.
+        if want == "learned" and not self.question.period:
+            subjects = {e.item_id for e in episodes.of_sessions(self.store, [matches[0].session_id]) if e.item_id}
+            for episode in episodes.latest_of_items(self.store, subjects, _CANDIDATES):
+                score_of[episode.session_id] = max(0.6, score_of.get(episode.session_id, 0))
         said = [i for i in insights.of_sessions(self.store, score_of) if i.kind in kinds] if kinds else []
         share = {i: self._share_in(f"{i.subject} {i.quote} {i.words}") for i in said}
         fit = {i: score_of[i.session_id or 0] ** 0.5 * (0.5 + 0.5 * share[i]) for i in said}
         best = max(fit.values(), default=0)
-        if best < (0.55 if want == "status" else 0.36):
+        if best < (0.55 if want == "status" else 0.33):
             return []
         chosen = sorted((i for i in said if fit[i] >= 0.88 * best), key=lambda i: (-fit[i], i.key))
         return self._as_findings(chosen)[:_LEADS]

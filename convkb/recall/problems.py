@@ -10,7 +10,7 @@ from convkb.recall.answer import Finding, Quote
 from convkb.store import episodes, insights, messages, recurring_items
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
-from convkb.store.insights import KNOWLEDGE, Insight
+from convkb.store.insights import Insight
 from convkb.store.recurring_items import Item
 from convkb.text import similarity
 from convkb.text.display import one_line
@@ -73,7 +73,7 @@ def _grouped(store: Store, found: list[Occurrence], zone: tzinfo | None) -> list
         item = items.get(occurrence.episode.item_id or 0)
         if item and item.kind == "pain" and occurrence.episode.counted:
             recurring[item].append(occurrence)
-        elif occurrence.strength(*HURTING) >= KNOWLEDGE:
+        elif occurrence.hurts:
             problems.append(_single(store, occurrence))
     lives = (
         _recurring(store, item, members, zone) for item, members in recurring.items() if item.status != "dismissed"

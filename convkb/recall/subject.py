@@ -11,8 +11,10 @@ from convkb.text.tokens import phrase, spellings
 _MOST_TERMS = 40
 _PIECE = re.compile(rf"[{HAN}]{{1,60}}|[^\W_{HAN}]+(?:[.+#'-][^\W_{HAN}]+)*")
 _ASKING = (
-    "请问 曾经 提到 提过 说过 聊过 聊到 聊了 问过 讲过 谈到 谈过 告诉 记得 来着 有关 关于 那位 那人 哪位 哪天 哪家 哪种 "
-    "哪本 几点 几号 多久 好多 啥子 咋个 啷个 咋样 如何 为何 何时 当时 后来 那件 那次 那本 那天 一共 总共 事儿 对话 "
+    "请问 曾经 提到 提过 说过 聊过 聊到 聊了 问过 讲过 谈到 谈过 告诉 记得 来着 有关 关于 那位 那人 哪位 哪天 哪家 "
+    "哪种 "
+    "哪本 几点 几号 多久 好多 好多钱 多少钱 叫啥 名字 啥子 咋个 啷个 咋样 如何 为何 何时 当时 后来 那件 那次 那本 那天 "
+    "一共 总共 事儿 对话 "
     "mention mentioned talk talked discuss discussed kind type"
 )
 _QUESTION_WORDS = frozenset(_ASKING.split())
@@ -92,7 +94,7 @@ _GRAMMAR = frozenset(
 )
 _COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.15, 0.3
 _PARTICLES = frozenset(
-    "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊"
+    "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊请帮"
 )
 
 

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from convkb.recall import statements
 from convkb.recall.answer import Finding, Quote
-from convkb.store import entities, insights, messages, sessions
+from convkb.store import entities, insights, messages, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity
+from convkb.store.search_index import Scope
 from convkb.text.fold import fold
 from convkb.text.times import Period
+from convkb.text.tokens import phrase
 
 _MENTIONS, _NEIGHBOURS = 200, 8
 
@@ -24,7 +26,12 @@ class Timeline(NamedTuple):
 
 
 def timeline(store: Store, entity: Entity, today: date, period: Period | None = None) -> Timeline:
-    said = messages.by_id(store, entities.mentioning(store, entity, _MENTIONS)).values()
+    # The index also knows where the name stands inside a longer one, as Camila does in Camila Rojas.
+    spelled = (
+        search_index.latest(store, phrase(entity.name), Scope(role="user"), _MENTIONS) if phrase(entity.name) else []
+    )
+    named = [*entities.mentioning(store, entity, _MENTIONS), *(entry.message_id or 0 for entry in spelled)]
+    said = messages.by_id(store, named).values()
     by_session: dict[int, list[Quote]] = {}
     for message in sorted(said, key=lambda message: message.sent_at, reverse=True):
         if period is None or period.holds(message.sent_at):

@@ -47,7 +47,7 @@ def take_back(store: Store, session_id: int, since: str) -> None:
     store.run(f"DELETE FROM mentions WHERE message_id IN {messages}", stretch)
     store.run(
         f"""DELETE FROM index_entries WHERE session_id = :session AND sent_at >= :since
-        AND role IN (SELECT value FROM json_each(iif({is_hidden}, '["title","tool","user","assistant"]', '["title","tool"]')))""",
+        AND (message_id IS NULL OR {is_hidden})""",
         stretch,
     )
     if reopened := store.column(f"DELETE FROM closures WHERE message_id IN {messages} RETURNING insight_key", stretch):

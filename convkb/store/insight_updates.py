@@ -81,7 +81,8 @@ def settle(store: Store, keys: Iterable[str]) -> None:
                 (SELECT CASE verdict WHEN 'dismiss' THEN 'dismissed' WHEN 'done' THEN 'done' END
                     {latest.format("'dismiss', 'done', 'reopen', 'accept'")}),
                 (SELECT c.status FROM closures c JOIN messages m ON m.id = c.message_id WHERE insight_key = insights.key
-                    AND m.sent_at > coalesce((SELECT decided_at {latest.format("'reopen'")}), '') ORDER BY m.sent_at DESC),
+                    AND m.sent_at > coalesce((SELECT decided_at {latest.format("'reopen'")}), '')
+                    ORDER BY m.sent_at DESC),
                 'open'),
             repeats = iif(EXISTS (SELECT 1 {latest.format("'same', 'split'")}),
                 (SELECT nullif(value, '') {latest.format("'same', 'split'")}), repeats)
@@ -98,7 +99,8 @@ def settle(store: Store, keys: Iterable[str]) -> None:
 def having_state(store: Store, keys: Iterable[str]) -> list[str]:
     """Those of the keys that a verdict or a closure points at: the others need no settling."""
     return store.column(
-        """SELECT wanted.value FROM json_each(?) wanted WHERE EXISTS (SELECT 1 FROM verdicts WHERE target = wanted.value)
+        """SELECT wanted.value FROM json_each(?) wanted
+        WHERE EXISTS (SELECT 1 FROM verdicts WHERE target = wanted.value)
         OR EXISTS (SELECT 1 FROM closures WHERE insight_key = wanted.value)""",
         (listed(keys),),
     )

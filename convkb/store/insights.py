@@ -61,7 +61,8 @@ class Insight(NamedTuple):
 
 
 _SELECT = """SELECT i.id, i.key, i.message_id, m.key, m.session_id, s.session, s.project, i.episode_id, i.said_at,
-        i.kind, i.confidence, i.status, i.quote, i.subject, i.rationale, i.qualifiers, i.due, i.origin, i.repeats, i.words
+        i.kind, i.confidence, i.status, i.quote, i.subject, i.rationale, i.qualifiers, i.due, i.origin,
+        i.repeats, i.words
     FROM insights i LEFT JOIN messages m ON m.id = i.message_id LEFT JOIN sessions s ON s.id = m.session_id"""
 _IN = "IN (SELECT value FROM json_each(?))"
 _ORDER = "ORDER BY i.said_at, m.position, i.key"

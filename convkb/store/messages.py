@@ -1,4 +1,4 @@
-"""Reading messages. Those of hidden sessions are never returned, and scheduled prompts only where a function says so."""
+"""Reading messages. Hidden sessions' are never returned, and scheduled prompts only where a function says so."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

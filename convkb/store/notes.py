@@ -27,7 +27,8 @@ class Note(NamedTuple):
 
 
 _SHOWN = """SELECT * FROM notes WHERE NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = notes.session AND s.hidden)
-    AND coalesce((SELECT verdict FROM verdicts WHERE target = notes.key ORDER BY decided_at DESC, rowid DESC), '') != 'dismiss'"""
+    AND coalesce((SELECT verdict FROM verdicts WHERE target = notes.key
+        ORDER BY decided_at DESC, rowid DESC), '') != 'dismiss'"""
 _ORDER = "ORDER BY about_at, created_at, rowid"
 
 

@@ -43,7 +43,7 @@ def can_join(word: str) -> bool:
         entry
         and entry.part_of_speech[0] in "nvajb"
         and word not in _FUNCTION_CHARACTERS
-        and word not in "去来到说做想能会用"
+        and word not in "去来到说做想能会用请帮"
     )
 
 

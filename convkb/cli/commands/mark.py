@@ -11,7 +11,8 @@ from convkb.text.keys import short
     "mark",
     Help(
         "纠正 convkb 的判断，以后重建也不会丢。\n"
-        "accept 认可，dismiss 忽略，done 已办完或已解决，reopen 重新打开，kind 类型 改类型，same 编号 是同一件事，split 拆出去。",
+        "accept 认可，dismiss 忽略，done 已办完或已解决，reopen 重新打开，kind 类型 改类型，same 编号 是同一件事，"
+        "split 拆出去。",
         "Correct what convkb made of something; it lasts through every rebuild.\n"
         "accept, dismiss, done, reopen, kind KIND (change it), same ID (one thing), split (off from its group).",
     ),

@@ -68,7 +68,8 @@ def command(
 
 
 def _highlighted(hit: Hit) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in hit.marks:
         if start >= done:
             parts += (styled(hit.snippet[done:start]), styled(hit.snippet[start:end], bold=True, colour="red"))

@@ -90,4 +90,4 @@ def _print_score(score: Scored) -> None:
     }
     say(f"{one_line(score.session.title)}  {score.score:.2f}  {tiers[score.tier]}", bold=True)
     for signal in score.signals:
-        say(f"  +{signal.points:.2f}  {signal.label} × {signal.count}  (score.{signal.name})")
+        say(f"  +{signal.points:.2f}  {signal.label} × {signal.times}  (score.{signal.name})")
