@@ -27,7 +27,7 @@ _WORTH_TRYING = 0.8
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
 _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
-_MEANING, _NEUTRAL_COSINE = 0.25, 0.5
+_MEANING, _NEUTRAL_COSINE = 0.4, 0.47
 _REMEMBERED = 2500
 
 

@@ -22,6 +22,9 @@ def closeness_to(store: Store, model: Path, question: str, period: Period | None
         rows += embeddings.latest(store, scope._replace(start=start, end=end), _COMPARED // 4)
     if not rows:
         return {}
-    cosines = unpacked([vector for _, vector in rows]) @ encoder_in(model).encode([question])[0]
+    try:
+        cosines = unpacked([vector for _, vector in rows]) @ encoder_in(model).encode([question])[0]
+    except Exception:  # a damaged model, of which ingest warns; tokenizers raises plain Exception
+        return {}
     nearest = {rows[place][0]: max(0.0, float(cosines[place])) for place in numpy.argsort(-cosines)[:_KEPT]}
     return {entry: nearest[entry.id] for entry in embeddings.entries(store, nearest)}

@@ -41,6 +41,8 @@ def test_an_empty_result_is_a_success(machine, call):
         (["mark", "i12345678", "finish"], ["done"]),
         (["insights", "--kind", "gossip"], ["gossip", "decision"]),
         (["topics", "猴年马月"], ["猴年马月"]),
+        (["search", "发票", "--limit", "很多"], ["--limit"]),
+        (["search", "发票", "--limit", "0"], ["--limit"]),
     ],
     ids=lambda value: " ".join(value),
 )
@@ -129,7 +131,7 @@ def test_the_shell_completes_commands_options_and_choices(machine, line, offered
     assert not machine.store.exists()
 
 
-@pytest.mark.parametrize("line", ["convkb rec"])
+@pytest.mark.parametrize("line", ["convkb rec", "convkb search x --ro"])
 def test_completion_describes_in_one_language(machine, line):
     description = completed(machine, "zsh_complete", line).split("\n")[2]
     assert HAN.search(description) and "\x1f" not in description, description
@@ -138,3 +140,8 @@ def test_completion_describes_in_one_language(machine, line):
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_a_completion_script_is_printed(machine, shell):
     assert f"_CONVKB_COMPLETE={shell}_complete" in completed(machine, f"{shell}_source", "")
+
+
+def test_english_help_has_examples_in_english(machine):
+    machine.run("config", "language", "en")
+    assert not HAN.search(machine.run("ask", "--help"))

@@ -118,3 +118,8 @@ def test_the_home_folder_can_be_moved(machine):
     shown = machine.json("config", "web.port", "9000")
     assert shown["path"] == str(machine.path / "别处" / "config.toml")
     assert not (machine.path / ".convkb").exists()
+
+
+def test_a_misspelt_kind_is_named_with_the_nearest(machine):
+    result = machine.invoke("config", "mining.disabled_kinds", "emotions")
+    assert "emotion" in result.stderr.replace("emotions", ""), result.output

@@ -98,3 +98,10 @@ def test_a_kind_can_be_switched_off(machine, kind, said):
     machine.run("config", "mining.disabled_kinds", kind)
     machine.run("ingest", "--rebuild")
     assert found(machine, kind, "--all") == [] and "decision" in kinds(machine)
+
+
+def test_one_word_without_brackets_is_not_taken_letter_by_letter(machine):
+    write(machine, "cues.toml", '[[cue]]\nkind = "recipe"\nwords = "独门配方"\n')
+    on(machine, 30, "出门往东方向走")
+    machine.invoke("ingest")
+    assert not (machine.store / "convkb.db").exists() or ("recipe",) not in machine.rows("SELECT kind FROM v_insights")

@@ -43,6 +43,8 @@ NOTICE = (
         ("pace", "今天内容太多了，消化不了，慢一点"),
         ("money", "今天买打印纸花了 86 元，微信付的"),
         ("system", "把备份的定时任务改成每天晚上十点"),
+        ("decision", "我决定年会去杭州办"),
+        ("todo", "提醒我订蛋糕"),
     ],
 )
 def test_an_insight_is_a_quoted_span_with_confidence_and_rationale(machine, kind, said):
@@ -92,7 +94,7 @@ def test_a_bare_complaint_takes_its_subject_from_before(machine, first, again, s
     assert last["quote"] == again and subject in last["subject"]
 
 
-@pytest.mark.parametrize("said", ["好了吗", "解决了没", "还没好", "is it fixed?"])
+@pytest.mark.parametrize("said", ["好了吗", "解决了没", "还没好", "is it fixed?", "弄好了告诉我"])
 def test_asking_about_a_fix_is_no_fix(machine, said):
     on(machine, 30, "打印机连不上，一直显示脱机", "我来检查端口。", said)
     assert "resolved" not in kinds(machine)
@@ -214,3 +216,13 @@ def test_a_scheduled_prompt_is_no_insight_and_never_recurs(machine):
     assert "定时任务" in machine.run("show", "day28")
     assert found(machine, None, "--all") == machine.json("recurring")["items"] == []
     assert machine.json("highlights")["items"] == []
+
+
+def test_telling_what_fixed_it_is_no_decision(machine):
+    on(machine, 30, "发票导出全是乱码", "导出时请选 UTF-8。", "选了 UTF-8 就好了，问题解决了")
+    assert kinds(machine) == {"pain", "resolved"}
+
+
+def test_a_pasted_traceback_is_quoted_by_its_error(machine):
+    on(machine, 30, "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: '金额'")
+    assert "KeyError" in found(machine, "pain")[0]["quote"]

@@ -113,6 +113,8 @@ def test_an_id_still_resolves_when_older_history_arrives(machine):
         ("提醒我周五前把房租交了", "房租交了吗", "open"),
         ("提醒我周五前把房租交了", "合同已经寄出去了", "open"),
         ("提醒我周五前把房租交了", "水费已经交了", "open"),
+        ("待办：把合同寄给客户", "合同寄出去了", "done"),
+        ("Remind me to renew the domain", "I renewed the domain, that's done", "done"),
     ],
 )
 def test_a_todo_closes_when_it_is_done_and_only_then(machine, todo, later, status):
@@ -140,6 +142,11 @@ def test_what_was_done_before_does_not_close_a_later_todo(machine):
         ("那就用飞书做排班表吧", "排班表就用钉钉做吧，定了", "superseded"),
         ("那就用飞书做排班表吧", "年会就定在杭州吧", "open"),
         ("Let's go with MySQL for the orders database", "Let's switch the orders database to Postgres", "superseded"),
+        ("我决定排班表用飞书做", "排班表不用飞书了，决定改用钉钉", "superseded"),
+        ("我决定排班表用飞书做", "排班表就用钉钉做吧，定了", "superseded"),
+        ("那就用飞书做排班表吧", "报销单就用飞书审批吧", "open"),
+        ("我决定排班表用飞书做", "我决定年会去杭州办", "open"),
+        ("我决定排班表用飞书做", "我决定报销单用飞书审批", "open"),
     ],
 )
 def test_a_later_decision_supersedes_only_on_the_same_subject(machine, first, later, status):
@@ -148,7 +155,7 @@ def test_a_later_decision_supersedes_only_on_the_same_subject(machine, first, la
     assert [decision["status"] for decision in found(machine, "decision", "--all")] == [status, "open"]
 
 
-@pytest.mark.parametrize("first", ["那就用飞书做排班表吧"])
+@pytest.mark.parametrize("first", ["那就用飞书做排班表吧", "我决定排班表用飞书做"])
 def test_a_decision_that_arrives_late_is_still_the_earlier(machine, first):
     on(machine, 28, "排班表不用飞书了，决定改用钉钉")
     machine.run("ingest")

@@ -55,6 +55,13 @@ def test_the_screen_has_a_conclusion_then_quotes_with_local_times_and_ids(shop):
         ("what did I learn this month?", {9}),
         ("我反驳过什么", {10}),
         ("我让你记住过什么", {8}),
+        ("还有哪些问题没解决", PRINTER | {29}),
+        ("which problems are still unresolved?", PRINTER | {29}),
+        ("这周做了哪些决定", {28, 30}),
+        ("what did I decide this week?", {28, 30}),
+        ("行政项目里定了什么", {30}),
+        ("我不同意过你哪些说法", {10}),
+        ("what did I ask you to remember?", {8}),
     ],
 )
 def test_a_list_question_gives_the_whole_list_and_nothing_else(shop, question, expected):
@@ -94,7 +101,7 @@ def test_decisions_are_listed_by_period_and_project_with_what_they_replaced(mach
     assert [quote["session"] for quote in latest["quotes"] + latest["replaced"]] == ["day28", "day6"]
 
 
-@pytest.mark.parametrize("question", ["我还有啥事没办", "还有哪些待办没完成"])
+@pytest.mark.parametrize("question", ["我还有啥事没办", "还有哪些待办没完成", "what's still on my todo list?"])
 def test_open_todos_leave_out_what_is_done(shop, question):
     said = " ".join(map(words, shop.json("ask", question)["items"]))
     assert "房租" in said and "合同" not in said
@@ -106,7 +113,7 @@ def test_a_todo_says_whether_it_is_done(shop, question, status):
     assert (first["kind"], first["status"]) == ("todo", status) and question[:2] in words(first)
 
 
-@pytest.mark.parametrize("question", ["打印机脱机出现过几次", "打印机从什么时候开始脱机的"])
+@pytest.mark.parametrize("question", ["打印机脱机出现过几次", "打印机从什么时候开始脱机的", "打印机多久坏一次"])
 def test_how_often_and_since_when(shop, question):
     answer = shop.json("ask", question)
     assert days(answer["items"]) == PRINTER
@@ -167,7 +174,7 @@ def test_show_gives_an_entitys_sessions_and_neighbours(shop):
     assert days(shop.json("show", "门店")["items"]) == {6, 28}
 
 
-@pytest.mark.parametrize("said", ["给 stock.xlsx 加一列单价"])
+@pytest.mark.parametrize("said", ["给 stock.xlsx 加一列单价", "给stock.xlsx加一列单价"])
 def test_a_file_is_an_entity(machine, said):
     on(machine, 29, "把 stock.xlsx 按日期排序")
     on(machine, 30, said)
@@ -183,7 +190,7 @@ def test_decisions_that_keep_returning_without_being_closed(machine):
     assert len(items) == 1 and "会员资料" in words(items[0])
 
 
-@pytest.mark.parametrize("asking", ["提醒我周五前"])
+@pytest.mark.parametrize("asking", ["提醒我周五前", "提醒我"])
 def test_a_long_list_says_how_many_more(machine, asking):
     errands = ["交房租", "买墨盒", "订蛋糕", "修空调", "寄合同", "续保险", "退机票", "换门锁", "取快递"]
     for day, errand in enumerate(errands, 20):
@@ -225,3 +232,15 @@ def test_two_thousand_characters_are_accepted_and_more_are_refused(shop, unit):
     for command in ("ask", "search"):
         result = shop.invoke(command, question + "啊")
         assert result.exit_code == 2 and "2000" in result.stderr.replace(",", "")
+
+
+@pytest.mark.parametrize("question", ["排班表最后定了用什么", "排班表为什么改用钉钉", "排班表我是怎么决定的"])
+def test_a_reversed_decision_shows_the_latest_with_what_it_replaced(shop, question):
+    latest = shop.json("ask", question)["items"][0]
+    assert "因为考勤也在钉钉上" in latest["quotes"][0]["text"]
+    assert [quote["session"] for quote in latest["replaced"]] == ["day6"]
+
+
+def test_show_links_an_entity_to_its_decisions(shop):
+    shown = shop.json("show", "excel")
+    assert "decision" in [item["kind"] for item in shown["items"]]
