@@ -16,11 +16,11 @@ from convkb.app.life_pages import write_life_pages
 from convkb.app.local_model import judge_new_episodes
 from convkb.app.profiling import write_context_digest, write_profile_pages
 from convkb.app.programs import run_program
-from convkb.app.reporting import refresh_notes, report
+from convkb.app.reporting import finish_forgetting, refresh_notes, report
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.ingest.run import ingest
-from convkb.memory import places
+from convkb.memory import audit, places
 from convkb.memory.proposals import proposals
 from convkb.mining import strategies
 from convkb.mining.suggestions import suggestions
@@ -94,6 +94,7 @@ class _Cycle:
         self._digest.strategy_changes = strategies.evolve(self._store, self._env)
 
     def _reports(self) -> None:
+        self._digest.notices += finish_forgetting(self._store, self._env)
         self._digest.new_messages = owed_reports.take_in_arrivals(self._store, self._env)
         for period in owed_reports.due_reports(self._store, self._env):
             with self._step("reports"):  # one that fails stays owed, and the rest are written
@@ -128,6 +129,8 @@ class _Cycle:
 
     def _proposals(self) -> None:
         self._digest.proposals = [Entry(each.id, each.text) for each in proposals(self._store, self._env)]
+        if days := audit.overdue_days(self._store, self._env):
+            self._digest.notices.append(audit.overdue_notice(days) + audit.review_advice())
 
     def _dashboard(self) -> None:
         if self._env.settings["cycle.dashboard"]:

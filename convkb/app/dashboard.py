@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from convkb.app.reporting import diary_text
+from convkb.app.diary_page import diary_text
 from convkb.config.environment import Environment
 from convkb.store.connection import Store
 from convkb.text.times import Period

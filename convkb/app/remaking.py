@@ -1,11 +1,10 @@
 """After `forget`: making every generated file again from what is left, with no backup of what it held."""
 
 from collections.abc import Callable, Iterator
-from datetime import date
 from pathlib import Path
 
 from convkb.app import amplifier, dashboard, drafting, life_pages, profiling
-from convkb.app.reporting import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, diary_text
+from convkb.app.diary_page import diary_text
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
 from convkb.errors import ConvkbError
@@ -13,10 +12,10 @@ from convkb.memory import skills
 from convkb.store import pages, sessions
 from convkb.store.connection import Store
 from convkb.store.pages import Page
-from convkb.text.times import Period
 from convkb.views.diary import texts
 from convkb.views.diary.material import Material
 from convkb.views.pages import empty, write_file, write_page
+from convkb.views.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, limit_of, maker_of, period_of, subject_of
 from convkb.views.trajectory import trajectory
 from convkb.views.working_notes import NOTES
 
@@ -49,8 +48,11 @@ def remake_pages(store: Store, env: Environment) -> list[Path]:
 
     with store.locked():
         present = list(_still_ours(store))
-        others = [page for page in present if _maker(page) not in _ORDER]
-        own = sorted((page for page in present if _maker(page) in _ORDER), key=lambda page: _ORDER.index(_maker(page)))
+        others = [page for page in present if maker_of(page.recipe) not in _ORDER]
+        own = sorted(
+            (page for page in present if maker_of(page.recipe) in _ORDER),
+            key=lambda page: _ORDER.index(maker_of(page.recipe)),
+        )
         changed = [page.path for page in others if attempt(_empty, page)]
         # A job that met a block which is still there would back it up.
         for recipe in _JOBS if not failures else ():
@@ -71,10 +73,6 @@ def _still_ours(store: Store) -> Iterator[Page]:
             yield page
         elif not skills.is_edited(read_own(page.path)):
             yield page._replace(recipe=_DRAFT)
-
-
-def _maker(page: Page) -> str:
-    return page.recipe.partition(" ")[0]
 
 
 def _empty(store: Store, env: Environment, page: Page) -> bool:
@@ -106,16 +104,16 @@ def _remake(store: Store, env: Environment, page: Page) -> bool:
 
 
 def _text(store: Store, env: Environment, page: Page) -> str | None:
-    maker, _, subject = page.recipe.partition(" ")
+    maker, subject = maker_of(page.recipe), subject_of(page.recipe)
     if maker == NOTE:
         return NOTES[subject](store, env)
     if maker == TRANSCRIPT:
         session = sessions.named(store, subject)
         return texts.transcript(store, env, session) if session else None
-    first, last = map(date.fromisoformat, subject.split())
-    period = Period.of_days(first, last, env.zone)
+    period = period_of(page.recipe, env.zone)
     if maker == TRAJECTORY:
         return trajectory(store, env, period)
     is_at_top = maker in (DIARY, "recurring")
-    material = Material(store, env, period, page.path.parent if is_at_top else page.path.parent.parent)
+    folder = page.path.parent if is_at_top else page.path.parent.parent
+    material = Material(store, env, period, folder, limit_of(page.recipe))
     return (diary_text if maker == DIARY else texts.MAKERS[maker])(material, page.path)

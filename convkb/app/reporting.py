@@ -1,28 +1,29 @@
 """Writing a period's diary with the files around it, and refreshing the working notes."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from convkb.app import amplifier
-from convkb.app.note_input import CRITIQUE_KINDS
+from convkb.app.diary_page import diary_text, has_critique
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.language import tr
-from convkb.store import messages, notes
+from convkb.store import messages, pages, state
 from convkb.store.connection import Store
 from convkb.store.lock import Busy
+from convkb.text.keys import make_key
 from convkb.text.times import Period, local
 from convkb.views import trajectory
 from convkb.views.diary import texts
 from convkb.views.diary.conclusion import conclusion
 from convkb.views.diary.material import Material, page_name
 from convkb.views.pages import Written, write_file, write_page
+from convkb.views.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, for_period, limit_of, maker_of
 from convkb.views.working_notes import NOTES
 
-DIARY, TRANSCRIPT, NOTE, TRAJECTORY = "diary", "transcript", "note", "trajectory"
-"""Recipes besides those of `texts.MAKERS`."""
 _AROUND = {
     "recurring": "recurring.md",
     "index": "transcripts/_INDEX.md",
@@ -70,10 +71,15 @@ def report(
     out: Path | None = None,
     with_json: bool = False,
     patience: float | None = None,
+    only: Path | None = None,
 ) -> Report:
-    """When another convkb is still writing after `patience` seconds, the page is made but no file is."""
+    """When another convkb is still writing after `patience` seconds, the page is made but no file is.
+
+    With `only`, it tells of just the sessions that were read from under that folder.
+    """
     warnings = check_length(env, period)
-    material = Material(store, env, period, (out or env.diary).absolute())
+    only = only and Path(os.path.realpath(only))
+    material = Material(store, env, period, _folder(store, env, out, only), only)
     page = material.folder / page_name(period)
     written: list[Written] = []
     with ExitStack() as held:
@@ -88,13 +94,15 @@ def report(
                     "Another convkb is writing, so this is shown but not saved. Run it again later.",
                 )
             )
+        if may_write:
+            warnings += finish_forgetting(store, env)
         if not material.sessions:
-            return _empty(store, period, refresh_notes(store, env) if may_write else [], warnings)
+            return _empty(store, period, refresh_notes(store, env) if may_write else [], warnings, only)
         if may_write:
             written += _files_around(material, _AROUND | (_JSON if with_json else {}))
         text = diary_text(material, page) or ""
         if may_write:
-            written += [write_page(store, env, page, text, _recipe(DIARY, period)), *refresh_notes(store, env)]
+            written += [write_page(store, env, page, text, for_period(DIARY, period, only)), *refresh_notes(store, env)]
         closing = conclusion(material)
     facts: dict[str, object] = {
         "sessions": [texts.session_json(entry) for entry in material.sessions],
@@ -102,10 +110,6 @@ def report(
         "next_step": closing.as_json() if closing else None,
     }
     return Report(period, page if may_write else None, text, written, warnings + _notices(written), facts)
-
-
-def diary_text(material: Material, page: Path) -> str | None:
-    return texts.diary(material, page, material.env.diary / amplifier.FILE_NAME if _has_critique(material) else None)
 
 
 def refresh_notes(store: Store, env: Environment) -> list[Written]:
@@ -116,11 +120,12 @@ def refresh_notes(store: Store, env: Environment) -> list[Written]:
 
 def report_trajectory(store: Store, env: Environment, period: Period, out: Path | None = None) -> Report:
     """It is meant for long periods and writes one page, so it has no limit."""
+    warnings = finish_forgetting(store, env)
     if not messages.own_turn_times(store, period):
-        return _empty(store, period, [], [])
+        return _empty(store, period, [], warnings)
     text, page = trajectory.trajectory(store, env, period), (out or env.notes).absolute() / trajectory.PAGE
-    written = [write_page(store, env, page, text, _recipe(TRAJECTORY, period))]
-    return Report(period, page, text, written, _notices(written), {})
+    written = [write_page(store, env, page, text, for_period(TRAJECTORY, period))]
+    return Report(period, page, text, written, warnings + _notices(written), {})
 
 
 def check_length(env: Environment, period: Period) -> list[str]:
@@ -143,6 +148,26 @@ def check_length(env: Environment, period: Period) -> list[str]:
     return [warning] if days > usual else []
 
 
+def finish_forgetting(store: Store, env: Environment) -> list[str]:
+    """Before any page is written, or an edited one would take the forgotten words into backups/."""
+    if not state.get(store, state.PAGES_OWED):
+        return []
+    from convkb.app.forget import erasure
+
+    return erasure.finish(store, env)
+
+
+def _folder(store: Store, env: Environment, out: Path | None, only: Path | None) -> Path:
+    """The pages of a part of the store never take the place of those of the whole."""
+    folder = (out or env.diary).absolute()
+    if only is None:
+        return folder
+    diaries = (page for page in pages.everything(store) if maker_of(page.recipe) == DIARY)
+    taken = {env.diary, *(page.path.parent for page in diaries if not limit_of(page.recipe))}
+    is_taken = os.path.realpath(folder) in map(os.path.realpath, taken)
+    return folder / "partial" / make_key("", ascii(str(only)))[:8] if is_taken else folder
+
+
 def _files_around(material: Material, names: dict[str, str]) -> Iterator[Written]:
     """Written before the diary, which links only to files that exist."""
     store, env = material.store, material.env
@@ -153,39 +178,30 @@ def _files_around(material: Material, names: dict[str, str]) -> Iterator[Written
         i.said_at for i in material.insights
     ]
     for day in sorted({local(moment, env.zone).date() for moment in moments}):
-        period = Period.of_days(day, day, env.zone)
-        of_day = material if period == material.period else Material(store, env, period, material.folder)
-        yield from _write(of_day, "insights", f"insights/{day}.md")
+        yield from _write(material.of_period(Period.of_days(day, day, env.zone)), "insights", f"insights/{day}.md")
     for maker, name in names.items():
         yield from _write(material, maker, name)
-    if _has_critique(material):
+    if has_critique(material):
         yield amplifier.write_critique(store, env)
-
-
-def _has_critique(material: Material) -> bool:
-    """Of the period's words, or asked for in it."""
-    period, found = material.period, notes.within(material.store, None, CRITIQUE_KINDS)
-    return any(period.holds(note.about_at) or period.holds(note.created_at) for note in found)
 
 
 def _write(material: Material, maker: str, name: str) -> Iterator[Written]:
     path = material.folder / name
     if text := texts.MAKERS[maker](material, path):
         write = write_page if path.suffix == ".md" else write_file
-        yield write(material.store, material.env, path, text, _recipe(maker, material.period))
-
-
-def _recipe(maker: str, period: Period) -> str:
-    return f"{maker} {period.first_day} {period.last_day}"
+        yield write(material.store, material.env, path, text, for_period(maker, material.period, material.only))
 
 
 def _notices(written: Sequence[Written]) -> list[str]:
     return [file.notice for file in written if file.notice]
 
 
-def _empty(store: Store, period: Period, written: list[Written], warnings: list[str]) -> Report:
+def _empty(
+    store: Store, period: Period, written: list[Written], warnings: list[str], only: Path | None = None
+) -> Report:
     last = messages.last_turn_before(store, period.stamps[0]) or messages.last_turn_before(store, "~")
     day = local(last.sent_at, period.start.tzinfo).date() if last else None
+    remark = tr("（不限于 --proj 的文件夹）", " (not only in the folder of --proj)") if only and day else ""
     hint = (
         tr(
             f"最近有对话的一天是 {day}：convkb report {day}",
@@ -196,7 +212,7 @@ def _empty(store: Store, period: Period, written: list[Written], warnings: list[
             "库里还没有对话，运行 convkb ingest 看看原因。", "No conversations are stored yet; convkb ingest says why."
         )
     )
-    text = tr("范围内无对话，跳过写出。", "No conversations in this period; nothing written.") + f"\n{hint}"
+    text = tr("范围内无对话，跳过写出。", "No conversations in this period; nothing written.") + f"\n{hint}{remark}"
     facts: dict[str, object] = {
         "sessions": [],
         "insights": [],

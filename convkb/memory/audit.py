@@ -66,6 +66,17 @@ def overdue_days(store: Store, env: Environment) -> int | None:
     return days if days >= _QUARTER_DAYS else None
 
 
+def overdue_notice(days: int) -> str:
+    return tr(
+        f"距上次检查助手的记忆已有 {days} 天，超过一个季度了。",
+        f"The last review of the assistant's memory was {days} days ago, over a quarter. ",
+    )
+
+
+def review_advice() -> str:
+    return tr("请运行 convkb memory audit。", "Run convkb memory audit.")
+
+
 def note_review(store: Store, env: Environment) -> None:
     with store.transaction():
         state.put(store, _REVIEWED, stamp(env.now))

@@ -35,11 +35,12 @@ class Touched(NamedTuple):
 
 
 def starting_with(store: Store, prefix: str) -> list[Tombstone]:
-    """Sessions and messages, each as the tombstone that would forget it."""
+    """Sessions, messages and imported lines, each as the tombstone that would forget it."""
     return store.rows(
         Tombstone,
         """SELECT 'session', session FROM sessions WHERE session >= ?1 AND session < ?1 || '~'
-        UNION ALL SELECT 'message', key FROM messages WHERE key >= ?1 AND key < ?1 || '~' LIMIT 10""",
+        UNION ALL SELECT 'message', key FROM messages WHERE key >= ?1 AND key < ?1 || '~'
+        UNION ALL SELECT 'note', key FROM imported_memories WHERE key >= ?1 AND key < ?1 || '~' LIMIT 10""",
         (prefix,),
     )
 
@@ -141,6 +142,11 @@ def touched(store: Store, doomed: Doomed) -> list[Touched]:
 def message_texts(store: Store, doomed: Doomed) -> list[str]:
     sql = f"SELECT text FROM messages WHERE key {_IN} ORDER BY sent_at, position"
     return store.column(sql, (listed(doomed.messages),))
+
+
+def call_texts(store: Store, doomed: Doomed) -> list[str]:
+    rows = store.tuples(f"SELECT target, error FROM tool_calls WHERE key {_IN}", (listed(doomed.calls),))
+    return [text for row in rows for text in row if text]
 
 
 def note_texts(store: Store, doomed: Doomed) -> list[str]:

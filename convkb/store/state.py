@@ -4,6 +4,8 @@ from convkb.store.connection import Store
 
 EDITED = "edited"
 """Set by triggers when rows were deleted outside convkb."""
+PAGES_OWED = "pages owed"
+"""Set while a generated file that could not be written may still show forgotten words."""
 PURGE_OWED = "purge owed"
 """Set while forgotten words may still lie in the WAL or in free pages."""
 

@@ -104,7 +104,7 @@ def test_the_hook_neither_catches_up_nor_waits_for_a_writer(history):
     assert "房租" in text and history.rows("SELECT 1 FROM sessions WHERE session = 'late'") == []
 
 
-@pytest.mark.parametrize("version", [1, 999])
+@pytest.mark.parametrize("version", [0, 999])
 def test_the_hook_leaves_another_versions_store_alone(history, version):
     history.rows(f"PRAGMA user_version = {version}")
     assert hook(history, START) == "" and history.rows("PRAGMA user_version") == [(version,)]

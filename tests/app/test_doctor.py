@@ -102,3 +102,17 @@ def test_a_failed_scheduled_run_is_a_fault(machine, transcript):
 def test_broken_settings_are_a_finding(machine, transcript):
     (machine.store / "config.toml").write_text("language = ")
     assert "config.toml" in examine(machine, 1)["settings"]["remedy"]
+
+
+def test_doctor_and_cycle_say_when_a_memory_review_is_overdue(machine, transcript):
+    def reminders():
+        notices = machine.json("cycle", "--quick")["notices"]
+        return "memory_review" in examine(machine), any("convkb memory audit" in notice for notice in notices)
+
+    machine.run("memory", "audit")
+    assert reminders() == (False, False)
+    machine.now = "2026-11-08T21:00:00+08:00"
+    assert reminders() == (True, True)
+    assert "100 天" in examine(machine)["memory_review"]["summary"]
+    machine.run("memory", "audit")
+    assert reminders() == (False, False)

@@ -198,7 +198,10 @@ def test_one_that_is_stopped_after_it_commits_is_finished_by_the_next_command(ma
         assert on_disk(machine) == []
 
 
-@pytest.mark.parametrize("next_command", [("doctor",), ("forget", "private")])
+@pytest.mark.parametrize(
+    "next_command",
+    [("doctor",), ("forget", "private"), ("report", "yesterday"), ("report", "--trajectory"), ("cycle", "--quick")],
+)
 def test_a_page_that_is_held_open_is_named_and_remade_later(machine, private, monkeypatch, next_command):
     page = machine.json("report", "today")["path"]
 

@@ -146,3 +146,69 @@ def test_every_table_of_the_persons_own_is_known_to_merge_and_forget():
         *("notes", "verdicts", "tombstones", "pages", "plans", "plan_rests", "strategy_changes", "judged_episodes"),
         *("changes", "changed_files", "promotions", "imported_memories"),
     }
+
+
+def test_plans_come_with_their_rests_and_progress_and_this_sides_plan_stays(machine, laptop):
+    laptop.run("plan", "set", "国富论", "--units", 24, "--days", 30, "--start", "2026-07-28")
+    laptop.run("plan", "rest", "2026-08-02")
+    laptop.run("plan", "done", 3)
+    machine.run("merge", laptop.store)
+    assert machine.json("plan")["plans"] == laptop.json("plan")["plans"] != []
+    assert len(machine.rows("SELECT * FROM plan_rests")) == 1
+    machine.run("plan", "set", "国富论", "--units", 20)
+    machine.run("merge", laptop.store)
+    assert machine.rows("SELECT units FROM plans") == [(20,)]
+
+
+def test_strategies_come_with_their_history_once(machine, laptop):
+    for day in range(1, 6):
+        laptop.say(f"rule{day}", "以后写周报的时候，金额都要保留两位小数", "好的。", at=f"2026-07-0{day}T09:00")
+    laptop.run("cycle")
+    for _ in range(2):
+        machine.run("merge", laptop.store)
+        assert machine.json("profile")["strategies"] == laptop.json("profile")["strategies"] != []
+    assert machine.rows("SELECT * FROM strategy_changes") == laptop.rows("SELECT * FROM strategy_changes")
+
+
+def test_imported_lines_come_unless_they_were_forgotten_here(machine, laptop):
+    (machine.path / ".workbuddy").mkdir()
+    exported = laptop.path / "memories.txt"
+    exported.write_bytes("发票抬头写公司全称\n我对花生过敏\n".encode())
+    kept, forgotten = laptop.json("memory", "import", exported)["candidates"]
+    machine.run("merge", laptop.store)
+    assert {kept["id"], forgotten["id"]} <= {proposal["id"] for proposal in machine.json("promote")["proposals"]}
+    machine.run("forget", forgotten["id"], "--yes")
+    machine.run("merge", laptop.store)
+    assert machine.rows("SELECT text FROM imported_memories") == [(kept["text"],)]
+
+
+@pytest.fixture
+def promoted(laptop):
+    laptop.say("rule", "以后金额一律保留两位小数，记住", "好的。", project="2026-07-30-09-00-00")
+    (proposal,) = (p for p in laptop.json("promote")["proposals"] if p["sessions"] == ["rule"])
+    laptop.run("promote", "--apply", proposal["id"], "--yes")
+    return proposal
+
+
+def test_a_restored_promotion_can_still_be_undone(laptop, promoted):
+    backup = laptop.json("backup")["path"]
+    for file in laptop.store.glob("convkb.db*"):
+        file.unlink()
+    laptop.run("merge", backup)
+    assert [line["text"] for line in laptop.json("promote")["promoted"]] == [promoted["text"]]
+    laptop.run("undo", "--yes")
+    assert not (laptop.path / ".workbuddy" / "MEMORY.md").exists()
+
+
+def test_another_machines_promotion_is_offered_here_and_cannot_be_undone(machine, laptop, promoted):
+    (machine.path / ".workbuddy").mkdir()
+    machine.run("merge", laptop.store)
+    assert promoted["id"] in [proposal["id"] for proposal in machine.json("promote")["proposals"]]
+    assert machine.json("undo", "--list")["changes"] == []
+
+
+def test_a_promotion_from_a_session_forgotten_here_comes_without_its_words(machine, laptop, promoted):
+    shutil.copytree(laptop.path / ".workbuddy" / "projects", machine.path / ".workbuddy" / "projects")
+    machine.run("forget", "rule", "--yes")
+    machine.run("merge", laptop.store)
+    assert on_disk(machine, "两位小数") == []

@@ -96,3 +96,20 @@ def test_a_faulty_draft_is_not_installed(machine, draft, line, new, complaint):
     assert result.exit_code == 1
     assert complaint in result.stderr
     assert not (machine.path / ".workbuddy" / "skills").exists()
+
+
+@pytest.mark.parametrize("edited", [True, False])
+def test_forget_names_an_edited_draft_that_keeps_the_words(machine, draft, edited):
+    if edited:
+        draft.write_bytes(draft.read_bytes() + "我的补充\n".encode())
+    copies = machine.json("forget", "week10", "week17", "week24", "--yes")["copies"]
+    assert copies["memory_files"] == ([str(draft)] if edited else [])
+    assert draft.exists() == edited
+
+
+def test_forget_names_a_renamed_draft_that_keeps_only_a_tools_error(machine, draft):
+    own = draft.parent.with_name("mine") / draft.name
+    own.parent.mkdir()
+    own.write_bytes(b"When it says No module named openpyxl, install it.\n")
+    assert str(own) not in machine.run("forget", "week10", "--yes")
+    assert str(own) in machine.run("forget", "week17", "--yes")

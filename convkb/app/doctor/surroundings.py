@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from convkb.app.backup import known_backups
+from convkb.app.cycle_times import LAST_CYCLE
 from convkb.app.doctor.check import FAULT, OK, WARNING, Check
 from convkb.config.environment import Environment
 from convkb.language import tr
+from convkb.memory import audit
 from convkb.store import sessions, state
 from convkb.store.connection import FILE_NAME, Store
 from convkb.text.display import one_line, when
@@ -53,7 +55,7 @@ def of_folder(env: Environment) -> Iterator[Check]:
 
 
 def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
-    if last := state.get(store, "last cycle"):
+    if last := state.get(store, LAST_CYCLE):
         cycle = json.loads(last)
         at = when(cycle["at"], env.now)
         if failed := [f"{failure['step']}: {one_line(failure['error'], 300)}" for failure in cycle["failed"]]:
@@ -62,6 +64,8 @@ def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
             yield Check("cycle", FAULT, summary, remedy, failed)
         else:
             yield Check("cycle", OK, tr(f"上次定时整理在 {at}，一切正常。", f"The scheduled run of {at} succeeded."))
+    if days := audit.overdue_days(store, env):
+        yield Check("memory_review", WARNING, audit.overdue_notice(days).strip(), audit.review_advice())
     if backups := [path for path in known_backups(store, env) if path.suffix == ".db"]:
         latest = max(backups, key=lambda path: (path.stat().st_mtime_ns, path))
         yield Check("backup", OK, tr(f"最近的备份：{latest}", f"Latest backup: {latest}"))

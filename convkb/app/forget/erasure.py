@@ -21,8 +21,6 @@ from convkb.store.erasing import Doomed
 from convkb.store.tombstones import Tombstone
 from convkb.text.times import stamp
 
-PAGES_OWED = "pages owed"
-"""Set in `state` while a generated file that could not be written may still show forgotten words."""
 _READER_PATIENCE_SECONDS = 3
 
 
@@ -48,18 +46,18 @@ def erase(store: Store, env: Environment, progress: Progress, doomed: Doomed) ->
             deriving.derive(store, env, progress, workers)
         finally:
             progress.finish()
-    state.put(store, PAGES_OWED, "1")
+    state.put(store, state.PAGES_OWED, "1")
     _remake(store, env)
 
 
 def is_owed(store: Store) -> bool:
-    return bool(state.get(store, PAGES_OWED) or state.get(store, state.PURGE_OWED))
+    return bool(state.get(store, state.PAGES_OWED) or state.get(store, state.PURGE_OWED))
 
 
 def finish(store: Store, env: Environment) -> list[str]:
     """Do whatever this or an earlier forgetting still owes. Returns what is in the way, each with its remedy."""
     with store.locked():
-        obstacles = _remake(store, env) if state.get(store, PAGES_OWED) else []
+        obstacles = _remake(store, env) if state.get(store, state.PAGES_OWED) else []
         return obstacles + (_purge(store) if state.get(store, state.PURGE_OWED) else [])
 
 
@@ -89,13 +87,13 @@ def _remake(store: Store, env: Environment) -> list[str]:
     except Exception as error:  # whatever is wrong with a page, it must not keep the words in the store
         return [
             tr(
-                f"日记和笔记没能全部重写，里面可能还有删掉的文字。{explain(error)} 处理好后请运行 convkb doctor。",
+                f"纪要和笔记没能全部重写，里面可能还有删掉的文字。{explain(error)} 处理好后请运行 convkb doctor。",
                 f"Not every page could be remade, so some may still show the deleted words. {explain(error)} "
                 "Then run convkb doctor.",
             )
         ]
     with store.transaction():
-        state.clear(store, PAGES_OWED)
+        state.clear(store, state.PAGES_OWED)
     return []
 
 

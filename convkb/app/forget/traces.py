@@ -11,6 +11,7 @@ from convkb.app.backup import known_backups
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
 from convkb.memory import places, skills
+from convkb.memory.documents import real
 from convkb.store import changes, copies, cursors, erasing, pages
 from convkb.store.connection import Store
 from convkb.store.erasing import Doomed
@@ -36,16 +37,20 @@ class Traces(NamedTuple):
 
     keys: list[str]
     texts: list[str]
+    steps: list[str]
+    """Titles, and the targets and errors of tool calls. A skill draft quotes them; elsewhere a match is chance."""
     sessions: list[str]
     folders: list[str]
 
 
 def traces_of(store: Store, doomed: Doomed) -> Traces:
     """To be asked while the rows are still there."""
-    sessions = [entry.session for entry in erasing.touched(store, doomed)]
+    touched = erasing.touched(store, doomed)
+    sessions = [entry.session for entry in touched]
+    steps = [*(entry.title for entry in touched), *erasing.call_texts(store, doomed)]
     readers = (erasing.message_texts, erasing.note_texts, erasing.promoted_lines)
     texts = [text for read in readers for text in read(store, doomed)]
-    return Traces(doomed.keys, texts, sessions, erasing.working_directories(store, sessions))
+    return Traces(doomed.keys, texts, steps, sessions, erasing.working_directories(store, sessions))
 
 
 def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
@@ -61,6 +66,8 @@ def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
         except OSError:
             holding.add(path)  # unread, so it may
     holding |= echoing(texts, traces.texts)
+    drafts = {path: texts[path] for path in map(real, skills.draft_files(env)) if path in texts}
+    holding |= echoing({path: text for path, text in drafts.items() if skills.is_edited(text)}, traces.steps)
     files = {cursor.path for session in traces.sessions for cursor in cursors.of_session(store, session)}
     return Copies(
         [path for path in backups if path in holding],
@@ -98,6 +105,7 @@ def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Pa
     """Those that convkb changed, and those that an assistant may have written by itself."""
     paths = {Path(file.path) for change in changes.standing(store) for file in change.files}
     # A skill draft that the person edited is not remade.
+    paths.update(skills.draft_files(env))
     paths.update(page.path for page in pages.everything(store) if page.path.name == skills.FILE_NAME)
     for assistant in places.installed(env):
         workspaces = filter(None, (assistant.workspace(env, cwd) for cwd in folders))
@@ -105,4 +113,4 @@ def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Pa
             paths.update([place.path], place.path.parent.glob("*.md") if place.path.parent.name == "memory" else ())
         for pattern in _UNDER_ROOT:
             paths.update(assistant.root.glob(pattern))
-    return sorted({Path(os.path.realpath(path)) for path in paths if os.path.isfile(path)})
+    return sorted({real(path) for path in paths if os.path.isfile(path)})

@@ -44,12 +44,7 @@ def audit_command(as_json: bool) -> None:
         say_json({"files": files, "findings": findings, "overdue_days": overdue}, stale)
         return
     if overdue:
-        say(
-            tr(
-                f"距上次检查已有 {overdue} 天，超过一个季度了。",
-                f"The last review was {overdue} days ago, over a quarter.",
-            )
-        )
+        say(audit.overdue_notice(overdue))
     if not result.memories:
         say(tr("没有找到助手的记忆文件。", "No memory files were found."))
         return

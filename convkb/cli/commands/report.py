@@ -40,7 +40,10 @@ _PATIENCE_SECONDS = 2
     "--proj",
     metavar="DIR",
     type=click.Path(path_type=Path, readable=False),
-    help=Help("先读入这个文件夹里的对话记录。", "First take in the transcripts in this folder."),
+    help=Help(
+        "只写这个文件夹里的对话记录；另存一处，不覆盖平时的纪要。",
+        "Only the transcripts in this folder; written apart from the usual diary.",
+    ),
 )
 @click.option(
     "--trajectory",
@@ -62,6 +65,10 @@ def command(
 
     if day and when:
         raise BadInput(tr("时间和 --date 只能给一个。", "Give either a period or --date, not both."))
+    if proj and trajectory:
+        raise BadInput(
+            tr("--trajectory 总是看全部对话，不能加 --proj。", "--trajectory covers everything; drop --proj.")
+        )
     period = period_of((day,) if day else when, _TRAJECTORY_DAYS if trajectory else 1)
     if not trajectory:
         reporting.check_length(environment(), period)
@@ -72,7 +79,7 @@ def command(
         if trajectory:
             made = reporting.report_trajectory(store, env, period, folder)
         else:
-            made = reporting.report(store, env, period, folder, as_json, _PATIENCE_SECONDS)
+            made = reporting.report(store, env, period, folder, as_json, _PATIENCE_SECONDS, proj and _expanded(proj))
         if in_browser and made.path:
             _open(store, env, made.path, made.text)
     for warning in made.warnings:

@@ -16,9 +16,8 @@ from convkb.store import pages
 from convkb.store.connection import Store
 from convkb.views.block import Document
 from convkb.views.dashboard.rendering import Site
+from convkb.views.recipes import DIARY, TRANSCRIPT, maker_of, period_of, subject_of
 
-_DIARY, _TRANSCRIPT = "diary", "transcript"
-"""Recipes of recorded pages."""
 _ON_A_SHELF = 14
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
 _MARKER = re.compile(r"<!-- convkb.*?-->")
@@ -48,9 +47,9 @@ def diaries(store: Store, env: Environment) -> list[Diary]:
     """Latest first. A period that is not over yet comes after today's."""
     found, folder, today = [], env.diary, env.now.date()
     for page in pages.everything(store):
-        maker, *days = page.recipe.split(" ")
-        if maker == _DIARY and page.path.parent == folder and page.path.is_file():
-            found.append(Diary(date.fromisoformat(days[1]), date.fromisoformat(days[0]), page.path))
+        if maker_of(page.recipe) == DIARY and page.path.parent == folder and page.path.is_file():
+            period = period_of(page.recipe, env.zone)
+            found.append(Diary(period.last_day, period.first_day, page.path))
     return sorted(found, key=lambda diary: (min(diary.last_day, today), diary.first_day, diary.name), reverse=True)
 
 
@@ -79,8 +78,8 @@ def html_of(store: Store, markdown: str, site: Site) -> Markup:
 
 def _conversations(store: Store, site: Site) -> dict[str, str]:
     """The address of each conversation, by the name of the transcript file to which diaries link."""
-    recipes = ((page.path.name, *page.recipe.partition(" ")) for page in pages.everything(store))
-    return {name: site.show(session) for name, maker, _, session in recipes if maker == _TRANSCRIPT}
+    transcripts = (page for page in pages.everything(store) if maker_of(page.recipe) == TRANSCRIPT)
+    return {page.path.name: site.show(subject_of(page.recipe)) for page in transcripts}
 
 
 def _prose(markdown: str, addresses: dict[str, str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from convkb.language import tr
 from convkb.recall import problems, statements
 from convkb.recall.answer import Quote
-from convkb.store import insights, notes
+from convkb.store import insights
 from convkb.store.insights import Insight
 from convkb.store.notes import Note
 from convkb.text.display import one_line, when
@@ -16,6 +16,7 @@ from convkb.views.diary import entries
 from convkb.views.diary.entries import Problem
 from convkb.views.diary.material import Material
 
+_DOUBTS = ("counter_evidence", "void_condition")
 _TODOS_READ = 200
 # A todo that is overdue for longer has been passed over already; it stays on the task board.
 _PRESSING_DAYS = 3
@@ -49,7 +50,7 @@ def conclusion(material: Material) -> Conclusion | None:
     found = next(_candidates(material), None)
     if found is None:
         return None
-    for note in notes.within(material.store, material.period, ("counter_evidence", "void_condition")):
+    for note in material.noted(*_DOUBTS):
         if _is_about(note, found):
             text = note.text + (_quoted(note.quote) if note.quote and note.quote != note.text else "")
             is_counter = note.kind == "counter_evidence"
@@ -59,7 +60,7 @@ def conclusion(material: Material) -> Conclusion | None:
 
 def other_doubts(material: Material, closing: Conclusion | None) -> list[Note]:
     """Those noted in the period about something else than its conclusion."""
-    noted = notes.within(material.store, material.period, ("counter_evidence", "void_condition"))
+    noted = material.noted(*_DOUBTS)
     return [note for note in noted if not closing or not _is_about(note, closing)]
 
 
@@ -70,7 +71,7 @@ def _is_about(note: Note, found: Conclusion) -> bool:
 
 def _candidates(material: Material) -> Iterator[Conclusion]:
     """Most pressing first."""
-    for note in reversed(notes.within(material.store, material.period, ("next_step",))):
+    for note in reversed(material.noted("next_step")):
         yield Conclusion(note.text, None, (note.key, note.message_key, note.session))
     for todo in _falling_due(material):
         yield _of_todo(material, todo)
@@ -84,13 +85,12 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
     for problem in unsolved:
         yield _of_problem(material, problem)
     for entry in entries.skills_to_draft(material):
-        count, title, latest = len(entry.sessions), _quoted(entry.item.title), entry.episodes[-1]
+        count, title = len(entry.sessions), _quoted(entry.item.title)
         step = tr(
             f"{title}已经交代过 {count} 次，运行 convkb skill draft 把它写成技能。",
             f"You have asked for {title} {count} times; run convkb skill draft to make it a skill.",
         )
-        opening = Quote(latest.key, latest.session, latest.started_at, "user", latest.opening)
-        yield Conclusion(step, opening, (entry.item.key,))
+        yield Conclusion(step, entries.openings(material, entry)[-1], (entry.item.key,))
     steps = {
         "decision": tr("为这个决定做第一件事：{}", "Take the first step on this decision: {}"),
         "thread": tr("留十分钟，接着聊：{}", "Set ten minutes aside to go on with {}"),
@@ -107,7 +107,8 @@ def _falling_due(material: Material) -> list[Insight]:
     day, end = material.last_day, material.period.stamps[1]
     first = str(day - timedelta(days=_PRESSING_DAYS))
     todos = insights.within(material.store, None, ("todo",), statuses=("open",), latest=_TODOS_READ)
-    due = (todo for todo in todos if todo.said_at < end and first <= (todo.due or "") <= str(day))
+    known = (todo for todo in todos if todo.said_at < end and material.covers(todo.session))
+    due = (todo for todo in known if first <= (todo.due or "") <= str(day))
     return sorted(due, key=lambda todo: todo.due or "", reverse=True)
 
 

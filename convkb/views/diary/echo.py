@@ -7,6 +7,7 @@ from convkb.language import tr
 from convkb.mining.kinds import HURTING
 from convkb.recall.answer import Quote
 from convkb.store import insights
+from convkb.views.diary.entries import openings
 from convkb.views.diary.material import Material
 
 _INSIGHTS_TRIED = 100
@@ -21,7 +22,8 @@ class Echo(NamedTuple):
 
 def echo(material: Material) -> Echo | None:
     start = material.period.stamps[0]
-    return next((found for found in _echoes(material) if found.earlier.sent_at < start), None)
+    earlier = (found for found in _echoes(material) if found.earlier.sent_at < start)
+    return next((found for found in earlier if material.covers(found.earlier.session)), None)
 
 
 def _echoes(material: Material) -> Iterator[Echo]:
@@ -42,6 +44,5 @@ def _echoes(material: Material) -> Iterator[Echo]:
             yield Echo(Quote.of_insight(first), tr("这次又说到了", "Now you said it again"), insight.quote)
     for entry in material.recurring:
         if entry.item.kind != "topic":
-            first_time, count = entry.episodes[0], len(entry.sessions)
-            opening = Quote(first_time.key, first_time.session, first_time.started_at, "user", first_time.opening)
+            opening, count = openings(material, entry)[0], len(entry.sessions)
             yield Echo(opening, tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")

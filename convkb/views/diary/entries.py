@@ -7,6 +7,7 @@ from convkb.language import tr
 from convkb.mining.kinds import HURTING, kind_order, status_label
 from convkb.mining.recurring import Recurring, priority_label
 from convkb.recall import statements
+from convkb.recall.answer import Quote
 from convkb.store.insights import Insight
 from convkb.text.secrets import MASK
 from convkb.views.diary.material import Material
@@ -78,6 +79,12 @@ def worth_remembering(material: Material) -> list[Insight]:
 def skills_to_draft(material: Material) -> list[Recurring]:
     enough = material.env.settings["memory.skill_min_sessions"]
     return [entry for entry in material.recurring if entry.suggested_use == "skill" and len(entry.sessions) >= enough]
+
+
+def openings(material: Material, entry: Recurring) -> list[Quote]:
+    """The words with which each occurrence began, oldest first."""
+    covered = (episode for episode in entry.episodes if material.covers(episode.session))
+    return [Quote(episode.key, episode.session, episode.started_at, "user", episode.opening) for episode in covered]
 
 
 def _distinct(found: list[Insight]) -> list[Insight]:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from datetime import timedelta
 from itertools import chain, zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
 from convkb.language import tr
 from convkb.mining.kinds import HURTING, kind_label
-from convkb.store import cursors, insights, messages, sessions, tool_calls
+from convkb.store import cursors, messages, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.cursors import Skipped
 from convkb.store.messages import Message
@@ -48,29 +49,35 @@ def review(material: Material) -> Review:
     before = Period.of_days(
         period.first_day - shift, max(material.last_day, period.first_day) - shift, material.env.zone
     )
-    earlier = _counts(store, before)
-    changes = [Change(label, earlier[label], count) for label, count in _counts(store, period).items()]
+    earlier = _counts(material.of_period(before))
+    changes = [Change(label, earlier[label], count) for label, count in _counts(material).items()]
     failures: defaultdict[str, list[ToolCall]] = defaultdict(list)
     for call in (call for entry in material.sessions for call in entry.calls if call.outcome == "failed"):
         failures[call.name].append(call)
     skipped: defaultdict[str, list[Skipped]] = defaultdict(list)
     for line in cursors.skipped_between(store, *period.stamps):
-        skipped[line.path].append(line)
+        if not material.only or Path(line.path).is_relative_to(material.only):
+            skipped[line.path].append(line)
     return Review(
         before,
         [change for change in changes if change.before or change.now],
         sorted(failures.values(), key=len, reverse=True),
-        _failed_runs(store, period),
+        [run for run in _failed_runs(store, period) if material.covers(run.prompt.session)],
         list(skipped.values()),
         _questions(material),
     )
 
 
-def _counts(store: Store, period: Period) -> dict[str, int]:
-    turns, found = messages.own_turn_times(store, period), insights.within(store, period)
+def _counts(material: Material) -> dict[str, int]:
+    store, period, found = material.store, material.period, material.insights
+    active = [session for session in sessions.active_in(store, period) if material.covers(session.session)]
+    if material.only:
+        turns = [message.sent_at for entry in material.sessions for message in entry.messages if message.is_own]
+    else:  # the period before is then never read in full
+        turns = messages.own_turn_times(store, period)
     return {
         tr("有对话的天数", "Active days"): len({local(turn, period.start.tzinfo).date() for turn in turns}),
-        tr("对话", "Conversations"): len(sessions.active_in(store, period)),
+        tr("对话", "Conversations"): len(active),
         tr("你的发言", "Your turns"): len(turns),
         tr("卡住过的对话", "Conversations with a problem"): len({i.session for i in found if i.kind in HURTING}),
         **{kind_label(kind): sum(i.kind == kind for i in found) for kind in ("resolved", "decision", "lesson", "idea")},

@@ -45,11 +45,11 @@ def diary(material: Material, page: Path, critique: Path | None) -> str | None:
         problems=entries.problems(material),
         worth_remembering=entries.worth_remembering(material),
         skills_to_draft=entries.skills_to_draft(material),
-        promotions=promotions.within(store, period) if is_day else [],
+        promotions=[p for p in promotions.within(store, period) if material.covers(p.session)] if is_day else [],
         review=None if is_day else review(material),
         conclusion=closing,
         other_doubts=other_doubts(material, closing),
-        links=suggested_links(store, material.env, period),
+        links=[] if material.only else suggested_links(store, material.env, period),
         critique=critique,
     )
 
@@ -69,7 +69,9 @@ def transcript(store: Store, env: Environment, session: Session) -> str:
 
 def index(material: Material, page: Path) -> str:
     known = {*sessions.latest(material.store, _LATEST_INDEXED), *(entry.session for entry in material.sessions)}
-    written = [session for session in known if material.transcript(session).exists()]
+    written = [
+        session for session in known if material.covers(session.session) and material.transcript(session).exists()
+    ]
     return _render(
         material, "index.md.j2", page, sessions=sorted(written, key=lambda s: (s.started_at, s.session), reverse=True)
     )
