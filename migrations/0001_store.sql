@@ -91,7 +91,7 @@ CREATE TABLE index_entries (            -- DERIVED: one for each row of search_i
     id INTEGER PRIMARY KEY AUTOINCREMENT,       -- never reused: the index keeps the words of a deleted entry
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     message_id INTEGER REFERENCES messages ON DELETE CASCADE,       -- a message,
-    tool_call_id INTEGER REFERENCES tool_calls ON DELETE CASCADE,   -- a failure, or with neither the session's title
+    tool_call_id INTEGER REFERENCES tool_calls ON DELETE CASCADE,   -- a failure or written file, or else the title
     role TEXT NOT NULL,                 -- user, assistant, tool or title
     sent_at TEXT NOT NULL,
     length INTEGER NOT NULL

@@ -54,9 +54,9 @@ def _stretches(store: Store, waiting: list[derived.Unmined]) -> Iterator[Stretch
             continue
         since = episodes.restart_point(store, session.session_id, session.since)
         context, later = messages.from_moment(store, session.session_id, since, CONTEXT)
-        failures = tool_calls.failures_since(store, session.session_id, context[0].sent_at if context else "")
+        calls = tool_calls.notable_since(store, session.session_id, context[0].sent_at if context else "")
         indexed = search_index.indexed_messages(store, (message.id for message in later))
-        yield Stretch(session.session_id, since, session.title, session.project, context, later, failures, indexed)
+        yield Stretch(session.session_id, since, session.title, session.project, context, later, calls, indexed)
 
 
 def _store(store: Store, results: list[Mined]) -> None:

@@ -4,8 +4,10 @@ import math
 from collections import defaultdict
 from functools import lru_cache
 
+from convkb.mining import troubles
 from convkb.mining.turns import Turn
 from convkb.store.episodes import NewEpisode
+from convkb.store.insights import KNOWLEDGE
 from convkb.text import lexicon, similarity, vocabulary
 from convkb.text.display import one_line
 from convkb.text.times import days_between
@@ -39,10 +41,15 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
     if not spoken:
         return None
     counts: defaultdict[str, float] = defaultdict(float)
-    parts = [(_TITLE, content_words(session_title or "", turns[0].rules.user_dictionary))]
-    parts += ((_FIRST_TURN, spoken[0].words), (_FIRST_REPLY, spoken[0].words_of_replies(_FIRST_REPLY_READ)))
-    parts += ((_LATER_TURN, turn.words) for turn in spoken[1:])
-    parts += ((_LATER_REPLY, turn.reply_words) for turn in spoken[1:_REPLIES_READ])
+    # An episode that ran into trouble is about the trouble, not about the request that it began with.
+    key = next(
+        (turn for turn in spoken if troubles.complains(turn) and troubles.names_something(turn.words)), spoken[0]
+    )
+    others = [turn for turn in spoken if turn is not key]
+    parts = [(_TITLE, content_words(session_title or "", key.rules.user_dictionary))]
+    parts += ((_FIRST_TURN, key.words), (_FIRST_REPLY, key.words_of_replies(_FIRST_REPLY_READ)))
+    parts += ((_LATER_TURN, turn.words) for turn in others)
+    parts += ((_LATER_REPLY, turn.reply_words) for turn in others[: _REPLIES_READ - 1])
     for share, said in parts:
         for word in dict.fromkeys(said):
             counts[word] += share
@@ -54,10 +61,9 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
         for word in sorted(strength, key=strength.__getitem__, reverse=True)[:_WORDS_KEPT]
     }
     telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
-    opening = one_line(telling.message.text, 200)
     first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
-    title = session_title or one_line(opening, 30)
-    return NewEpisode(first.key, first.sent_at, last.sent_at, title, opening, hurts, words)
+    title = session_title or one_line(telling.own_text, 30)
+    return NewEpisode(first.key, first.sent_at, last.sent_at, title, first.text[:200], hurts, words)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,16 +79,29 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
         return False  # episodes are told apart by time
     if len(episode) >= _MOST_TURNS:
         return True
-    own = set(turn.words)
-    if hours < 3 and similarity.mass(own & seen) >= 0.8 and not turn.shows("shift"):
-        return False
-    if similarity.mass(own) < 1:
+    if not troubles.names_something(turn.words):
         return False  # 继续, 还是不行
-    exchange = own.union(turn.reply_words)
-    shared = similarity.coverage(exchange, seen)
-    if hours >= 3:
-        return hours >= 10 or shared < 0.3
-    # People follow up in quite other words, so only a long exchange is trusted to be on something else.
-    return shared < 0.2 and (
-        turn.shows("shift") or (similarity.mass(own) >= 3 and similarity.mass(exchange) >= 9 and shared < 0.05)
-    )
+    if hours >= 10:
+        return True
+    if hours < 3 and troubles.shares_a_subject(turn.words, seen):
+        return False
+    shared = similarity.coverage({*turn.words, *turn.reply_words}, seen)
+    if hours >= 3 or turn.shows("shift"):
+        return shared < 0.3
+    if shared >= 0.1 or troubles.is_relieved(turn):
+        return False
+    if troubles.complains(episode[-1]):
+        # People go on about a trouble in quite other words; only a fresh order leaves it.
+        return turn.is_order and not troubles.complains(turn) and similarity.mass(set(turn.words)) >= 2.5
+    if troubles.complains(turn):
+        # A complaint straight after the work is about the work, unless it is an old trouble of its own.
+        return (
+            troubles.complaint_before(turn) is None
+            and (len(episode) > 1 or turn.shows("again"))
+            and "你" not in turn.own
+        )
+    return similarity.mass(set(turn.words)) >= (1.5 if turn.is_order else 3) and not _is_about_the_work(turn)
+
+
+def _is_about_the_work(turn: Turn) -> bool:
+    return any(turn.evidence.of(kind) >= KNOWLEDGE for kind in ("preference", "remember", "lesson"))

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import tzinfo
-from typing import NamedTuple
 
 from convkb.language import tr
-from convkb.mining import quoting
+from convkb.mining import quoting, troubles
 from convkb.mining.cues import QUALIFIERS, Hit
-from convkb.mining.items import SUSPECTED
 from convkb.mining.kinds import HURTING, RULES
+from convkb.mining.troubles import KEPT, Reading
 from convkb.mining.turns import Turn
 from convkb.store.insight_updates import Closure, NewInsight
 from convkb.store.insights import KNOWLEDGE
@@ -17,30 +16,22 @@ from convkb.text import keys, similarity, vocabulary
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.periods import find_due
-from convkb.text.times import days_between, local
+from convkb.text.times import local
 from convkb.text.words import content_words
 
-KEPT = 0.35
-"""Below this confidence an insight is not stored."""
 _STANDS_ALONE = 1.3
 """The weight of content words from which a quote needs no earlier words to be understood."""
 _ADOPTS_ADVICE = re.compile(r"[按照听依]你|就这[么样]|就这个|your (?:suggestion|plan|way)|do that")
 _ANSWERED_BY_A_REPLY = ("question", "spark", "disagreement", "pace")
 
 
-class _Reading(NamedTuple):
-    confidence: float
-    reason: str = ""
-    subject: str = ""
-
-
 def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
     readings = {
-        kind: _Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
+        kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
-    readings |= {"pain": _pain(turn), "resolved": _fix(turn), "decision": _decision(turn)}
+    readings |= {"pain": troubles.pain(turn), "resolved": troubles.fix(turn), "decision": _decision(turn)}
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
-        readings["todo"] = _Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
+        readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
     return [
         insight
         for kind, reading in readings.items()
@@ -55,8 +46,10 @@ def closures_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> I
     for turn, following in zip(episode, [*episode[1:], None], strict=True):
         own = insights[turn.message.id]
         pains = [insight for insight in own if insight.kind in HURTING]
-        if any(insight.kind == "resolved" and insight.confidence >= KNOWLEDGE for insight in own):
-            lasting = pains if _hurts_after_fix(turn) else []
+        fixes = [insight for insight in own if insight.kind == "resolved" and insight.confidence >= KNOWLEDGE]
+        troubled = {word for pain in hurting for word in pain.words.split()}
+        if fixes and (not hurting or troubles.is_relieved(turn) or troubles.shares_a_subject(turn.words, troubled)):
+            lasting = pains if troubles.hurts_after_fix(turn) else []
             fixed = hurting + [pain for pain in pains if not lasting]
             yield from (Closure(pain.key, turn.message.id, "done") for pain in fixed)
             hurting = lasting
@@ -68,81 +61,17 @@ def closures_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> I
             yield from (Closure(insight.key, turn.replies[-1].id, "done") for insight in answered)
 
 
-def _pain(turn: Turn) -> _Reading:
-    confidence, reasons = turn.evidence.of("pain"), []
-    reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
-    if reports_a_fix or _is_relieved(turn):
-        return _Reading(0)  # what is named is over
-    if turn.is_diagnosed and turn.own.strip():
-        # People describe a symptom in words that no cue knows; the reply shows what it was.
-        confidence = max(confidence + 0.15, SUSPECTED + 0.03) if confidence >= KEPT or not turn.is_order else confidence
-        reasons.append(tr("助手随后排查原因", "the assistant looked for a cause"))
-    if confidence >= KEPT and len(turn.failures) >= 2:
-        confidence += 0.15
-        reasons.append(tr(f"此前工具失败 {len(turn.failures)} 次", f"{len(turn.failures)} tool calls failed before"))
-    if confidence >= KEPT and _pain_before(turn):
-        confidence += 0.08
-        reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
-    if confidence >= KNOWLEDGE and turn.replies and not reasons:
-        confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
-    return _Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
-
-
-def _fix(turn: Turn) -> _Reading:
-    confidence = turn.evidence.of("resolved")
-    if _is_relieved(turn) and (pain := _pain_before(turn)):
-        return _Reading(max(confidence, 0.7), tr("前面有个没解决的问题", "follows an open problem"), _opening_of(pain))
-    if confidence >= KNOWLEDGE and turn.is_diagnosed and _hurts_after_fix(turn):
-        return _Reading(min(confidence, 0.5))
-    if confidence < KEPT and _reports_done(turn):
-        return _Reading(KEPT, tr("说某件事办完了", "says that something was done"))
-    return _Reading(confidence)
-
-
-def _reports_done(turn: Turn) -> bool:
-    """Not when the words belong to an errand: 提醒我周五前把房租交了."""
-    asked_from = min((hit.start for hit in turn.evidence.hits_for("todo")), default=len(turn.own))
-    return any(hit.start < asked_from for hit in turn.moves("finished"))
-
-
-def _is_relieved(turn: Turn) -> bool:
-    says_so = bool(turn.earlier and (turn.evidence.hits_for("resolved") or turn.moves("relief")))
-    return says_so and _pain_before(turn) is not None and not _hurts_after_fix(turn)
-
-
-def _decision(turn: Turn) -> _Reading:
+def _decision(turn: Turn) -> Reading:
     confidence, own, prompt = turn.evidence.of("decision"), turn.own.strip(), turn.prompt
-    if confidence >= KNOWLEDGE and _is_relieved(turn) and not turn.evidence.hits_for("standing"):
-        return _Reading(0.5)  # 选了 UTF-8 就好了 tells what worked
+    if confidence >= KNOWLEDGE and troubles.is_relieved(turn) and not turn.evidence.hits_for("standing"):
+        return Reading(0.5)  # 选了 UTF-8 就好了 tells what worked
     if prompt and (confidence >= KEPT or quoting.is_bare_choice(own)):
         reply = prompt.text[-3000:]
         if option := quoting.chosen_option(own, reply, fold(reply)):
-            return _Reading(max(confidence, 0.85), tr("从助手列的选项里选了一个", "picked one of the options"), option)
+            return Reading(max(confidence, 0.85), tr("从助手列的选项里选了一个", "picked one of the options"), option)
         if len(own) < 24 and _ADOPTS_ADVICE.search(own):
-            return _Reading(confidence, subject=one_line(prompt.text, 100))
-    return _Reading(min(confidence, 0.5) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
-
-
-def _pain_before(turn: Turn) -> Turn | None:
-    """The first turn of the complaint that is still going on."""
-    first = None
-    for earlier in turn.earlier:
-        if days_between(earlier.message.sent_at, turn.message.sent_at) > 0.5:
-            break
-        pain = earlier.evidence.of("pain")
-        if earlier.evidence.of("resolved") >= KNOWLEDGE > pain:
-            break
-        if pain >= KNOWLEDGE or (earlier.is_diagnosed and (pain >= KEPT or not earlier.is_order)):
-            first = earlier
-    return first
-
-
-def _hurts_after_fix(turn: Turn) -> bool:
-    """好了，但是导出还是乱码 reports a fix and a pain that outlasts it."""
-    fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")]
-    rest = turn.own[min((hit.end for hit in fixes), default=0) :][:300]
-    later = turn.rules.cues.hits(rest, ("pain", "stopgap"))
-    return any(hit.cue.weight >= KNOWLEDGE for hit in later)
+            return Reading(confidence, about=one_line(prompt.text, 100))
+    return Reading(min(confidence, 0.5) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
 
 
 def _is_dated_errand(turn: Turn, zone: tzinfo | None) -> bool:
@@ -169,7 +98,7 @@ def _span(turn: Turn, kind: str, hit: Hit | None) -> quoting.Span:
     return start, end
 
 
-def _quoted(turn: Turn, kind: str, reading: _Reading, zone: tzinfo | None) -> Iterator[NewInsight]:
+def _quoted(turn: Turn, kind: str, reading: Reading, zone: tzinfo | None) -> Iterator[NewInsight]:
     message, evidence = turn.message, turn.evidence
     hits = evidence.hits_for(kind)
     spans = _todo_spans(turn) if kind == "todo" else []
@@ -180,7 +109,8 @@ def _quoted(turn: Turn, kind: str, reading: _Reading, zone: tzinfo | None) -> It
         core = _errand(turn, start, end) if kind == "todo" else quote
         is_whole = len(core) >= len(turn.own.strip())
         words = list(dict.fromkeys(turn.words if is_whole else content_words(core, turn.rules.user_dictionary)))
-        subject = reading.subject or ("" if _stands_alone(turn, kind, words) else _subject_before(turn, kind))
+        about = _opening_of(reading.about) if isinstance(reading.about, Turn) else reading.about
+        subject = about or ("" if _stands_alone(turn, kind, words) else _subject_before(turn, kind))
         if subject:
             words = list(dict.fromkeys(words + content_words(subject, turn.rules.user_dictionary)))
         if kind in RULES and turn.shows("reversal"):
@@ -229,7 +159,11 @@ def _todo_spans(turn: Turn) -> list[quoting.Span]:
 
 def _subject_before(turn: Turn, kind: str) -> str:
     """还是不行 is about whatever was wrong before it."""
-    if kind in HURTING and (pain := _pain_before(turn)) and similarity.mass(set(pain.words)) >= _STANDS_ALONE:
+    if (
+        kind in HURTING
+        and (pain := troubles.complaint_before(turn))
+        and similarity.mass(set(pain.words)) >= _STANDS_ALONE
+    ):
         return _opening_of(pain)
     if kind in ("preference", "emotion", "pace", "money"):
         return ""
@@ -245,7 +179,7 @@ def _qualifiers(turn: Turn, kind: str, start: int, end: int) -> Iterator[str]:
         yield "pasted"
     if turn.message.origin == "group":
         yield "group"
-    if kind == "resolved" and _reports_done(turn):
+    if kind == "resolved" and troubles.reports_done(turn):
         yield "finished"
     if kind in RULES and turn.shows("reversal"):
         yield "reversal"

@@ -38,12 +38,12 @@ class Occurrence(NamedTuple):
 
     @property
     def fix(self) -> Insight | None:
-        """The turn that says it works, unless a complaint follows."""
+        """The turn that says it works, unless a complaint is left open."""
         fixes = [i for i in self.insights if i.kind == "resolved" and i.confidence >= KNOWLEDGE]
         open_pains = (
             i for i in self.insights if i.kind in HURTING and i.status == "open" and i.confidence >= KNOWLEDGE
         )
-        return fixes[-1] if fixes and all(pain.said_at < fixes[-1].said_at for pain in open_pains) else None
+        return fixes[-1] if fixes and not any(open_pains) else None
 
     @property
     def is_settled(self) -> bool:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from convkb.mining import clustering
 from convkb.mining.subjects import Subject, likeness, subject_of
-from convkb.store import episodes, recurring_items
+from convkb.store import episodes, recurring_items, sessions
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.text.tokens import any_word, word_tokens
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _ALIKE = 0.155
 _WORTH_TRYING = 0.8
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
-_WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.2, 1.35, 1.35
+_WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.4, 1.35, 1.35
 _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
 _MEANING, _NEUTRAL_COSINE = 0.4, 0.47
 _REMEMBERED = 2500
@@ -108,7 +108,11 @@ class Linker:
         counts = counts | episodes.word_counts(
             self._store, {w for e in missing for w in self._words[e.id]} - counts.keys()
         )
-        self._subjects.update((e.id, subject_of(self._words[e.id], e.project, counts, total)) for e in missing)
+        usual = sessions.usual_project(self._store)
+        self._subjects.update(
+            (e.id, subject_of(self._words[e.id], None if e.project == usual else e.project, counts, total))
+            for e in missing
+        )
 
     def _join(self, pool: dict[int, Episode], pairs: list[tuple[int, int]], total: int) -> None:
         needed = _ALIKE * min(_IN_A_LONG_HISTORY, max(1, total / 50) ** 0.12)

@@ -17,8 +17,9 @@ from convkb.text.tokens import any_word, word_tokens
 _KEY_WORDS = 3
 _CANDIDATES = 6
 _SAME = 0.7
+_ANY_WORD = "*"
 _CAN_BE_DONE = ("todo", "intent", "decision")
-_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下开")
+_DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下开抢")
 _CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,3}[a-z]*)")
 _ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
@@ -29,7 +30,10 @@ def link(store: Store, uses_meaning: bool = False) -> None:
     if not new:
         return
     known = [insight for insight in new if insight.confidence >= KNOWLEDGE or insight.has("finished")]
-    insight_updates.index(store, ((i.id, word_tokens(i.words.split(), _family(i.kind))) for i in known))
+    insight_updates.index(
+        store,
+        ((i.id, word_tokens([*i.words.split(), *[_ANY_WORD] * (i.kind == "todo")], _family(i.kind))) for i in known),
+    )
     latest_times = accumulate((i.said_at for i in known), max, initial=insights.latest_linked(store))
     wanted = {i.id: _candidate_ids(store, i, at > i.said_at) for i, at in zip(known, latest_times, strict=False)}
     earlier = {i.id: i for i in known}
@@ -73,7 +77,11 @@ def _candidate_ids(store: Store, insight: Insight, is_late: bool) -> list[int]:
     count = 4 * _KEY_WORDS if insight.has("reversal") else 2 * _KEY_WORDS if "todo" in families else _KEY_WORDS
     words = sorted(insight.words.split(), key=vocabulary.weight, reverse=True)[:count]
     query = " OR ".join(any_word(words, family) for family in families)
-    return insight_updates.latest_with(store, query, insight.id, _CANDIDATES) if words else []
+    found = insight_updates.latest_with(store, query, insight.id, _CANDIDATES) if words else []
+    if insight.has("finished") and insight.kind == "resolved":
+        # 票抢到了 shares no word with 抢票.
+        found += insight_updates.latest_with(store, any_word([_ANY_WORD], "todo"), insight.id, _CANDIDATES)
+    return list(dict.fromkeys(found))
 
 
 def _said_before(insight: Insight, candidates: list[Insight], vectors_in: Store | None) -> Insight | None:
@@ -129,7 +137,8 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
         return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= 0.6
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
-    return shared >= 0.35 and share >= 0.22 and bool(is_the_deed)
+    is_reordered = any(len(word) == 2 and word[0] in _DEEDS and word[::-1] in said for word in wanted)
+    return is_reordered or (shared >= 0.35 and share >= 0.22 and bool(is_the_deed))
 
 
 def _replaces(new: Insight, old: Insight) -> float:

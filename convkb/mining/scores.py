@@ -15,7 +15,6 @@ from convkb.store.sessions import Session
 from convkb.store.tool_calls import ToolCall
 from convkb.text.times import Period
 
-_WRITING_TOOLS = ("write", "edit", "multiedit", "apply_patch", "present_files", "notebookedit")
 _SKILL_FILE = re.compile(r"skills[\\/]([^\\/]+)[\\/]SKILL\.md$")
 _THOUGHTS = ("decision", "lesson", "preference", "idea", "reflection", "disagreement", "growth")
 
@@ -98,5 +97,5 @@ def scored(store: Store, settings: Settings, session: Session, period: Period | 
 
 
 def files_written(calls: Iterable[ToolCall]) -> list[str]:
-    written = (call for call in calls if call.name.lower() in _WRITING_TOOLS and call.outcome != "failed")
+    written = (call for call in calls if call.name.lower() in tool_calls.WRITING_TOOLS and call.outcome != "failed")
     return list(dict.fromkeys(path for call in written for path in call.target.split("\n") if path))

@@ -37,6 +37,7 @@ _FENCED = re.compile(
 # Where copied matter begins: a notice, a letter, a log, code, a table or an assistant's Markdown.
 _PASTE_BEGINS = re.compile(
     r"【[^】\n]{2,20}】(?=[^\n]{0,200}\n|[^\n]{30})|(?:各位|尊敬的|亲爱的)[^,:\n]{1,10}[,:]|^dear \w+|traceback \(most"
+    r"|^[^\W\d]{2,4}:[^\n]{4,}\n+[^\W\d]{2,4}:[^\n]{4,}\n+[^\W\d]{2,4}:"
     r"|^\s*(?:#{1,4} |[●⎿│┌├✅❌💡⚠]|\*\*|\| |at [\w.$<]+ ?\(|file \""
     r"|(?:def|function) \w+\(|class \w+[(:]|from [\w.]+ import |import [\w.{]+(?: from|$)|const \w+ =|[{\[]\s*$"
     r"|\[?\d{4}-\d\d-\d\d[ t]\d\d:|(?:warning|error|info|debug|npm)\b[:\] ]|ps [a-z]:\\|\$ |发件人:|主题:)",
@@ -47,6 +48,7 @@ _INTRODUCES_PASTE = re.compile(
     r"|translate|summari[sz]e|proofread|the following|this (?:email|text|article|message))[^\n:]{0,24}(?::\s*"
     r"|\n\s*)(?=\S[\s\S]{40})"
 )
+_GIVES_A_TEXT = re.compile(r"[^\n:,。]{0,8}(?:翻译|译成|润色|改写|translate|proofread)[^\n:,。]{0,14}[:\n]")
 _SPEAKS_AGAIN = re.compile(r"[我你咋啥吗呢吧?]|怎么|什么|\b(?:i|you|why|what|how|please|fix)\b")
 
 
@@ -111,6 +113,8 @@ def copied_spans(text: str, earlier_replies: Iterable[str]) -> list[tuple[int, i
 
 def _pasted_span(folded: str) -> tuple[int, int]:
     """From the first sign of pasting to the end, less a last line in which the person speaks again."""
+    if given := _GIVES_A_TEXT.match(folded):
+        return given.end(), len(folded)
     if len(folded) < 40:
         return 0, 0
     marked, introduced = _PASTE_BEGINS.search(folded), _INTRODUCES_PASTE.search(folded, 0, 200)

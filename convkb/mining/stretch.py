@@ -26,7 +26,8 @@ class Stretch(NamedTuple):
     project: str | None
     context: list[Message]
     messages: list[Message]
-    failures: list[ToolCall]
+    calls: list[ToolCall]
+    """Those that failed or wrote a file."""
     indexed: set[int]
 
 
@@ -48,7 +49,8 @@ def mine_all(task: tuple[list[Stretch], Rules, tzinfo | None]) -> list[Mined]:
 
 def mine(stretch: Stretch, rules: Rules, zone: tzinfo | None) -> Mined:
     mined = Mined(stretch.session_id, stretch.since, _index_entries(stretch), [], [], [], [])
-    turns = turns_in(stretch.context + stretch.messages, stretch.failures, rules)
+    failures = [call for call in stretch.calls if call.outcome == "failed"]
+    turns = turns_in(stretch.context + stretch.messages, failures, rules)
     turns = [turn for turn in turns if turn.place >= len(stretch.context)]
     found = {turn.message.id: insights.insights_in(turn, zone) for turn in turns}
     for number, episode in enumerate(episodes.split(turns)):
@@ -72,9 +74,9 @@ def _index_entries(stretch: Stretch) -> list[NewEntry]:
     turns = [message for message in stretch.messages if message.origin != "scheduled"]
     entries = [entry(m.id, None, m.role, m.sent_at, m.text) for m in turns if m.id not in stretch.indexed]
     entries += (
-        entry(None, call.id, "tool", call.called_at, call.error)
-        for call in stretch.failures
-        if call.error and call.called_at >= stretch.since
+        entry(None, call.id, "tool", call.called_at, call.searchable)
+        for call in {call.searchable: call for call in stretch.calls}.values()
+        if call.searchable and call.called_at >= stretch.since
     )
     if (stretch.title or stretch.project) and turns and not stretch.since:
         entries.append(

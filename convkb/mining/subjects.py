@@ -20,6 +20,7 @@ class Subject(NamedTuple):
     words: dict[str, float]
     characters: dict[str, float]
     project: str | None
+    """None also for a folder in which the person does everything."""
 
 
 def subject_of(words: Mapping[str, float], project: str | None, counts: Mapping[str, int], total: int) -> Subject:
@@ -37,13 +38,15 @@ def subject_of(words: Mapping[str, float], project: str | None, counts: Mapping[
 def likeness(one: Subject, other: Subject) -> float:
     by_words = _cosine(one.words, other.words)
     by_characters = _cosine(one.characters, other.characters) if one.characters and other.characters else by_words
-    nearby = _SAME_PROJECT if one.project and one.project == other.project else 0
-    return by_words + _SHARE_OF_CHARACTERS * (by_characters - by_words) + nearby
+    alike = by_words + _SHARE_OF_CHARACTERS * (by_characters - by_words)
+    return alike + (min(_SAME_PROJECT, alike) if one.project and one.project == other.project else 0)
 
 
 @lru_cache(maxsize=4096)
 def _rarity(count: int, total: int) -> float:
-    return math.sqrt(math.log(1 + (total + _EPISODES_ASSUMED) / max(count, _NOT_YET_COMMON)))
+    # What stands in most episodes is the assistant's stock phrasing, whatever the dictionary thinks of it.
+    stock = min(1, max(0.05, 2.3 - 4 * count / total)) if count > _NOT_YET_COMMON + 1 else 1
+    return stock * math.sqrt(math.log(1 + (total + _EPISODES_ASSUMED) / max(count, _NOT_YET_COMMON)))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -36,6 +36,11 @@ class Turn:
     def own(self) -> str:
         return self.evidence.speech.own
 
+    @property
+    def own_text(self) -> str:
+        """The turn from where the person's own words begin."""
+        return self.message.text[len(self.own) - len(self.own.lstrip()) :] or self.message.text
+
     @cached_property
     def words(self) -> list[str]:
         error = self.evidence.speech.error
@@ -47,9 +52,14 @@ class Turn:
         return self.words_of_replies(_REPLY_OPENING)
 
     def words_of_replies(self, length: int) -> list[str]:
-        """From the first and the last reply: what the assistant understood, and what it concluded."""
-        ends = dict.fromkeys(self.replies[:1] + self.replies[-1:])
-        return content_words("\n".join(reply.text[:length] for reply in ends), self.rules.user_dictionary)
+        return content_words("\n".join(reply.text[:length] for reply in self.answers), self.rules.user_dictionary)
+
+    @cached_property
+    def answers(self) -> list[Message]:
+        """The first and last of the replies that say something: not 我先看看文件 before the work begins."""
+        longest = max((len(reply.text) for reply in self.replies), default=0)
+        telling = [reply for reply in self.replies if len(reply.text) >= min(_REPLY_OPENING, 0.6 * longest)]
+        return list(dict.fromkeys(telling[:1] + telling[-1:]))
 
     @property
     def prompt(self) -> Message | None:
@@ -70,7 +80,7 @@ class Turn:
 
     @cached_property
     def is_diagnosed(self) -> bool:
-        return bool(self.replies) and self.rules.cues.shows(fold(self.replies[0].text[:120]), "diagnosis")
+        return any(self.rules.cues.shows(fold(reply.text[:120]), "diagnosis") for reply in self.answers)
 
 
 def turns_in(messages: list[Message], failures: list[ToolCall], rules: Rules) -> list[Turn]:

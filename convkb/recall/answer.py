@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from convkb.store.episodes import Episode
 from convkb.store.insights import Insight
 from convkb.store.messages import Message
 from convkb.text.times import Period
@@ -22,6 +23,10 @@ class Quote(NamedTuple):
     def of_insight(cls, insight: Insight) -> "Quote":
         role = "user" if insight.message or insight.origin == "person" else "assistant"
         return cls(insight.message or insight.key, insight.session, insight.said_at, role, insight.quote)
+
+    @classmethod
+    def of_episode(cls, episode: Episode) -> "Quote":
+        return cls(episode.key, episode.session, episode.started_at, "user", episode.opening)
 
     @classmethod
     def of_message(cls, message: Message, around: int = 0) -> "Quote":

@@ -1,7 +1,7 @@
 """Answers to questions with no subject, such as 上周卡在哪: the whole list of what is wanted."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from convkb.config.environment import Environment
 from convkb.language import tr
@@ -42,7 +42,7 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
 
     recent = period or Period.last_days(RECENT_DAYS, env.now)
     when = period.label if period else tr(f"最近 {RECENT_DAYS} 天", f"Last {RECENT_DAYS} days")
-    if want in ("did", "fact", "status"):
+    if want in ("did", "fact", "status") or (want == "often" and re.search("[聊问]|talk|chat", question.rest)):
         found = narrowed(_sessions(store, period or Period.last_days(7, env.now)))
         when = period.label if period else tr("最近 7 天", "Last 7 days")
         return tr(f"{when} 有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
@@ -54,8 +54,9 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         found += narrowed(_statements(store, env, "todos", period))
         return tr(f"{when} 还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
     still_open = sum(problem.status == "open" for problem in found)
+    all_solved = "都已解决" if len(found) > 1 else "已经解决"
     conclusion = tr(
-        f"{when} 遇到 {len(found)} 个问题，{f'{still_open} 个还没解决' if still_open else '都已解决'}。",
+        f"{when} 遇到 {len(found)} 个问题，{f'{still_open} 个还没解决' if still_open else all_solved}。",
         f"{when}: {len(found)} problems, {still_open or 'none'} still open.",
     )
     if found and len(found[0].sessions) > 1:
@@ -117,17 +118,17 @@ def _stalled(store: Store, groups: list[list[Insight]]) -> list[list[Insight]]:
 
 
 def _sessions(store: Store, period: Period) -> list[Finding]:
-    active = sessions.active_in(store, period)[-_LATEST_READ:]
-    stretches = Counter(episode.session_id for episode in episodes.within(store, period))
+    """Each with the first words of every subject in it."""
+    subjects: defaultdict[int, list[Quote]] = defaultdict(list)
+    for episode in episodes.within(store, period):
+        subjects[episode.session_id] += [Quote.of_episode(episode)] if period.holds(episode.started_at) else []
     found = []
-    for session in active:
-        opening = next((m for m in messages.of_session(store, session.id, period, limit=20) if m.is_own), None)
-        # A scheduled run, or a request for a report, is nothing that the person did.
-        if opening and stretches[session.id]:
-            quotes = [Quote.of_message(opening)]
-            found.append(
-                Finding(opening.key, "session", session.title, None, [session.session], quotes, session.project or "")
-            )
+    # A scheduled run or a request for a report has no episode, and is nothing that the person did.
+    for session in [session for session in sessions.active_in(store, period) if session.id in subjects][-_LATEST_READ:]:
+        going_on = (message for message in messages.of_session(store, session.id, period, limit=20) if message.is_own)
+        if quotes := subjects[session.id] or [Quote.of_message(message) for message in going_on][:1]:
+            about = session.project or ""
+            found.append(Finding(quotes[0].message, "session", session.title, None, [session.session], quotes, about))
     return found
 
 

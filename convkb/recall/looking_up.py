@@ -1,5 +1,8 @@
 """Answers to questions about a subject: find the sessions, then show what in them was asked for."""
 
+from datetime import datetime
+from itertools import takewhile
+
 from convkb.config.environment import Environment
 from convkb.config.model import usable_model
 from convkb.language import tr
@@ -13,11 +16,12 @@ from convkb.store import episodes, insights, messages, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.search_index import Scope
-from convkb.text.display import one_line
+from convkb.text.display import one_line, when
 from convkb.text.fold import fold
 
 ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
 _CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
+_REPLIES = 30
 _NEAR_THE_BEST = 0.87
 _SAME_IN_MEANING = 0.72
 _COVERED = 0.38
@@ -34,11 +38,11 @@ def looked_up(
         closeness = closeness_to(store, model, question.without_period, question.period, scope)
     ranking = rank(store, question.terms, question.period, scope, closeness)
     lookup = _Lookup(store, env, question, ranking)
-    items = lookup.answer()
+    items = lookup.noted() + lookup.answer()
     named = {session for item in items for session in item.sessions}
     leads = [match for match in lookup.matches if lookup.session_of[match.session_id].session not in named]
     related = [lookup.passage(match) for match in leads[: max(2, _LEADS - len(named))]]
-    return (_conclusion(question, items[0]) if items else ""), items, related
+    return (_conclusion(question, items, env.now) if items else ""), items, related
 
 
 class _Lookup:
@@ -68,22 +72,33 @@ class _Lookup:
         best = strong if is_a_list else near[:_MOST_ITEMS]
         return self._with_updates([match for match in best if match is matches[0] or self._covers(match)])
 
+    def noted(self) -> list[Finding]:
+        """Notes that cite no message are in no session, so the ranking cannot find them."""
+        terms = [term for term in self.question.terms if term.distinctness and not term.is_guessed]
+        needed = 0.6 * sum(term.distinctness for term in terms)
+        fitting = (
+            note
+            for note in insights.without_message(self.store, self.question.period)
+            if sum(term.distinctness for term in terms if term.text in fold(note.quote)) > needed
+        )
+        return self._as_findings(list(fitting))[:_MOST_ITEMS]
+
     def passage(self, match: Match) -> Finding:
         """The best message with the turn that prompted or answered it."""
         session = self.session_of[match.session_id]
         best = next((entry for entry in match.entries if entry.role != "title"), match.entries[0])
-        if best.message_id:
-            said = list(messages.by_id(self.store, [best.message_id]).values())
-        else:
-            call = tool_calls.by_id(self.store, [best.tool_call_id or 0]).get(best.tool_call_id or 0)
-            said = list(messages.by_id(self.store, [call.message_id]).values()) if call and call.message_id else []
+        call = tool_calls.by_id(self.store, [best.tool_call_id or 0]).get(best.tool_call_id or 0)
+        said = list(messages.by_id(self.store, [(call.message_id if call else best.message_id) or 0]).values())
         said = said or messages.of_session(self.store, session.id, limit=1)
         if said[0].role == "user":
-            said += [reply for reply in messages.after(self.store, said[0], 1) if reply.role == "assistant"]
+            replies = takewhile(lambda reply: reply.role == "assistant", messages.after(self.store, said[0], _REPLIES))
+            # The answer, not the 我先看看 before it.
+            said += sorted(replies, key=lambda reply: (self._share_in(reply.text[:2000]) > 0, len(reply.text)))[-1:]
         else:
-            said = [turn for turn in messages.before(self.store, said[0], 6) if turn.is_own][-1:] + said
+            said = [turn for turn in messages.before(self.store, said[0], _REPLIES) if turn.is_own][-1:] + said
         quotes = [Quote.of_message(message, self._place_in(message.text)) for message in said]
-        return Finding(said[0].key, "session", session.title, None, [session.session], quotes, session.project or "")
+        remark = f"{call.name}: {one_line(call.searchable, 80)}" if call else session.project or ""
+        return Finding(said[0].key, "session", session.title, None, [session.session], quotes, remark)
 
     def _covers(self, match: Match) -> bool:
         """Whether a session has enough of what is distinctive in the question to be about it."""
@@ -154,7 +169,9 @@ class _Lookup:
         for match in best:
             passage = self.passage(match)
             said = insights.of_messages(self.store, (entry.message_id or 0 for entry in match.entries[:2]))
-            changed = [i for i in said if i.status == "superseded" or i.kind == "todo"]
+            changed = [
+                i for i in said if (i.status == "superseded" or i.kind == "todo") and self._share_in(i.quote) > 0.2
+            ]
             found += self._as_findings(changed[:1]) if changed and changed[0].kind not in HURTING else [passage]
         return list({finding.id: finding for finding in reversed(found)}.values())[::-1]
 
@@ -185,11 +202,18 @@ def _partly(word: str, found: frozenset[str]) -> float:
     return max(by_pairs, 0.4 * sum(character in found for character in word) / len(word))
 
 
-def _conclusion(question: Question, best: Finding) -> str:
+def _conclusion(question: Question, items: list[Finding], now: datetime) -> str:
+    best = items[0]
     title, state = (
         one_line(best.title, 40),
         status_label(best.kind, "open" if best.status == "open" else best.status or ""),
     )
+    if best.kind == "session" and question.want == "often":
+        first = when(min(quote.sent_at for item in items for quote in item.quotes), now)
+        return tr(
+            f"在 {len(items)} 段对话里提到，最早是 {first}。",
+            f"It comes up in {len(items)} conversations, first on {first}.",
+        )
     if best.kind == "session":
         return tr(f"最相关的是“{title}”这段对话。", f"The closest conversation is “{title}”.")
     if best.kind == "pain":

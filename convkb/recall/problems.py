@@ -39,7 +39,10 @@ def around(store: Store, episode: Episode, zone: tzinfo | None) -> Finding | Non
     """The whole life of the problem that an episode belongs to, if it is about one."""
     item = recurring_items.by_id(store, [episode.item_id]).get(episode.item_id) if episode.item_id else None
     if item and item.kind == "pain" and episode.counted:
-        return of_item(store, item, zone)
+        life = of_item(store, item, zone)
+        # Where a trouble was fixed more than once, the fix asked about is the one in this episode.
+        own_fix = fix_of(store, occurrences(store, [episode])[0])
+        return life and life._replace(fix=own_fix or life.fix)
     return next(iter(_grouped(store, occurrences(store, [episode]), zone)), None)
 
 
@@ -54,8 +57,14 @@ def fix_of(store: Store, occurrence: Occurrence) -> tuple[Quote, ...]:
     if fix is None or fix.message_id is None:
         return ()
     said = messages.by_id(store, [fix.message_id])[fix.message_id]
-    advice = [message for message in messages.before(store, said, 1) if message.role == "assistant"]
+    advice = [message for message in messages.before(store, said, 1) if message.role == "assistant" and fix.subject]
     return (*map(Quote.of_message, advice), Quote.of_insight(fix))
+
+
+def comeback_label(item: Item) -> str:
+    if item.status == "resolved":
+        return tr("中间复发过", "came back once in between")
+    return tr("修好后又复发", "came back after a fix")
 
 
 def complaint_in(occurrence: Occurrence) -> Insight | None:
@@ -97,7 +106,7 @@ def _recurring(store: Store, item: Item, members: list[Occurrence], zone: tzinfo
     first = local(item.first_seen, zone).date()
     remark = tr(f"从 {first} 起共 {item.session_count} 次", f"{item.session_count} times since {first}")
     if item.comebacks:
-        remark += tr("，修好后又复发", ", came back after a fix")
+        remark += tr("，", ", ") + comeback_label(item)
     fix: tuple[Quote, ...] = ()
     if item.status == "resolved" or item.comebacks:
         latest = [episode for episode in episodes.of_items(store, [item.id]) if episode.counted][-10:]

@@ -18,7 +18,7 @@ _RANKED_AMONG = 3000
 
 class Hit(NamedTuple):
     message: str | None
-    """For a failed tool call, the message before it."""
+    """For a tool call, the message before it."""
     session: str
     title: str
     project: str | None
@@ -68,7 +68,7 @@ def _literal_hits(store: Store, entries: list[Entry], words: list[str], wanted: 
     for entry in (entry for entry in entries if entry.session_id in known):
         session, call = known[entry.session_id], calls.get(entry.tool_call_id or 0)
         message = said.get((call.message_id if call else entry.message_id) or 0)
-        text = f"{call.name}: {call.error}" if call else message.text if message else session.title
+        text = f"{call.name}: {call.searchable}" if call else message.text if message else session.title
         folded = fold(text)
         places = [_places(folded, word, 1) for word in words]
         if all(places) and len(hits) < wanted:

@@ -78,7 +78,7 @@ def life_of(store: Store, item: Item, members: list[Episode]) -> list[Finding]:
             if is_pain
             else next((i for i in occurrence.insights if i.kind == item.kind), None)
         )
-        opening = Quote(episode.key, episode.session, episode.started_at, "user", episode.opening)
+        opening = Quote.of_episode(episode)
         quotes = [Quote.of_insight(telling) if telling else opening]
         status = ("resolved" if occurrence.is_settled else "open") if is_pain else None
         fix = problems.fix_of(store, occurrence) if is_pain else ()

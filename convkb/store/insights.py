@@ -112,6 +112,13 @@ def of_sessions(store: Store, session_ids: Iterable[int], min_confidence: float 
     return store.rows(Insight, sql, (listed(session_ids), min_confidence))
 
 
+def without_message(store: Store, period: Period | None) -> list[Insight]:
+    """Those from notes that cite nothing, latest first."""
+    sql = f"""{_SELECT} WHERE i.message_id IS NULL AND +i.said_at >= ? AND +i.said_at < ? AND i.status != 'dismissed'
+        ORDER BY +i.said_at DESC"""
+    return store.rows(Insight, sql, bounds(period))
+
+
 def occurrences(store: Store, insight: Insight) -> list[Insight]:
     """Every time that the same was said, this one included, oldest first."""
     sql = f"{_SELECT} WHERE (i.key = ?1 OR i.repeats = ?1) AND i.status != 'dismissed' {_ORDER}"

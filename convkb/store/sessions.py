@@ -73,3 +73,13 @@ def count(store: Store) -> int:
     """Near enough for BM25."""
     total: int = store.value("SELECT count(*) FROM sessions")
     return total
+
+
+def usual_project(store: Store) -> str | None:
+    """The project of most recent sessions, if there is one."""
+    project: str | None = store.value(
+        """WITH recent AS (SELECT project FROM sessions ORDER BY ended_at DESC LIMIT 100)
+        SELECT project FROM recent WHERE project IS NOT NULL GROUP BY project
+        HAVING count(*) > max(5, 0.45 * (SELECT count(*) FROM recent))"""
+    )
+    return project

@@ -7,6 +7,8 @@ from convkb.store.connection import Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
 
+WRITING_TOOLS = ("write", "edit", "multiedit", "apply_patch", "present_files", "notebookedit")
+
 
 class ToolCall(NamedTuple):
     id: int
@@ -19,6 +21,10 @@ class ToolCall(NamedTuple):
     outcome: str | None
     error: str | None
 
+    @property
+    def searchable(self) -> str:
+        return (self.error or "") if self.outcome == "failed" else self.target
+
 
 _SELECT = "SELECT id, session_id, message_id, called_at, name, target, outcome, error FROM tool_calls"
 
@@ -28,8 +34,10 @@ def of_session(store: Store, session_id: int, period: Period | None = None) -> l
     return store.rows(ToolCall, sql, (session_id, *bounds(period)))
 
 
-def failures_since(store: Store, session_id: int, since: str) -> list[ToolCall]:
-    sql = f"{_SELECT} WHERE session_id = ? AND called_at >= ? AND outcome = 'failed' ORDER BY called_at, id"
+def notable_since(store: Store, session_id: int, since: str) -> list[ToolCall]:
+    """Those that failed or wrote a file."""
+    sql = f"""{_SELECT} WHERE session_id = ? AND called_at >= ?
+        AND (outcome = 'failed' OR lower(name) IN {WRITING_TOOLS}) ORDER BY called_at, id"""
     return store.rows(ToolCall, sql, (session_id, since))
 
 

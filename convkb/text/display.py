@@ -1,5 +1,6 @@
 """Transcript text made fit to show."""
 
+import re
 from datetime import datetime
 
 _CONTROLS = (*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
@@ -26,3 +27,11 @@ def when(stamped: str, now: datetime) -> str:
     """A local time, with its year only when that is not this one."""
     moment = datetime.fromisoformat(stamped).astimezone(now.tzinfo)
     return f"{moment:%m-%d %H:%M}" if moment.year == now.year else f"{moment:%Y-%m-%d %H:%M}"
+
+
+def without_markup(text: str) -> str:
+    """For a one-line quote: no Markdown signs, and none of the tags that an app puts round a paste."""
+    if not any(sign in text for sign in ("#", "*", "`", "|", "_quote>")):
+        return text
+    signs = r"@long-text:\"[^\"\n]{0,200}\"|</?(?:long_text|selection)_quote>|^#{1,6} |\*\*|```\w*|^[ |:-]{5,}$"
+    return re.sub(signs, "", text[:2000], flags=re.MULTILINE)

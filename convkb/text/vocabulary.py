@@ -9,7 +9,8 @@ from convkb.text.fold import is_han
 # By the first letter of jieba's tags. Any other is a function word.
 _BY_PART_OF_SPEECH = {"n": 1.0, "j": 1.0, "l": 0.8, "i": 0.6, "s": 0.7, "v": 0.7, "b": 0.6, "a": 0.45, "z": 0.3}
 # jieba's tags for rare words are unreliable: many nouns are tagged as numbers, adverbs or times.
-_MISTAGGED = 0.5
+_MISTAGGED = 0.7
+_TIMES = frozenset("年月日天周号早晚午夜晨今明昨前后上下时期末初底本近来当此现在目星礼拜中间刻代去平常同过未将从季度点")
 _NUMERALS = "零一二两三四五六七八九十百千万亿几半第每好多整"
 _FUNCTION_CHARACTERS = frozenset(
     "我你他她它咱的了吗呢吧啊呀嘛哦哈是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过先才"
@@ -30,8 +31,9 @@ def weight(word: str) -> float:
     rarity, tag = lexicon.rarity(word), entry.part_of_speech[0]
     if len(word) == 1:
         return 0.35 * rarity if tag in "nv" and word not in _FUNCTION_CHARACTERS else 0.0
-    is_number = tag == "m" and 2 * sum(character in _NUMERALS for character in word) >= len(word)
-    by_tag = _BY_PART_OF_SPEECH.get(tag, _MISTAGGED if rarity > 0.8 and tag in "mdtfq" and not is_number else 0.0)
+    is_a_quantity = 2 * sum(character in _NUMERALS for character in word) >= len(word) or _TIMES.issuperset(word)
+    is_mistagged = not is_a_quantity and (tag == "t" or (tag in "mdfq" and rarity > 0.8))
+    by_tag = _BY_PART_OF_SPEECH.get(tag, _MISTAGGED if is_mistagged else 0.0)
     return by_tag * (0.25 + 0.75 * rarity) * (1 if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.5)
 
 
