@@ -1,0 +1,117 @@
+"""Following a trouble through a conversation: where it begins, whether it goes on, and what ends it."""
+
+from typing import NamedTuple
+
+from convkb.language import tr
+from convkb.mining.items import SUSPECTED
+from convkb.mining.turns import Turn
+from convkb.store.insights import KNOWLEDGE
+from convkb.text import similarity, vocabulary
+from convkb.text.times import days_between
+from convkb.text.words import content_words
+
+KEPT = 0.35
+"""Below this confidence an insight is not stored."""
+_A_NAME = 0.55
+"""The weight from which a word names a thing."""
+
+
+class Reading(NamedTuple):
+    """How sure a kind is once the neighbouring turns are taken into account."""
+
+    confidence: float
+    reason: str = ""
+    about: Turn | str | None = None
+    """The earlier turn or words that it refers to."""
+
+
+def pain(turn: Turn) -> Reading:
+    confidence, reasons = turn.evidence.of("pain"), []
+    reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
+    if reports_a_fix or is_relieved(turn):
+        return Reading(0)  # what is named is over
+    if turn.is_diagnosed and turn.own.strip():
+        # People describe a symptom in words that no cue knows; the reply shows what it was.
+        confidence = max(confidence + 0.15, SUSPECTED + 0.03) if confidence >= KEPT or not turn.is_order else confidence
+        reasons.append(tr("助手随后排查原因", "the assistant looked for a cause"))
+    if confidence >= KEPT and len(turn.failures) >= 2:
+        confidence += 0.15
+        reasons.append(tr(f"此前工具失败 {len(turn.failures)} 次", f"{len(turn.failures)} tool calls failed before"))
+    if confidence >= KEPT and not turn.is_order and complaint_before(turn):
+        confidence += 0.08
+        reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
+    if confidence >= KNOWLEDGE and turn.replies and not reasons:
+        confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
+    return Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
+
+
+def fix(turn: Turn) -> Reading:
+    confidence = turn.evidence.of("resolved")
+    if is_relieved(turn):
+        return Reading(
+            max(confidence, 0.7), tr("前面有个没解决的问题", "follows an open problem"), complaint_before(turn)
+        )
+    if confidence >= KNOWLEDGE and turn.is_diagnosed and hurts_after_fix(turn):
+        return Reading(min(confidence, 0.5))
+    if confidence < KEPT and reports_done(turn):
+        return Reading(KEPT, tr("说某件事办完了", "says that something was done"))
+    return Reading(confidence)
+
+
+def reports_done(turn: Turn) -> bool:
+    """Not when the words belong to an errand: 提醒我周五前把房租交了."""
+    asked_from = min((hit.start for hit in turn.evidence.hits_for("todo")), default=len(turn.own))
+    return any(hit.start < asked_from for hit in turn.moves("finished"))
+
+
+def is_relieved(turn: Turn) -> bool:
+    """Whether it says that the trouble before it is over."""
+    fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")] if turn.earlier else []
+    began = complaint_before(turn) if fixes else None
+    if began is None or hurts_after_fix(turn):
+        return False
+    # 招聘的事搞定了 does not mend the printer. Straight after advice, though, any words may describe the result.
+    if turn.earlier[0] is began or complains(turn.earlier[0]):
+        return True
+    named = content_words(turn.own[: min(hit.end for hit in fixes)], turn.rules.user_dictionary)
+    return not names_something(named) or shares_a_subject(named, _words_since(began, turn))
+
+
+def complains(turn: Turn) -> bool:
+    confidence = turn.evidence.of("pain")
+    if turn.evidence.of("resolved") >= KNOWLEDGE > confidence:
+        return False
+    return confidence >= KNOWLEDGE or (turn.is_diagnosed and (confidence >= KEPT or not turn.is_order))
+
+
+def complaint_before(turn: Turn) -> Turn | None:
+    """The first turn of the complaint that is still going on."""
+    first, calm = None, 0
+    for earlier in turn.earlier:
+        is_over = earlier.evidence.of("resolved") >= KNOWLEDGE > earlier.evidence.of("pain")
+        if is_over or calm > 2 or days_between(earlier.message.sent_at, turn.message.sent_at) > 0.5:
+            break
+        first, calm = (earlier, 0) if complains(earlier) else (first, calm + 1)
+        if earlier.shows("shift"):
+            break
+    return first
+
+
+def hurts_after_fix(turn: Turn) -> bool:
+    """好了，但是导出还是乱码 reports a fix and a pain that outlasts it."""
+    fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")]
+    rest = turn.own[min((hit.end for hit in fixes), default=0) :][:300]
+    return any(hit.cue.weight >= KNOWLEDGE for hit in turn.rules.cues.hits(rest, ("pain", "stopgap")))
+
+
+def names_something(words: list[str]) -> bool:
+    return any(len(word) > 1 and vocabulary.weight(word) >= _A_NAME for word in words)
+
+
+def shares_a_subject(words: list[str], earlier: set[str]) -> bool:
+    return similarity.mass([word for word in earlier.intersection(words) if len(word) > 1]) >= _A_NAME - 0.1
+
+
+def _words_since(began: Turn, turn: Turn) -> set[str]:
+    troubled = (earlier for earlier in turn.earlier if earlier is began or complains(earlier))
+    return {word for earlier in troubled for word in (*earlier.words, *earlier.reply_words)}
