@@ -14,7 +14,7 @@ from convkb.app.drafting import draft_skills
 from convkb.app.failures import explain
 from convkb.app.life_pages import write_life_pages
 from convkb.app.local_model import judge_new_episodes
-from convkb.app.profiling import write_context_digest, write_profile_pages
+from convkb.app.profiling import write_profile_pages
 from convkb.app.programs import run_program
 from convkb.app.reporting import finish_forgetting, refresh_notes, report
 from convkb.config.environment import Environment
@@ -37,11 +37,8 @@ def cycle(store: Store, env: Environment, progress: Progress, quick: bool = Fals
     if quick:
         return _Cycle(store, env, progress).run(quick)
     # Not the store's lock: a model or a sync can take minutes, and questions must be answered meanwhile.
-    held = lock.acquire(env.home / "cycle.lock", 0, lambda: None)
-    try:
+    with lock.alone(env.home / "cycle.lock"):
         return _Cycle(store, env, progress).run(quick)
-    finally:
-        lock.release(held)
 
 
 class _Cycle:
@@ -57,7 +54,6 @@ class _Cycle:
             "reports": self._reports,
             "notes": partial(self._pages, refresh_notes),
             "profile": partial(self._pages, write_profile_pages),
-            "context": partial(self._pages, lambda store, env: [write_context_digest(store, env)]),
             "suggestions": self._suggestions,
             "drafts": self._drafts,
             "proposals": self._proposals,

@@ -62,11 +62,8 @@ def judge_new_episodes(store: Store, env: Environment) -> Judged:
         return Judged()
     server = Server.of(env.settings)
     # Not the store's lock: an answer can take minutes, and other commands must go on meanwhile.
-    held = lock.acquire(env.home / "local_model.lock", 0, lambda: None)
-    try:
+    with lock.alone(env.home / "local_model.lock"):
         return _judge(store, env, server, kinds)
-    finally:
-        lock.release(held)
 
 
 def _judge(store: Store, env: Environment, server: Server, kinds: list[str]) -> Judged:

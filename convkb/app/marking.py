@@ -4,6 +4,7 @@ import re
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
+from convkb.ids import bare
 from convkb.language import tr
 from convkb.memory import proposals
 from convkb.mining import items, strategies
@@ -39,7 +40,7 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
                 "kind takes the new kind and same takes another id; the other verdicts take nothing.",
             )
         )
-    name = written.strip().strip("[]()").lower()
+    name = bare(written).lower()
     if re.fullmatch(f"[{proposals.PROPOSAL}{strategies.LETTER}][0-9a-f]{{4,}}", name) and not sessions.named(
         store, written
     ):

@@ -11,11 +11,11 @@ from convkb.ingest import archiving
 from convkb.ingest.progress import Progress
 from convkb.ingest.run import ingest
 from convkb.language import tr
-from convkb.memory.safe_edit import backups_of
+from convkb.memory.backups import backups_of
 from convkb.sources import discovery
 from convkb.sources.projects import is_excluded
 from convkb.sources.records import Batch, Call, Outcome, Said, Title
-from convkb.store import archive, copies, cursors, derived, erasing, merging, notes, pages, tombstones, upkeep
+from convkb.store import archive, copies, cursors, deleting, derived, erasing, merging, notes, pages, tombstones, upkeep
 from convkb.store.connection import FILE_NAME, Store
 from convkb.store.merging import Other, TheirSession
 from convkb.store.pages import Page
@@ -129,6 +129,6 @@ def _take_tombstones(store: Store, env: Environment, progress: Progress, other: 
     new = other.tombstones() - tombstones.everything(store)
     doomed = erasing.covered(store, Tombstones(new), spared=other.keys()) if new else erasing.Doomed([], [], [], [])
     tombstones.add_all(store, new)
-    if any(doomed) or erasing.clear_titles(store):
+    if any(doomed) or deleting.clear_titles(store):
         erasure.erase(store, env, progress, doomed)
     return len(doomed.messages) + len(doomed.notes)

@@ -2,6 +2,7 @@
 
 from convkb.config.environment import Environment
 from convkb.config.model import MODEL_FILES, has_extra, hub_name, model_folder, usable_model
+from convkb.extras import how_to_add
 from convkb.ingest.progress import Progress
 from convkb.language import tr
 
@@ -10,7 +11,7 @@ def warn_if_missing(env: Environment, progress: Progress) -> None:
     if not env.settings["semantic.enabled"] or usable_model(env):
         return
     if not has_extra():
-        remedy = tr("请带上 [semantic] 重新安装 convkb", "Install convkb again with the extra [semantic]")
+        remedy = how_to_add("semantic")
     elif hub_name(env):
         remedy = tr("运行 convkb ingest 下载模型", "Run convkb ingest to download the model")
     else:
@@ -18,8 +19,8 @@ def warn_if_missing(env: Environment, progress: Progress) -> None:
         remedy = tr(f"{model_folder(env)} 里应该有 {files}", f"{model_folder(env)} should hold {files}")
     progress.warn(
         tr(
-            f"语义匹配开着但还不能用，这次只按字面匹配。{remedy}。",
-            f"Matching by meaning is on but unavailable; using words only. {remedy}.",
+            f"语义匹配开着但还不能用，这次只按字面匹配。{remedy}",
+            f"Matching by meaning is on but unavailable; using words only. {remedy}",
         )
     )
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import click
@@ -101,6 +102,18 @@ def when_argument(function: Function) -> Function:
     return click.argument("when", nargs=-1)(function)
 
 
+class GivenPath(click.Path):
+    """Windows shells leave ~ to the program. Whether the path can be used is for the command to say."""
+
+    def __init__(self) -> None:
+        super().__init__(readable=False)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(value)
+        is_in_home = path.parts[:1] == ("~",) and ctx and isinstance(ctx.obj, Environment)
+        return ctx.obj.path(str(path)) if ctx and is_in_home else path
+
+
 def environment() -> Environment:
     env: Environment | ConvkbError = click.get_current_context().obj
     if isinstance(env, ConvkbError):
@@ -134,13 +147,21 @@ def confirm(question: str, yes: bool) -> None:
     """Returns only on a yes. With nobody to ask, it refuses."""
     if yes:
         return
-    if not sys.stdin or not sys.stdin.isatty():
+    if not can_ask():
         raise ConvkbError(
             tr(
                 "没有做任何改动：这里没法询问你。确认无误请加上 --yes。",
                 "Nothing changed: there is no terminal to ask in. Add --yes to confirm.",
             )
         )
-    answer = click.prompt(f"{question} [y/N]", default="", show_default=False, err=True)
-    if answer.strip().lower() not in ("y", "yes", "是", "好", "确认"):
+    if not agrees(question):
         raise click.Abort
+
+
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def agrees(question: str) -> bool:
+    answer: str = click.prompt(f"{question} [y/N]", default="", show_default=False, err=True)
+    return answer.strip().lower() in ("y", "yes", "是", "好", "确认")

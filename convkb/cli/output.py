@@ -2,11 +2,15 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import click
 
 from convkb.text.display import printable
+
+if TYPE_CHECKING:
+    from convkb.views.pages import Written
 
 
 def say(text: str = "", bold: bool = False, dim: bool = False) -> None:
@@ -21,6 +25,13 @@ def styled(text: str, bold: bool = False, dim: bool = False, colour: str | None 
 
 def warn(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def warn_of_edits(written: Iterable["Written | None"]) -> None:
+    """Say where each page went whose generated part the person had edited."""
+    for page in written:
+        if page and page.notice:
+            warn(page.notice)
 
 
 def say_json(result: Mapping[str, object], stale: bool = False) -> None:

@@ -2,13 +2,13 @@
 
 import io
 import re
-import sys
 import warnings
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from convkb.extras import how_to_add
 from convkb.language import tr
 from convkb.ledger.currencies import currency_within
 from convkb.ledger.model import Place, Unreadable
@@ -22,7 +22,8 @@ def workbook_tables(path: Path, data: bytes) -> list[Table]:
     try:
         import openpyxl
     except ImportError as error:
-        raise Unreadable(_how_to_get_openpyxl()) from error
+        otherwise = tr(" ，或把文件另存为 CSV。", ", or save the file as CSV.")
+        raise Unreadable(how_to_add("xlsx") + otherwise) from error
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which do not change a value
@@ -38,14 +39,6 @@ def workbook_tables(path: Path, data: bytes) -> list[Table]:
         for sheet in values.worksheets
         if sheet.sheet_state == "visible"
     ]
-
-
-def _how_to_get_openpyxl() -> str:
-    command = f'"{sys.executable}" -m pip install openpyxl'
-    return tr(
-        f"读取 .xlsx 需要 openpyxl（可选组件 [xlsx]）。请运行 {command}，或把文件另存为 CSV。",
-        f"Reading .xlsx needs openpyxl (the [xlsx] extra). Run {command}, or save the file as CSV.",
-    )
 
 
 def _rows(sheet: "Worksheet", formulas: "Worksheet") -> list[Row]:

@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
             "missing": tr("已经不在记忆文件里了", "no longer in the memory file"),
             "unread": tr("被挤到了助手读不到的地方", "pushed past the point that the assistant reads"),
             "repeated": tr(f"没起作用：写入后你又说了 {again} 次", f"did not work: you said it {again} more times"),
-            "held": tr(f"之后的 {since} 次对话里，你没再重复过", f"not repeated in the {since} sessions since"),
+            "held": tr(f"之后的 {since} 段对话里，你没再重复过", f"not repeated in the {since} sessions since"),
             "untested": tr("写入后还没有新的对话", "no session since it was written"),
         }[self.state]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
+from convkb.ids import bare
 from convkb.language import tr
 from convkb.memory import places
 from convkb.memory.candidates import KINDS, Candidate, candidates
@@ -104,7 +105,7 @@ def named(offered: list[Proposal], written: str) -> Proposal:
     return next(proposal for proposal in offered if proposal.id == id_)
 
 
-def judge(store: Store, env: Environment, id: str, verdict: str) -> Verdict:
+def judge(store: Store, env: Environment, written: str, verdict: str) -> Verdict:
     """`dismiss` declines it for good, also in other words; `reopen` takes that back."""
     if verdict not in ("dismiss", "reopen"):
         raise BadInput(
@@ -113,7 +114,7 @@ def judge(store: Store, env: Environment, id: str, verdict: str) -> Verdict:
                 "A proposal takes dismiss or reopen. To write it to memory, use convkb promote --apply ID.",
             )
         )
-    target = _resolved([*_declined_ids(store), *(proposal.id for proposal in proposals(store, env))], id)
+    target = _resolved([*_declined_ids(store), *(proposal.id for proposal in proposals(store, env))], written)
     decided = Verdict(target, verdict, "", stamp(env.now))
     with store.transaction():
         verdicts.add(store, decided)
@@ -165,7 +166,7 @@ def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[s
         reasons = (
             tr("你让助手记住", "you asked for it to be remembered") if candidate.reason == "asked" else "",
             tr("你定了长期的规矩", "you stated a standing rule") if candidate.reason == "standing" else "",
-            tr(f"在 {count} 次对话里说过", f"said in {count} sessions") if count > 1 else "",
+            tr(f"在 {count} 段对话里说过", f"said in {count} sessions") if count > 1 else "",
         )
         yield PROPOSAL + (first.message or first.key)[1:], tr("，", ", ").join(filter(None, reasons)), candidate
     for line in promotions.imported(store, period):
@@ -188,7 +189,7 @@ def _lines_of(store: Store, env: Environment, ids: list[str]) -> Iterator[str]:
 
 
 def _resolved(ids: list[str], written: str) -> str:
-    beginning = written.strip().strip("[]()").lower()
+    beginning = bare(written).lower()
     found = {id_ for id_ in ids if len(beginning) >= 5 and id_.startswith(beginning)}
     if len(found) != 1:
         shown = one_line(written, 40)

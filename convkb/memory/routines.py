@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.memory.candidates import NOT_LASTING
 from convkb.mining.recurring import recurring_in
 from convkb.store import episodes, insights, tool_calls
 from convkb.store.connection import Store
@@ -126,7 +127,7 @@ def _routine(store: Store, item: Item, common: list[str], runs: list[_Run]) -> R
         if insight.kind in _CORRECTING
         and insight.message not in openings
         and insight.status != "superseded"
-        and not any(map(insight.has, ("one-off", "pasted", "group", "unrecorded")))
+        and not any(map(insight.has, NOT_LASTING))
         and MASK not in insight.quote
         and len(insight.words.split()) > 1
     }

@@ -4,10 +4,8 @@ The caller shows the diff and gets a yes. A change is backed up and put in the j
 that one cut short by a kill can still be undone.
 """
 
-import json
 import os
 import stat
-import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,10 +14,11 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.files import retry_while_held, write_atomically
+from convkb.ids import bare
 from convkb.language import tr
 from convkb.memory import documents
-from convkb.memory.edits import Edit, diff_of, digest, edit_for, edit_to, token_of
-from convkb.memory.reverting import revert
+from convkb.memory.backups import backup_file, backups_of, reversal
+from convkb.memory.edits import Edit, diff_of, digest, edit_for, token_of
 from convkb.store import changes
 from convkb.store.changes import Change, ChangedFile
 from convkb.store.connection import Store
@@ -28,8 +27,6 @@ from convkb.text.keys import make_key, short
 from convkb.text.times import stamp
 
 __all__ = ["Change", "Edit", "Undoing", "apply", "diff_of", "edit_for", "preview_undo", "token_of", "undo"]
-
-_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".toml": tomllib.loads}
 
 
 class Undoing(NamedTuple):
@@ -87,7 +84,7 @@ def preview_undo(store: Store, env: Environment, change_id: str | None = None) -
         for unfinished in changes.unfinished(store):
             _settle(store, unfinished)
     change = _named(store, change_id)
-    planned = [_reversal(env, change, file) for file in change.files]
+    planned = [reversal(env, change, file) for file in change.files]
     edits = [edit for edit, _ in planned if edit.changes_anything]
     return Undoing(change, edits, [edit.path for edit, is_whole in planned if not is_whole])
 
@@ -106,10 +103,6 @@ def undo(store: Store, env: Environment, change_id: str | None = None, token: st
             if file.mode is not None and Path(file.path) in recreated:
                 Path(file.path).chmod(file.mode)
         return _mark(store, undoing.change, "undone")
-
-
-def backups_of(env: Environment, change_key: str) -> Path:
-    return env.backups / "changes" / change_key
 
 
 def changed_since_preview(path: Path | None = None) -> ConvkbError:
@@ -140,7 +133,7 @@ def _back_up(env: Environment, key: str, place: int, edit: Edit) -> ChangedFile:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for side, data in (("before", edit.before), ("after", edit.after)):
         if data is not None:
-            _put(folder / f"{place}-{side}-{path.name}", data)
+            _put(backup_file(env, key, place, side, path), data)
     mode = None if edit.before is None else stat.S_IMODE(path.stat().st_mode)
     new_folders = sum(not parent.exists() for parent in path.parents)
     return ChangedFile(place, str(path), digest(edit.before), digest(edit.after), mode, new_folders, edit.is_private)
@@ -206,7 +199,7 @@ def _mark(store: Store, change: Change, state: str) -> Change:
 
 
 def _named(store: Store, change_id: str | None) -> Change:
-    found = changes.starting_with(store, change_id.strip().lower()) if change_id else changes.standing(store)[:1]
+    found = changes.starting_with(store, bare(change_id).lower()) if change_id else changes.standing(store)[:1]
     if not found and not change_id:
         raise ConvkbError(tr("没有可以撤销的改动。", "There is no change to undo."))
     if len(found) != 1:
@@ -220,37 +213,3 @@ def _named(store: Store, change_id: str | None) -> Change:
     if found[0].state == "undone":
         raise ConvkbError(tr("这次改动已经撤销过了。", "That change has already been undone."))
     return found[0]
-
-
-def _reversal(env: Environment, change: Change, file: ChangedFile) -> tuple[Edit, bool]:
-    now = documents.read(Path(file.path))
-    hidden = tr("（内容可能含密钥，不显示）", " (not shown: it may hold tokens)")
-    preview = tr(f"恢复 {now.path}{hidden}", f"Restore {now.path}{hidden}") if file.is_private else None
-    if digest(now.data) == file.before_hash:
-        return edit_to(now, now.data), True
-    before, after = _backed_up(env, change, file, "before"), _backed_up(env, change, file, "after")
-    if now.data == after.data:
-        return edit_to(now, before.data, preview), True
-    if now.data is None or after.data is None:
-        return edit_to(now, now.data), False
-    text, is_whole = revert(before.text, after.text, now.text)
-    if before.data is None and not text.strip():
-        return edit_to(now, None, preview), is_whole
-    try:
-        _PARSERS.get(now.path.suffix, str)(text)
-    except ValueError:
-        return edit_to(now, now.data), False
-    return edit_for(now, text, preview), is_whole
-
-
-def _backed_up(env: Environment, change: Change, file: ChangedFile, side: str) -> documents.Document:
-    path = backups_of(env, change.key) / f"{file.place}-{side}-{Path(file.path).name}"
-    data = documents.bytes_of(path)
-    if digest(data) != (file.before_hash if side == "before" else file.after_hash):
-        raise ConvkbError(
-            tr(
-                f"备份 {path} 不见了或被改过，没法撤销。请手动修改 {file.path}。",
-                f"The backup {path} is missing or altered, so this cannot be undone. Edit {file.path} by hand.",
-            )
-        )
-    return documents.decode(path, data)

@@ -1,9 +1,9 @@
-"""Finding the rows that tombstones stand for, and deleting them. Hidden sessions count like any other."""
+"""Finding the rows that tombstones stand for. Hidden sessions count like any other."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
-from convkb.store import archive, derived, ownership, state, tombstones
+from convkb.store import ownership, tombstones
 from convkb.store.connection import Store, listed
 from convkb.store.notes import Note
 from convkb.store.tombstones import Tombstone, Tombstones
@@ -86,7 +86,7 @@ def covered(store: Store, forgotten: Tombstones, spared: Collection[str] = ()) -
         )
         if key not in spared and (after in messages or is_covered(authors.get(after, session), called_at))
     ]
-    losing = set(_holders(store, messages))
+    losing = set(holders_of(store, messages))
     notes = [
         note.key
         for note in all_notes(store)
@@ -135,7 +135,7 @@ def touched(store: Store, doomed: Doomed) -> list[Touched]:
         f"""SELECT session, coalesce(title, ''), min(h.sent_at), count(m.id) FILTER (WHERE m.key {_IN}), count(m.id)
         FROM sessions s LEFT JOIN holdings h ON h.session_id = s.id LEFT JOIN messages m ON m.id = h.message_id
         WHERE session {_IN} GROUP BY s.id ORDER BY 3, 1""",
-        (listed(doomed.messages), listed([*doomed.sessions, *_holders(store, doomed.messages)])),
+        (listed(doomed.messages), listed([*doomed.sessions, *holders_of(store, doomed.messages)])),
     )
 
 
@@ -161,46 +161,12 @@ def first_lost(store: Store, session: str, doomed: Doomed) -> str:
     return text or ""
 
 
-def erase(store: Store, doomed: Doomed) -> None:
-    """Inside the caller's transaction. Leaves everything to be mined again, and a purge owed."""
-    holders = _holders(store, doomed.messages)
-    tombstones.add_all(store, _markers(store, doomed))
-    tombstones.add(store, tombstones.TITLE, holders)
-    derived.drop(store)
-    store.run(f"DELETE FROM tool_calls WHERE key {_IN}", (listed(doomed.calls),))
-    store.run(f"DELETE FROM messages WHERE key {_IN}", (listed(doomed.messages),))
-    for table in ("notes", "imported_memories"):
-        store.run(f"DELETE FROM {table} WHERE key {_IN}", (listed(doomed.notes),))
-    _remove_sessions(store, doomed.sessions)
-    for session_id in store.column(f"SELECT id FROM sessions WHERE session {_IN}", (listed(holders),)):
-        archive.update_span(store, session_id)
-    clear_titles(store)
-    state.put(store, state.PURGE_OWED, "1")
-
-
-def clear_titles(store: Store) -> bool:
-    """Of partly forgotten sessions, since a title sums up what was said. One with nothing left goes.
-
-    Returns whether there was a title to clear.
-    """
-    partly_forgotten = "session IN (SELECT value FROM tombstones WHERE kind = 'title')"
-    cleared = store.column(
-        f"UPDATE sessions SET title = NULL, title_rank = 0 WHERE title IS NOT NULL AND {partly_forgotten} RETURNING id"
-    )
-    store.run(
-        f"""DELETE FROM sessions WHERE {partly_forgotten}
-        AND NOT EXISTS (SELECT 1 FROM holdings WHERE session_id = sessions.id)
-        AND NOT EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)"""
-    )
-    return bool(cleared)
-
-
 def _sums_up(note: Note) -> bool:
     """Whether a note on a session speaks for all of it, and so for any message in it."""
     return note.kind in ("title", "summary") or (not note.message_key and note.origin != "person")
 
 
-def _holders(store: Store, message_keys: Collection[str]) -> list[str]:
+def holders_of(store: Store, message_keys: Collection[str]) -> list[str]:
     return store.column(
         f"""SELECT DISTINCT session FROM messages m JOIN holdings h ON h.message_id = m.id
         JOIN sessions s ON s.id = h.session_id WHERE m.key {_IN}""",
@@ -229,27 +195,3 @@ def _authors_of_shared(store: Store, sessions: list[str]) -> dict[str, str]:
         store.run("ROLLBACK TO nothing_hidden")
         store.run("RELEASE nothing_hidden")
     return dict(authors)
-
-
-def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
-    copies = store.db.execute(
-        f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {_IN}",
-        (listed(doomed.messages),),
-    )
-    return [
-        *(Tombstone(tombstones.MOMENT, tombstones.moment_hash(*copy)) for copy in copies),
-        *(Tombstone(tombstones.MESSAGE, key) for key in doomed.messages),
-        *(Tombstone(tombstones.NOTE, key) for key in doomed.notes),
-    ]
-
-
-def _remove_sessions(store: Store, sessions: list[str]) -> None:
-    """What they only copied first goes back to a session that stays."""
-    names = (listed(sessions),)
-    ids = store.column(f"SELECT id FROM sessions WHERE session {_IN}", names)
-    store.run(f"DELETE FROM holdings WHERE session_id {_IN}", (listed(ids),))
-    for session_id in ids:
-        ownership.settle(store, session_id)
-    store.run(f"DELETE FROM sessions WHERE session {_IN}", names)
-    # The cursors stay, or every run would read these files again.
-    store.run(f"UPDATE cursors SET state = json_remove(state, '$.cwd') WHERE session {_IN}", names)

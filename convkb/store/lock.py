@@ -3,7 +3,8 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from convkb.errors import ConvkbError
@@ -31,6 +32,16 @@ def acquire(path: Path, patience: float | None, on_wait: Callable[[], None]) -> 
         os.close(descriptor)
         raise
     return descriptor
+
+
+@contextmanager
+def alone(path: Path) -> Iterator[None]:
+    """For a long job that must not run twice at once, and must not hold up the store's other writers."""
+    descriptor = acquire(path, 0, lambda: None)
+    try:
+        yield
+    finally:
+        release(descriptor)
 
 
 def release(descriptor: int) -> None:

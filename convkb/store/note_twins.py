@@ -9,14 +9,13 @@ from convkb.store.insights import KNOWLEDGE
 class Twin(NamedTuple):
     key: str
     quote: str
-    origin: str
 
 
 def on_message(store: Store, message_id: int, kind: str) -> list[Twin]:
     """Also those that the person dismissed or gave another kind: a note must not bring them back."""
     return store.rows(
         Twin,
-        """SELECT key, quote, origin FROM insights WHERE message_id = ?1 AND ?2 IN (kind, mined_kind)
+        """SELECT key, quote FROM insights WHERE message_id = ?1 AND ?2 IN (kind, mined_kind)
         AND (confidence >= ?3 OR status = 'dismissed' OR origin != 'rules') ORDER BY id""",
         (message_id, kind, KNOWLEDGE),
     )

@@ -35,13 +35,13 @@ def add(store: Store, promotions: Iterable[Promotion]) -> None:
     store.run_many("INSERT INTO promotions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", promotions)
 
 
-def within(store: Store, period: Period | None) -> list[Promotion]:
-    """Oldest first, without those that were undone or whose source is forgotten or hidden."""
-    sql = """SELECT p.* FROM promotions p JOIN changes c ON c.key = p.change AND c.state = 'applied'
+def within(store: Store, period: Period | None, state: str = "applied") -> list[Promotion]:
+    """Oldest first, without those whose source is forgotten or hidden. `state` is applied or undone."""
+    sql = """SELECT p.* FROM promotions p JOIN changes c ON c.key = p.change AND c.state = ?
         WHERE p.text != '' AND p.promoted_at >= ? AND p.promoted_at < ?
         AND NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = p.session AND s.hidden)
         ORDER BY p.promoted_at, p.rowid"""
-    return store.rows(Promotion, sql, bounds(period))
+    return store.rows(Promotion, sql, (state, *bounds(period)))
 
 
 def add_imported(store: Store, lines: Iterable[Imported]) -> None:

@@ -11,6 +11,8 @@ from convkb.text.display import one_line, printable
 
 # Obsidian adds #tags, $maths$, ==marks==, %%comments%% and ^anchors. Inside a word, _ is harmless.
 _MEANINGFUL = re.compile(r"[\\`*\[\]#|~$^>]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<==)=|=(?==)|(?<=%)%|%(?=%)")
+VAULT_LINK = re.compile(r"(?<!\\)\[\[([^\]|\n]*)(?:\|([^\]\n]*))?\]\]")
+"""Its target and label. Brackets from a transcript are escaped, so it never finds those."""
 _OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]))")
 _NOT_IN_LABEL = re.compile(r"[\[\]|#^<>`*$%=&\\]")
 _ESCAPE_OR_LINK = re.compile(

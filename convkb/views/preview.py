@@ -1,18 +1,15 @@
 """A page as HTML for the browser: no script, no raw HTML, and nothing loaded from anywhere."""
 
-import re
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
 from convkb.config.environment import Environment
+from convkb.views.markdown import VAULT_LINK
 from convkb.views.pages import render
-
-# Brackets from a transcript are escaped, so this finds only the links that convkb made.
-_VAULT_LINK = re.compile(r"\[\[([^\]|]*)(?:\|([^\]]*))?\]\]")
 
 
 def as_html(env: Environment, page: Path, text: str) -> str:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
-    body = markdown.render(_VAULT_LINK.sub(lambda link: link[2] or link[1], text))
+    body = markdown.render(VAULT_LINK.sub(lambda link: link[2] or link[1], text))
     return render(env, "preview.html.j2", title=page.stem, base=f"{page.absolute().parent.as_uri()}/", body=body)

@@ -48,3 +48,9 @@ def test_rotation_keeps_the_latest_snapshots_with_their_settings_and_all_manual_
         made = [rotate_snapshots(store, env._replace(now=env.now + step * number)) for number in range(5)]
     kept = {manual, *made[-2:], *(path.with_suffix(".config.toml") for path in made[-2:])}
     assert set(manual.parent.iterdir()) == kept
+
+
+def test_a_path_may_start_with_a_tilde_that_no_shell_expanded(machine):
+    machine.say("one", "打印机的驱动装不上")
+    assert machine.json("backup", "~/kept/copy.db")["path"] == str(machine.path / "kept" / "copy.db")
+    assert machine.json("merge", "~/kept/copy.db")["messages"] == 0

@@ -6,6 +6,7 @@ from datetime import date
 
 import pytest
 
+from convkb.store.connection import Store
 from convkb.text.times import Period
 from convkb.views.vault_links import suggested_links
 from tests.support.machine import FIXTURES
@@ -188,3 +189,15 @@ def test_a_lesson_links_both_ways_and_a_week_looks_further_back(machine, vault):
         note(vault / "convkb" / "diary" / f"2026-01-{day:02}.md")
     assert (lessons(2), lessons(8), lessons(9)) == (["2026-01-09.md"], [], ["2026-01-02.md"])
     assert (lessons(28), lessons(25, 31)) == ([], ["2026-01-02.md"])
+
+
+def test_while_another_process_writes_money_and_plan_answer_without_their_pages(machine, monkeypatch):
+    monkeypatch.setattr("convkb.app.catch_up._PATIENCE_SECONDS", 0.05)
+    (machine.path / "bills").mkdir()
+    machine.run("config", "money.ledger_folder", "~/bills")
+    machine.run("plan", "set", "国富论", "--units", 24)
+    machine.say("new", "刚说的话")
+    with Store(machine.store) as other, other.locked():
+        money, plan = machine.json("money"), machine.json("plan")
+    assert money["stale"] and money["page"] is None
+    assert plan["stale"] and plan["pages"] == [] and len(plan["plans"]) == 1

@@ -100,7 +100,7 @@ def test_going_quiet(plan, how, status, units):
 
 def test_the_load_stays_within_the_limits_and_a_late_end_is_named(plan):
     on(plan, "07-28")
-    plan.run("plan", "done", 4, "--on", "yesterday")
+    plan.run("plan", "done", 4, "--date", "yesterday")
     plan.run("plan", "pace", "太轻松了")
     assert (state(plan)["suggestion"]["units"], state(plan)["late_finish"]) == (2, "2026-08-06")
 
@@ -199,7 +199,7 @@ def test_a_slow_plan_in_english_with_titles(machine):
         "set 新书 --units 5 --days 99999999",
         "set 国富论 --send-time 25:00",
         "done 25",
-        "done 3 --on 2026-07-09",
+        "done 3 --date 2026-07-09",
         "rest 2027-01-01",
         "rest 2026-07-01 2026-08-30 --keep-end",
     ],

@@ -168,7 +168,7 @@ def test_moved_and_linked_folders(machine, workbuddy, monkeypatch):
 
 
 def test_only_the_named_assistant_is_touched(machine, everyone):
-    machine.run("setup", "--only", "codex", "--yes")
+    machine.run("setup", "--app", "codex", "--yes")
     assert list(machine.path.rglob("SKILL.md")) == [machine.path / ".codex/skills/convkb/SKILL.md"]
 
 

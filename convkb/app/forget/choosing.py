@@ -7,6 +7,7 @@ from typing import NamedTuple
 from convkb.app.forget.traces import echoing
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
+from convkb.ids import bare
 from convkb.language import tr
 from convkb.recall.identify import Unknown, identify
 from convkb.store import erasing, tombstones
@@ -34,7 +35,7 @@ class Choice(NamedTuple):
 
 
 def by_ids(store: Store, ids: Sequence[str]) -> list[Tombstone]:
-    return [_by_id(store, written.strip().strip("[]()")) for written in ids]
+    return [_by_id(store, bare(written)) for written in ids]
 
 
 def by_project(store: Store, env: Environment, name: str) -> list[Tombstone]:

@@ -15,7 +15,7 @@ from convkb.ingest import deriving
 from convkb.ingest.progress import Progress
 from convkb.ingest.workers import Workers
 from convkb.language import tr
-from convkb.store import erasing, state, tombstones, upkeep
+from convkb.store import deleting, state, tombstones, upkeep
 from convkb.store.connection import Store
 from convkb.store.erasing import Doomed
 from convkb.store.tombstones import Tombstone
@@ -40,7 +40,7 @@ def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -
 
 def erase(store: Store, env: Environment, progress: Progress, doomed: Doomed) -> None:
     """Inside the caller's transaction. `finish` must follow."""
-    erasing.erase(store, doomed)
+    deleting.erase(store, doomed)
     with Workers() as workers:
         try:
             deriving.derive(store, env, progress, workers)

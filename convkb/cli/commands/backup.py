@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.base import GivenPath, Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json
 from convkb.language import tr
 
@@ -16,7 +16,7 @@ from convkb.language import tr
     "convkb backup",
     "convkb backup my-backups",
 )
-@click.argument("target", required=False, type=click.Path(path_type=Path, readable=False))
+@click.argument("target", required=False, type=GivenPath())
 @json_option
 def command(target: Path | None, as_json: bool) -> None:
     from convkb.app.backup import back_up

@@ -2,7 +2,7 @@ import click
 
 from convkb.cli.base import Help, caught_up, json_option
 from convkb.cli.hook import HookCommand, run_hook
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import say, say_json, warn, warn_of_edits
 from convkb.language import tr
 
 
@@ -59,8 +59,8 @@ def _pack(depth: str, as_json: bool) -> None:
 
     with caught_up() as (store, env, stale):
         pack = context_pack(store, env, depth)
-        if not stale and (notice := write_context_digest(store, env, pack).notice):
-            warn(notice)
+        if not stale:
+            warn_of_edits([write_context_digest(store, env, pack)])
     if as_json:
         say_json(pack.as_json(), stale)
     elif pack.text:

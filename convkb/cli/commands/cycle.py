@@ -40,7 +40,7 @@ _SHOWN = 3
 @click.option(
     "--if-due",
     is_flag=True,
-    help=Help("只在错过了定时整理时才运行。", "Run only if a planned run has come since the last one."),
+    help=Help("只在错过了自动整理时才运行。", "Run only if a planned run has come since the last one."),
 )
 @json_option
 def command(quick: bool, if_due: bool, as_json: bool) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from convkb.app.catch_up import open_store
-from convkb.cli.base import Help, define, environment, json_option
+from convkb.cli.base import GivenPath, Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
@@ -26,7 +26,7 @@ from convkb.store.connection import Store
     "convkb ingest",
     "convkb ingest --rebuild",
 )
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.argument("paths", nargs=-1, type=GivenPath())
 @click.option(
     "--watch", is_flag=True, help=Help("一直跟进新对话，按 Ctrl+C 停止。", "Keep following new turns until Ctrl+C.")
 )
@@ -40,7 +40,7 @@ from convkb.store.connection import Store
 @json_option
 def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) -> None:
     env, progress = environment(), TerminalProgress()
-    paths = tuple(match for path in paths for match in _existing(env, path))
+    paths = tuple(match for path in paths for match in _existing(path))
     with open_store(env, progress) as store:
         if env.settings["semantic.enabled"]:
             from convkb.app.semantic import fetch_model
@@ -65,13 +65,13 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
             follow(store, env, progress, paths, report)
 
 
-def _existing(env: Environment, path: Path) -> list[Path]:
-    """Windows shells leave ~ and wildcards to the program."""
+def _existing(path: Path) -> list[Path]:
+    """Windows shells leave wildcards to the program."""
     if path.exists():
         return [path]
     import glob
 
-    pattern = str(env.path(str(path)) if path.parts[0] == "~" else path).replace("[", "[[]")
+    pattern = str(path).replace("[", "[[]")
     if matches := sorted(glob.glob(pattern)):
         return [Path(match) for match in matches]
     raise BadInput(tr(f"找不到 {path}，请检查路径。", f"{path} does not exist; check the path."))

@@ -3,7 +3,9 @@ import click
 from convkb.app.marking import VERDICTS, mark
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json
+from convkb.ids import bare
 from convkb.language import tr
+from convkb.mining.kinds import kind_label
 from convkb.text.keys import short
 
 
@@ -34,8 +36,8 @@ def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
         "dismiss": tr("已忽略，用 reopen 可以恢复", "dismissed; reopen brings it back"),
         "done": tr("已标为完成", "marked done"),
         "reopen": tr("已重新打开", "reopened"),
-        "kind": tr(f"类型已改为 {decided.value}", f"is now of kind {decided.value}"),
+        "kind": tr(f"类型已改为{kind_label(decided.value)}", f"is now of kind {decided.value}"),
         "same": tr("已合为同一件事", "merged"),
         "split": tr("已拆出", "split off"),
     }
-    say(f"{short(id_.strip())} {done[verdict]}{tr('。', '.')}")
+    say(f"{short(bare(id_))} {done[verdict]}{tr('。', '.')}")

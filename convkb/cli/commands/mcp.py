@@ -3,6 +3,7 @@ import sys
 from convkb.cli.base import Help, define, environment
 from convkb.cli.output import warn
 from convkb.errors import ConvkbError
+from convkb.extras import how_to_add
 from convkb.language import tr
 
 
@@ -21,13 +22,8 @@ def command() -> None:
     except ImportError as error:
         if (error.name or "").partition(".")[0] != "mcp":
             raise
-        install = f'"{sys.executable}" -m pip install "mcp>=2.4,<3"'
-        raise ConvkbError(
-            tr(
-                f"没有装 MCP 组件（可选组件 [mcp]），或它的版本太旧。请运行 {install}，再运行 convkb setup。",
-                f"The [mcp] extra is missing or too old. Run {install}, then convkb setup.",
-            )
-        ) from error
+        then = tr("装好后再运行 convkb setup。", "Then run convkb setup.")
+        raise ConvkbError(f"{how_to_add('mcp')}\n{then}") from error
     if sys.stdin.isatty():
         warn(tr("正在等助手连接，按 Ctrl+C 退出。", "Waiting for an assistant; Ctrl+C quits."))
     serve(env)

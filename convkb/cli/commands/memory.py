@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from convkb.cli.base import Group, Help, caught_up, confirm, define, json_option, yes_option
+from convkb.cli.base import GivenPath, Group, Help, caught_up, confirm, define, json_option, yes_option
 from convkb.cli.changes import print_diff, say_done
 from convkb.cli.output import say, say_json, warn
 from convkb.language import tr
@@ -113,7 +113,7 @@ def tidy_command(skip: tuple[str, ...], yes: bool, as_json: bool) -> None:
     ),
     "convkb memory import FILE",
 )
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=GivenPath())
 @json_option
 def import_command(file: Path, as_json: bool) -> None:
     with caught_up() as (store, env, stale):

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from convkb.app.catch_up import open_store
-from convkb.cli.base import Help, define, environment, json_option
+from convkb.cli.base import GivenPath, Help, define, environment, json_option
 from convkb.cli.output import say, say_json
 from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
@@ -20,7 +20,7 @@ from convkb.recall.coverage import stored_dates
     ),
     "convkb merge laptop.db",
 )
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file", type=GivenPath())
 @json_option
 def command(file: Path, as_json: bool) -> None:
     from convkb.app.merge import merge

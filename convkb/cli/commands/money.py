@@ -1,6 +1,6 @@
 from convkb.app.life_pages import write_money_page
 from convkb.cli.base import Help, caught_up, define, environment, json_option
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.language import tr
 from convkb.ledger.books import is_set_up, read_books
 from convkb.ledger.overview import overview
@@ -27,15 +27,15 @@ def command(as_json: bool) -> None:
     with caught_up() as (store, env, stale):
         view = overview(store, env, read_books(env))
         body = money_page(env, view)
-        written = write_money_page(store, env, body)
+        written = None if stale else write_money_page(store, env, body)
     if as_json:
-        say_json({"set_up": True, "page": str(written.path)} | money_json(view), stale)
+        say_json({"set_up": True, "page": str(written.path) if written else None} | money_json(view), stale)
     else:
         for line in filter(None, plain(body).splitlines()[1:]):
             say(f"\n{line.lstrip('# ')}" if line.startswith("#") else line, bold=line.startswith("#"))
-        say(tr(f"\n已写入 {written.path}", f"\nWritten to {written.path}"), dim=True)
-    if written.notice:
-        warn(written.notice)
+        if written:
+            say(tr(f"\n已写到 {written.path}", f"\nWritten to {written.path}"), dim=True)
+    warn_of_edits([written])
 
 
 def _explain(as_json: bool) -> None:

@@ -6,7 +6,7 @@ from convkb.app.amplifier import write_critique
 from convkb.app.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
 from convkb.app.noting import add_notes, is_known, note_json
 from convkb.cli.base import Help, caught_up, define, json_option
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.text.display import one_line
@@ -89,9 +89,8 @@ def command(
             outcome = tr("已经有了，不再重复记", "already known") if is_known(note) else tr("已记下", "noted")
             say(f"{short(note.key)} {outcome}{tr('：', ': ')}{one_line(note.text, 60)}")
         if page:
-            say(tr(f"分析已写入 {page.path}", f"The critique is in {page.path}"))
-    if page and page.notice:
-        warn(page.notice)
+            say(tr(f"分析已写到 {page.path}", f"The critique is in {page.path}"))
+    warn_of_edits([page])
 
 
 def _decoded(data: bytes) -> str:

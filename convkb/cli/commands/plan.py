@@ -7,7 +7,7 @@ from convkb.app import plan_editing
 from convkb.app.catch_up import Current
 from convkb.app.life_pages import write_plan_pages
 from convkb.cli.base import Group, Help, caught_up, confirm, define, environment, json_option, yes_option
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.recall.plans import plan_states
@@ -100,18 +100,18 @@ def set_plan(
         "Record the last unit that you finished, or without one the day's share. Record again to correct it.",
     ),
     "convkb plan done",
-    'convkb plan done 6 --on yesterday --remark "分工那段很有意思"',
+    'convkb plan done 6 --date yesterday --remark "分工那段很有意思"',
 )
 @click.argument("unit", type=int, required=False)
-@_option("--on", default="today", metavar="DATE", zh="哪天读的，默认今天。", en="The day; today by default.")
+@_option("--date", "day", default="today", metavar="DATE", zh="哪天读的，默认今天。", en="The day; today by default.")
 @_option("--remark", default="", metavar="TEXT", zh="顺便记一句。", en="Something to note with it.")
 @_which
 @json_option
-def done(unit: int | None, on: str, remark: str, name: str | None, as_json: bool) -> None:
+def done(unit: int | None, day: str, remark: str, name: str | None, as_json: bool) -> None:
     with caught_up() as current:
         store, env, _ = current
         plan = plan_editing.chosen(store, env, name)
-        plan_editing.record_done(store, env, plan, unit, parse_when([on], env.now).first_day, remark)
+        plan_editing.record_done(store, env, plan, unit, parse_when([day], env.now).first_day, remark)
         _show(current, as_json, plan)
 
 
@@ -171,8 +171,7 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
         confirm(tr(f"删除计划「{plan.name}」？", f"Remove the plan “{plan.name}”?"), yes)
         plan_editing.remove_plan(store, plan)
         written = write_plan_pages(store, env, plan_states(store, env))
-    for notice in filter(None, (page.notice for page in written)):
-        warn(notice)
+    warn_of_edits(written)
     if as_json:
         say_json({"removed": plan.name}, stale)
     else:
@@ -186,9 +185,9 @@ for _subcommand in (set_plan, done, pace, rest, remove):
 def _show(current: Current, as_json: bool, only: Plan | None = None) -> None:
     store, env, stale = current
     states = plan_states(store, env)
-    written = write_plan_pages(store, env, states) if states else []
-    for notice in filter(None, (page.notice for page in written)):
-        warn(notice)
+    # Only looking must not wait for another convkb that is writing.
+    written = write_plan_pages(store, env, states) if states and (only or not stale) else []
+    warn_of_edits(written)
     shown = [state for state in states if not only or state.plan.name == only.name]
     if as_json:
         say_json({"plans": [state.as_json() for state in shown], "pages": [str(page.path) for page in written]}, stale)

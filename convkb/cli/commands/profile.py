@@ -4,7 +4,7 @@ import click
 
 from convkb.app.profiling import user_model, write_user_model
 from convkb.cli.base import Help, caught_up, define, json_option
-from convkb.cli.output import say, say_json, styled, warn
+from convkb.cli.output import say, say_json, styled, warn_of_edits
 from convkb.language import tr
 from convkb.mining import strategies
 from convkb.mining.profile import profile
@@ -27,8 +27,7 @@ def command(as_json: bool) -> None:
     with caught_up() as (store, env, stale):
         traits, ways = profile(store, env), strategies.current(store)
         pages = [] if stale else write_user_model(store, env, traits)
-    for notice in filter(None, (page.notice for page in pages)):
-        warn(notice)
+    warn_of_edits(pages)
     if as_json:
         say_json(user_model(traits) | {"strategies": [strategy.as_json() for strategy in ways]}, stale)
         return

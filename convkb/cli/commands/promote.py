@@ -12,7 +12,6 @@ from convkb.memory import promotion
 from convkb.memory.follow_up import Outcome, outcomes
 from convkb.memory.proposals import DAYS, Proposal, proposals
 from convkb.recall.answer import Quote
-from convkb.store.insights import Insight
 from convkb.text.display import one_line
 from convkb.text.keys import short
 from convkb.text.secrets import mask
@@ -87,7 +86,7 @@ def _print_proposal(number: int, proposal: Proposal, now: datetime) -> None:
     say(f"   {reach} → {proposal.target}{room}")
     say(f"   {tr('理由：', 'Why: ')}{proposal.reason}")
     for insight in proposal.quotes[-3:]:
-        _print_said(insight, now)
+        print_quote(Quote.of_insight(insight), now)
     for entry in proposal.replaces:
         old, name = one_line(mask(entry.text), 200), entry.place.path.name
         say(tr(f"   将替换 {name} 第 {entry.line} 行：{old}", f"   Replaces line {entry.line} of {name}: {old}"))
@@ -107,10 +106,4 @@ def _print_outcomes(followed: list[Outcome], now: datetime) -> None:
     for outcome in [outcome for outcome in followed if outcome not in working] + working[:_WORKING_SHOWN]:
         say(f"- {one_line(outcome.promotion.text, 40)} → {outcome.label}")
         for insight in outcome.said_again[-2:]:
-            _print_said(insight, now)
-
-
-def _print_said(insight: Insight, now: datetime) -> None:
-    print_quote(
-        Quote(insight.message or insight.key, insight.session or "", insight.said_at, "user", insight.quote), now
-    )
+            print_quote(Quote.of_insight(insight), now)

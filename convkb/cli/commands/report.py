@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from convkb.cli.base import Help, caught_up, define, environment, json_option, period_of, when_argument
+from convkb.cli.base import GivenPath, Help, caught_up, define, environment, json_option, period_of, when_argument
 from convkb.cli.output import say, say_json, warn
 from convkb.errors import BadInput
 from convkb.language import tr
@@ -33,13 +33,13 @@ _PATIENCE_SECONDS = 2
 @click.option(
     "--out",
     metavar="DIR",
-    type=click.Path(path_type=Path, readable=False),
+    type=GivenPath(),
     help=Help("写到这个文件夹。", "Write to this folder."),
 )
 @click.option(
     "--proj",
     metavar="DIR",
-    type=click.Path(path_type=Path, readable=False),
+    type=GivenPath(),
     help=Help(
         "只写这个文件夹里的对话记录；另存一处，不覆盖平时的纪要。",
         "Only the transcripts in this folder; written apart from the usual diary.",
@@ -73,13 +73,12 @@ def command(
     if not trajectory:
         reporting.check_length(environment(), period)
     if proj:
-        _take_in(_expanded(proj))
-    folder = _expanded(out) if out else None
+        _take_in(proj)
     with caught_up() as (store, env, stale):
         if trajectory:
-            made = reporting.report_trajectory(store, env, period, folder)
+            made = reporting.report_trajectory(store, env, period, out)
         else:
-            made = reporting.report(store, env, period, folder, as_json, _PATIENCE_SECONDS, proj and _expanded(proj))
+            made = reporting.report(store, env, period, out, as_json, _PATIENCE_SECONDS, proj)
         if in_browser and made.path:
             _open(store, env, made.path, made.text)
     for warning in made.warnings:
@@ -102,11 +101,6 @@ def _print(made: "Report", in_browser: bool) -> None:
         print_page(made.text)
     if made.path:
         say(tr(f"\n已写到 {made.path}", f"\nWritten to {made.path}"), bold=True)
-
-
-def _expanded(path: Path) -> Path:
-    """Windows shells leave ~ as it is."""
-    return environment().path(str(path)) if path.parts[:1] == ("~",) else path
 
 
 def _take_in(folder: Path) -> None:

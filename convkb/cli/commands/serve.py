@@ -1,4 +1,3 @@
-import sys
 from importlib.util import find_spec
 
 import click
@@ -7,6 +6,7 @@ from convkb.cli.base import Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
+from convkb.extras import how_to_add
 from convkb.language import tr
 
 
@@ -31,7 +31,11 @@ from convkb.language import tr
 def command(port: int | None, no_open: bool, as_json: bool) -> None:
     env = environment()
     if not (find_spec("flask") and find_spec("waitress")):
-        raise ConvkbError(_how_to_get_the_extra())
+        without = tr(
+            "不想装的话，convkb cycle 会在日记文件夹里生成只读的 dashboard.html，双击就能看。",
+            "Without it, convkb cycle writes a read-only dashboard.html into the diary folder.",
+        )
+        raise ConvkbError(f"{how_to_add('web')}\n{without}")
     from convkb.web.server import serve
 
     wanted = env.settings["web.port"] if port is None else port
@@ -56,13 +60,3 @@ def _open_browser(address: str) -> None:
 
     # Some browsers return only when they are closed.
     threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-
-
-def _how_to_get_the_extra() -> str:
-    command = f'"{sys.executable}" -m pip install flask waitress'
-    return tr(
-        f"看板需要可选组件 [web]，现在还没装。请运行：\n  {command}\n"
-        "不想装的话，convkb cycle 会在日记文件夹里生成只读的 dashboard.html，双击就能看。",
-        f"The dashboard needs the extra [web], which is not installed. Run:\n  {command}\n"
-        "Without it, convkb cycle writes a read-only dashboard.html into the diary folder.",
-    )

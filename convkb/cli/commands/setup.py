@@ -1,11 +1,9 @@
-import sys
-
 import click
 
 from convkb.app.catch_up import open_store
 from convkb.app.setup.applying import carry_out
 from convkb.app.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
-from convkb.cli.base import Help, caught_up, confirm, define, environment, json_option, yes_option
+from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
@@ -23,11 +21,12 @@ from convkb.sources.registry import APPS, enabled_apps
         "It lists the changes and waits for your yes.",
     ),
     "convkb setup",
-    "convkb setup --only workbuddy --hooks",
+    "convkb setup --app workbuddy --hooks",
     "convkb setup --remove",
 )
 @click.option(
-    "--only",
+    "--app",
+    "apps",
     multiple=True,
     type=click.Choice([app.name for app in APPS]),
     metavar="NAME",
@@ -46,7 +45,7 @@ from convkb.sources.registry import APPS, enabled_apps
 )
 @yes_option
 @json_option
-def command(only: tuple[str, ...], hooks: bool | None, remove: bool, preview: bool, yes: bool, as_json: bool) -> None:
+def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bool, yes: bool, as_json: bool) -> None:
     if remove and hooks is not None:
         raise BadInput(
             tr(
@@ -55,7 +54,7 @@ def command(only: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
             )
         )
     env = environment()
-    names = only or [app.name for app in (APPS if remove else enabled_apps(env))]
+    names = apps or [app.name for app in (APPS if remove else enabled_apps(env))]
     plans = plan_removal(env, names) if remove else plan_install(env, names, hooks)
     if not plans and not remove:
         raise _no_assistant(env, [app.name for app in APPS if app.name in names])
@@ -92,19 +91,11 @@ def _could_have_hooks(plans: list[Plan]) -> bool:
 
 
 def _wants_hooks() -> bool:
-    if not sys.stdin or not sys.stdin.isatty():
-        return False
     question = tr(
         "要不要让助手在对话开始时自动知道你的规矩、待办和没解决的问题，并在老问题再出现时提醒你？",
         "Should conversations start with your rules, todos and open problems, and recall a fix when one returns?",
     )
-    try:
-        confirm(question, yes=False)
-    except click.Abort as declined:
-        if declined.__context__:  # Ctrl+C, not a no
-            raise
-        return False
-    return True
+    return can_ask() and agrees(question)
 
 
 def _print_plans(plans: list[Plan], in_full: bool) -> None:

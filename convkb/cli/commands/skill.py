@@ -34,7 +34,7 @@ def draft(as_json: bool) -> None:
         least = env.settings["memory.skill_min_sessions"]
         say(
             tr(
-                f"最近 {routines.DAYS} 天里，还没有哪件事在 {least} 次以上的对话里用相同的步骤做过。",
+                f"最近 {routines.DAYS} 天里，还没有哪件事在 {least} 段以上的对话里用相同的步骤做过。",
                 f"In the last {routines.DAYS} days no request was done by the same steps in {least} or more sessions.",
             )
         )

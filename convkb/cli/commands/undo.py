@@ -7,6 +7,7 @@ from convkb.cli.changes import print_diff
 from convkb.cli.output import say, say_json, warn
 from convkb.language import tr
 from convkb.memory import safe_edit
+from convkb.memory.backups import backups_of
 from convkb.store import changes
 from convkb.store.changes import Change
 from convkb.store.connection import Store
@@ -40,7 +41,7 @@ def command(id_: str | None, lists: bool, yes: bool, as_json: bool) -> None:
         planned = safe_edit.preview_undo(store, env, id_)
         diff = safe_edit.diff_of(planned.edits)
         print_diff("\n".join(filter(None, (_described(planned.change, env.now), diff))), as_json)
-        folder = safe_edit.backups_of(env, planned.change.key)
+        folder = backups_of(env, planned.change.key)
         for path in planned.partly:
             warn(
                 tr(
@@ -73,6 +74,7 @@ def _described(change: Change, now: datetime) -> str:
         "promote": tr("写入记忆", "added to memory"),
         "tidy": tr("整理记忆", "tidied memory"),
         "skill": tr("安装技能", "installed a skill"),
+        "setup --remove": tr("从助手里卸掉", "took convkb out of an assistant"),
         "setup": tr("接入助手", "set up an assistant"),
     }
     cut_short = tr("（中途被打断）", " (cut short)") if change.state == "begun" else ""

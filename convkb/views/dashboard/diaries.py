@@ -16,12 +16,12 @@ from convkb.store import pages
 from convkb.store.connection import Store
 from convkb.views.block import Document
 from convkb.views.dashboard.rendering import Site
+from convkb.views.markdown import VAULT_LINK
 from convkb.views.recipes import DIARY, TRANSCRIPT, maker_of, period_of, subject_of
 
 _ON_A_SHELF = 14
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
 _MARKER = re.compile(r"<!-- convkb.*?-->")
-_VAULT_LINK = re.compile(r"(?<!\\)\[\[([^\]|\n]*)(?:\|([^\]\n]*))?\]\]")
 _CLOSING_ID = re.compile(r" · ([imr][0-9a-f]{8})(?=</li>|</p>|\n)")
 
 
@@ -85,7 +85,7 @@ def _conversations(store: Store, site: Site) -> dict[str, str]:
 def _prose(markdown: str, addresses: dict[str, str]) -> str:
     """No raw HTML, no images, and other links are only their labels: a diary loads nothing and leads nowhere else."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    tokens = parser.parse(_VAULT_LINK.sub(lambda link: f"[{link[2] or link[1]}]({quote(link[1])})", markdown))
+    tokens = parser.parse(VAULT_LINK.sub(lambda link: f"[{link[2] or link[1]}]({quote(link[1])})", markdown))
     for token in tokens:
         token.attrs.pop("style", None)
         address = None

@@ -6,7 +6,7 @@ from convkb.language import tr
 from convkb.mining import strategies
 from convkb.mining.strategies import Strategy
 from convkb.recall.answer import Quote
-from convkb.store import messages, promotions, undone_promotions
+from convkb.store import messages, promotions
 from convkb.store.connection import Store
 from convkb.store.promotions import Promotion
 
@@ -33,7 +33,7 @@ class History(NamedTuple):
 
 
 def history(store: Store, skipped: int = 0) -> History:
-    events = [_promoted(promotion, False) for promotion in undone_promotions.everything(store)]
+    events = [_promoted(promotion, False) for promotion in promotions.within(store, None, "undone")]
     events += (_promoted(promotion, True) for promotion in promotions.within(store, None))
     changes = strategies.history(store)
     latest = {change.strategy.id: change for change in changes}

@@ -1,0 +1,66 @@
+"""Deleting the rows that `erasing` found, and leaving tombstones in their place."""
+
+from convkb.store import archive, derived, ownership, state, tombstones
+from convkb.store.connection import Store, listed
+from convkb.store.erasing import Doomed, holders_of
+from convkb.store.tombstones import Tombstone
+
+_IN = "IN (SELECT value FROM json_each(?))"
+
+
+def erase(store: Store, doomed: Doomed) -> None:
+    """Inside the caller's transaction. Leaves everything to be mined again, and a purge owed."""
+    holders = holders_of(store, doomed.messages)
+    tombstones.add_all(store, _markers(store, doomed))
+    tombstones.add(store, tombstones.TITLE, holders)
+    derived.drop(store)
+    store.run(f"DELETE FROM tool_calls WHERE key {_IN}", (listed(doomed.calls),))
+    store.run(f"DELETE FROM messages WHERE key {_IN}", (listed(doomed.messages),))
+    for table in ("notes", "imported_memories"):
+        store.run(f"DELETE FROM {table} WHERE key {_IN}", (listed(doomed.notes),))
+    _remove_sessions(store, doomed.sessions)
+    for session_id in store.column(f"SELECT id FROM sessions WHERE session {_IN}", (listed(holders),)):
+        archive.update_span(store, session_id)
+    clear_titles(store)
+    state.put(store, state.PURGE_OWED, "1")
+
+
+def clear_titles(store: Store) -> bool:
+    """Of partly forgotten sessions, since a title sums up what was said. One with nothing left goes.
+
+    Returns whether there was a title to clear.
+    """
+    partly_forgotten = "session IN (SELECT value FROM tombstones WHERE kind = 'title')"
+    cleared = store.column(
+        f"UPDATE sessions SET title = NULL, title_rank = 0 WHERE title IS NOT NULL AND {partly_forgotten} RETURNING id"
+    )
+    store.run(
+        f"""DELETE FROM sessions WHERE {partly_forgotten}
+        AND NOT EXISTS (SELECT 1 FROM holdings WHERE session_id = sessions.id)
+        AND NOT EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)"""
+    )
+    return bool(cleared)
+
+
+def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
+    copies = store.db.execute(
+        f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {_IN}",
+        (listed(doomed.messages),),
+    )
+    return [
+        *(Tombstone(tombstones.MOMENT, tombstones.moment_hash(*copy)) for copy in copies),
+        *(Tombstone(tombstones.MESSAGE, key) for key in doomed.messages),
+        *(Tombstone(tombstones.NOTE, key) for key in doomed.notes),
+    ]
+
+
+def _remove_sessions(store: Store, sessions: list[str]) -> None:
+    """What they only copied first goes back to a session that stays."""
+    names = (listed(sessions),)
+    ids = store.column(f"SELECT id FROM sessions WHERE session {_IN}", names)
+    store.run(f"DELETE FROM holdings WHERE session_id {_IN}", (listed(ids),))
+    for session_id in ids:
+        ownership.settle(store, session_id)
+    store.run(f"DELETE FROM sessions WHERE session {_IN}", names)
+    # The cursors stay, or every run would read these files again.
+    store.run(f"UPDATE cursors SET state = json_remove(state, '$.cwd') WHERE session {_IN}", names)
