@@ -134,6 +134,7 @@ CREATE TABLE episodes (                 -- DERIVED: a stretch of one session on 
     title TEXT NOT NULL,
     opening TEXT NOT NULL,              -- the person's first words in it
     hurts INTEGER NOT NULL,             -- 1 if something may have gone wrong in it, or was fixed
+    refers_back INTEGER NOT NULL,       -- 1 if the person speaks of its trouble as one met before
     words TEXT NOT NULL,                -- JSON: how much each word says about its subject
     linked INTEGER NOT NULL DEFAULT 0,  -- 1 once it has been compared with other episodes
     item_id INTEGER REFERENCES recurring_items ON DELETE SET NULL,

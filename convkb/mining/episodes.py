@@ -17,7 +17,7 @@ from convkb.text.words import content_words
 _MOST_TURNS = 30
 _WORDS_KEPT = 48
 # The first reply counts most: people describe one trouble in ever new words, and the assistant names it the same way.
-# On the stories in fixtures/ that raised the average precision of pairs from 0.82 to 0.93.
+# On the stories in fixtures/ that counted for more than any other weight.
 _TITLE, _FIRST_TURN, _FIRST_REPLY, _LATER_TURN, _LATER_REPLY = 0.5, 1.0, 2.0, 0.6, 0.7
 _SATURATED, _FIRST_REPLY_READ, _REPLIES_READ = 6, 200, 4
 
@@ -62,8 +62,9 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
     }
     telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
     first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
+    refers_back = hurts and any(turn.shows("known") for turn in spoken[:3])
     title = session_title or one_line(telling.own_text, 30)
-    return NewEpisode(first.key, first.sent_at, last.sent_at, title, first.text[:200], hurts, words)
+    return NewEpisode(first.key, first.sent_at, last.sent_at, title, first.text[:200], hurts, refers_back, words)
 
 
 @lru_cache(maxsize=1 << 16)

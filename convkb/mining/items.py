@@ -120,7 +120,11 @@ def _describe(item_id: int, group: list[Occurrence], said: list[Verdict]) -> tup
     kind = next(
         (v.value for v in reversed(said) if v.verdict == "kind"), "intent" if opens_alike and kind == "topic" else kind
     )
-    sessions, last = _session_count(counted), counted[-1]
+    sessions = _session_count(counted)
+    # A faint complaint after a fix is not yet a comeback.
+    last = (
+        next((o for o in reversed(counted) if o.hurts or o.is_settled), counted[-1]) if kind == "pain" else counted[-1]
+    )
     evidence = sum(o.strength(*(HURTING if kind == "pain" else (kind,))) or 0.5 for o in counted) / len(counted)
     item = Item(
         item_id,

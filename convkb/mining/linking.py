@@ -21,13 +21,15 @@ from convkb.text.tokens import any_word, word_tokens
 if TYPE_CHECKING:
     from convkb.mining.meanings import Meanings
 
-# On the tuning stories (docs/quality.md), 0.15 to 0.165 find most planted pains; below that, pains run together.
-_ALIKE = 0.155
+# On the tuning stories (docs/quality.md), 0.16 to 0.18 find most planted pains; below that, pains run together.
+_ALIKE = 0.17
 _WORTH_TRYING = 0.8
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.4, 1.35, 1.35
+# 那个毛病 and 上回 say that there is an earlier episode to find. They lower the bar, and link nothing by themselves.
+_WHEN_MET_BEFORE = 1.3
 _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
-_MEANING, _NEUTRAL_COSINE = 0.4, 0.47
+_MEANING, _NEUTRAL_COSINE = 0.45, 0.47
 _REMEMBERED = 2500
 
 
@@ -123,6 +125,7 @@ class Linker:
             alike = likeness(self._subjects[one], self._subjects[other])
             if self._meanings and (cosine := self._meanings.cosine(one, other)) is not None:
                 alike += _MEANING * (cosine - _NEUTRAL_COSINE)
+            alike *= _WHEN_MET_BEFORE if pool[max(one, other)].refers_back else 1
             return alike / needed / by_pain[pool[one].hurts + pool[other].hurts]
 
         groups: defaultdict[int, list[int]] = defaultdict(list)

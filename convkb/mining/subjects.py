@@ -9,7 +9,7 @@ from convkb.text import lexicon
 
 # Characters catch what words miss: 印不出 and 速印机, 掉盘 and 硬盘. Chosen with the weights in `episodes`.
 _SHARE_OF_CHARACTERS = 0.4
-_SAME_PROJECT = 0.055
+_SAME_PROJECT = 0.045
 # In a short history a word in four episodes is not common: it is what recurs.
 _NOT_YET_COMMON, _EPISODES_ASSUMED = 4, 20
 

@@ -17,6 +17,7 @@ class NewEpisode(NamedTuple):
     title: str
     opening: str
     hurts: bool
+    refers_back: bool
     words: dict[str, float]
 
 
@@ -35,6 +36,7 @@ class Episode(NamedTuple):
     item_id: int | None
     counted: bool
     hurts: bool
+    refers_back: bool
 
     def words(self) -> dict[str, float]:
         words: dict[str, float] = json.loads(self.words_json)
@@ -42,7 +44,7 @@ class Episode(NamedTuple):
 
 
 _SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
-    e.words, e.item_id, e.counted, e.hurts FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
+    e.words, e.item_id, e.counted, e.hurts, e.refers_back FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
 _IN = "IN (SELECT value FROM json_each(?))"
 _ORDER = "ORDER BY e.started_at, e.key"
 
@@ -91,8 +93,8 @@ def add(store: Store, session_id: int, episodes: list[NewEpisode]) -> None:
     # A message that changed owner may still open an episode of its former session.
     store.run_many("DELETE FROM episodes WHERE key = ?", ((episode.key,) for episode in episodes))
     store.run_many(
-        """INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, hurts, words)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+        """INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, hurts, refers_back, words)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             (session_id, *episode[:-1], json.dumps(episode.words, ensure_ascii=False, separators=(",", ":")))
             for episode in episodes
