@@ -201,7 +201,7 @@ def _empty(
 ) -> Report:
     last = messages.last_turn_before(store, period.stamps[0]) or messages.last_turn_before(store, "~")
     day = local(last.sent_at, period.start.tzinfo).date() if last else None
-    remark = tr("（不限于 --proj 的文件夹）", " (not only in the folder of --proj)") if only and day else ""
+    remark = tr("不限文件夹的话，", "In any folder: ") if only and day else ""
     hint = (
         tr(
             f"最近有对话的一天是 {day}：convkb report {day}",
@@ -212,7 +212,7 @@ def _empty(
             "库里还没有对话，运行 convkb ingest 看看原因。", "No conversations are stored yet; convkb ingest says why."
         )
     )
-    text = tr("范围内无对话，跳过写出。", "No conversations in this period; nothing written.") + f"\n{hint}{remark}"
+    text = tr("范围内无对话，跳过写出。", "No conversations in this period; nothing written.") + f"\n{remark}{hint}"
     facts: dict[str, object] = {
         "sessions": [],
         "insights": [],
