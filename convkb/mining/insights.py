@@ -30,6 +30,8 @@ def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
         kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
     readings |= {"pain": troubles.pain(turn), "resolved": troubles.fix(turn), "decision": _decision(turn)}
+    if turn.evidence.of("blocked") >= KNOWLEDGE and turn.is_order and turn.shows("shift"):
+        readings["blocked"] = Reading(0.49)  # 先不管了，帮我… moves on, and what follows is not what is blocked
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
         readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
     return [

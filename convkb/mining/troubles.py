@@ -42,6 +42,8 @@ def pain(turn: Turn) -> Reading:
         reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
     if confidence >= KNOWLEDGE and turn.replies and not reasons:
         confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
+    if confidence < 0.75 and turn.evidence.of("decision") >= 0.8:
+        confidence = min(confidence, 0.49)  # the reason for a decision
     return Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
 
 

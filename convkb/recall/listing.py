@@ -41,28 +41,32 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         return found if allowed is None else [finding for finding in found if not allowed.isdisjoint(finding.sessions)]
 
     recent = period or Period.last_days(RECENT_DAYS, env.now)
-    when = period.label if period else tr(f"最近 {RECENT_DAYS} 天", f"Last {RECENT_DAYS} days")
+    when = _opening(period) or tr(f"最近 {RECENT_DAYS} 天", f"Last {RECENT_DAYS} days")
     if want in ("did", "fact", "status") or (want == "often" and re.search("[聊问]|talk|chat", question.rest)):
         found = narrowed(_sessions(store, period or Period.last_days(7, env.now)))
-        when = period.label if period else tr("最近 7 天", "Last 7 days")
-        return tr(f"{when} 有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
+        when = _opening(period) or tr("最近 7 天", "Last 7 days")
+        return tr(f"{when}有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
     if want in KINDS_WANTED:
         found = narrowed(_statements(store, env, want, period))
         return _counted(want, len(found), period), found
     found = narrowed(_problems(store, env, want, recent))
     if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
         found += narrowed(_statements(store, env, "todos", period))
-        return tr(f"{when} 还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
+        return tr(f"{when}还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
     still_open = sum(problem.status == "open" for problem in found)
     all_solved = "都已解决" if len(found) > 1 else "已经解决"
     conclusion = tr(
-        f"{when} 遇到 {len(found)} 个问题，{f'{still_open} 个还没解决' if still_open else all_solved}。",
+        f"{when}遇到 {len(found)} 个问题，{f'{still_open} 个还没解决' if still_open else all_solved}。",
         f"{when}: {len(found)} problems, {still_open or 'none'} still open.",
     )
     if found and len(found[0].sessions) > 1:
         title = one_line(found[0].title, 30)
         conclusion += tr(f"最磨人的是“{title}”。", f" The one that kept coming back: “{title}”.")
     return conclusion, found
+
+
+def _opening(period: Period | None) -> str:
+    return tr(f"{period.label} ", period.label) if period else ""
 
 
 def _problems(store: Store, env: Environment, want: str, period: Period) -> list[Finding]:

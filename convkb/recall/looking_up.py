@@ -98,7 +98,9 @@ class _Lookup:
             said = [turn for turn in messages.before(self.store, said[0], _REPLIES) if turn.is_own][-1:] + said
         quotes = [Quote.of_message(message, self._place_in(message.text)) for message in said]
         remark = f"{call.name}: {one_line(call.searchable, 80)}" if call else session.project or ""
-        return Finding(said[0].key, "session", session.title, None, [session.session], quotes, remark)
+        episode = episodes.holding(self.store, said[0].key)
+        title = episode.title if episode and episode.started_at > session.started_at else session.title
+        return Finding(said[0].key, "session", title, None, [session.session], quotes, remark)
 
     def _covers(self, match: Match) -> bool:
         """Whether a session has enough of what is distinctive in the question to be about it."""

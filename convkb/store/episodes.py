@@ -44,7 +44,8 @@ class Episode(NamedTuple):
 
 
 _SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
-    e.words, e.item_id, e.counted, e.hurts, e.refers_back FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
+    e.words, e.item_id, e.counted, e.hurts, e.refers_back
+    FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
 _IN = "IN (SELECT value FROM json_each(?))"
 _ORDER = "ORDER BY e.started_at, e.key"
 

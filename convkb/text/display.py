@@ -33,5 +33,5 @@ def without_markup(text: str) -> str:
     """For a one-line quote: no Markdown signs, and none of the tags that an app puts round a paste."""
     if not any(sign in text for sign in ("#", "*", "`", "|", "_quote>")):
         return text
-    signs = r"@long-text:\"[^\"\n]{0,200}\"|</?(?:long_text|selection)_quote>|^#{1,6} |\*\*|```\w*|^[ |:-]{5,}$"
+    signs = r"@long-text:\"[^\"\n]{0,200}\"|</?(?:long_text|selection)_quote>|^#{1,6} |\*\*|```\w*|^\|[ |:-]+$"
     return re.sub(signs, "", text[:2000], flags=re.MULTILINE)

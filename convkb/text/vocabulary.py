@@ -32,7 +32,7 @@ def weight(word: str) -> float:
     if len(word) == 1:
         return 0.35 * rarity if tag in "nv" and word not in _FUNCTION_CHARACTERS else 0.0
     is_a_quantity = 2 * sum(character in _NUMERALS for character in word) >= len(word) or _TIMES.issuperset(word)
-    is_mistagged = not is_a_quantity and (tag == "t" or (tag in "mdfq" and rarity > 0.8))
+    is_mistagged = not is_a_quantity and (tag in "tm" or (tag in "dfq" and rarity > 0.8))
     by_tag = _BY_PART_OF_SPEECH.get(tag, _MISTAGGED if is_mistagged else 0.0)
     return by_tag * (0.25 + 0.75 * rarity) * (1 if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.5)
 
