@@ -15,7 +15,7 @@ from convkb.store.connection import Store
 
 MINING_VERSION = 1
 """Raise it when rules, model or index change: every store is then mined again."""
-READING, MINING, EMBEDDING = "reading", "mining", "embedding"
+READING, MINING = "reading", "mining"
 
 
 class Plan(NamedTuple):

@@ -57,7 +57,6 @@ class Speech(NamedTuple):
     """The folded turn with all that is not the person's own blanked out, so places still match the original."""
     error: tuple[int, int] | None = None
     """Where a pasted error stands."""
-    has_paste: bool = False
 
 
 def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
@@ -73,7 +72,7 @@ def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
     error = _ERROR.search(searched)
     if error and error[0].startswith("traceback"):
         error = _ERROR.search(searched, error.end()) or error  # its last line says what went wrong
-    return Speech(own, _line_at(text, error.start()) if error else None, own != folded)
+    return Speech(own, _line_at(text, error.start()) if error else None)
 
 
 def runs_convkb(folded: str) -> bool:

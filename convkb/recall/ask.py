@@ -8,7 +8,7 @@ from convkb.language import tr
 from convkb.recall.answer import Answer, Finding
 from convkb.recall.coverage import stored_dates
 from convkb.recall.question import Question, understand
-from convkb.store import entities, sessions
+from convkb.store import entities, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
 from convkb.text import keys
@@ -20,10 +20,10 @@ _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|�
 
 def ask(store: Store, env: Environment, text: str, project: str | None = None) -> Answer:
     question = understand(text, env.now)
-    if project is None and question.want != "fact" and question.has_subject:
+    if project is None and question.want != "fact" and _has_subject(store, question):
         question, project = _without_project(store, question, env.now)
     related: list[Finding] = []
-    if question.has_subject or (question.want == "fact" and question.terms and not question.period):
+    if _has_subject(store, question) or (question.want == "fact" and question.terms and not question.period):
         conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
         if not items:
             from convkb.recall.looking_up import looked_up
@@ -42,6 +42,12 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     return Answer(text, question.period, conclusion, items[:_LONGEST_LIST], related, max(0, len(items) - _LONGEST_LIST))
 
 
+def _has_subject(store: Store, question: Question) -> bool:
+    """Two characters that the dictionary lacks, such as 年会, are a subject if the person has used them together."""
+    guessed = (term for term in question.terms if term.is_guessed)
+    return question.has_subject or any(search_index.latest(store, term.query, Scope(), 1) for term in guessed)
+
+
 def _without_project(store: Store, question: Question, now: datetime) -> tuple[Question, str | None]:
     """经营周报里定了什么 and 律所项目有啥问题 ask for what the question says, narrowed to a project."""
     called = re.search(r"(\w{2,20}?) ?(?:那个|这个)?(?:项目|project)", question.rest)
@@ -55,7 +61,7 @@ def _without_project(store: Store, question: Question, now: datetime) -> tuple[Q
         )
         narrowed = understand(without, now)._replace(text=question.text)
         # A project called 周报 is not meant by every question about 周报.
-        if called or (len(said) > 3 and not narrowed.has_subject) or f"{said}里" in question.rest:
+        if called or (len(said) > 3 and not _has_subject(store, narrowed)) or f"{said}里" in question.rest:
             return narrowed, name
     return question, None
 

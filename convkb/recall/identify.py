@@ -1,5 +1,6 @@
 """What an id that convkb printed stands for."""
 
+from convkb import ids
 from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.store import entities, episodes, insights, messages, notes, recurring_items, sessions
@@ -23,7 +24,7 @@ class Unknown(ConvkbError):
 
 def identify(store: Store, written: str) -> Thing:
     """By a whole id, an unambiguous beginning of one, or an entity's name."""
-    written = written.strip().strip("[]()")
+    written = ids.bare(written)
     if session := sessions.named(store, written):
         return session
     found: list[Thing] = []

@@ -85,7 +85,7 @@ class Question(NamedTuple):
 
     @property
     def has_subject(self) -> bool:
-        return any(term.distinctness >= 0.25 for term in self.terms)
+        return any(term.distinctness >= 0.25 and not term.is_guessed for term in self.terms)
 
 
 def understand(text: str, now: datetime) -> Question:

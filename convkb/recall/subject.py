@@ -138,7 +138,9 @@ def _latin_terms(word: str) -> list[Term]:
 
 def _chinese_terms(run: str) -> list[Term]:
     words, stretches = lexicon.cut_short(run), [""]
-    halves = (one + other for one, other in pairwise(words) if vocabulary.can_join(one) and vocabulary.can_join(other))
+    halves = (
+        one + other for one, other in pairwise(words) if len(one + other) == 2 and _PARTICLES.isdisjoint(one + other)
+    )
     terms = [Term(word, phrase(word), 0.7, 0.5, True) for word in halves]
     for word in words:
         weight = vocabulary.weight(word)
