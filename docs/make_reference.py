@@ -64,7 +64,8 @@ Remove-Item Env:_CONVKB_COMPLETE
 
 def commands(command: click.Command = main, parent: click.Context | None = None) -> Iterator[click.Context]:
     """A command and all below it, each in the context that knows its full name."""
-    context = click.Context(command, parent, command.name)
+    # With the real settings, since click keeps the first help option that it makes for a command.
+    context = click.Context(command, parent, command.name, **command.context_settings)
     yield context
     if isinstance(command, click.Group):
         for name in command.list_commands(context):

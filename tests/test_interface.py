@@ -75,7 +75,7 @@ CALLS = {
         "context --for 发票清单打开又是乱码",
     ],
     "upkeep": [
-        "setup --only workbuddy",
+        "setup --app workbuddy",
         "cycle",
         "cycle --if-due",
         "schedule --for cron",
