@@ -17,7 +17,7 @@ from convkb.text.fold import fold
 
 SUSPECTED = 0.42
 """A complaint this faint counts once other sessions on the same subject clearly hurt."""
-_NEARLY = 0.5
+NEARLY = 0.5
 _GROUPS_AT_ONCE = 200
 
 
@@ -33,7 +33,7 @@ class Occurrence(NamedTuple):
     @property
     def hurts(self) -> bool:
         """One clear complaint, or two faint ones."""
-        faint = [i for i in self.insights if i.kind in HURTING and i.confidence >= _NEARLY]
+        faint = [i for i in self.insights if i.kind in HURTING and i.confidence >= NEARLY]
         return self.strength(*HURTING) >= KNOWLEDGE or len({i.message_id for i in faint}) > 1
 
     @property

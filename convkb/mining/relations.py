@@ -138,7 +138,9 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
     is_reordered = any(len(word) == 2 and word[0] in _DEEDS and word[::-1] in said for word in wanted)
-    return is_reordered or (shared >= 0.3 and share >= 0.2 and bool(is_the_deed))
+    return is_reordered or (
+        shared >= 0.3 and share >= 0.2 and bool(is_the_deed or (shared >= 1.5 and "看" not in said))
+    )
 
 
 def _replaces(new: Insight, old: Insight) -> float:

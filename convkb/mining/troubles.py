@@ -1,12 +1,15 @@
 """Following a trouble through a conversation: where it begins, whether it goes on, and what ends it."""
 
+import re
 from typing import NamedTuple
 
 from convkb.language import tr
-from convkb.mining.items import SUSPECTED
+from convkb.mining.cues import Hit
+from convkb.mining.items import NEARLY, SUSPECTED
 from convkb.mining.turns import Turn
 from convkb.store.insights import KNOWLEDGE
 from convkb.text import similarity, vocabulary
+from convkb.text.fold import fold
 from convkb.text.times import days_between
 from convkb.text.words import content_words
 
@@ -70,7 +73,7 @@ def is_relieved(turn: Turn) -> bool:
     """Whether it says that the trouble before it is over."""
     fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")] if turn.earlier else []
     began = complaint_before(turn) if fixes else None
-    if began is None or hurts_after_fix(turn):
+    if began is None or hurts_after_fix(turn) or _answers_another_question(turn, fixes):
         return False
     # 招聘的事搞定了 does not mend the printer. Straight after advice, though, any words may describe the result.
     if turn.earlier[0] is began or complains(turn.earlier[0]):
@@ -79,11 +82,20 @@ def is_relieved(turn: Turn) -> bool:
     return not names_something(named) or shares_a_subject(named, _words_since(began, turn))
 
 
+def _answers_another_question(turn: Turn, fixes: list[Hit]) -> bool:
+    """申请通过了吗？ 通过了 is a step in looking for the cause."""
+    asked = fold(turn.prompt.text[-60:]) if turn.prompt else ""
+    echoed = all(f"{turn.own[hit.start : hit.end].strip(' ,')}吗" in asked for hit in fixes)
+    return echoed and not re.search("好了|解决|正常|可以了|行了|恢复", asked)
+
+
 def complains(turn: Turn) -> bool:
     confidence = turn.evidence.of("pain")
     if turn.evidence.of("resolved") >= KNOWLEDGE > confidence:
         return False
-    return confidence >= KNOWLEDGE or (turn.is_diagnosed and (confidence >= KEPT or not turn.is_order))
+    return confidence >= (KNOWLEDGE if turn.is_order else NEARLY) or (
+        turn.is_diagnosed and (confidence >= KEPT or not turn.is_order)
+    )
 
 
 def complaint_before(turn: Turn) -> Turn | None:

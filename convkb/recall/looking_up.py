@@ -22,6 +22,8 @@ from convkb.text.fold import fold
 ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
 _CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
 _REPLIES = 30
+# What is counted need not be a problem: 第一次提到年会是哪天.
+_COUNTED = 0.8
 _NEAR_THE_BEST = 0.87
 _SAME_IN_MEANING = 0.72
 _COVERED = 0.38
@@ -69,6 +71,8 @@ class _Lookup:
             return found
         near = [match for match in matches if match.score >= _NEAR_THE_BEST * matches[0].score]
         is_a_list = question.want in ("often", "did")
+        if question.want == "often" and (on_the_subject := self._grouped_with(matches)):
+            return [self.passage(match) for match in on_the_subject]
         best = strong if is_a_list else near[:_MOST_ITEMS]
         return self._with_updates([match for match in best if match is matches[0] or self._covers(match)])
 
@@ -131,12 +135,24 @@ class _Lookup:
                 )
                 votes[problem.id] = votes.get(problem.id, 0) + match.score * (0.3 if problem.id in votes else 1)
         ranked = sorted(votes, key=lambda id_: -votes[id_])
-        if not ranked or votes[ranked[0]] < 0.6 * strong[0].score:
+        needed = _COUNTED if self.question.want == "often" else 0.6
+        if not ranked or not any(
+            m.score >= needed * strong[0].score and self._is_in(m, found[ranked[0]]) for m in strong
+        ):
             return []
         if self.question.want in ("stuck", "open"):
             wanted = [found[id_] for id_ in ranked if votes[id_] >= 0.6 * votes[ranked[0]]]
             return [self._within_period(problem) for problem in wanted]
         return [self._within_period(found[ranked[0]])]
+
+    def _grouped_with(self, matches: list[Match]) -> list[Match]:
+        """Those on the same subject as the best, if mining has found one."""
+        subject_of = {e.session_id: e.item_id for e in episodes.of_sessions(self.store, self.session_of) if e.item_id}
+        subject = subject_of.get(matches[0].session_id)
+        return [match for match in matches if subject and subject_of.get(match.session_id) == subject]
+
+    def _is_in(self, match: Match, problem: Finding) -> bool:
+        return self.session_of[match.session_id].session in problem.sessions
 
     def _within_period(self, problem: Finding) -> Finding:
         period = self.question.period

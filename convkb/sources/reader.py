@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -122,7 +123,7 @@ class Reader:
             # Some models number their calls anew in every turn (call_0).
             key = make_key(CALL, self.family, identifier, self.state.get("last") or self.state["session"], called_at)
             self.remember("open_calls", identifier, key)
-        self.calls.append(Call(key, self.state.get("last"), called_at, _short(text_of(name)), _short(target)))
+        self.calls.append(Call(key, self.state.get("last"), called_at, _name(text_of(name)[:_SHORT_FIELD]), _short(target)))
 
     def outcome(self, call_id: Any, error: str | None) -> None:
         if error is not None:
@@ -191,6 +192,11 @@ def valid(text: str) -> str:
 def title_of(text: Any, rank: int) -> Title | None:
     cleaned = _short(text_of(text).strip())
     return Title(cleaned, int(rank)) if cleaned else None
+
+
+@lru_cache(maxsize=512)
+def _name(text: str) -> str:
+    return _short(text)
 
 
 def _short(text: str) -> str:

@@ -30,7 +30,7 @@ def purge(store: Store, patience: float = 0.2) -> bool:
 
 
 def prepare_for_bulk_writes(store: Store) -> None:
-    store.run("PRAGMA cache_size = -48000")
+    store.run("PRAGMA cache_size = -32000")
     store.run("PRAGMA wal_autocheckpoint = 8000")
 
 

@@ -1,9 +1,8 @@
-"""Cutting text into words, with jieba's Rust port. Loading it takes 0.1 s, so `ask` and `search` do without."""
+"""Cutting text into words, with jieba's Rust port."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain, compress, pairwise
-
-import rjieba
 
 from convkb.text import lexicon, synonyms, vocabulary
 from convkb.text.fold import fold, is_han
@@ -11,7 +10,7 @@ from convkb.text.fold import fold, is_han
 
 def cut(text: str, user_dictionary: str = "") -> list[str]:
     """`user_dictionary` is in jieba's format: a word a line, optionally with a frequency and a tag."""
-    return _cutter(user_dictionary).cut(text) if user_dictionary else rjieba.cut(text)
+    return _cutter(user_dictionary)(text)
 
 
 def content_words(text: str, user_dictionary: str = "") -> list[str]:
@@ -35,8 +34,12 @@ def _meanings(word: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1)
-def _cutter(user_dictionary: str) -> rjieba.Jieba:
+def _cutter(user_dictionary: str) -> Callable[[str], list[str]]:
+    import rjieba  # 0.1 s and 60 MB, which the process that only writes a large ingest can do without
+
+    if not user_dictionary:
+        return rjieba.cut
     cutter = rjieba.Jieba()
     for word, *rest in filter(None, map(str.split, fold(user_dictionary).splitlines())):
         cutter.add_word(word, int(rest[0]) if rest and rest[0].isdecimal() and len(rest[0]) < 10 else None, None)
-    return cutter
+    return cutter.cut
