@@ -8,8 +8,8 @@ from typing import NamedTuple
 from convkb.text import lexicon
 
 # Characters catch what words miss: 印不出 and 速印机, 掉盘 and 硬盘. Chosen with the weights in `episodes`.
-_SHARE_OF_CHARACTERS = 0.4
-_SAME_PROJECT = 0.045
+_SHARE_OF_CHARACTERS = 0.46
+_SAME_PROJECT = 0.048
 # In a short history a word in four episodes is not common: it is what recurs.
 _NOT_YET_COMMON, _EPISODES_ASSUMED = 4, 20
 
