@@ -1,14 +1,19 @@
 """What could go into the context pack: each section's lines, best first."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.language import tr
+from convkb.memory.wording import line_in, without_opener
 from convkb.mining import sayings, strategies
 from convkb.mining.kinds import RULES
 from convkb.mining.profile import CONFIDENT, profile
+from convkb.mining.rules import Rules
+from convkb.mining.strategy_wording import looks_ahead
+from convkb.mining.traits import Trait
 from convkb.recall import plans, problems, statements
 from convkb.store import insights, notes, promotions
 from convkb.store.connection import Store
@@ -20,6 +25,8 @@ from convkb.text.times import Period, local
 
 _PAIN_DAYS, _TODO_DAYS, _THREAD_DAYS, _NEXT_STEP_DAYS, _DECISION_DAYS = 14, 60, 30, 3, 30
 _INSIGHTS_READ = 300
+_INWARD = ("lesson", "reflection", "emotion", "growth")
+_TALLY = re.compile(r" ?[（(][^（(]*\d[^（(]*[）)]$")
 # Half a rule can mean the opposite of the whole, so a long one is rather left out.
 _NEVER_CUT, _WHOLE = ("rules", "strategies", "plans"), 400
 
@@ -56,7 +63,6 @@ def sections(store: Store, env: Environment, length: int) -> list[Section]:
     rules = list(_rules(store, env, told))
     traits = [t for t in profile(store, env) if t.confidence >= CONFIDENT and t.id not in told]
     traits.sort(key=lambda trait: trait.aspect not in ("observed", "preference", "speaking"))
-    about = {"interest": tr("常聊：", "Often: ")}
     offered = (
         ("rules", tr("定下的规矩", "Rules"), rules),
         ("strategies", tr("反复纠正过的做法", "Strategies"), [Line(None, s.text) for s in active]),
@@ -65,7 +71,7 @@ def sections(store: Store, env: Environment, length: int) -> list[Section]:
         ("threads", tr("想接着聊的", "Threads to pick up"), list(_threads(store, env))),
         ("decisions", tr("最近的决定", "Recent decisions"), list(_decisions(store, env, told))),
         ("plans", tr("进行中的计划", "Plans"), [Line(None, line) for line in plans.context_lines(store, env)]),
-        ("profile", tr("关于用户", "About the user"), [Line(None, about.get(t.aspect, "") + t.text) for t in traits]),
+        ("profile", tr("关于用户", "About the user"), [Line(None, _about(trait)) for trait in traits]),
     )
     return [
         Section(
@@ -73,6 +79,13 @@ def sections(store: Store, env: Environment, length: int) -> list[Section]:
         )
         for name, heading, lines in offered
     ]
+
+
+def _about(trait: Trait) -> str:
+    if trait.aspect == "interest":
+        return tr("常聊：", "Often: ") + trait.text
+    # How a habit was counted is for its owner to check; an assistant has no use for it.
+    return without_opener(trait.text) if trait.id else _TALLY.sub("", trait.text)
 
 
 def _shown(line: Line, length: int) -> str:
@@ -96,17 +109,25 @@ def _rules(store: Store, env: Environment, told: set[str]) -> Iterator[Line]:
     standing = (
         i
         for i in wishes
-        if i.has("standing")
+        if (i.has("standing") and (i.kind != "decision" or looks_ahead(i.quote)))
         or (i.kind != "decision" and i.origin == "person")
         or (i.kind == "remember" and i.message not in passing)
     )
+    cues = Rules.of(env).cues
     for latest in _untold(store, standing, told):
+        line = None if latest.origin == "person" else line_in(latest.quote, cues)
         where = tr(f"只限 {latest.project}", f"only in {latest.project}")
-        yield Line(None, _words_of(latest), where if latest.project and latest.has("project") else "")
+        yield Line(None, line or _words_of(latest), where if latest.project and latest.has("project") else "")
 
 
 def _decisions(store: Store, env: Environment, told: set[str]) -> Iterator[Line]:
     found = insights.within(store, Period.last_days(_DECISION_DAYS, env.now), ["decision"], latest=_INSIGHTS_READ)
+    beside = insights.of_messages(store, (decision.message_id for decision in found if decision.message_id))
+    inward = {
+        (i.message, i.quote): i.confidence for i in sorted(beside, key=lambda i: i.confidence) if i.kind in _INWARD
+    }
+    # 不是孩子笨，是我太急 is worded like a choice, but is a thought about oneself.
+    found = [i for i in found if i.confidence > inward.get((i.message, i.quote), 0)]
     for latest in _untold(store, found, told):
         remark = tr("，", ", ").join(filter(None, (latest.project, day_label(env, latest.said_at))))
         yield Line(None, _words_of(latest), remark)
@@ -126,7 +147,8 @@ def _pains(store: Store, env: Environment) -> Iterator[Line]:
     for problem in problems.in_period(store, Period.last_days(_PAIN_DAYS, env.now), env.zone):
         if problem.status == "open":
             latest = problem.quotes[-1]
-            text = latest.text if problem.title in latest.text else f"{problem.title}{tr('：', ': ')}{latest.text}"
+            said = without_opener(latest.text)
+            text = said if problem.title in latest.text else f"{problem.title}{tr('：', ': ')}{said}"
             yield Line(problem.id, text, problem.remark or day_label(env, latest.sent_at))
 
 
@@ -158,4 +180,4 @@ def _is_fit(insight: Insight) -> bool:
 
 def _words_of(insight: Insight) -> str:
     subject = tr("（说的是：{}）", " (about: {})").format(insight.subject) if insight.subject else ""
-    return insight.quote + subject
+    return without_opener(insight.quote) + subject

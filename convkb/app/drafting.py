@@ -66,8 +66,18 @@ def _text(env: Environment, name: str, routine: Routine) -> str:
     # A JSON string is a YAML string too. Angle brackets are refused in a description.
     quoted = json.dumps(re.sub(r"[<>]", " ", description), ensure_ascii=False)
     titled = routine._replace(item=routine.item._replace(title=_title(routine)))
-    text = render(env, "skill.md.j2", name=name, description=quoted, routine=titled, code=_code)
+    text = render(env, "skill.md.j2", name=name, description=quoted, routine=titled, code=_code, doing=_doing)
     return skills.sealed(text, routine.item.key)
+
+
+def _doing(tool: str) -> str:
+    verbs = {
+        "read": tr("读取", "Read"),
+        "write": tr("写出", "Write"),
+        "edit": tr("修改", "Edit"),
+        "bash": tr("运行", "Run"),
+    }
+    return verbs.get(tool.lower()) or tr("使用 {}", "Use {}").format(tool)
 
 
 def _code(text: str) -> str:

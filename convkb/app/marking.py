@@ -8,7 +8,7 @@ from convkb.ids import bare
 from convkb.language import tr
 from convkb.memory import proposals
 from convkb.mining import items, strategies
-from convkb.mining.kinds import kind_named
+from convkb.mining.kinds import RULES, kind_named
 from convkb.mining.rules import Rules, known_kind
 from convkb.recall.identify import Thing, identify
 from convkb.store import episodes, insight_updates, insights, recurring_items, sessions, verdicts
@@ -21,9 +21,10 @@ from convkb.store.recurring_items import Item
 from convkb.store.sessions import Session
 from convkb.store.verdicts import Verdict
 from convkb.text import keys
-from convkb.text.times import stamp
+from convkb.text.times import Period, local, stamp
 
 VERDICTS = ("accept", "dismiss", "done", "reopen", "kind", "same", "split")
+IN_CHINESE = dict(zip(("认可", "忽略", "完成", "重开", "改类型", "合并", "拆开"), VERDICTS, strict=True))
 _ITEM_KINDS = ("pain", "need", "intent", "topic")
 
 
@@ -40,10 +41,7 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
                 "kind takes the new kind and same takes another id; the other verdicts take nothing.",
             )
         )
-    name = bare(written).lower()
-    if re.fullmatch(f"[{proposals.PROPOSAL}{strategies.LETTER}][0-9a-f]{{4,}}", name) and not sessions.named(
-        store, written
-    ):
+    if name := proposal_or_strategy(store, written):
         return (proposals.judge if name[0] == proposals.PROPOSAL else strategies.judge)(store, env, name, verdict)
     with store.transaction():
         thing = _markable(store, identify(store, written), verdict)
@@ -59,6 +57,13 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
         insight_updates.settle(store, (entry.target for entry in decided))
         items.refresh(store)
     return decided[0]
+
+
+def proposal_or_strategy(store: Store, written: str) -> str | None:
+    """The id, if it is one of these two, which `identify` does not know."""
+    name = bare(written).lower()
+    is_one = re.fullmatch(f"[{proposals.PROPOSAL}{strategies.LETTER}][0-9a-f]{{4,}}", name)
+    return name if is_one and not sessions.named(store, written) else None
 
 
 def _markable(store: Store, thing: Thing, verdict: str) -> Thing:
@@ -91,12 +96,24 @@ def _targets(store: Store, env: Environment, thing: Thing, verdict: str, value: 
         return [_split(store, thing)]
     if isinstance(thing, Insight):
         # What was said several times is one thing to the person.
-        return [(key, "") for key in dict.fromkeys([thing.key, *(i.key for i in insights.occurrences(store, thing))])]
+        said = [thing, *insights.occurrences(store, thing)]
+        twins = [twin for insight in said for twin in _twins(store, env, insight, verdict)]
+        return [(key, "") for key in dict.fromkeys(insight.key for insight in (*said, *twins))]
     if isinstance(thing, Item) or (isinstance(thing, Note) and verdict in ("dismiss", "accept")):
         return [(thing.key, "")]
     raise BadInput(
         tr("只能这样标记洞察或反复出现的事。", "Only an insight or a recurring item can be marked that way.")
     )
+
+
+def _twins(store: Store, env: Environment, rule: Insight, verdict: str) -> list[Insight]:
+    """One sentence can be a decision, a preference and a thing to remember. To the person it is one rule."""
+    if rule.kind not in RULES or not rule.message or verdict not in ("dismiss", "reopen"):
+        return []
+    day = local(rule.said_at, env.zone).date()
+    statuses = ("dismissed",) if verdict == "reopen" else ("open", "done", "superseded")
+    found = insights.within(store, Period.of_days(day, day, env.zone), RULES, 0, statuses)
+    return [i for i in found if i.message == rule.message and (i.quote in rule.quote or rule.quote in i.quote)]
 
 
 def _same(store: Store, thing: Thing, other: Thing) -> tuple[str, str]:

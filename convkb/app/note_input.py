@@ -1,13 +1,15 @@
 """A note as someone hands it in, before it is checked against the store."""
 
 import json
+import re
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.text.display import one_line, printable
+from convkb.text.periods import find_due
 from convkb.text.secrets import mask
 
 ORIGINS = ("person", "assistant", "model")
@@ -81,7 +83,7 @@ def cleaned(text: str) -> str:
     return mask(printable(text.encode(errors="replace").decode())).strip()
 
 
-def cleaned_details(note: NewNote) -> dict[str, Any]:
+def cleaned_details(note: NewNote, now: datetime) -> dict[str, Any]:
     try:
         is_small = len(json.dumps(dict(note.details or {}), ensure_ascii=False, allow_nan=False)) <= LONGEST_TEXT
     except (ValueError, TypeError, RecursionError):
@@ -90,7 +92,9 @@ def cleaned_details(note: NewNote) -> dict[str, Any]:
         raise BadInput(tr("details 太长，或含有无效的数字。", "details is too long or holds an invalid number."))
     details: dict[str, Any] = _cleaned_value(dict(note.details or {}))
     if "due" in details:
-        details["due"] = day_in(details["due"]).isoformat()
+        due = str(details["due"])
+        in_words = None if re.fullmatch(r"\d+-\d+-\d+", due) else find_due(due, now)
+        details["due"] = (in_words or day_in(due)).isoformat()
     confidence = details.get("confidence", 0)
     if type(confidence) not in (int, float) or not 0 <= confidence <= 1:
         raise BadInput(tr("confidence 应是 0 到 1 之间的数。", "confidence must be a number from 0 to 1."))

@@ -35,7 +35,7 @@ from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.times import stamp
 
-__all__ = ["NewNote", "add_notes", "is_known", "note_json"]
+__all__ = ["NewNote", "add_notes", "is_known", "listed_id", "note_json"]
 
 _CHINESE_NAMES = {
     "特点": "trait",
@@ -74,6 +74,11 @@ def is_known(note: Note) -> bool:
     return note.key.startswith(keys.INSIGHT)
 
 
+def listed_id(note: Note) -> str:
+    """The id under which `ask` and `insights` list it."""
+    return note.key if note.kind in OTHER_KINDS else noted.insight_key(note)
+
+
 def note_json(note: Note) -> dict[str, Any]:
     fields = {name: getattr(note, name) for name in ("kind", "origin", "text", "quote", "session", "about_at")}
     named = {"id": note.key, "message": note.message_key}
@@ -84,7 +89,7 @@ def _add(store: Store, env: Environment, rules: Rules, new: NewNote) -> Note:
     kind = _kind(new, rules)
     session = _session(store, new.session) if new.session else None
     message, quote = _citation(store, new, session)
-    text, details = cleaned(new.text) or quote or "", cleaned_details(new)
+    text, details = cleaned(new.text) or quote or "", cleaned_details(new, env.now)
     if not text:
         raise BadInput(tr("笔记是空的，请写上内容。", "The note is empty; give its text."))
     # A receipt is an image, so its words stand in no message.
@@ -119,10 +124,20 @@ def _kind(new: NewNote, rules: Rules) -> str:
     if new.origin not in ORIGINS:
         raise BadInput(tr("笔记的作者只能是：", "A note's author is one of: ") + ", ".join(ORIGINS))
     kind, allowed = kind_named(new.kind) or _CHINESE_NAMES.get(new.kind, new.kind), (*rules.kinds, *OTHER_KINDS)
-    if kind not in allowed:
-        shown = one_line(kind, 30)
+    if kind in allowed:
+        return kind
+    shown = one_line(kind, 30)
+    if new.origin != "person":
         raise BadInput(tr(f"没有 {shown} 这种类型，可选：", f"No kind {shown}; choose from: ") + ", ".join(allowed))
-    return kind
+    example = one_line(new.text or kind, 30)
+    raise BadInput(
+        tr(
+            f'没有 {shown} 这种类型。请先写类型，再写内容，如：convkb note 待办 "{example}"\n'
+            "常用的类型：待办、偏好、记住、重要决策、痛点、经验教训。其他的见 convkb note --help",
+            f'No kind {shown}. Give a kind, then the text, as in: convkb note todo "{example}"\n'
+            "Common kinds: todo, preference, remember, decision, pain, lesson. See convkb note --help for more.",
+        )
+    )
 
 
 def _session(store: Store, written: str) -> Session:

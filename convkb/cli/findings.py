@@ -9,8 +9,9 @@ from convkb.cli.output import styled
 from convkb.language import tr
 from convkb.mining.kinds import kind_label, status_label
 from convkb.recall.answer import Finding, Quote
-from convkb.text.display import one_line, when, without_markup
+from convkb.text.display import one_line, when
 from convkb.text.keys import short
+from convkb.views.quotes import as_prose
 
 
 def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int = 3) -> None:
@@ -40,7 +41,7 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
 
 def print_quote(quote: Quote, now: datetime, label: str = "") -> None:
     speaker = label or (tr("助手", "assistant") if quote.role == "assistant" else "")
-    words = tr("「{}」", " “{}”").format(one_line(without_markup(quote.text), 100))
+    words = tr("「{}」", " “{}”").format(one_line(as_prose(quote.text), 100))
     moment, name = styled(when(quote.sent_at, now), dim=True), styled(short(quote.message), dim=True)
     click.echo(f"   {moment} {speaker}{styled(words)} {name}")
 

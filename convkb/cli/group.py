@@ -48,6 +48,9 @@ class Convkb(Group):
         command: click.Command = import_module(f"convkb.cli.commands.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [*args[1:], "--help"] if args[:1] in (["help"], ["帮助"]) else args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():
             self.list_section(ctx, formatter, heading.said(), names)

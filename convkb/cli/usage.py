@@ -7,17 +7,37 @@ import click
 
 from convkb.language import tr
 
+_PERIOD_OPTIONS = ("--when", "--since", "--from", "--date", "--day", "--days", "--period")
+
 
 def describe(error: click.UsageError) -> str:
     if isinstance(error, click.exceptions.NoArgsIsHelpError):
         return error.format_message()
     path = error.ctx.command_path if error.ctx else "convkb"
-    return f"{tr(_in_chinese(error), error.format_message())}\n" + tr(f"用法见 {path} --help", f"See {path} --help")
+    complaint = _about_the_period(error, path) or tr(_in_chinese(error), error.format_message())
+    return f"{complaint}\n" + tr(f"用法见 {path} --help", f"See {path} --help")
+
+
+def _about_the_period(error: click.UsageError, path: str) -> str:
+    if not (isinstance(error, click.NoSuchOption) and error.option_name in _PERIOD_OPTIONS and error.ctx):
+        return ""
+    if error.ctx.command.name == "ask":
+        example = tr('"上周卡在哪"', '"where was I stuck last week"')
+    elif any(isinstance(param, click.Argument) and param.name == "when" for param in error.ctx.command.params):
+        example = tr("上周", "last week")
+    else:
+        return ""
+    return tr(
+        f"不用加 {error.option_name}，时间直接写就行，如：{path} {example}",
+        f"There is no {error.option_name}; write the period directly, as in: {path} {example}",
+    )
 
 
 def _in_chinese(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption):
-        return f"没有 {error.option_name} 这个选项。" + _perhaps(error.possibilities or ())
+        return f"没有 {error.option_name} 这个选项。" + _perhaps(
+            [o for o in error.possibilities or () if o != "--help"]
+        )
     if isinstance(error, click.BadOptionUsage):
         return f"{error.option_name} 的写法不对：少了值，或者多了值。"
     if isinstance(error, click.BadParameter) and error.param:

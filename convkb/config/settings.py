@@ -40,9 +40,13 @@ def unusable(path: Path, error: Exception) -> ConvkbError:
 def read_own(path: Path) -> str:
     """A file that the person edits, in whichever encoding Notepad saved it; empty if there is none."""
     try:
-        data = path.read_bytes()
+        return decoded(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return ""
+
+
+def decoded(data: bytes) -> str:
+    """Notepad and Windows PowerShell also write UTF-16 and the local code page."""
     try:
         return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:

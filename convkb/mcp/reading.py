@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from convkb.app import showing
 from convkb.app.context_pack import context_pack
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
@@ -15,8 +16,8 @@ from convkb.memory import proposals as proposing
 from convkb.mining.recurring import DEFAULT_DAYS, recurring_in
 from convkb.recall import ask as asking
 from convkb.recall import search as searching
-from convkb.recall import show as showing
 from convkb.recall.callbacks import callback
+from convkb.recall.show import Shown
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
 from convkb.text.display import one_line
@@ -105,7 +106,7 @@ def proposals(
     return {"ids": chosen, "diff": preview.diff, "warnings": preview.warnings, "token": preview.token}
 
 
-def _entries(shown: showing.Shown) -> Iterator[Mapping[str, object]]:
+def _entries(shown: Shown) -> Iterator[Mapping[str, object]]:
     for message in shown.messages:
         parts = parts_of(message.text)
         for number, part in enumerate(parts, 1):

@@ -11,6 +11,8 @@ from convkb.memory.wording import is_complaint, line_in
 from convkb.mining.cues import Cues
 from convkb.mining.kinds import RULES
 from convkb.mining.rules import Rules
+from convkb.mining.sayings import NOT_LASTING
+from convkb.mining.strategy_wording import is_for_now, looks_ahead, teaches
 from convkb.store import insights
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -20,8 +22,9 @@ from convkb.text.secrets import MASK
 from convkb.text.times import Period, local
 
 KINDS = (*RULES, "lesson")
-NOT_LASTING = ("one-off", "pasted", "group", "unrecorded")
 _MOST = 2000
+_MOST_CLAUSES = 5
+"""More than this, and nobody asking for it to be kept, is a brief for the work at hand."""
 _EVERY_PROJECT = re.compile(
     r"(?:哪个|什么|啥|所有|任何|每个|别的|其[他它])的?(?:项目|工作区|仓库|对话|话题|活儿?)|不[只止仅光]是?这个|全局|在哪[儿里]"
     r"|\b(?:(?:all|any|every) (?:my )?(?:projects?|repos?)|everywhere|globally)"
@@ -107,7 +110,18 @@ def _candidate(env: Environment, cues: Cues, group: list[Insight], kinds: set[st
     if cues.shows(folded, "todo") or (is_errand and not is_standing) or is_pain:
         return None
     is_asked |= best.origin == "person"
+    # 所有 or 统一 in the middle of an errand speaks of that errand.
+    is_part_of_errand = is_standing and not (looks_ahead(line) or best.has("project")) and is_for_now(best.quote)
+    if not is_asked and (is_part_of_errand or not _could_be_a_rule(line, group)):
+        return None
     return Candidate(line, "asked" if is_asked else "standing" if is_standing else "repeated", [best])
+
+
+def _could_be_a_rule(line: str, group: list[Insight]) -> bool:
+    """A decision settles one matter and a lesson may only tell a story, however often they are said."""
+    is_wish = any(i.kind == "preference" or (i.kind == "lesson" and teaches(i)) for i in group)
+    is_brief = len(re.findall("[,。;!]", fold(line))) >= _MOST_CLAUSES
+    return (is_wish or looks_ahead(line) or any(i.has("project") for i in group)) and not (is_brief or is_for_now(line))
 
 
 def _merged(single: list[Candidate]) -> list[Candidate]:

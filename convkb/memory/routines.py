@@ -7,13 +7,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.memory.candidates import NOT_LASTING
+from convkb.mining import speech
 from convkb.mining.recurring import recurring_in
-from convkb.store import episodes, insights, tool_calls
+from convkb.mining.sayings import NOT_LASTING
+from convkb.mining.strategy_wording import instructs, teaches
+from convkb.mining.suggestions import times_asked
+from convkb.store import episodes, insights, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.recurring_items import Item
 from convkb.store.tool_calls import ToolCall
+from convkb.text.display import without_markup
 from convkb.text.secrets import MASK
 from convkb.text.times import Period
 
@@ -23,7 +27,6 @@ _LONGEST_RUN = 60
 _BOOKKEEPING = re.compile(r"(?i)task(?:create|update|list|get)|todo|update_plan|askuser|toolsearch")
 _SHELL = re.compile(r"(?i)bash|shell|exec|command|terminal")
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|git|npm|pnpm|npx|uv|rscript|powershell|pwsh")
-_CORRECTING = ("pain", "preference", "remember", "disagreement", "lesson")
 
 
 class Step(NamedTuple):
@@ -62,7 +65,7 @@ def routines(store: Store, env: Environment) -> list[Routine]:
     for entry in recurring_in(store, Period.last_days(DAYS, env.now), env.now):
         if len(entry.sessions) < least:
             continue
-        every = (_run(store, episode) for episode in entry.episodes[-4 * max(least, _LATEST_RUNS) :])
+        every = (_run(store, episode) for episode in times_asked(entry)[-4 * max(least, _LATEST_RUNS) :])
         by_session = {run.episode.session: run for run in sorted(every, key=lambda run: len(run.steps))}
         runs = sorted(by_session.values(), key=lambda run: run.episode.started_at)[-max(least, _LATEST_RUNS) :]
         common, following = _common_steps(runs, least)
@@ -124,16 +127,33 @@ def _routine(store: Store, item: Item, common: list[str], runs: list[_Run]) -> R
     corrections = {
         insight.quote: insight
         for insight in insights.of_episodes(store, (run.episode.id for run in runs))
-        if insight.kind in _CORRECTING
+        if _says_how(insight)
         and insight.message not in openings
         and insight.status != "superseded"
         and not any(map(insight.has, NOT_LASTING))
         and MASK not in insight.quote
         and len(insight.words.split()) > 1
     }
-    requests = [text for text in dict.fromkeys(run.episode.opening for run in runs) if MASK not in text]
+    requests = [
+        text for text in dict.fromkeys(_request(store, run.episode) for run in runs) if text and MASK not in text
+    ]
     sessions = [run.episode.session for run in runs]
     return Routine(item, sessions, requests, steps, list(mishaps.values())[-6:], list(corrections.values())[-8:])
+
+
+def _says_how(insight: insights.Insight) -> bool:
+    """A complaint corrects only if it says what to do instead; any other is just a trouble met on the way."""
+    if insight.kind in ("pain", "disagreement"):
+        return instructs(insight)
+    return insight.kind in ("preference", "remember") or (insight.kind == "lesson" and teaches(insight))
+
+
+def _request(store: Store, episode: Episode) -> str:
+    """The first line that the person typed, without the material that they pasted along with it."""
+    message = messages.by_key(store, episode.key)
+    text = message.text if message else episode.opening
+    typed = re.search(r"\S.*", speech.speech_in(text).own)
+    return without_markup(text[slice(*typed.span())]).strip("：: ") if typed else ""
 
 
 def _following(run: _Run, common: list[str]) -> list[ToolCall]:

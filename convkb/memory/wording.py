@@ -36,6 +36,10 @@ _POINTS_BACK = re.compile(
 )
 _QUESTION = re.compile(r"\?|(?:吗|呢|啥|什么|怎么办|咋办)\W*$")
 _POLITE = re.compile(r"能不能|可不可以|能否|[好行]吗|可以吗|\b(?:can|could|would) you\b")
+_OPENER = re.compile(
+    r"(?:(?:先?不管了|不错|好的?|嗯+|对了|还有|另外|谢谢|记一下|记住"
+    r"|(?:都|跟你)?说[了过]多少[遍次]了|ok(?:ay)?|thanks|btw)[,。!:.]+ *)*"
+)
 _MARKUP = re.compile(r"(?<!`)(?:</?[a-zA-Z][^<>`]*>|<!--|(?<!\S)@[\w~./\\-]+)")
 
 
@@ -72,6 +76,12 @@ def line_in(quote: str, cues: Cues) -> str | None:
         start = lead.end()
     line = as_line(quote[start:end])
     return line if len(line) <= LONGEST and _stands_alone(fold(line)) else None
+
+
+def without_opener(quote: str) -> str:
+    """Less the words that only close the last subject or call for attention."""
+    opener = _OPENER.match(fold(quote))
+    return quote[opener.end() if opener else 0 :] or quote
 
 
 def is_complaint(line: str, cues: Cues) -> bool:

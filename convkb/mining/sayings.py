@@ -14,6 +14,7 @@ from convkb.store.insights import Insight
 from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
 
+NOT_LASTING = ("one-off", "pasted", "group", "unrecorded")
 _ALIKE = 0.5
 _KEY_WORDS, _GROUPS_A_WORD = 4, 8
 _FORBIDDEN = re.compile(
@@ -25,7 +26,7 @@ _FORBIDDEN = re.compile(
 
 def is_lasting(insight: Insight) -> bool:
     """The person's own typed words, not meant for one time only. A local model's guess is not enough."""
-    return insight.origin != "model" and not any(map(insight.has, ("one-off", "pasted", "group", "unrecorded")))
+    return insight.origin != "model" and not any(map(insight.has, NOT_LASTING))
 
 
 def standing_groups(store: Store, found: Iterable[Insight]) -> list[list[Insight]]:

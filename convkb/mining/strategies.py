@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
+from convkb.ids import bare
 from convkb.language import tr
 from convkb.mining import sayings, strategy_wording
-from convkb.store import episodes, insights, strategy_changes, verdicts
+from convkb.store import insights, strategy_changes, verdicts
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.strategy_changes import StrategyChange
@@ -86,7 +87,9 @@ def evolve(store: Store, env: Environment) -> list[Change]:
         groups = [
             group
             for group in sayings.standing_groups(store, said)
-            if sayings.occasions(group) >= occasions_needed(rate) and used.isdisjoint(i.key for i in group)
+            if sayings.occasions(group) >= occasions_needed(rate)
+            and used.isdisjoint(i.key for i in group)
+            and not strategy_wording.is_for_now(strategy_wording.telling(group).quote)
         ]
         for group in sorted(groups, key=lambda group: (sayings.occasions(group), group[-1].said_at), reverse=True):
             evidence = [insight.key for insight in group[-_EVIDENCE_KEPT:]]
@@ -123,8 +126,8 @@ def history(store: Store) -> list[Change]:
     return [Change(strategy, change, at) for at, key, change in events if (strategy := known.get(key))]
 
 
-def judge(store: Store, env: Environment, written: str, verdict: str) -> Verdict:
-    beginning = written.strip().strip("[]()").lower()
+def named(store: Store, written: str) -> Strategy:
+    beginning = bare(written).lower()
     found = [strategy for strategy in _all(store) if len(beginning) >= 5 and strategy.id.startswith(beginning)]
     if len(found) != 1:
         shown = one_line(written, 40)
@@ -134,6 +137,11 @@ def judge(store: Store, env: Environment, written: str, verdict: str) -> Verdict
                 f"No strategy has the id {shown}. Copy one from convkb profile.",
             )
         )
+    return found[0]
+
+
+def judge(store: Store, env: Environment, written: str, verdict: str) -> Verdict:
+    strategy = named(store, written)
     if verdict not in ("accept", "dismiss", "reopen"):
         raise BadInput(
             tr(
@@ -141,7 +149,7 @@ def judge(store: Store, env: Environment, written: str, verdict: str) -> Verdict
                 "A strategy takes accept, dismiss or reopen.",
             )
         )
-    decided = Verdict(found[0].id, verdict, "", stamp(env.now))
+    decided = Verdict(strategy.id, verdict, "", stamp(env.now))
     with store.transaction():
         verdicts.add(store, decided)
     return decided
@@ -168,6 +176,7 @@ def _said(store: Store, env: Environment) -> list[Insight]:
     found = insights.within(store, period, _TEACHING, latest=_INSIGHTS_READ)
     # A fact to remember is no way of working, however often it is said.
     taught = [i for i in found if i.kind != "remember" or i.has("standing") or strategy_wording.instructs(i)]
+    taught = [i for i in taught if i.kind != "lesson" or strategy_wording.teaches(i)]
     return list(filter(sayings.is_lasting, [*taught, *filter(strategy_wording.instructs, complaints)]))
 
 
@@ -185,5 +194,4 @@ def _strategy(store: Store, key: str, status: str, cited: list[str]) -> Strategy
     if not evidence:
         return None
     telling = strategy_wording.telling([i for i in evidence if i.status != "dismissed"] or evidence)
-    title = next((episode.title for episode in episodes.by_id(store, [telling.episode_id or 0])), "")
-    return Strategy(key, *strategy_wording.when_and_do(telling, title), status, evidence)
+    return Strategy(key, *strategy_wording.when_and_do(telling), status, evidence)

@@ -27,6 +27,37 @@ _INSTRUCTS = re.compile(
     r"说[过了][^,。]{0,4}[遍次]|跟你说过|不是说[过了]|(?<![分特区类级性告识个])别(?![的人处])|不要|不许|应该[用是先写按]|必须|要[用先写按]"
     r"|\b(?:i told you|don't (?:use|add|write|put)|do not|never|always|stop \w+ing|should (?:be|use))\b"
 )
+_LOOKS_AHEAD = re.compile(
+    r"(?<![点半钟时完开了])以后|今后|(?<!越)往后|从今|从现在|下[次回]|(?<!别)每[次回天周月]|一律|永远|始终|凡是|任何"
+    r"|(?:之后|后续|后面|接下来)都"
+    r"|(?:不管|无论|甭管|不论)[^。]{1,16}都|别再|不要再|[作设]为默认|规矩"
+    r"|\b(?:always|never|from now on|going forward|in (?:the )?future|(?:next|every|each) time|whenever|by default)\b"
+)
+_PASSING = re.compile(
+    r"(?:^|[,。;!] ?)(?:请|你|再|先|现在)*(?:帮我|为我)|[看查找搜改试考理]一下|(?<!再说)一遍"
+    r"|刚[刚才]|现在告诉我|[明后]天|^[到等][^,。]{0,6}点半?[以之]后"
+    r"|是什么|[在是]哪[里儿]|多少(?![遍次回])|\b(?:let me|real quick|what (?:will|would|is))\b"
+)
+
+
+def looks_ahead(text: str) -> bool:
+    """Whether it speaks of later times. The 不管 of 先不管了 and the 以后 of 八点以后 do not."""
+    return bool(_LOOKS_AHEAD.search(fold(text)))
+
+
+def is_for_now(text: str) -> bool:
+    """Whether it opens with an errand, a question or what just happened, before anything that looks ahead."""
+    folded = fold(text)
+    passing, ahead = _PASSING.search(folded), _LOOKS_AHEAD.search(folded)
+    if not passing or not ahead:
+        return bool(passing)
+    return bool(re.search("[,。;!]", folded[passing.end() : ahead.start()]))
+
+
+def teaches(insight: Insight) -> bool:
+    """A lesson that only tells what went wrong is no way of working."""
+    says_how = instructs(insight) or looks_ahead(insight.quote) or bool(_parts(insight)[0])
+    return says_how or bool(re.search(r"要|得先|最好|\b(?:should|must|need to)\b", fold(insight.quote)))
 
 
 def instructs(insight: Insight) -> bool:
@@ -39,7 +70,7 @@ def telling(evidence: list[Insight]) -> Insight:
     return next((insight for insight in reversed(evidence) if _parts(insight)[0]), evidence[-1])
 
 
-def when_and_do(insight: Insight, episode_title: str) -> tuple[str, str]:
+def when_and_do(insight: Insight) -> tuple[str, str]:
     when, do = _parts(insight)
     place = tr(f"在 {insight.project} 项目里", f"In {insight.project}") if insight.has("project") else ""
     if when:
@@ -47,9 +78,6 @@ def when_and_do(insight: Insight, episode_title: str) -> tuple[str, str]:
         return (f"{place}{tr('，', ', ')}{when}" if place and insight.project else when), do
     if place and insight.project:
         return place, do
-    if insight.kind == "lesson" and episode_title:
-        title = one_line(episode_title, 30)
-        return tr(f"再遇到「{title}」时", f"When “{title}” comes up again"), do
     return tr("平时", "As a rule"), do
 
 

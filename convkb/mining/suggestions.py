@@ -1,6 +1,7 @@
 """Tasks worth automating, and problems worth settling for good."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
@@ -10,11 +11,14 @@ from convkb.mining.rhythm import rhythm_of
 from convkb.mining.sayings import is_only_a_rule
 from convkb.mining.traits import Sighting
 from convkb.store.connection import Store
+from convkb.store.episodes import Episode
+from convkb.text.fold import fold
 from convkb.text.times import Period, local
 
 DAYS = 120
 """Long enough to see a monthly task four times."""
 _MOST, _QUOTES, _FEWEST_TO_AUTOMATE = 10, 3, 3
+_COMPARED, _OPENING, _ALIKE = 12, 40, 0.3
 
 
 class Suggestion(NamedTuple):
@@ -63,9 +67,23 @@ def suggestions(store: Store, env: Environment) -> list[Suggestion]:
     return sorted(sure, key=lambda suggestion: (-suggestion.score, suggestion.id))[:_MOST]
 
 
+def times_asked(entry: Recurring) -> list[Episode]:
+    """Where most occurrences are one request in much the same words, the others only touch on its subject."""
+    if entry.item.kind == "pain":
+        return list(entry.episodes)
+    pairs = [set(pairwise(fold(episode.opening[:_OPENING]))) for episode in entry.episodes]
+    latest = list(enumerate(pairs))[-_COMPARED:]
+    alike = [
+        episode
+        for place, (episode, own) in enumerate(zip(entry.episodes, pairs, strict=True))
+        if any(n != place and 2 * len(own & other) > _ALIKE * (len(own) + len(other)) for n, other in latest)
+    ]
+    return alike if len(alike) >= _FEWEST_TO_AUTOMATE and 2 * len(alike) > len(pairs) else list(entry.episodes)
+
+
 def _suggestion(entry: Recurring, period: Period, now: datetime) -> Suggestion | None:
     item, start = entry.item, period.stamps[0]
-    times = list({e.session: e for e in reversed(entry.episodes) if e.ended_at >= start}.values())[::-1]
+    times = list({e.session: e for e in reversed(times_asked(entry)) if e.ended_at >= start}.values())[::-1]
     if item.status != "open" or len(times) < 2:
         return None
     moments = [local(episode.started_at, now.tzinfo) for episode in times]

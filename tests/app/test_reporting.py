@@ -131,7 +131,7 @@ def test_the_conclusion_is_uncertain_until_it_has_both_doubts(machine):
     machine.say("a", LONG)
     note(machine, "next_step", "先给周姐打电话")
     note(machine, "counter_evidence", "她这周休假")
-    assert "[uncertain] 先给周姐打电话" in machine.run("report")
+    assert "[uncertain] 先给周姐打电话（还拿不准，仅供参考）" in machine.run("report")
     note(machine, "void_condition", "她已经回了邮件")
     page = machine.run("report")
     assert "[uncertain]" not in page and "最强反证：她这周休假" in page and "作废条件：她已经回了邮件" in page

@@ -49,7 +49,8 @@ def test_without_a_yes_nothing_changes(machine, workbuddy):
     before = their_files(machine)
     refused = machine.invoke("setup")
     assert refused.exit_code == 1 and "mcp.json" in refused.stdout and "模型" in refused.stdout
-    assert "准备结束工作" in machine.run("setup", "--preview", "--yes")
+    previewed = machine.run("setup", "--preview", "--yes")
+    assert "SKILL.md" in previewed and len(previewed.splitlines()) < 20
     assert machine.json("setup")["change"] is None
     assert their_files(machine) == before and not machine.store.exists()
 

@@ -43,9 +43,9 @@ def test_a_draft_is_made_of_what_happened(machine, draft):
     assert front.startswith(f'---\nname: {draft.parent.name}\ndescription: "')
     assert "把门店销售表汇总成销售周报" in triggers
     assert [line.split("：")[0] for line in workflow.split("\n")[2:5]] == [
-        "1. Read，每次不同，例如",
-        "2. Bash",
-        "3. Write",
+        "1. 读取（以当次的为准），上次是",
+        "2. 运行",
+        "3. 写出",
     ]
     assert "No module named openpyxl" in failures
     assert "pip install openpyxl" in failures

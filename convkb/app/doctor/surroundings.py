@@ -59,11 +59,11 @@ def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
         cycle = json.loads(last)
         at = when(cycle["at"], env.now)
         if failed := [f"{failure['step']}: {one_line(failure['error'], 300)}" for failure in cycle["failed"]]:
-            summary = tr(f"{at} 的自动整理有步骤失败：", f"Steps of the scheduled run of {at} failed:")
+            summary = tr(f"{at} 的整理有步骤失败：", f"Steps of the cycle of {at} failed:")
             remedy = tr("按上面的原因处理后，运行 convkb cycle 再试。", "Mend the cause, then run convkb cycle.")
             yield Check("cycle", FAULT, summary, remedy, failed)
         else:
-            yield Check("cycle", OK, tr(f"上次自动整理在 {at}，一切正常。", f"The scheduled run of {at} succeeded."))
+            yield Check("cycle", OK, tr(f"上次整理在 {at}，一切正常。", f"The cycle of {at} succeeded."))
     if days := audit.overdue_days(store, env):
         yield Check("memory_review", WARNING, audit.overdue_notice(days).strip(), audit.review_advice())
     if backups := [path for path in known_backups(store, env) if path.suffix == ".db"]:

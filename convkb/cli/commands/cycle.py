@@ -71,8 +71,9 @@ def _print_changes(digest: "Digest") -> None:
 
     count, comma = digest.new_messages, tr("、", ", ")
     done = tr("整理完了，有的步骤没做成。", "Done in part. ") if digest.failed else tr("整理完了。", "Done. ")
-    new = tr(f"有 {count} 条新消息。", f"{count} new messages.") if count else tr("没有新消息。", "No new messages.")
-    say(done + new, bold=True)
+    # Not "new": another command may have read them in long before.
+    covered = tr(f"这次整理了 {count} 条消息。", f"It covered {count} messages.")
+    say(done + (covered if count else tr("没有新消息。", "No new messages.")), bold=True)
     if reports := digest.reports:
         latest = ("…" if len(reports) > _SHOWN else "") + comma.join(path.stem for path in reports[-_SHOWN:])
         folder = reports[-1].parent

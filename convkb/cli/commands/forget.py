@@ -89,7 +89,8 @@ def _preview(store: Store, env: Environment, doomed: Doomed, show: Callable[[str
         share = tr("整段", "all") if entry.lost == entry.held else share
         if entry.session in doomed.sessions and entry.lost < entry.held:
             share += tr("，其余来自原对话，会保留", "; the rest was copied from another conversation and stays")
-        show(f"  {day}  {display.one_line(entry.title, 30) or entry.session}{tr('（{}）', ' ({})').format(share)}")
+        title = display.one_line(entry.title, 30) or tr("没有标题的对话", "An untitled conversation")
+        show(f"  {day}  {title}{tr('（{}）', ' ({})').format(share)}")
         if words := erasing.first_lost(store, entry.session, doomed):
             show(f"    {display.one_line(words, 60)}")
     if more := len(touched[_SHOWN:]):

@@ -10,6 +10,7 @@ from convkb.mining.rules import Rules, known_kind
 from convkb.recall.coverage import nothing_in
 from convkb.recall.statements import merged
 from convkb.store import insights
+from convkb.views.settled import with_later_fixes
 
 
 @define(
@@ -44,6 +45,7 @@ def command(when: tuple[str, ...], kinds: tuple[str, ...], show_all: bool, as_js
             found = insights.within(store, period, wanted, 0, ("open", "done", "superseded", "dismissed"))
         else:
             found = insights.within(store, period, wanted)
+        found = with_later_fixes(store, found)
         if as_json:
             say_json({"range": period.as_json(), "items": [insight.as_json() for insight in found]}, stale)
             return

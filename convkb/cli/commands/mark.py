@@ -1,6 +1,8 @@
+from typing import Any
+
 import click
 
-from convkb.app.marking import VERDICTS, mark
+from convkb.app.marking import IN_CHINESE, VERDICTS, mark
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json
 from convkb.ids import bare
@@ -9,12 +11,17 @@ from convkb.mining.kinds import kind_label
 from convkb.text.keys import short
 
 
+class _Verdict(click.Choice):  # type: ignore[type-arg]
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(IN_CHINESE.get(value, value), param, ctx)
+
+
 @define(
     "mark",
     Help(
         "纠正 convkb 的判断，以后重建也不会丢。\n"
-        "accept 认可，dismiss 忽略，done 已办完或已解决，reopen 重新打开，kind 类型 改类型，same 编号 是同一件事，"
-        "split 拆出去。",
+        "编号后面写：认可 accept，忽略 dismiss，完成 done，重开 reopen，改类型 kind（再写新类型），\n"
+        "合并 same（再写另一个编号），拆开 split。中英文都行。",
         "Correct what convkb made of something; it lasts through every rebuild.\n"
         "accept, dismiss, done, reopen, kind KIND (change it), same ID (one thing), split (off from its group).",
     ),
@@ -22,7 +29,7 @@ from convkb.text.keys import short
     "convkb mark ID kind decision",
 )
 @click.argument("id_", metavar="ID")
-@click.argument("verdict", type=click.Choice(VERDICTS), metavar="VERDICT")
+@click.argument("verdict", type=_Verdict(VERDICTS), metavar="VERDICT")
 @click.argument("value", default="")
 @json_option
 def command(id_: str, verdict: str, value: str, as_json: bool) -> None:

@@ -4,9 +4,10 @@ import click
 
 from convkb.app.amplifier import write_critique
 from convkb.app.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
-from convkb.app.noting import add_notes, is_known, note_json
+from convkb.app.noting import add_notes, is_known, listed_id, note_json
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json, warn_of_edits
+from convkb.config.settings import decoded
 from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.text.display import one_line
@@ -41,7 +42,7 @@ from convkb.text.keys import short
     "details",
     multiple=True,
     metavar="NAME=VALUE",
-    help=Help("附加信息，如 due=2026-08-01，可以写多次。", "A further field, as due=2026-08-01; may be repeated."),
+    help=Help("附加信息，如 due=8月1号，可以写多次。", "A further field, as due=2026-08-01; may be repeated."),
 )
 @click.option(
     "--by",
@@ -76,7 +77,7 @@ def command(
             )
         )
     if file:
-        new = notes_from_json(_decoded(file.read()), by or "assistant")
+        new = notes_from_json(decoded(file.read()), by or "assistant")
     else:
         new = [NewNote(kind, " ".join(text), by or "person", **cited, details=dict(map(_detail, details)))]
     with caught_up() as (store, env, stale):
@@ -87,18 +88,10 @@ def command(
     else:
         for note in added:
             outcome = tr("已经有了，不再重复记", "already known") if is_known(note) else tr("已记下", "noted")
-            say(f"{short(note.key)} {outcome}{tr('：', ': ')}{one_line(note.text, 60)}")
+            say(f"{short(listed_id(note))} {outcome}{tr('：', ': ')}{one_line(note.text, 60)}")
         if page:
             say(tr(f"分析已写到 {page.path}", f"The critique is in {page.path}"))
     warn_of_edits([page])
-
-
-def _decoded(data: bytes) -> str:
-    """Windows PowerShell writes UTF-16 or the local code page."""
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030", "replace")
 
 
 def _detail(written: str) -> tuple[str, object]:

@@ -41,7 +41,7 @@ from convkb.sources.registry import APPS, enabled_apps
 @click.option(
     "--preview",
     is_flag=True,
-    help=Help("只看会改什么，连同技能全文。", "Only show the changes, with the skill's text."),
+    help=Help("只看会改什么。", "Only show the changes."),
 )
 @yes_option
 @json_option
@@ -62,7 +62,7 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
     if hooks is None and not (remove or preview or yes) and _could_have_hooks(plans) and _wants_hooks():
         plans = plan_install(env, names, True)
     if not as_json:
-        _print_plans(plans, preview)
+        _print_plans(plans)
         if not remove:
             say(_privacy())
     change = None
@@ -98,16 +98,14 @@ def _wants_hooks() -> bool:
     return can_ask() and agrees(question)
 
 
-def _print_plans(plans: list[Plan], in_full: bool) -> None:
-    shown = set()
+def _print_plans(plans: list[Plan]) -> None:
     for plan in plans:
         say(f"{plan.assistant.label}  {plan.assistant.root}", bold=True)
         for step in plan.steps:
             say(f"  {step.edit.path}\n    {step.summary}")
             # An update may undo the person's own lines, so its diff is always shown.
             is_update = step.edit.before is not None and step.edit.after is not None
-            if step.part == "skill" and (is_update or (in_full and step.edit.after and step.edit.after not in shown)):
-                shown.add(step.edit.after)
+            if step.part == "skill" and is_update:
                 say("    " + step.edit.diff.replace("\n", "\n    "), dim=True)
         for line in plan.manual:
             say(f"  {line}")

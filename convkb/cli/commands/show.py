@@ -2,13 +2,14 @@ from datetime import datetime
 
 import click
 
+from convkb.app.showing import show
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.findings import print_findings
 from convkb.cli.insight_lines import print_insight
 from convkb.cli.output import say, say_json
 from convkb.language import tr
 from convkb.mining.scores import Scored, scored
-from convkb.recall.show import Shown, show
+from convkb.recall.show import Shown
 from convkb.store.messages import Message
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
@@ -50,7 +51,7 @@ def command(id_: str, context: int, explain: bool, as_json: bool) -> None:
 
 
 def _print(shown: Shown, now: datetime) -> None:
-    say(shown.title if shown.type == "note" else one_line(shown.title), bold=True)
+    say(shown.title if shown.type in ("note", "proposal", "strategy") else one_line(shown.title), bold=True)
     if session := shown.session:
         say(" · ".join(filter(None, (session.source, session.project, session.session))), dim=True)
     for message in shown.messages:

@@ -13,6 +13,7 @@ from convkb.language import tr
 from convkb.mining.kinds import kind_label, status_label
 from convkb.text.display import one_line, printable
 from convkb.text.times import local
+from convkb.views.quotes import as_prose
 
 STATIC = Path(__file__).with_name("static")
 
@@ -73,5 +74,5 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(tr=tr, kind_label=kind_label, status_label=status_label, weekday=weekday_label)
-    templates.filters["one_line"] = one_line
+    templates.filters.update(one_line=one_line, as_prose=as_prose)
     return templates

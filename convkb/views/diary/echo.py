@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from convkb.language import tr
 from convkb.mining.kinds import HURTING
+from convkb.mining.suggestions import times_asked
 from convkb.recall.answer import Quote
 from convkb.store import insights
 from convkb.views.diary.entries import openings
@@ -44,5 +45,7 @@ def _echoes(material: Material) -> Iterator[Echo]:
             yield Echo(Quote.of_insight(first), tr("这次又说到了", "Now you said it again"), insight.quote)
     for entry in material.recurring:
         if entry.item.kind != "topic":
-            opening, count = openings(material, entry)[0], len(entry.sessions)
-            yield Echo(opening, tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")
+            asked = {episode.key for episode in times_asked(entry) if episode.started_at < material.period.stamps[1]}
+            said = [opening for opening in openings(material, entry) if opening.message in asked]
+            if (count := len({opening.session for opening in said})) > 1:
+                yield Echo(said[0], tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")

@@ -1,0 +1,103 @@
+"""What reaches memory, strategies and the context pack as a rule, and what must not."""
+
+import pytest
+
+from convkb.mining import strategies
+from tests.memory.test_skills import do_report
+from tests.support.machine import tool
+
+DECISION = "先不管了。春季课表帮我排一下，我决定按年级分开排，因为混在一起看不清"
+
+
+def repeat(machine, text, times=3):
+    for day in range(21, 21 + times):
+        machine.say(f"s{day}", text, "好的。", at=f"2026-07-{day}T09:00", project=f"2026-07-{day}-09-00-00")
+
+
+def pack(machine):
+    return machine.json("context")["sections"]
+
+
+def evolved(machine):
+    with machine.opened() as (store, env):
+        return [change.strategy for change in strategies.evolve(store, env)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DECISION,
+        "我决定不用双面打印的方案了，改成单面彩印",
+        "你去看一下隔壁文件夹有什么模板，复制过来用，别每次都重新做",
+        "到晚上九点以后，你才把那份通知发给我",
+    ],
+)
+def test_an_order_or_a_decision_is_no_rule_however_often_it_is_said(machine, text):
+    repeat(machine, text)
+    assert machine.json("promote")["proposals"] == []
+
+
+def test_a_one_time_order_is_no_strategy(machine):
+    repeat(machine, "你去看一下隔壁文件夹有什么模板，复制过来用，以后别每次都重新做")
+    assert evolved(machine) == []
+
+
+def test_a_lesson_is_not_tied_to_the_title_of_its_conversation(machine):
+    repeat(machine, "教训是：合同盖章必须留一份扫描件")
+    assert [(strategy.when, strategy.do) for strategy in evolved(machine)] == [("平时", "合同盖章必须留一份扫描件")]
+
+
+def test_the_pack_has_rules_and_decisions_without_their_chatter(machine):
+    machine.say("rule", "太长了。以后通知都先写时间地点，不要超过三行", "好的。")
+    machine.say("decision", DECISION, "好的。", at="2026-07-30T09:00")
+    thought = "我今天突然想明白了，其实不是学生懒，是我自己讲得太快。"
+    machine.say("thought", thought, "是的。", at="2026-07-29T09:00")
+    sections = pack(machine)
+    assert sections["rules"] == ["以后通知都先写时间地点，不要超过三行"]
+    assert [line[:4] for line in sections["decisions"]] == ["春季课表"]
+
+
+def test_the_pack_names_a_habit_without_its_tally(machine):
+    for day in range(1, 31):
+        machine.say(f"s{day}", f"请把第{day}份讲义排好版", "好的。", at=f"2026-07-{day:02}T09:00")
+    assert "主要用中文" in pack(machine)["profile"]
+
+
+def test_a_rule_is_dismissed_and_restored_under_all_its_kinds(machine):
+    machine.say("rule", "记住，以后报价单都用含税价，我不喜欢看到未税价", "好的。")
+    found = machine.json("insights")["items"]
+    assert len(found) > 1
+    machine.run("mark", found[0]["id"], "忽略")
+    assert "含税价" not in machine.run("context")
+    machine.run("mark", found[0]["id"], "重开")
+    assert machine.json("insights")["items"] == found
+
+
+def test_show_takes_the_id_of_a_proposal_or_a_strategy(machine):
+    repeat(machine, "以后写通知的时候，日期都要带上星期")
+    [proposal], [strategy] = machine.json("promote")["proposals"], evolved(machine)
+    assert machine.json("show", proposal["id"][:9])["title"] == proposal["text"]
+    assert machine.run("show", strategy.id[:9]).startswith(strategy.text)
+    machine.run("mark", proposal["id"], "dismiss")
+    assert proposal["text"] in machine.run("show", proposal["id"][:9])
+
+
+def test_a_draft_has_neither_pasted_triggers_nor_passing_troubles(machine):
+    for day in (10, 17):
+        do_report(machine, day)
+    pasted = "把门店销售表汇总成销售周报：\n```\n东门店 三万二\n```"
+    calls = (*tool("Read", None, "r", file_path="销售.xlsx"), *tool("Bash", None, "b", command="python summary.py"))
+    machine.say("last", pasted, "我来汇总门店销售表。", *calls, "门店销售表又打不开了", "好", at="2026-07-24T09:00")
+    machine.run("skill", "draft")
+    text = next(machine.store.rglob("SKILL.md")).read_text("utf-8")
+    assert "万元" in text and "东门店" not in text and "打不开" not in text
+
+
+def test_talk_about_a_weekly_request_is_not_counted_as_making_it(machine):
+    for day in (10, 17, 24, 31):
+        do_report(machine, day)
+    machine.say("aside", "会议纪要里提一句营收情况", "好。", at="2026-07-28T14:00")
+    machine.run("mark", "aside", "合并", "week10")
+    [suggestion] = machine.json("suggest")["suggestions"]
+    assert (suggestion["frequency"], suggestion["action"]) == (4, "schedule")
+    assert "第 5 次" not in machine.run("report", "today")
