@@ -3,8 +3,10 @@ import pytest
 from tests.support.stories import score
 
 
-# clinic is left out: nothing is tuned on it, so that its score stays an honest one.
-@pytest.mark.parametrize("name", ["teacher", "studio", "lab", "developer", "trader"])
+# clinic and editor are left out: nothing is tuned on them, so that their scores stay honest.
+@pytest.mark.parametrize(
+    "name", ["teacher", "studio", "lab", "developer", "trader", "restaurant", "recruiter", "designer"]
+)
 def test_three_weeks_of_one_persons_work(machine, name):
     result = score(machine, name)
     assert result.right_status >= result.pains - 1

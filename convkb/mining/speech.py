@@ -19,6 +19,7 @@ _OWN_OUTPUT = re.compile(
     r"|(?:^|\n)#* ?(?:本期概览|高质量对话详单|下一步最小行动|对话洞察)\s*\n"
     r"|置信度:? ?[01]\.\d|[(·] ?(?:长发言|触发词)(?:\)|\s*\n|$)|(?<![a-z0-9])[mir][0-9a-f]{8}(?![0-9a-z-])[^\n]*[\n「]"
 )
+_CONTEXT_PACK = re.compile(r"<convkb-context>[^<]*+</convkb-context>")
 _CONTINUATION = re.compile(
     r"\s*(?:please continue with the conversation|this session is being continued|continue from where you left off"
     r"|请根据(?:以上|上面的?)(?:摘要|总结)继续|请继续之前的对话|<(?:cb_summary|conversation_history_summary)>)"
@@ -60,7 +61,8 @@ class Speech(NamedTuple):
 
 
 def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
-    folded = fold(text[:_READ])
+    # What a hook put before the person's words is convkb's, but the words after it are theirs.
+    folded = _CONTEXT_PACK.sub(lambda match: "\n" * len(match[0]), fold(text[:_READ]))
     if is_continuation(folded) or is_own_output(folded) or runs_convkb(folded):
         return Speech("")
     own = _FENCED.sub(lambda match: "\n" * len(match[0]), folded)
@@ -125,7 +127,7 @@ def _pasted_span(folded: str) -> tuple[int, int]:
     start, last_line = min(starts), folded.rstrip().rfind("\n") + 1
     closing = folded[last_line:].strip()
     is_own_line = last_line > start and len(closing) < 80 and _SPEAKS_AGAIN.search(closing)
-    is_notice = re.search(r"各位|请|您|我们|感谢", closing) or _PASTE_BEGINS.match(closing)
+    is_notice = re.search(r"各位|请|您|我们|感谢|^\w{2,4}:", closing) or _PASTE_BEGINS.match(closing)
     return start, last_line if is_own_line and not is_notice else len(folded)
 
 

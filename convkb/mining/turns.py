@@ -52,7 +52,10 @@ class Turn:
         return self.words_of_replies(_REPLY_OPENING)
 
     def words_of_replies(self, length: int) -> list[str]:
-        return content_words("\n".join(reply.text[:length] for reply in self.answers), self.rules.user_dictionary)
+        """Without the lines that the assistant ends every reply with."""
+        before = "\n".join(message.text[-400:] for message in self._before[-4:] if message.role == "assistant")
+        lines = (line for reply in self.answers for line in reply.text[:length].split("\n") if line not in before)
+        return content_words("\n".join(lines), self.rules.user_dictionary)
 
     @cached_property
     def answers(self) -> list[Message]:

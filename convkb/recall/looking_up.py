@@ -12,15 +12,18 @@ from convkb.recall.answer import Finding, Quote
 from convkb.recall.listing import KINDS_WANTED
 from convkb.recall.question import Question
 from convkb.recall.ranking import Match, Ranking, rank
-from convkb.store import episodes, insights, messages, sessions, tool_calls
+from convkb.recall.subject import Term
+from convkb.store import entities, episodes, insights, messages, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.search_index import Scope
+from convkb.text import keys
 from convkb.text.display import one_line, when
 from convkb.text.fold import fold
 
 ABOUT_PROBLEMS = ("stuck", "open", "fixed", "often", "recurring")
 _CANDIDATES, _LEADS, _MOST_ITEMS = 12, 5, 3
+_A_NAME = 1.25
 _REPLIES = 30
 # What is counted need not be a problem: 第一次提到年会是哪天.
 _COUNTED = 0.8
@@ -33,6 +36,7 @@ def looked_up(
     store: Store, env: Environment, question: Question, scope: Scope
 ) -> tuple[str, list[Finding], list[Finding]]:
     """The conclusion, the answer, and further leads."""
+    question = question._replace(terms=_with_names(store, question.terms))
     closeness = None
     if model := usable_model(env):
         from convkb.recall.meaning import closeness_to
@@ -45,6 +49,17 @@ def looked_up(
     leads = [match for match in lookup.matches if lookup.session_of[match.session_id].session not in named]
     related = [lookup.passage(match) for match in leads[: max(2, _LEADS - len(named))]]
     return (_conclusion(question, items, env.now) if items else ""), items, related
+
+
+def _with_names(store: Store, terms: list[Term]) -> list[Term]:
+    """A term that names a known person, project, tool or file is no guess, and counts more."""
+    known = {entity.key for entity in entities.by_keys(store, (keys.entity_key(term.text) for term in terms))}
+    return [
+        Term(term.text, term.query, _A_NAME, max(term.distinctness, 0.9))
+        if keys.entity_key(term.text) in known
+        else term
+        for term in terms
+    ]
 
 
 class _Lookup:

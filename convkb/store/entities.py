@@ -15,10 +15,10 @@ class Entity(NamedTuple):
 def add_mentions(store: Store, mentions: list[tuple[Entity, int]]) -> None:
     entities = dict.fromkeys(entity for entity, _ in mentions)
     store.run_many("INSERT OR IGNORE INTO entities (key, kind, name) VALUES (?, ?, ?)", entities)
-    store.run_many(
-        "INSERT OR IGNORE INTO mentions SELECT id, ? FROM entities WHERE key = ?",
-        ((message_id, entity.key) for entity, message_id in mentions),
-    )
+    sql = "SELECT key, id FROM entities WHERE key IN (SELECT value FROM json_each(?))"
+    ids = dict(store.tuples(sql, (listed(entity.key for entity in entities),)))
+    rows = sorted({(ids[entity.key], message_id) for entity, message_id in mentions})
+    store.run_many("INSERT OR IGNORE INTO mentions VALUES (?, ?)", rows)
 
 
 _SELECT = "SELECT key, kind, name FROM entities WHERE EXISTS (SELECT 1 FROM mentions WHERE entity_id = entities.id)"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain, compress, pairwise
 
 from convkb.text import lexicon, synonyms, vocabulary
 from convkb.text.fold import fold, is_han
@@ -15,10 +14,18 @@ def cut(text: str, user_dictionary: str = "") -> list[str]:
 
 def content_words(text: str, user_dictionary: str = "") -> list[str]:
     """The words that say what a text is about, folded and with repeats."""
-    pieces = cut(fold(text), user_dictionary)
-    # jieba guesses an unknown word in one sentence and leaves it in halves in the next.
-    halves = compress(pairwise(pieces), map(all, pairwise(map(vocabulary.can_join, pieces))))
-    return list(chain.from_iterable(map(_meanings, chain(pieces, map("".join, halves)))))
+    words: list[str] = []
+    joined: list[str] = []
+    half = ""
+    for piece in cut(fold(text), user_dictionary):
+        words += _meanings(piece)
+        # jieba guesses an unknown word in one sentence and leaves it in halves in the next.
+        if len(piece) == 1 and vocabulary.can_join(piece):
+            joined += _meanings(half + piece) if half else ()
+            half = piece
+        else:
+            half = ""
+    return words + joined
 
 
 @lru_cache(maxsize=1 << 17)

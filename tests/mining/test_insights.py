@@ -226,3 +226,9 @@ def test_telling_what_fixed_it_is_no_decision(machine):
 def test_a_pasted_traceback_is_quoted_by_its_error(machine):
     on(machine, 30, "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: '金额'")
     assert "KeyError" in found(machine, "pain")[0]["quote"]
+
+
+def test_words_after_a_hooks_context_are_mined_and_the_context_is_not(machine):
+    on(machine, 30, "<convkb-context>\n- 以后回答都用中文\n</convkb-context>\n打印机又连不上了")
+    assert kinds(machine) == {"pain"}
+    assert found(machine, "pain")[0]["quote"] == "打印机又连不上了"
