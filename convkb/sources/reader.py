@@ -123,7 +123,9 @@ class Reader:
             # Some models number their calls anew in every turn (call_0).
             key = make_key(CALL, self.family, identifier, self.state.get("last") or self.state["session"], called_at)
             self.remember("open_calls", identifier, key)
-        self.calls.append(Call(key, self.state.get("last"), called_at, _name(text_of(name)[:_SHORT_FIELD]), _short(target)))
+        self.calls.append(
+            Call(key, self.state.get("last"), called_at, _name(text_of(name)[:_SHORT_FIELD]), _short(target))
+        )
 
     def outcome(self, call_id: Any, error: str | None) -> None:
         if error is not None:
