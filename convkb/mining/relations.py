@@ -72,12 +72,13 @@ def _candidate_ids(store: Store, insight: Insight, is_late: bool) -> list[int]:
     families = [_family(insight.kind)]
     if insight.kind == "resolved":
         families = ["todo"] if insight.subject else ["todo", "intent", "rule"]
-    elif is_late and insight.kind in _CAN_BE_DONE:
-        families.append("resolved")
     count = 4 * _KEY_WORDS if insight.has("reversal") else 2 * _KEY_WORDS if "todo" in families else _KEY_WORDS
     words = sorted(insight.words.split(), key=vocabulary.weight, reverse=True)[:count]
     query = " OR ".join(any_word(words, family) for family in families)
     found = insight_updates.latest_with(store, query, insight.id, _CANDIDATES) if words else []
+    if words and is_late and insight.kind in _CAN_BE_DONE:
+        # Asked for apart, or the reports would crowd out those of its own kind.
+        found += insight_updates.latest_with(store, any_word(words, "resolved"), insight.id, _CANDIDATES)
     if insight.has("finished") and insight.kind == "resolved":
         # 票抢到了 shares no word with 抢票.
         found += insight_updates.latest_with(store, any_word([_ANY_WORD], "todo"), insight.id, _CANDIDATES)
@@ -121,10 +122,11 @@ def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
     if insight.kind in RULES:
         pairs = [pair for pair in pairs if pair[0].kind in RULES and pair[1].kind in RULES]
         replaced = [(strength, old, new) for old, new in pairs if (strength := _replaces(new, old))]
-        best = max((strength for strength, _, _ in replaced), default=0)
-        beaten = {old.message_id for strength, old, _ in replaced if strength >= 0.8 * best}
+        # Where sessions arrive out of order there are several later statements, and each makes its own choice.
+        best = {new.id: strength for strength, _, new in sorted(replaced, key=lambda found: found[0])}
+        beaten = {(old.message_id, new.id) for strength, old, new in replaced if strength >= 0.8 * best[new.id]}
         for old, new in pairs:
-            if old.message_id in beaten and new.message_id:
+            if (old.message_id, new.id) in beaten and new.message_id:
                 yield Closure(old.key, new.message_id, "superseded")
 
 
