@@ -1,4 +1,4 @@
-"""Whole-process times on an invented history: python -m benchmarks.speed [MEGABYTES]
+"""Whole-process times on an invented history: python -m benchmarks.speed [MEGABYTES [MODEL_FOLDER]]
 
 With `pip install claude-session-search==0.2.0` in the same environment, cc-search is timed beside it.
 """
@@ -21,7 +21,7 @@ PEER_INDEX = [str(Path(sys.executable).with_name("cc-search")), "--reindex"]
 PEER_QUERY = [sys.executable, "-c", "from cc_search.server import api_search; api_search({'q': 'error', 'limit': 10})"]
 
 
-def main(home: Path, megabytes: float) -> None:
+def main(home: Path, megabytes: float, model: str | None) -> None:
     variables = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
     variables |= {"HOME": str(home), "USERPROFILE": str(home), "CONVKB_NOW": NOW.isoformat(), "TZ": "Asia/Shanghai"}
     history = History()
@@ -50,6 +50,9 @@ def main(home: Path, megabytes: float) -> None:
 
         return append
 
+    if model:
+        seconds([*CONVKB, "config", "semantic.model", os.path.abspath(model)])
+        seconds([*CONVKB, "config", "semantic.enabled", "true"])
     measure("first ingest", ["ingest"], PEER_INDEX, runs=1)
     measure("search", ["search", "error"], PEER_QUERY)
     measure("ask 上周卡在哪", ["ask", "上周卡在哪"], PEER_QUERY)
@@ -69,4 +72,4 @@ def main(home: Path, megabytes: float) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder), float(sys.argv[1]) if sys.argv[1:] else 300)
+        main(Path(folder), float(sys.argv[1]) if sys.argv[1:] else 300, sys.argv[2] if sys.argv[2:] else None)
