@@ -1,5 +1,7 @@
 """The top-level command: which commands there are, the language, and how failures reach the person."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -54,6 +56,12 @@ class Convkb(Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():
             self.list_section(ctx, formatter, heading.said(), names)
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """As a process of its own. Looking for cycles among freshly imported modules is a tenth of a short command."""
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+        return self.main(*args, **options)
 
     def main(self, *args: Any, **options: Any) -> Any:
         _tolerate_any_character()

@@ -4,10 +4,12 @@ import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import ProcessPoolExecutor
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -41,20 +43,32 @@ class Workers:
         from concurrent.futures import ProcessPoolExecutor
 
         # Spawned as on Windows, everywhere: a forked worker would inherit the lock.
-        self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _follow_parent)
+        with suppress(OSError, NotImplementedError):  # a sandbox without semaphores
+            self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _follow_parent)
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """In order, and only a few tasks ahead, so that memory does not grow with the history."""
         if not self._pool:
             yield from map(work, tasks)
             return
-        running: deque[Future[Result]] = deque()
+        running: deque[Callable[[], Result]] = deque()
         for task in tasks:
-            running.append(self._pool.submit(work, task))
+            running.append(_begun(self._pool, work, task))
             if len(running) > 2 * self._count:
-                yield running.popleft().result()
+                yield running.popleft()()
         while running:
-            yield running.popleft().result()
+            yield running.popleft()()
+
+
+def _begun(pool: "ProcessPoolExecutor", work: Callable[[Task], Result], task: Task) -> Callable[[], Result]:
+    """A sandbox or a virus scanner may refuse or kill a worker. This process then does the work itself."""
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        future = pool.submit(work, task)
+    except (BrokenExecutor, OSError):
+        return partial(work, task)
+    return lambda: work(task) if isinstance(future.exception(), BrokenExecutor) else future.result()
 
 
 def in_groups(items: Iterable[Task], size_of: Callable[[Task], int], limit: int) -> Iterator[list[Task]]:

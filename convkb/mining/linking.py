@@ -29,6 +29,8 @@ _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.4, 1.35, 1.35
 # 那个毛病 and 上回 say that there is an earlier episode to find. They lower the bar, and link nothing by themselves.
 _WHEN_MET_BEFORE = 1.3
 _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
+# To compare this many episodes in full takes less time than to import rank_bm25, and with it NumPy.
+_WORTH_SHORTLISTING = 100
 _MEANING, _NEUTRAL_COSINE = 0.45, 0.47
 _REMEMBERED = 2000
 
@@ -61,11 +63,10 @@ class Linker:
         found = {id_: self._sharing_words(id_, words, counts) for id_, words in keys.items()}
         pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
         self._read(pool.values())
-        pairs = [
-            (id_, other)
-            for id_, others in found.items()
-            for other in self._likeliest(id_, keys[id_], [other for other in others if other in pool])
-        ]
+        found = {id_: [other for other in others if other in pool] for id_, others in found.items()}
+        if len(pool) > _WORTH_SHORTLISTING:
+            found = {id_: self._likeliest(keys[id_], others) for id_, others in found.items()}
+        pairs = [(id_, other) for id_, others in found.items() for other in others]
         if self._meanings:
             pairs += [(episode.id, other) for episode in new for other in self._meanings.nearest(episode.id)]
             pool |= {e.id: e for e in episodes.by_id(store, {other for _, other in pairs} - pool.keys())}
@@ -92,7 +93,7 @@ class Linker:
         )
         return sorted({other for others in asked for other in others})
 
-    def _likeliest(self, episode_id: int, keys: list[str], others: list[int]) -> list[int]:
+    def _likeliest(self, keys: list[str], others: list[int]) -> list[int]:
         if len(others) <= _SHORTLIST:
             return others
         from rank_bm25 import BM25L  # Okapi gives no weight to a word in half the documents, and those are what recurs

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from convkb.recall.subject import Term
@@ -16,6 +17,7 @@ _SESSIONS_RANKED = 60
 _K1, _B = 1.0, 0.15
 _OWN_WORDS, _ALL_TERMS = 1.05, 0.3
 _MESSAGE, _EXCHANGE, _SESSION, _MEANING = 0.15, 0.3, 0.65, 1.8
+_MEANING_IN_ENGLISH = 0.5  # where words are not cut by guesswork, and stemming joins their forms
 _NEIGHBOURS = ((-1, 0.5), (1, 0.5))
 _IN_PERIOD, _SESSION_B = 1.5, 0.3
 _SECOND = 0.3
@@ -49,21 +51,16 @@ def rank(
     by_session: defaultdict[int, list[Entry]] = defaultdict(list)
     for entry in entry_scores.keys() | (closeness or {}).keys():
         by_session[entry.session_id].append(entry)
-    counts = {
-        term: Counter(e.session_id for e in entries for _ in range(_TITLE_COUNTS if e.role == "title" else 1))
-        for term, entries in postings.items()
-    }
+    counts = {term: _session_counts(entries) for term, entries in postings.items()}
     near = closeness or {}
-    parts = [
-        {id_: max(scores.get(entry, 0) for entry in entries) for id_, entries in by_session.items()}
-        for scores in (entry_scores, exchange_scores, near)
-    ]
+    parts = [_best_of_each(by_session, scores) for scores in (entry_scores, exchange_scores, near)]
     timeliness = _timeliness(by_session, period)
     shortlist = _shortlist(parts[1], parts[2], timeliness)
     parts.append(_session_scores(store, counts, shortlist))
     nearest, floor = parts[2], min(near.values(), default=0)
     parts[2] = {id_: _meaning([near.get(entry, 0) - floor for entry in by_session[id_]]) for id_ in shortlist}
-    weights = (_MESSAGE, _EXCHANGE, _MEANING if near else 0, _SESSION)
+    meaning = _MEANING_IN_ENGLISH if terms and all(term.text.isascii() for term in terms) else _MEANING
+    weights = (_MESSAGE, _EXCHANGE, meaning if near else 0, _SESSION)
     tops = [max(part.values(), default=0) or 1 for part in parts]
     matches = []
     for id_ in shortlist:
@@ -97,6 +94,19 @@ def _postings(store: Store, term: Term, period: Period | None, scope: Scope) -> 
         start, end = period.stamps
         entries += search_index.latest(store, term.query, scope._replace(start=start, end=end), limit)
     return list(dict.fromkeys(entries))
+
+
+def _session_counts(entries: list[Entry]) -> Counter[int]:
+    titles = [entry for entry in entries if entry.role == "title"]
+    return Counter([entry.session_id for entry in entries + titles * (_TITLE_COUNTS - 1)])
+
+
+def _best_of_each(session_ids: Iterable[int], scores: dict[Entry, float]) -> dict[int, float]:
+    best = dict.fromkeys(session_ids, 0.0)
+    for entry, score in scores.items():
+        if score > best[entry.session_id]:
+            best[entry.session_id] = score
+    return best
 
 
 def _entry_scores(store: Store, postings: dict[Term, list[Entry]]) -> tuple[dict[Entry, float], dict[Entry, float]]:

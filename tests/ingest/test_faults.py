@@ -1,6 +1,7 @@
 """Whatever goes wrong, the next run ends where a clean one would."""
 
 import errno
+import multiprocessing
 import os
 import sqlite3
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 
 from convkb.app import catch_up
 from convkb.app.failures import explain
-from convkb.ingest import lines
+from convkb.ingest import lines, run
 from convkb.store import connection
 from convkb.store.connection import Store
 from tests.ingest.transcripts import contents
@@ -108,6 +109,24 @@ def test_no_worker_outlives_a_killed_ingest(machine, clean):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert ends_clean(machine, clean)
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="needs workers")
+def test_ingest_finishes_when_its_workers_are_killed(machine, clean, monkeypatch):
+    transaction, killed = Store.transaction, []
+
+    def killing(store):
+        for worker in multiprocessing.active_children():
+            worker.kill()
+            killed.append(worker)
+        return transaction(store)
+
+    monkeypatch.setattr(run, "_BYTES_A_COMMIT", 1)
+    monkeypatch.setattr(run, "_BYTES_WORTH_WORKERS", 0)
+    monkeypatch.setattr(Store, "transaction", killing)
+    machine.run("ingest")
+    assert killed
+    assert contents(machine) == clean
 
 
 def test_several_first_ingests_at_once(machine, clean):
