@@ -32,6 +32,10 @@ def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
     readings |= {"pain": troubles.pain(turn), "resolved": troubles.fix(turn), "decision": _decision(turn)}
     if turn.evidence.of("blocked") >= KNOWLEDGE and turn.is_order and turn.shows("shift"):
         readings["blocked"] = Reading(0.49)  # 先不管了，帮我… moves on, and what follows is not what is blocked
+    for kind in ("preference", "decision"):
+        is_uncued = kind in readings and not (turn.evidence.hits_for(kind) or readings[kind].reason)
+        if is_uncued and readings[kind].confidence >= KNOWLEDGE and turn.shows("hearsay"):
+            readings[kind] = Reading(0.5)  # worded like a rule, but someone else's
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
         readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
     return [

@@ -121,10 +121,7 @@ def _describe(item_id: int, group: list[Occurrence], said: list[Verdict]) -> tup
         (v.value for v in reversed(said) if v.verdict == "kind"), "intent" if opens_alike and kind == "topic" else kind
     )
     sessions = _session_count(counted)
-    # A faint complaint after a fix is not yet a comeback.
-    last = (
-        next((o for o in reversed(counted) if o.hurts or o.is_settled), counted[-1]) if kind == "pain" else counted[-1]
-    )
+    last = _deciding(counted) if kind == "pain" else counted[-1]
     evidence = sum(o.strength(*(HURTING if kind == "pain" else (kind,))) or 0.5 for o in counted) / len(counted)
     item = Item(
         item_id,
@@ -161,6 +158,16 @@ def _kind(group: list[Occurrence]) -> tuple[str, list[Occurrence]]:
         if _session_count(wanting := [o for o in group if o.strength(kind) >= KNOWLEDGE]) >= 2:
             return kind, wanting
     return "topic", group
+
+
+def _deciding(counted: list[Occurrence]) -> Occurrence:
+    """The occurrence that says how a pain stands. One faint complaint after a fix is not yet a comeback; two are."""
+    faint = 0
+    for occurrence in reversed(counted):
+        faint += occurrence.strength(*HURTING) >= NEARLY
+        if occurrence.hurts or occurrence.is_settled or faint > 1:
+            return occurrence
+    return counted[-1]
 
 
 def _status(kind: str, last: Occurrence, said: list[Verdict]) -> str:

@@ -21,6 +21,11 @@ _ANY_WORD = "*"
 _CAN_BE_DONE = ("todo", "intent", "decision")
 _DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下开抢")
 _CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,3}[a-z]*)")
+_RETRACTED = re.compile(
+    r"([^,。!;: \n]{2,10}?)(?:[那这][条个事]|的事|的决定)?就?(?:作废|不算数)"
+    r"|(?:不再?|别)[用做要走找去买搞弄]([^,。!;\n]{2,12}?)了"
+    r"|\b(?:scrap|drop(?:ping)?|no more|stop using|instead of) (?:the )?([a-z][\w.-]{2,})"
+)
 _ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
 
@@ -154,6 +159,8 @@ def _replaces(new: Insight, old: Insight) -> float:
     shared = new_words & old_words
     likeness = _likeness(new.words, old.words)
     if new.has("reversal"):
+        if not is_elsewhere and _names_what_it_retracts(new, old):
+            return 1
         names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.55
         # A passing change of mind does not undo a standing rule that only shares a word with it.
         is_near = (
@@ -166,3 +173,10 @@ def _replaces(new: Insight, old: Insight) -> float:
     if chosen and not any(word not in chosen and len(word) > 1 for word in shared):
         return 0  # the same choice for something else
     return likeness if both_choose and not is_elsewhere and 0.35 <= likeness < _SAME else 0
+
+
+def _names_what_it_retracts(new: Insight, old: Insight) -> bool:
+    """周更作废 takes back the statement that has 周更 in it, and not another that shares a word with the rest."""
+    said = fold(old.quote)
+    named = (match[match.lastindex or 0].strip() for match in _RETRACTED.finditer(fold(new.quote)))
+    return any(name in said and vocabulary.weight(name) >= 0.5 for name in named) and not old.has("reversal")

@@ -33,6 +33,8 @@ def pain(turn: Turn) -> Reading:
     reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
     if reports_a_fix or is_relieved(turn):
         return Reading(0)  # what is named is over
+    if turn.evidence.hits_for("disagreement") and confidence < KNOWLEDGE:
+        return Reading(min(confidence, KEPT))  # arguing sounds like complaining
     if turn.is_diagnosed and turn.own.strip():
         # People describe a symptom in words that no cue knows; the reply shows what it was.
         confidence = max(confidence + 0.15, SUSPECTED + 0.03) if confidence >= KEPT or not turn.is_order else confidence
@@ -45,8 +47,8 @@ def pain(turn: Turn) -> Reading:
         reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
     if confidence >= KNOWLEDGE and turn.replies and not reasons:
         confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
-    if confidence < 0.75 and turn.evidence.of("decision") >= 0.8:
-        confidence = min(confidence, 0.49)  # the reason for a decision
+    if confidence < 0.75 and max(turn.evidence.of("decision"), turn.evidence.of("preference")) >= 0.8:
+        confidence = min(confidence, 0.49)  # the reason for a decision or a rule
     return Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
 
 

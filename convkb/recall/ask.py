@@ -23,7 +23,9 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     if project is None and question.want != "fact" and _has_subject(store, question):
         question, project = _without_project(store, question, env.now)
     related: list[Finding] = []
-    if _has_subject(store, question) or (question.want == "fact" and question.terms and not question.period):
+    # 十月涨了多少粉 has no distinctive word, and yet does not ask what happened in October.
+    is_pointed = not question.period or re.search("多少|几[个多]|谁|how m", question.rest)
+    if _has_subject(store, question) or (question.want == "fact" and question.terms and is_pointed):
         conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
         if not items:
             from convkb.recall.looking_up import looked_up

@@ -17,6 +17,7 @@ from convkb.text.times import Period
 
 KINDS_WANTED = {
     "decided": RULES,
+    "reversed": RULES,
     "todos": ("todo",),
     "status": ("todo",),
     "likes": ("preference",),
@@ -85,12 +86,15 @@ def _statements(store: Store, env: Environment, want: str, period: Period | None
         groups = statements.merged(i for i in found if _belongs(i, want, period))
     if want == "stalled":
         groups = _stalled(store, groups)
-    return [statements.finding(store, group, env.now.date()) for group in groups]
+    findings = [statements.finding(store, group, env.now.date()) for group in groups]
+    return [finding for finding in findings if finding.replaced] if want == "reversed" else findings
 
 
 def _belongs(insight: Insight, want: str, period: Period | None) -> bool:
     if insight.status == "superseded" and not period:
         return False  # shown under what replaced it
+    if want == "reversed":
+        return insight.has("reversal") or insight.kind == "decision"
     if want == "decided" and insight.kind == "remember":
         return insight.has("standing") or insight.has("project")
     return not (want == "likes" and insight.has("one-off"))
@@ -139,6 +143,7 @@ def _sessions(store: Store, period: Period) -> list[Finding]:
 def _counted(want: str, count: int, period: Period | None) -> str:
     things = {
         "decided": tr("个决定和规矩", "decisions and rules"),
+        "reversed": tr("个决定是后来改的", "decisions that replaced an earlier one"),
         "todos": tr("件事还没办", "todos still open"),
         "likes": tr("条偏好", "preferences"),
         "learned": tr("条经验和心得", "lessons"),

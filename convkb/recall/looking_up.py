@@ -157,6 +157,9 @@ class _Lookup:
             return []
         if self.question.want in ("stuck", "open"):
             wanted = [found[id_] for id_ in ranked if votes[id_] >= 0.6 * votes[ranked[0]]]
+            if self.question.want == "open":
+                # Where all are solved, saying so is the answer.
+                wanted = [problem for problem in wanted if problem.status == "open"] or wanted
             return [self._within_period(problem) for problem in wanted]
         return [self._within_period(found[ranked[0]])]
 
@@ -182,8 +185,8 @@ class _Lookup:
         want = self.question.want
         kinds = RULES if want == "remembered" else KINDS_WANTED.get(want, ())
         score_of = {match.session_id: match.score / matches[0].score for match in matches}
-        # The lesson of a long trouble is often told in the one session that does not name it.
-        if want == "learned" and not self.question.period:
+        # A lesson or an objection is often told in the one session on a subject that does not name it.
+        if want in ("learned", "disagreed") and not self.question.period:
             subjects = {e.item_id for e in episodes.of_sessions(self.store, [matches[0].session_id]) if e.item_id}
             for episode in episodes.latest_of_items(self.store, subjects, _CANDIDATES):
                 score_of[episode.session_id] = max(0.6, score_of.get(episode.session_id, 0))

@@ -40,6 +40,8 @@ _CHINESE = {
     "|意见不[一合同][样致]?|分歧",
     "learned": f"学到|学[了会]了?些?{_WHAT}|教训|经验|心得|体会|收获|感悟|悟[出到]|长记性|总结[出过]{_WHAT}?",
     "likes": f"偏好|喜好|习惯|不?喜欢|[中钟]意|讨厌|受不了|反感|看不惯|不?爱[吃喝用看听]|忌口|{_WHAT}(?:要求|讲究)",
+    "reversed": f"改[过了]?{_WHAT}?(?:主意|决定)|变[过了]?卦|(?:推翻|反悔|作废|撤回)[过了]?的?{_WHAT}?(?:决定)?"
+    f"|{_WHAT}决定.{{0,3}}[改变][了过]",
     "decided": "决[定策]|拍板|敲定|拿了?.{0,3}主意|定[了下过的]+来?|规[矩则定]|选[了的]"
     "|(?:到底|最后|最终|现在|后来)(?:到底)?是?(?:用|选|定|找|买|订|走|换|去)的?了?(?=哪|什么|啥|谁|是|边)"
     "|(?:为什么|为啥子?|为何|怎么|咋|点解)[又就]?(?:不[用要做找去买走搞弄干办]|换|改|选|用|放弃|取消)[成了掉用]?",
@@ -63,6 +65,7 @@ _ENGLISH = {
     "disagreed": "disagreed?|push(?:ed)? back",
     "learned": "(?:i|we) learn(?:ed|t)?|lessons?",
     "likes": "i (?:like|prefer|dislike|hate)|my preferences?",
+    "reversed": "changed? (?:my|our) minds?|(?:decisions? (?:did i |have i |were )?)?reversed?(?: decisions?)?",
     "decided": "(?:i|we) (?:decide|choose|chose|pick|settle on|drop|switch)d?|decisions?|(?:my|standing) rules",
     "ideas": "ideas (?:did|have) i|my ideas",
     "did": "(?:i|we) (?:do|did|done|work(?:ed|ing)? on|talk(?:ed)? about|ask(?:ed)?|discuss(?:ed)?)"
@@ -70,7 +73,7 @@ _ENGLISH = {
     "status": "^(?:did|have) i(?! ever)",
 }
 _ABOUT_ANYTHING = re.compile(
-    "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|说法|观点|意见|内容|总结|请|帮|那事|现在|手头|还剩|剩下|来着|过去|那几天|前前后后|地方"
+    "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|说法|观点|意见|内容|总结|请|帮|那事|现在|手头|还剩|剩下|来着|过去|那几天|前前后后|地方|有没有"
 )
 
 

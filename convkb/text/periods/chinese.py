@@ -111,6 +111,11 @@ def _now_in_another_year(match: Match) -> Reading:
     return SURE, [steps.in_another_year(MONTH if "月" in match[2] else DAY, _OFFSETS[match[1]])]
 
 
+@rule(RULES, "过去 周末", "刚刚?过去的?(?:这个|那个)?周末")
+def _weekend_just_gone(_: Match) -> Reading:
+    return SURE, [steps.weekend()]
+
+
 @rule(RULES, "周|星期|礼拜 #|日|天|末", f"{_WEEK}(.)")
 def _day_of_week(match: Match) -> Reading:
     step = _weekday(match[1], after(match))
