@@ -1,0 +1,45 @@
+"""A store of every released format opens whole, with its transcripts gone."""
+
+import shutil
+
+import pytest
+
+from convkb.store.connection import current_version
+from tests.store.sample_store import STORES, write_transcripts
+
+SAID = [
+    "导出的表格打开是乱码",
+    "还是不行",
+    "导出的表格又乱码了",
+    "记住，以后导出都用 UTF-8",
+    "提醒我下周三前把合同寄给王姐",
+]
+
+
+@pytest.fixture(params=range(1, current_version() + 1))
+def owner(machine, request):
+    machine.store.mkdir()
+    shutil.copyfile(STORES / f"format-{request.param}.db", machine.store / "convkb.db")
+    return machine
+
+
+@pytest.mark.parametrize("options", [(), ("--rebuild",)])
+def test_the_archive_and_all_that_the_person_added_are_kept(owner, options):
+    owner.run("ingest", *options)
+    assert owner.rows("PRAGMA user_version") == [(current_version(),)]
+    assert owner.rows("PRAGMA integrity_check") == [("ok",)]
+    assert owner.texts() == SAID
+    assert owner.texts("assistant") == ["可能是编码。", "试试 UTF-8。", "好的。"]
+    assert owner.rows("SELECT title FROM v_sessions WHERE session = 'errand'") == [("寄合同",)]
+    assert "编码不对" in owner.run("search", "编码不对")
+    assert owner.rows("SELECT status FROM v_insights WHERE kind = 'todo'") == [("done",)]
+    assert "发票要当天扫描" in owner.run("insights", "--kind", "lesson")
+    assert "1/24" in owner.run("plan")
+    assert [change["purpose"] for change in owner.json("undo", "--list")["changes"]] == ["promote"]
+    assert [item["source_sessions"] for item in owner.json("recurring")["items"]] == [["first", "second"]]
+
+
+def test_its_transcripts_add_nothing_twice_and_nothing_forgotten(owner):
+    write_transcripts(owner)
+    owner.run("ingest")
+    assert owner.texts() == SAID
