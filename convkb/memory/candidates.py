@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.memory.meaning import Index, says
+from convkb.memory.withdrawals import Rule, withdrawn
 from convkb.memory.wording import is_complaint, line_in
 from convkb.mining.cues import Cues
 from convkb.mining.kinds import RULES
 from convkb.mining.rules import Rules
 from convkb.mining.sayings import NOT_LASTING
 from convkb.mining.strategy_wording import is_for_now, looks_ahead, teaches
-from convkb.store import insights
+from convkb.store import insights, own_turns
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.fold import fold
@@ -22,7 +23,7 @@ from convkb.text.secrets import MASK
 from convkb.text.times import Period, local
 
 KINDS = (*RULES, "lesson")
-_MOST = 2000
+_MOST, _MOST_TURNS = 2000, 10_000
 _MOST_CLAUSES = 5
 """More than this, and nobody asking for it to be kept, is a brief for the work at hand."""
 _EVERY_PROJECT = re.compile(
@@ -34,7 +35,7 @@ _ANYWHERE = re.compile(r"(?:不管|无论|甭管|不论)[^,。 ]{0,4}(?:啥|什�
 _TASK = re.compile(r"^(?!.*(?:[以今往之]后|从今|下[次回]|每[次回]|永远))(?:请|你|再|先|现在)*(?:帮我|把|将)")
 # How the assistant talks to the person, and who they are, hold in every project.
 _PERSONAL = re.compile(
-    r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给]我|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
+    r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给教]我|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
     r"|我[^们,。 ]{0,4}(?:喜欢|习惯|讨厌|过敏|不吃|不喝)|我(?:是|叫|住|家|妈|爸|老婆|老公|女儿|儿子)"
     r"|\b(?:repl(?:y|ies)|answer|respon|call me|tell me|ask me|give me|tone|apologi|i (?:am|prefer|like|hate|live))"
 )
@@ -50,6 +51,11 @@ class Candidate(NamedTuple):
     @property
     def sessions(self) -> list[str]:
         return list(dict.fromkeys(insight.session for insight in self.said if insight.session))
+
+    @property
+    def rule(self) -> Rule:
+        last = self.said[-1]
+        return Rule(fold(self.text), last.session, last.said_at, last.project if self.scope == "workspace" else None)
 
     @property
     def is_tied_to_project(self) -> bool:
@@ -81,7 +87,9 @@ def candidates(store: Store, env: Environment, period: Period) -> list[Candidate
     single = (_candidate(env, cues, group, beside[group[0].message_id]) for group in by_message.values())
     merged = _merged([candidate for candidate in single if candidate])
     lasting = [candidate for candidate in merged if candidate.reason != "repeated" or len(candidate.sessions) > 1]
-    return list(_not_taken_back(lasting, found))
+    rules = [(candidate, candidate.rule) for candidate in _not_taken_back(lasting, found)]
+    gone = withdrawn([rule for _, rule in rules], own_turns.exchanges(store, period, _MOST_TURNS), cues)
+    return [candidate for candidate, rule in rules if rule not in gone]
 
 
 def lasting_statements(found: Iterable[Insight]) -> list[Insight]:

@@ -10,7 +10,7 @@ from rank_bm25 import BM25L
 
 from convkb.text.fold import fold
 from convkb.text.lexicon import look_up
-from convkb.text.similarity import coverage, likeness, mass
+from convkb.text.similarity import coverage, likeness, mass, outermost
 from convkb.text.vocabulary import weight
 from convkb.text.words import content_words
 
@@ -47,7 +47,14 @@ _CHOOSES = re.compile(
 _FIRST = re.compile(r"先(.+?)(?:再|然后|后)(.+)")
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?|[一二两三四五六七八九十]+) ?([位个条轮天字页号点%倍次行张元]|[a-z]+\b)")
 _DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
-_RIVALS = (("中文", "英文"), ("简洁", "详细"), ("正式", "随意"), ("横版", "竖版"), ("tab", "空格", "space"))
+RIVALS = (
+    ("中文", "英文"),
+    ("简洁", "详细"),
+    ("正式", "随意"),
+    ("横版", "竖版"),
+    ("简体", "繁体"),
+    ("tab", "空格", "space"),
+)
 
 
 class Meaning(NamedTuple):
@@ -95,7 +102,9 @@ def says(old: str, new: str) -> bool:
     one, other = meaning_of(old), meaning_of(new)
     if _bare(new) == _bare(old):
         return True
-    is_alike = coverage(other.words, one.words) >= 0.75 or likeness(one.words, other.words) >= 0.62
+    shared = outermost(one.words & other.words)
+    ours, theirs = shared | outermost(one.words - other.words), shared | outermost(other.words - one.words)
+    is_alike = coverage(theirs, ours) >= 0.75 or likeness(ours, theirs) >= 0.62
     # 注释用中文 does not say 都用中文, and 周报用表格 does not say 合同用表格.
     is_narrower = _is_beside(one, other) and (other.words < one.words or _is_beside(other, one))
     return is_alike and not is_narrower and not _are_opposed(one, other) and not contradicts(old, new)
@@ -153,7 +162,7 @@ class Index(Generic[Thing]):
 
 def _terms(text: str) -> list[str]:
     words = meaning_of(text).words
-    rivals = (group[0] for group in _RIVALS if words.intersection(group))
+    rivals = (group[0] for group in RIVALS if words.intersection(group))
     return sorted(words.union(rivals)) or [_bare(text)]
 
 
@@ -192,7 +201,7 @@ def _topic(folded: str) -> frozenset[str]:
     words = [word for word in content_words(_FRAME.sub(" ", opening)) if len(word) > 1]
     entry = look_up(words[0]) if words else None
     opens_with_noun = entry is None or entry.part_of_speech[0] in "njl"
-    return frozenset(words if rest else words[:opens_with_noun]).difference(*_RIVALS)
+    return frozenset(words if rest else words[:opens_with_noun]).difference(*RIVALS)
 
 
 def _is_beside(one: Meaning, other: Meaning) -> bool:
@@ -201,7 +210,7 @@ def _is_beside(one: Meaning, other: Meaning) -> bool:
 
 
 def _are_rivals(one: Meaning, other: Meaning) -> bool:
-    for group in map(frozenset, _RIVALS):
+    for group in map(frozenset, RIVALS):
         ours, theirs = (one.words - one.refused) & group, (other.words - other.refused) & group
         rest, other_rest = one.words - group, other.words - group
         if ours and theirs and not ours & theirs and (rest == other_rest or likeness(rest, other_rest) >= 0.6):

@@ -27,6 +27,11 @@ _CHATTER = re.compile(
     r"[我你您]|[了吧嘛哦啊呀呢哈啦喽]$|作废|^(?:还有|另外|再|顺便|对了|好的|可以|就是|就这|不对|不错|谢谢|行$)|^[^a-z]{0,2}$"
     r"|^(?:ok(?:ay)?|yes|no|also|and|thanks|great|good|nice|right|btw)\b|\b(?:i|you)\b"
 )
+# 我是色弱 is why the rule holds, and says more than the rule does.
+_ABOUT_ONESELF = re.compile(
+    r"^我(?:本人|这人)?[^你了]{0,3}(?:是|有|住|没装|不吃|不会|过敏)[^你]{0,12}(?<![了吧嘛哦啊呀呢哈啦喽])$"
+    r"|^i(?:'m| am| use| have| live) "
+)
 _MOVES_ON = re.compile(
     r"^(?:另外|对了|顺便|现在|接着|然后)?(?:帮我|再帮我|继续)|^(?:对了|顺便|现在先?|谢谢)|^(?:now|thanks)\b"
 )
@@ -121,6 +126,7 @@ def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
     while first:
         earlier, rule = clauses[first - 1], " ".join(clause.text for clause in clauses[first : last + 1])
         is_chatter = _CHATTER.search(earlier.text) and not earlier.text.startswith(("别", "不要", "不许", "don't"))
+        is_chatter = None if _ABOUT_ONESELF.search(earlier.text) else is_chatter
         leads_in = earlier.sentence == clauses[first].sentence and not is_chatter
         if not (leads_in or _LIMITS.search(earlier.text) or not _stands_alone(rule)):
             break

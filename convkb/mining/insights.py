@@ -32,10 +32,9 @@ def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
     readings |= {"pain": troubles.pain(turn), "resolved": troubles.fix(turn), "decision": _decision(turn)}
     if turn.evidence.of("blocked") >= KNOWLEDGE and turn.is_order and turn.shows("shift"):
         readings["blocked"] = Reading(0.49)  # 先不管了，帮我… moves on, and what follows is not what is blocked
-    for kind in ("preference", "decision"):
-        is_uncued = kind in readings and not (turn.evidence.hits_for(kind) or readings[kind].reason)
-        if is_uncued and readings[kind].confidence >= KNOWLEDGE and turn.shows("hearsay"):
-            readings[kind] = Reading(0.5)  # worded like a rule, but someone else's
+    for kind in RULES:
+        if kind in readings and readings[kind].confidence >= KNOWLEDGE and _is_in_an_aside(turn, kind):
+            readings[kind] = Reading(0.5)
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
         readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
     return [
@@ -78,6 +77,12 @@ def _decision(turn: Turn) -> Reading:
         if len(own) < 24 and _ADOPTS_ADVICE.search(own):
             return Reading(confidence, about=one_line(prompt.text, 100))
     return Reading(min(confidence, 0.5) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
+
+
+def _is_in_an_aside(turn: Turn, kind: str) -> bool:
+    """Worded like a rule, but someone else's, supposed, asked about or given as a text."""
+    asides, hits = turn.moves("aside"), turn.evidence.hits_for(kind)
+    return bool(asides) and all(any(aside.start <= hit.start < aside.end for aside in asides) for hit in hits)
 
 
 def _is_dated_errand(turn: Turn, zone: tzinfo | None) -> bool:

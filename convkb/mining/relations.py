@@ -159,8 +159,12 @@ def _replaces(new: Insight, old: Insight) -> float:
     shared = new_words & old_words
     likeness = _likeness(new.words, old.words)
     if new.has("reversal"):
-        if not is_elsewhere and _names_what_it_retracts(new, old):
+        said, named = fold(old.quote), _retracted_in(new)
+        if any(name in said for name in named) and not (is_elsewhere or old.has("reversal")):
             return 1
+        is_about_another = named and set("".join(named)).isdisjoint(said) and old.has("standing")
+        if is_about_another and (not new.has("standing") or likeness < 0.3):
+            return 0  # 工资表不用发给老周了 leaves the other rules on 工资表 alone
         names_subject = max(map(vocabulary.weight, shared), default=0) >= 0.55
         # A passing change of mind does not undo a standing rule that only shares a word with it.
         is_near = (
@@ -175,8 +179,7 @@ def _replaces(new: Insight, old: Insight) -> float:
     return likeness if both_choose and not is_elsewhere and 0.35 <= likeness < _SAME else 0
 
 
-def _names_what_it_retracts(new: Insight, old: Insight) -> bool:
+def _retracted_in(reversal: Insight) -> list[str]:
     """周更作废 takes back the statement that has 周更 in it, and not another that shares a word with the rest."""
-    said = fold(old.quote)
-    named = (match[match.lastindex or 0].strip() for match in _RETRACTED.finditer(fold(new.quote)))
-    return any(name in said and vocabulary.weight(name) >= 0.5 for name in named) and not old.has("reversal")
+    named = (match[match.lastindex or 0].strip() for match in _RETRACTED.finditer(fold(reversal.quote)))
+    return [name for name in named if vocabulary.weight(name) >= 0.5 or len(name) > 3]

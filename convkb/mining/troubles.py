@@ -129,5 +129,9 @@ def shares_a_subject(words: list[str], earlier: set[str]) -> bool:
 
 
 def _words_since(began: Turn, turn: Turn) -> set[str]:
-    troubled = (earlier for earlier in turn.earlier if earlier is began or complains(earlier))
+    troubled = (
+        earlier
+        for earlier in turn.earlier
+        if earlier is began or complains(earlier) or (earlier.place > began.place and not earlier.is_order)
+    )
     return {word for earlier in troubled for word in (*earlier.words, *earlier.reply_words)}

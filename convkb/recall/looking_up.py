@@ -145,9 +145,8 @@ class _Lookup:
                 (e for e in reversed(by_session) if e.session_id == match.session_id and e.started_at <= moment), None
             )
             if episode and (problem := problems.around(self.store, episode, self.env.zone)):
-                found.setdefault(
-                    problem.id, problem._replace(sessions=list(dict.fromkeys([episode.session, *problem.sessions])))
-                )
+                matched_first = sorted(problem.sessions, key=lambda session: session != episode.session)
+                found.setdefault(problem.id, problem._replace(sessions=matched_first))
                 votes[problem.id] = votes.get(problem.id, 0) + match.score * (0.3 if problem.id in votes else 1)
         ranked = sorted(votes, key=lambda id_: -votes[id_])
         needed = _COUNTED if self.question.want == "often" else 0.6

@@ -38,10 +38,10 @@ def in_period(store: Store, period: Period, zone: tzinfo | None) -> list[Finding
 def around(store: Store, episode: Episode, zone: tzinfo | None) -> Finding | None:
     """The whole life of the problem that an episode belongs to, if it is about one."""
     item = recurring_items.by_id(store, [episode.item_id]).get(episode.item_id) if episode.item_id else None
-    if item and item.kind == "pain" and episode.counted:
+    if item and item.kind == "pain":
         life = of_item(store, item, zone)
         # Where a trouble was fixed more than once, the fix asked about is the one in this episode.
-        own_fix = fix_of(store, occurrences(store, [episode])[0])
+        own_fix = fix_of(store, occurrences(store, [episode])[0]) if episode.counted else ()
         return life and life._replace(fix=own_fix or life.fix)
     return next(iter(_grouped(store, occurrences(store, [episode]), zone)), None)
 

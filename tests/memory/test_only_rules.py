@@ -101,3 +101,65 @@ def test_talk_about_a_weekly_request_is_not_counted_as_making_it(machine):
     [suggestion] = machine.json("suggest")["suggestions"]
     assert (suggestion["frequency"], suggestion["action"]) == (4, "schedule")
     assert "第 5 次" not in machine.run("report", "today")
+
+
+def proposed_after(machine, rule, *later):
+    machine.say("rule", rule, "好的。", at="2026-07-20T09:00", project="茶叶店")
+    if later:
+        machine.say("later", *later, at="2026-07-25T09:00", project="茶叶店")
+    return [p["text"] for p in machine.json("promote")["proposals"] if "rule" in p["sessions"]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "later"),
+    [
+        ("以后商品图都加边框", ["边框那条撤了，不好看"]),
+        ("以后对账单都在周五发", ["对账单改到周二发"]),
+        ("价签以后一律用楷体", ["价签从现在起统一黑体"]),
+        ("以后回复都用繁体", ["换回简体吧"]),
+        ("以后每段结尾都加一句诗", ["之前让你加的那个就算了，别加了"]),
+        ("以后回答都配一张流程图", ["手机上看着太累", "好，以后不再配流程图。"]),
+    ],
+)
+def test_a_rule_that_was_withdrawn_later_is_not_proposed(machine, rule, later):
+    assert proposed_after(machine, rule)
+    assert proposed_after(machine, rule, *later) == []
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "昨天那张报价单作废，客户不买了",
+        "报价单不用发给老陈了",
+        "报价单换个颜色",
+        "这次先不写有效期了，下不为例",
+        "报价单以后都加上页码",
+    ],
+)
+def test_a_rule_outlasts_changes_to_other_things(machine, later):
+    assert proposed_after(machine, "以后报价单都写上有效期", later) == ["以后报价单都写上有效期"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "听对门老板说他们以后一律不赊账",
+        "假如以后全部只收现金，会不会没人来",
+        "发票是不是一律都得盖章啊",
+        "把这句改客气点 以后不许在门口停车",
+        "what if we always shipped on Mondays",
+    ],
+)
+def test_words_that_only_look_like_a_rule_are_not_proposed(machine, text):
+    assert proposed_after(machine, text) == []
+
+
+def test_a_joke_is_not_proposed(machine):
+    machine.say("a", "以后你必须叫我茶王", "好的，茶王。", "逗你的，接着算账")
+    assert machine.json("promote")["proposals"] == []
+
+
+def test_a_line_keeps_the_fact_about_the_person_that_it_rests_on(machine):
+    assert proposed_after(machine, "我是左撇子，以后推荐工具都挑左手能用的") == [
+        "我是左撇子，以后推荐工具都挑左手能用的"
+    ]

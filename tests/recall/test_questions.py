@@ -244,3 +244,26 @@ def test_a_reversed_decision_shows_the_latest_with_what_it_replaced(shop, questi
 def test_show_links_an_entity_to_its_decisions(shop):
     shown = shop.json("show", "excel")
     assert "decision" in [item["kind"] for item in shown["items"]]
+
+
+@pytest.mark.parametrize("question", ["这个月有没有改过什么决定", "我改过主意吗", "which decisions did I reverse"])
+def test_changed_decisions_are_listed_with_what_they_replaced(shop, question):
+    [item] = shop.json("ask", question)["items"]
+    assert "改用钉钉" in item["quotes"][0]["text"]
+    assert "用飞书做" in item["replaced"][0]["text"]
+
+
+def test_a_retraction_replaces_only_what_it_names(machine):
+    on(machine, 6, "这个栏目以后固定日更", project="栏目")
+    on(machine, 8, "这个栏目今后配图统一用横版", project="栏目")
+    on(machine, 20, "日更作废，这个栏目往后都按周更", project="栏目")
+    machine.run("ingest")
+    assert machine.rows("SELECT DISTINCT quote FROM v_insights WHERE status = 'superseded'") == [
+        ("这个栏目以后固定日更",)
+    ]
+
+
+def test_what_is_still_open_on_a_subject_leaves_out_what_was_solved(machine):
+    on(machine, 20, "分店的监控黑屏了，画面出不来", "可能是摄像头的电源松了。", "插紧就好了，问题解决了")
+    on(machine, 23, "分店的会员积分一直同步失败", "可能是账号的授权过期了。")
+    assert days(machine.json("ask", "分店还有啥没解决")["items"]) == {23}

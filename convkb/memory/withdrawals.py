@@ -1,0 +1,168 @@
+"""Whether later words withdraw or replace a rule.
+
+Mining calls a statement superseded only when it is sure. Memory needs less to keep a line out, since a rule that is
+missed is soon said again, and a stale one does harm daily.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from convkb.memory.meaning import RIVALS
+from convkb.mining.cues import Cues
+from convkb.mining.speech import speech_in
+from convkb.store.own_turns import Exchange
+from convkb.text import lexicon, similarity, vocabulary
+from convkb.text.fold import HAN, fold, is_han
+from convkb.text.words import content_words
+
+_ENDS = re.compile(
+    r"作废|废[除掉止]|不[算作]数|不算了|取消|撤[了回掉销]|收回|推翻|当我?没[说提]|忘[掉了]吧|删[了掉]|去掉|拿掉|换掉|下线|停[了掉]"
+    r"|放弃|到此为止|后悔|说错了|别再|不再|不用再|再也不"
+    r"|(?:不|别|甭|莫|唔使)(?![对行好见错少到起了过])(?=[^了啦]{1,12}[了啦](?:$|[吧哈啊]))"
+    r"|\b(?:scrap|drop|forget|no longer|no more|stop|gone off|never mind|a mistake|any ?more)\b"
+)
+_CHANGES = re.compile(
+    r"改[到成为用回走按]|换[成回用到]?|退回|转[回返]|[迁搬挪调][到去]|恢复|照旧"
+    r"|\b(?:(?:switch|mov|chang)\w* (?:\w+ )?to|instead|back to)\b"
+)
+_AHEAD = re.compile(r"以后|今后|往后|从现在起|从今|即日起|从此|一律|统一|\b(?:from now on|going forward|for good)\b")
+_NO_SUBJECT = re.compile(
+    f"{_ENDS.pattern}|{_CHANGES.pattern}|{_AHEAD.pattern}|这个?(?:项目|课题|节目|仓库)|[那这][条句套个]|都|之前|必须|可以|要求|规[矩则]"
+)
+_CLAUSE_END = re.compile(rf"[,。;!?\n]|\. |(?<=[{HAN}]) +(?![a-z\d])| +(?=[{HAN}]{{2}})")
+_ONE_THING = re.compile(r"[昨前今明后][天晚]|[那这][张组期单篇份次笔]|[吗呢]$|\b(?:yesterday|today|tomorrow)")
+_POINTS_AT_A_RULE = re.compile(r"那[条句套]|你那个|之前|先前|上[次回]|前[两几]天|\b(?:that|earlier|thing|i asked)\b")
+_A_REQUEST = re.compile(
+    r"(?:之前|先前|上[次回]|前[两几]天|原来|我)[^,。 ]{0,3}(?:让|叫你|要你|[提定立]的|交代)"
+    r"|[那这][个条](?:要求|规矩|规则|设定|约定)|\bi (?:asked (?:you|for)|told you|said)\b"
+)
+_AGREES = re.compile(r"好|明白|收到|了解|知道|行|已|没问题|ok|got it|understood|sure|noted|will do")
+_A_JOKE = re.compile(r"开玩笑|逗你|说着玩|别当真|莫当真|当我?没说|\b(?:kidding|jk|joking)\b")
+_A_VALUE = re.compile(
+    r"(?P<day>(?:周|星期|礼拜)[一二三四五六日天]|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+    rf"|(?<=[{HAN}]) ?(?P<name>[a-z][a-z/]+)|\d[\d.]* ?(?P<unit>[^\d ])"
+)
+_NAMING, _RARE = 0.45, 0.5
+"""From this weight a word, and from this rarity a character, tells one rule from another."""
+
+
+class Rule(NamedTuple):
+    text: str
+    """Folded."""
+    session: str | None
+    said_at: str
+    project: str | None
+    """None when it holds everywhere."""
+
+
+def withdrawn(rules: list[Rule], exchanges: list[Exchange], cues: Cues) -> set[Rule]:
+    """`exchanges` are the person's turns with their replies, oldest first."""
+    gone = {rule for rule in rules if _was_a_joke(rule, exchanges)}
+    for exchange in exchanges:
+        earlier = [r for r in rules if r.said_at < exchange.sent_at and r.project in (None, exchange.project)]
+        said, reply = fold(exchange.said), fold(exchange.reply)
+        # The assistant often names what the person only hinted at: 好，以后不再用表格.
+        reply = reply if _AGREES.match(reply) and (_ENDS.search(reply) or _CHANGES.search(reply)) else ""
+        if not earlier or not (reply or _ENDS.search(said) or _CHANGES.search(said) or _AHEAD.search(said)):
+            continue
+        own = speech_in(exchange.said).own
+        if not own.strip() or cues.shows(own, "one-off"):
+            continue
+        targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(reply))]
+        named = {rule for target in targets for rule in target.meant_among(earlier)}
+        gone |= named if named or exchange.replaced_something else set(_meant_in_other_words(own, earlier))
+    return gone
+
+
+class _Target(NamedTuple):
+    """What one clause ends, or gives a new value."""
+
+    words: frozenset[str]
+    share_needed: float
+    value: str = ""
+    is_rival_needed: bool = False
+
+    def meant_among(self, rules: list[Rule]) -> list[Rule]:
+        fitting = {rule: _shared(self.words, rule.text) for rule in rules if self._is_in(rule.text)}
+        return [rule for rule, shared in fitting.items() if shared >= 0.8 * max(fitting.values())]
+
+    def _is_in(self, rule: str) -> bool:
+        if self.value and not self.words:
+            return any(_each_has_one(group, self.value, rule) for group in RIVALS)  # 换回简体吧
+        shared = _shared(self.words, rule)
+        if shared < _NAMING or shared < self.share_needed * similarity.mass(self.words):
+            return False
+        if not self.value:
+            return True
+        says_the_same = _shared(new := _words(self.value), rule) > 0.5 * similarity.mass(new)
+        return _are_rivals(self.value, rule) or not (says_the_same or self.is_rival_needed)
+
+
+def _targets(folded: str) -> Iterator[_Target]:
+    clauses = list(filter(None, map(str.strip, _CLAUSE_END.split(folded))))
+    for place, clause in enumerate(clauses):
+        leading = " ".join(clauses[max(0, place - 2) : place + 1])
+        if _ONE_THING.search(clause):
+            continue  # 昨天那张单子撤回 is about a thing, not about the rule for such things
+        if _ENDS.search(clause):
+            yield _Target(_words(clause), 0.55)
+            if (_POINTS_AT_A_RULE.search(leading) or not _words(clause)) and not _ONE_THING.search(leading):
+                yield _Target(_words(leading), 0.2)
+        elif (mark := _CHANGES.search(clause) or _AHEAD.search(clause)) and (value := clause[mark.end() :]):
+            subject, is_change = _words(clause[: mark.start()]), mark.re is _CHANGES
+            if not subject and (verb := re.search("都|一律|统一", value)):
+                subject, value = _words(value[: verb.start()]), value[verb.end() :]
+            # 表格换个颜色 and a second rule on 表格 both leave the first standing, unless they give a rival value.
+            is_for_good = (is_change and _AHEAD.search(folded)) or re.search("从现在起|即日起|从此", clause)
+            if value and (subject or is_change):
+                yield _Target(subject, 0.6, value, is_rival_needed=not is_for_good)
+
+
+def _meant_in_other_words(own: str, earlier: list[Rule]) -> list[Rule]:
+    if not _ENDS.search(own):
+        return []
+    if _A_REQUEST.search(own):
+        # 之前让你那个就算了 means the rule that it is most like, or else the last.
+        return [max(earlier, key=lambda rule: (_shared(_words(own), rule.text), rule.said_at))]
+    if not _AHEAD.search(own):
+        return []
+    # 往后不用注音啦 ends something for good, and has only a character of 标拼音.
+    ended = " ".join(clause for clause in _CLAUSE_END.split(own) if _ENDS.search(clause))
+    rare = {character for character in filter(is_han, _NO_SUBJECT.sub("", ended)) if lexicon.rarity(character) >= _RARE}
+    return [rule for rule in earlier if rule.project and not rare.isdisjoint(rule.text)][-1:]
+
+
+def _are_rivals(value: str, rule: str) -> bool:
+    """Values of one sort: two weekdays, two amounts, two product names, 宋体 and 楷体."""
+    ours, theirs = (
+        {(match["unit"] or match.lastgroup, match[0].strip()) for match in _A_VALUE.finditer(f"用{text}")}
+        for text in (value, rule)
+    )
+    if {sort for sort, _ in ours - theirs} & {sort for sort, _ in theirs - ours}:
+        return True
+    sorts = {word[-1] for word in _words(value) if word not in rule and is_han(word[-1])}.difference(
+        "上下出来去好到成子"
+    )
+    return any(word[-1] in sorts and word not in value for word in _words(rule))
+
+
+def _each_has_one(rivals: tuple[str, ...], value: str, rule: str) -> bool:
+    ours, theirs = ({word for word in rivals if word in text} for text in (value, rule))
+    return bool(ours and theirs and not ours & theirs)
+
+
+def _was_a_joke(rule: Rule, exchanges: list[Exchange]) -> bool:
+    following = next((e for e in exchanges if e.session == rule.session and e.sent_at > rule.said_at), None)
+    return bool(following and _A_JOKE.search(fold(following.said[:20])))
+
+
+@lru_cache(maxsize=4096)
+def _words(folded: str) -> frozenset[str]:
+    return similarity.outermost({word for word in content_words(_NO_SUBJECT.sub(" ", folded)) if len(word) > 1})
+
+
+def _shared(words: frozenset[str], rule: str) -> float:
+    """By the text as well as its words, since the same characters are cut differently in another sentence."""
+    return sum(vocabulary.weight(word) for word in words if word in rule or word in _words(rule))
