@@ -30,8 +30,8 @@ def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
         kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
     readings |= {"pain": troubles.pain(turn), "resolved": troubles.fix(turn), "decision": _decision(turn)}
-    if turn.evidence.of("blocked") >= KNOWLEDGE and turn.is_order and turn.shows("shift"):
-        readings["blocked"] = Reading(0.49)  # 先不管了，帮我… moves on, and what follows is not what is blocked
+    if turn.evidence.of("blocked") >= KNOWLEDGE and _moves_on(turn):
+        readings["blocked"] = Reading(0.49)
     for kind in RULES:
         if kind in readings and readings[kind].confidence >= KNOWLEDGE and _is_in_an_aside(turn, kind):
             readings[kind] = Reading(0.5)
@@ -77,6 +77,12 @@ def _decision(turn: Turn) -> Reading:
         if len(own) < 24 and _ADOPTS_ADVICE.search(own):
             return Reading(confidence, about=one_line(prompt.text, 100))
     return Reading(min(confidence, 0.5) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
+
+
+def _moves_on(turn: Turn) -> bool:
+    """先不管了，帮我… and 不做了，以后都用… leave nothing blocked."""
+    has_a_new_way = turn.evidence.of("preference") >= 0.8 and turn.shows("reversal")
+    return has_a_new_way or (turn.is_order and turn.shows("shift"))
 
 
 def _is_in_an_aside(turn: Turn, kind: str) -> bool:

@@ -33,7 +33,8 @@ def pain(turn: Turn) -> Reading:
     reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
     if reports_a_fix or is_relieved(turn):
         return Reading(0)  # what is named is over
-    if turn.evidence.hits_for("disagreement") and confidence < KNOWLEDGE:
+    is_plain = any(hit.cue.weight >= KNOWLEDGE for hit in turn.evidence.hits_for("pain"))
+    if turn.evidence.hits_for("disagreement") and not (is_plain or turn.evidence.speech.error):
         return Reading(min(confidence, KEPT))  # arguing sounds like complaining
     if turn.is_diagnosed and turn.own.strip():
         # People describe a symptom in words that no cue knows; the reply shows what it was.
@@ -49,6 +50,8 @@ def pain(turn: Turn) -> Reading:
         confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
     if confidence < 0.75 and max(turn.evidence.of("decision"), turn.evidence.of("preference")) >= 0.8:
         confidence = min(confidence, 0.49)  # the reason for a decision or a rule
+    if confidence < 0.72 and not reasons and max(turn.evidence.of("lesson"), turn.evidence.of("question")) >= 0.7:
+        confidence = min(confidence, 0.55)  # explains a fault, or asks what a word for one means
     return Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
 
 
