@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.memory.meaning import Index, says
-from convkb.memory.withdrawals import Rule, withdrawn
 from convkb.memory.wording import is_complaint, line_in
 from convkb.mining.cues import Cues
 from convkb.mining.kinds import RULES
 from convkb.mining.rules import Rules
 from convkb.mining.sayings import NOT_LASTING
 from convkb.mining.strategy_wording import is_for_now, looks_ahead, teaches
-from convkb.store import insights, own_turns
+from convkb.mining.withdrawals import Rule, withdrawn
+from convkb.store import insights
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.fold import fold
@@ -23,7 +23,7 @@ from convkb.text.secrets import MASK
 from convkb.text.times import Period, local
 
 KINDS = (*RULES, "lesson")
-_MOST, _MOST_TURNS = 2000, 10_000
+_MOST = 2000
 _MOST_CLAUSES = 5
 """More than this, and nobody asking for it to be kept, is a brief for the work at hand."""
 _EVERY_PROJECT = re.compile(
@@ -88,7 +88,7 @@ def candidates(store: Store, env: Environment, period: Period) -> list[Candidate
     merged = _merged([candidate for candidate in single if candidate])
     lasting = [candidate for candidate in merged if candidate.reason != "repeated" or len(candidate.sessions) > 1]
     rules = [(candidate, candidate.rule) for candidate in _not_taken_back(lasting, found)]
-    gone = withdrawn([rule for _, rule in rules], own_turns.exchanges(store, period, _MOST_TURNS), cues)
+    gone = withdrawn(store, [rule for _, rule in rules])
     return [candidate for candidate, rule in rules if rule not in gone]
 
 

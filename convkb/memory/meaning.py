@@ -11,6 +11,7 @@ from rank_bm25 import BM25L
 from convkb.text.fold import fold
 from convkb.text.lexicon import look_up
 from convkb.text.similarity import coverage, likeness, mass, outermost
+from convkb.text.synonyms import RIVALS
 from convkb.text.vocabulary import weight
 from convkb.text.words import content_words
 
@@ -47,14 +48,6 @@ _CHOOSES = re.compile(
 _FIRST = re.compile(r"先(.+?)(?:再|然后|后)(.+)")
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?|[一二两三四五六七八九十]+) ?([位个条轮天字页号点%倍次行张元]|[a-z]+\b)")
 _DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
-RIVALS = (
-    ("中文", "英文"),
-    ("简洁", "详细"),
-    ("正式", "随意"),
-    ("横版", "竖版"),
-    ("简体", "繁体"),
-    ("tab", "空格", "space"),
-)
 
 
 class Meaning(NamedTuple):

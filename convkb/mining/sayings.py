@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from convkb.mining.kinds import RULES
 from convkb.mining.recurring import Recurring
+from convkb.mining.withdrawals import Rule, withdrawn
 from convkb.store import insights, messages
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -37,7 +38,8 @@ def standing_groups(store: Store, found: Iterable[Insight]) -> list[list[Insight
         since = max(contradicted_at[number], *(reversed_at(store, insight) for insight in group))
         if kept := [insight for insight in group if insight.said_at > since]:
             standing.append(kept)
-    return standing
+    gone = withdrawn(store, [_as_rule(group[-1]) for group in standing if group[-1].kind in RULES])
+    return [group for group in standing if _as_rule(group[-1]) not in gone]
 
 
 def occasions(group: list[Insight]) -> int:
@@ -68,6 +70,11 @@ def contradicts(one: Insight, other: Insight) -> bool:
     first, second = _forbidden(one.quote), _forbidden(other.quote)
     opposed = [word for word in shared if (word in first) != (word in second)]
     return _is_alike(one, other) and similarity.mass(opposed) >= 0.3 * similarity.mass(shared)
+
+
+def _as_rule(insight: Insight) -> Rule:
+    project = insight.project if insight.has("project") else None
+    return Rule(fold(insight.quote), insight.session, insight.said_at, project)
 
 
 def _only_repeats(later: Insight, earlier: Insight) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import tzinfo
 
 from convkb.language import tr
-from convkb.mining.items import SUSPECTED, Occurrence, occurrences
+from convkb.mining.items import NEARLY, SUSPECTED, Occurrence, occurrences
 from convkb.mining.kinds import HURTING
 from convkb.recall.answer import Finding, Quote
 from convkb.store import episodes, insights, messages, recurring_items
@@ -70,7 +70,7 @@ def comeback_label(item: Item) -> str:
 def complaint_in(occurrence: Occurrence) -> Insight | None:
     """The quote that best says what is wrong: an early one that names its subject."""
     pains = [i for i in occurrence.insights if i.kind in HURTING and i.confidence >= SUSPECTED]
-    telling = (i for i in pains if not i.subject and similarity.mass(i.words.split()) >= 1)
+    telling = (i for i in pains if not i.subject and i.confidence >= NEARLY and similarity.mass(i.words.split()) >= 1)
     return next(telling, None) or max(pains, key=lambda pain: pain.confidence, default=None)
 
 

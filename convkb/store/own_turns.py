@@ -36,7 +36,7 @@ def latest(store: Store, period: Period, limit: int) -> list[OwnTurn]:
     )[::-1]
 
 
-def exchanges(store: Store, period: Period, limit: int) -> list[Exchange]:
+def exchanges(store: Store, since: str, limit: int) -> list[Exchange]:
     """The latest, oldest first."""
     return store.rows(
         Exchange,
@@ -46,7 +46,7 @@ def exchanges(store: Store, period: Period, limit: int) -> list[Exchange]:
                 ORDER BY sent_at, position LIMIT 1), ''),
             EXISTS (SELECT 1 FROM closures WHERE message_id = m.id AND status = 'superseded')
         FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
-        WHERE m.role = 'user' AND m.origin = 'typed' AND m.sent_at >= ? AND m.sent_at < ?
+        WHERE m.role = 'user' AND m.origin = 'typed' AND m.sent_at >= ?
         ORDER BY m.sent_at DESC, m.key LIMIT ?""",
-        (*period.stamps, limit),
+        (since, limit),
     )[::-1]

@@ -12,6 +12,17 @@ def names_of(word: str) -> tuple[str, ...]:
     return _groups().get(word, (word,))
 
 
+RIVALS = (
+    ("中文", "英文"),
+    ("简洁", "详细"),
+    ("正式", "随意"),
+    ("横版", "竖版"),
+    ("简体", "繁体"),
+    ("tab", "空格", "space"),
+)
+"""Of each group, a rule can ask for only one."""
+
+
 @cache
 def _groups() -> dict[str, tuple[str, ...]]:
     with open(os.path.join(os.path.dirname(__file__), "data", "synonyms.txt"), encoding="utf-8") as file:

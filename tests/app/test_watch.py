@@ -129,8 +129,7 @@ def test_it_polls_when_the_system_will_watch_no_more(machine, follow, monkeypatc
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_the_command_reports_each_batch_and_stops_cleanly(machine, stop):
     put(buddy_file(machine), b"")
-    # A test run in the background of a shell inherits an ignored SIGINT.
-    process = machine.start("ingest", "--watch", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = machine.start("ingest", "--watch")
     try:
         assert "Ctrl+C" in process.stderr.readline().decode()
         process.stdout.readline()

@@ -124,6 +124,7 @@ def proposed_after(machine, rule, *later):
 def test_a_rule_that_was_withdrawn_later_is_not_proposed(machine, rule, later):
     assert proposed_after(machine, rule)
     assert proposed_after(machine, rule, *later) == []
+    assert rule not in machine.run("context") + machine.run("profile")
 
 
 @pytest.mark.parametrize(

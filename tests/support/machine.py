@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -47,6 +48,9 @@ class Machine:
         """A process of its own."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         options.setdefault("env", self.variables())
+        if sys.platform != "win32":
+            # A test run in the background of a shell inherits an ignored SIGINT.
+            options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         return subprocess.Popen([sys.executable, "-m", "convkb", *map(str, args)], cwd=self.path, **options)
 
     @contextmanager

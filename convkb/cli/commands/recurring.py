@@ -7,6 +7,7 @@ from convkb.language import tr
 from convkb.mining.recurring import DEFAULT_DAYS, SCHEMA, Recurring, priority_label, recurring_in
 from convkb.recall.answer import Finding
 from convkb.recall.coverage import nothing_in
+from convkb.recall.problems import comeback_label
 from convkb.recall.show import life_of
 from convkb.store.connection import Store
 
@@ -52,7 +53,7 @@ def _finding(store: Store, entry: Recurring) -> Finding:
     if entry.priority != "low":
         remarks.append(tr("优先级{}", "{} priority").format(priority_label(entry.priority)))
     if item.comebacks:
-        remarks.append(tr("修好后又复发", "came back after a fix"))
+        remarks.append(comeback_label(item))
     quotes, fix = [stage.quotes[0] for stage in life], next((stage.fix for stage in reversed(life) if stage.fix), ())
     return Finding(
         item.key, item.kind, item.title, item.status, entry.sessions, quotes, tr("，", ", ").join(remarks), fix

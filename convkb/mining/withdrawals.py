@@ -1,20 +1,23 @@
 """Whether later words withdraw or replace a rule.
 
-Mining calls a statement superseded only when it is sure. Memory needs less to keep a line out, since a rule that is
-missed is soon said again, and a stale one does harm daily.
+`relations` calls a statement superseded only when it is sure. It takes less to keep a rule from the assistant, since
+one that is missed is soon said again, and a stale one does harm daily.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from convkb.memory.meaning import RIVALS
 from convkb.mining.cues import Cues
 from convkb.mining.speech import speech_in
+from convkb.store import own_turns
+from convkb.store.connection import Store
 from convkb.store.own_turns import Exchange
 from convkb.text import lexicon, similarity, vocabulary
 from convkb.text.fold import HAN, fold, is_han
+from convkb.text.synonyms import RIVALS
 from convkb.text.words import content_words
 
 _ENDS = re.compile(
@@ -44,6 +47,7 @@ _A_VALUE = re.compile(
     r"(?P<day>(?:周|星期|礼拜)[一二三四五六日天]|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
     rf"|(?<=[{HAN}]) ?(?P<name>[a-z][a-z/]+)|\d[\d.]* ?(?P<unit>[^\d ])"
 )
+_CUES, _TURNS_READ = Cues(), 5000
 _NAMING, _RARE = 0.45, 0.5
 """From this weight a word, and from this rarity a character, tells one rule from another."""
 
@@ -57,22 +61,17 @@ class Rule(NamedTuple):
     """None when it holds everywhere."""
 
 
-def withdrawn(rules: list[Rule], exchanges: list[Exchange], cues: Cues) -> set[Rule]:
-    """`exchanges` are the person's turns with their replies, oldest first."""
-    gone = {rule for rule in rules if _was_a_joke(rule, exchanges)}
+def withdrawn(store: Store, rules: Collection[Rule]) -> set[Rule]:
+    exchanges = own_turns.exchanges(store, min((rule.said_at for rule in rules), default="~"), _TURNS_READ)
+    jokes = {(one.session, one.sent_at) for one, following in pairwise(exchanges) if _disowns(following, one)}
+    gone = {rule for rule in rules if (rule.session, rule.said_at) in jokes}
     for exchange in exchanges:
-        earlier = [r for r in rules if r.said_at < exchange.sent_at and r.project in (None, exchange.project)]
-        said, reply = fold(exchange.said), fold(exchange.reply)
-        # The assistant often names what the person only hinted at: 好，以后不再用表格.
-        reply = reply if _AGREES.match(reply) and (_ENDS.search(reply) or _CHANGES.search(reply)) else ""
-        if not earlier or not (reply or _ENDS.search(said) or _CHANGES.search(said) or _AHEAD.search(said)):
+        own, targets = _read(exchange)
+        if not own or exchange.replaced_something:  # then what it meant is known
             continue
-        own = speech_in(exchange.said).own
-        if not own.strip() or cues.shows(own, "one-off"):
-            continue
-        targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(reply))]
-        named = {rule for target in targets for rule in target.meant_among(earlier)}
-        gone |= named if named or exchange.replaced_something else set(_meant_in_other_words(own, earlier))
+        if earlier := [r for r in rules if r.said_at < exchange.sent_at and r.project in (None, exchange.project)]:
+            named = {rule for target in targets for rule in target.meant_among(earlier)}
+            gone |= named or set(_meant_in_other_words(own, earlier))
     return gone
 
 
@@ -98,6 +97,20 @@ class _Target(NamedTuple):
             return True
         says_the_same = _shared(new := _words(self.value), rule) > 0.5 * similarity.mass(new)
         return _are_rivals(self.value, rule) or not (says_the_same or self.is_rival_needed)
+
+
+@lru_cache(maxsize=_TURNS_READ)
+def _read(exchange: Exchange) -> tuple[str, list[_Target]]:
+    """The person's own words and what they aim at; nothing for a turn that takes nothing back."""
+    said, reply = fold(exchange.said), fold(exchange.reply)
+    # The assistant often names what the person only hinted at: 好，以后不再用表格.
+    reply = reply if _AGREES.match(reply) and (_ENDS.search(reply) or _CHANGES.search(reply)) else ""
+    if not (reply or _ENDS.search(said) or _CHANGES.search(said) or _AHEAD.search(said)):
+        return "", []
+    own = speech_in(exchange.said).own
+    if not own.strip() or _CUES.shows(own, "one-off"):
+        return "", []
+    return own, [*_targets(own), *(() if _ONE_THING.search(own) else _targets(reply))]
 
 
 def _targets(folded: str) -> Iterator[_Target]:
@@ -153,9 +166,8 @@ def _each_has_one(rivals: tuple[str, ...], value: str, rule: str) -> bool:
     return bool(ours and theirs and not ours & theirs)
 
 
-def _was_a_joke(rule: Rule, exchanges: list[Exchange]) -> bool:
-    following = next((e for e in exchanges if e.session == rule.session and e.sent_at > rule.said_at), None)
-    return bool(following and _A_JOKE.search(fold(following.said[:20])))
+def _disowns(following: Exchange, turn: Exchange) -> bool:
+    return following.session == turn.session and bool(_A_JOKE.search(fold(following.said[:20])))
 
 
 @lru_cache(maxsize=4096)
