@@ -56,6 +56,11 @@ def known_backups(store: Store, env: Environment) -> list[Path]:
     return sorted(filter(os.path.isfile, paths))
 
 
+def latest_backup_in(folder: Path) -> Path | None:
+    backups = [*folder.glob("convkb-*.db"), *folder.glob("snapshot-*.db")]
+    return max(backups, key=lambda path: path.stem.partition("-")[2], default=None)
+
+
 def _elsewhere(store: Store) -> list[str]:
     paths: list[str] = json.loads(state.get(store, _ELSEWHERE) or "[]")
     return paths

@@ -10,7 +10,7 @@ from convkb.config.environment import Environment
 from convkb.ingest import planning
 from convkb.ingest.progress import Progress
 from convkb.language import tr
-from convkb.store.connection import Store
+from convkb.store.connection import FILE_NAME, Store
 from convkb.store.lock import Busy
 
 _PATIENCE_SECONDS = 2
@@ -31,6 +31,14 @@ def current(env: Environment, progress: Progress | None = None) -> Iterator[Curr
 
 
 def open_store(env: Environment, progress: Progress) -> Store:
+    path = env.home / FILE_NAME
+    if not (path.exists() and path.stat().st_size) and any(env.backups.glob("*.db")):
+        progress.warn(
+            tr(
+                f"数据库不见了或被清空了，现在新建一个。要找回原来的内容，请运行：convkb merge {env.backups}",
+                f"The store was missing or empty, so this is a new one. To restore it: convkb merge {env.backups}",
+            )
+        )
     return Store(
         env.home, lambda: progress.warn(tr("正在等另一个 convkb 写完…", "Waiting for another convkb to finish…"))
     )

@@ -124,6 +124,10 @@ def _same(store: Store, thing: Thing, other: Thing) -> tuple[str, str]:
         and isinstance(other, Insight)
         and not {thing.kind, other.kind} <= {"pain", "blocked"}
     ):
+        if thing.kind != other.kind and not {thing.kind, other.kind} <= set(RULES):
+            raise BadInput(
+                tr("这两条的类型不同，请先用 kind 改成一样的。", "Their kinds differ; change one with kind first.")
+            )
         earlier, later = sorted((thing, other), key=lambda insight: insight.said_at)
         return later.key, earlier.first_key
     return items.item_key(_episode(store, thing)), items.item_key(_episode(store, other))

@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from convkb.app.backup import latest_backup_in
 from convkb.app.forget import erasure
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
@@ -17,9 +18,10 @@ from convkb.sources.projects import is_excluded
 from convkb.sources.records import Batch, Call, Outcome, Said, Title
 from convkb.store import archive, copies, cursors, deleting, derived, erasing, merging, notes, pages, tombstones, upkeep
 from convkb.store.connection import FILE_NAME, Store
+from convkb.store.erasing import Doomed
 from convkb.store.merging import Other, TheirSession
 from convkb.store.pages import Page
-from convkb.store.tombstones import Tombstones
+from convkb.store.tombstones import Tombstone, Tombstones
 
 
 class Merged(NamedTuple):
@@ -29,13 +31,15 @@ class Merged(NamedTuple):
     verdicts: int
     erased: int
     """Messages and notes of this store that the other had forgotten."""
+    kept: int
+    """Those that the other never had, in a period or project that it had forgotten."""
     excluded: int
     """Sessions of the other store that this one's settings leave out."""
     obstacles: list[str]
 
 
 def merge(store: Store, env: Environment, progress: Progress, path: Path) -> Merged:
-    """`path` is a store file, or a folder that has one."""
+    """`path` is a store file, or a folder that has one or backups of one."""
     with closing(copies.private_copy(_other_file(store, path))) as connection, store.locked():
         other = Other(connection)
         upkeep.prepare_for_bulk_writes(store)
@@ -46,13 +50,15 @@ def merge(store: Store, env: Environment, progress: Progress, path: Path) -> Mer
             added = merging.Totals(*(now - then for now, then in zip(merging.totals(store), before, strict=True)))
             if added.verdicts:
                 derived.drop(store)  # verdicts take effect as rows are mined
-            erased = _take_tombstones(store, env, progress, other)
+            erased, kept = _take_tombstones(store, env, progress, other)
         ingest(store, env, progress)
-        return Merged(*added, erased, excluded, erasure.finish(store, env))
+        return Merged(*added, erased, kept, excluded, erasure.finish(store, env))
 
 
 def _other_file(store: Store, path: Path) -> Path:
     file = path / FILE_NAME if path.is_dir() else path
+    if path.is_dir() and not file.exists():
+        file = latest_backup_in(path) or file
     if not file.is_file():
         raise BadInput(tr(f"找不到 {file}，请检查路径。", f"{file} does not exist; check the path."))
     if file.samefile(store.path):
@@ -124,11 +130,27 @@ def _take_own_rows(store: Store, env: Environment, other: Other) -> None:
             pages.record(store, page)
 
 
-def _take_tombstones(store: Store, env: Environment, progress: Progress, other: Other) -> int:
-    """After the other's rows, so that a fork forgotten there does not take its parent's messages with it."""
-    new = other.tombstones() - tombstones.everything(store)
-    doomed = erasing.covered(store, Tombstones(new), spared=other.keys()) if new else erasing.Doomed([], [], [], [])
-    tombstones.add_all(store, new)
+def _take_tombstones(store: Store, env: Environment, progress: Progress, other: Other) -> tuple[int, int]:
+    """After the other's rows, so that a fork forgotten there does not take its parent's messages with it.
+
+    Returns how much was erased, and how much was kept.
+    """
+    new, spared = other.tombstones() - tombstones.everything(store), other.keys()
+
+    def covered(rows: set[Tombstone]) -> Doomed:
+        return erasing.covered(store, Tombstones(rows), spared) if rows else Doomed([], [], [], [])
+
+    # The person said yes to losing what the preview showed there, and not to whatever else a period holds here.
+    named = {row for row in new if row.kind not in (tombstones.PERIOD, tombstones.PROJECT)}
+    doomed = covered(named)
+    beyond = {row: _entries(covered({row})) - _entries(doomed) for row in new - named}
+    taken = named | {row for row, entries in beyond.items() if not entries}
+    doomed = covered(taken) if taken != named else doomed
+    tombstones.add_all(store, taken)
     if any(doomed) or deleting.clear_titles(store):
         erasure.erase(store, env, progress, doomed)
-    return len(doomed.messages) + len(doomed.notes)
+    return len(_entries(doomed)), len(set().union(*beyond.values()))
+
+
+def _entries(doomed: Doomed) -> set[str]:
+    return {*doomed.messages, *doomed.notes}

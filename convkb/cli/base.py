@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import click
 
 from convkb.config.environment import Environment
-from convkb.errors import ConvkbError
+from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
 
 if TYPE_CHECKING:
+    from datetime import date
+
     from click.shell_completion import CompletionItem
 
     from convkb.app.catch_up import Current
+    from convkb.store.connection import Store
     from convkb.text.times import Period
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -141,6 +144,29 @@ def period_of(when: Sequence[str], default_days: int) -> "Period":
 
     now = environment().now
     return parse_when(when, now) if when else Period.last_days(default_days, now)
+
+
+def day_of(written: str) -> "date":
+    period = period_of([written], 1)
+    if period.first_day != period.last_day:
+        raise BadInput(tr(f"--date 只能是一天，{written} 不止一天。", f"--date takes one day; {written} is more."))
+    return period.first_day
+
+
+def warn_if_unknown(store: "Store", project: str | None) -> None:
+    """A mistyped name would otherwise look like a project in which nothing happened."""
+    from convkb.store import sessions
+
+    if project and not sessions.in_project(store, project):
+        from difflib import get_close_matches
+
+        from convkb.cli.output import warn
+
+        near = ", ".join(get_close_matches(project, sessions.projects(store), n=5, cutoff=0))
+        warn(
+            tr(f"没有叫 {project} 的项目。", f"No project is called {project}. ")
+            + (near and tr("最接近的有：", "The nearest: ") + near)
+        )
 
 
 def confirm(question: str, yes: bool) -> None:

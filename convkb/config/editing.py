@@ -33,6 +33,6 @@ def parsed(typed: str, default: Any) -> Any:
         value = typed
     if isinstance(default, list) and not isinstance(value, list):
         # Shells strip the quotes from ["a", "b"], and people type a, b.
-        items = typed.removeprefix("[").removesuffix("]").replace("，", ",").split(",")
+        items = typed.removeprefix("[").removesuffix("]").replace("，", ",").replace("、", ",").split(",")
         return [item.strip(" \"'") for item in items if item.strip()]
     return value

@@ -39,7 +39,11 @@ def kind_label(kind: str) -> str:
 
 
 def kind_named(name: str) -> str | None:
-    return next((kind for kind, labels in _LABELS.items() if name in (kind, labels[0], *labels[0].split("/"))), None)
+    """By its name, its Chinese label, or a word of that, as 决定 or 教训."""
+    word = name.replace("决定", "决策")
+    return next(
+        (kind for kind, (label, _) in _LABELS.items() if name == kind or (len(word) > 1 and word in label)), None
+    )
 
 
 def kind_order(kind: str) -> int:

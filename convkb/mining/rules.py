@@ -9,7 +9,7 @@ from convkb.config.settings import read_own
 from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.mining.cues import Cues
-from convkb.mining.kinds import KINDS, kind_named
+from convkb.mining.kinds import KINDS, kind_label, kind_named
 
 
 class Rules(NamedTuple):
@@ -48,11 +48,12 @@ def known_kind(name: object, own_cues: str) -> str:
     kinds = _kinds(own_cues, ())
     kind = kind_named(str(name)) or str(name)
     if kind not in kinds:
-        nearest, all_kinds = get_close_matches(kind, kinds, n=1, cutoff=0)[0], ", ".join(kinds)
+        near = "".join(get_close_matches(kind, kinds, n=1))
+        labelled = "、".join(f"{kind_label(kind)} {kind}" for kind in kinds)
         raise BadInput(
             tr(
-                f"没有 {name} 这种类型，最接近的是 {nearest}。可选：{all_kinds}",
-                f"No kind {name}; the nearest is {nearest}. Choose from: {all_kinds}",
+                f"没有 {name} 这种类型{near and f'，最接近的是 {near}'}。可选：{labelled}",
+                f"No kind {name}{near and f'; the nearest is {near}'}. Choose from: {', '.join(kinds)}",
             )
         )
     return kind

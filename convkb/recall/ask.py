@@ -85,4 +85,6 @@ def _about_an_entity(store: Store, env: Environment, question: Question) -> tupl
 
 def _nothing_found(store: Store, env: Environment, question: Question) -> str:
     when = tr(f"（{question.period.label}）", f" ({question.period.label})") if question.period else ""
+    if question.want == "todos" and not question.has_subject:
+        return tr(f"没找到还没办的事{when}。", f"Found nothing left to do{when}. ") + stored_dates(store, env.zone)
     return tr(f"没找到{when}。", f"Nothing found{when}. ") + stored_dates(store, env.zone)

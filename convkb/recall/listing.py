@@ -48,7 +48,8 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         when = _opening(period) or tr("最近 7 天", "Last 7 days")
         return tr(f"{when}有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
     if want in KINDS_WANTED:
-        found = narrowed(_statements(store, env, want, period))
+        is_by_due = want == "todos" and re.search("到期|截止|deadline|ddl|due", question.rest)
+        found = narrowed(_statements(store, env, "due" if is_by_due and period else want, period))
         return _counted(want, len(found), period), found
     found = narrowed(_problems(store, env, want, recent))
     if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
@@ -79,8 +80,8 @@ def _problems(store: Store, env: Environment, want: str, period: Period) -> list
 
 
 def _statements(store: Store, env: Environment, want: str, period: Period | None) -> list[Finding]:
-    if want == "todos":
-        groups = _todos(store, period)
+    if want in ("todos", "due"):
+        groups = _todos(store, period, only_due=want == "due")
     else:
         found = insights.within(store, period, KINDS_WANTED[want], latest=_LATEST_READ)
         groups = statements.merged(i for i in found if _belongs(i, want, period))
@@ -100,13 +101,15 @@ def _belongs(insight: Insight, want: str, period: Period | None) -> bool:
     return not (want == "likes" and insight.has("one-off"))
 
 
-def _todos(store: Store, period: Period | None) -> list[list[Insight]]:
+def _todos(store: Store, period: Period | None, only_due: bool) -> list[list[Insight]]:
     """The open ones, soonest due first; for a period, those said or due in it."""
     groups = statements.merged(insights.within(store, None, ("todo",), latest=_LATEST_READ))
     groups = [group for group in groups if group[-1].status == "open"]
     if period:
         first, last = str(period.first_day), str(period.last_day)
-        groups = [g for g in groups if period.holds(g[-1].said_at) or first <= (g[-1].due or "") <= last]
+        groups = [
+            g for g in groups if first <= (g[-1].due or "") <= last or (period.holds(g[-1].said_at) and not only_due)
+        ]
     return sorted(groups, key=lambda group: group[-1].due or "~")
 
 

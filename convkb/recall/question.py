@@ -8,7 +8,7 @@ from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.recall.subject import Term, terms_in
 from convkb.text.fold import fold
-from convkb.text.periods import find_period
+from convkb.text.periods import find_due, find_period
 from convkb.text.times import Period
 
 LONGEST = 2000
@@ -101,7 +101,12 @@ def understand(text: str, now: datetime) -> Question:
     rest = fold(plain).strip(" ?。!.")
     want, subject = _want(rest)
     terms = terms_in(subject if want == "fact" else _ABOUT_ANYTHING.sub(" ", subject))
-    return Question(text, found and found.period, bool(found and found.vague), want, terms, rest, plain)
+    period = found and found.period
+    if found and want == "todos" and found.period.first_day == found.period.last_day < now.date():
+        # Asked about todos, 周一 is the coming Monday.
+        due = find_due(text[found.start : found.end], now)
+        period = Period.of_days(due, due, now.tzinfo) if due and not re.search("[了过]", rest) else period
+    return Question(text, period, bool(found and found.vague), want, terms, rest, plain)
 
 
 def _want(rest: str) -> tuple[str, str]:

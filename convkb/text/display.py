@@ -33,5 +33,7 @@ def without_markup(text: str) -> str:
     """For a one-line quote: no Markdown signs, and none of the tags that an app puts round a paste."""
     if not any(sign in text for sign in ("#", "*", "`", "|", "_quote>")):
         return text
-    signs = r"@long-text:\"[^\"\n]{0,200}\"|</?(?:long_text|selection)_quote>|^#{1,6} |\*\*|```\w*|^\|[ |:-]+$"
-    return re.sub(signs, "", text[:2000], flags=re.MULTILINE)
+    signs = r"@long-text:\"[^\"\n]{0,200}\"|</?(?:long_text|selection)_quote>|^#{1,6} |```\w*|^\|[ |:-]+$"
+    # Only in pairs, and not in 1.05**3 or a mask.
+    plain = re.sub(r"(?<![A-Za-z0-9*)])\*\*(?![\s*\]])([^*\n]+)\*\*(?!\*)", r"\1", text[:2000])
+    return re.sub(signs, "", plain, flags=re.MULTILINE)

@@ -212,3 +212,22 @@ def test_a_promotion_from_a_session_forgotten_here_comes_without_its_words(machi
     machine.run("forget", "rule", "--yes")
     machine.run("merge", laptop.store)
     assert on_disk(machine, "两位小数") == []
+
+
+@pytest.mark.parametrize("named", [("--when", "week"), ("--project", "work")])
+def test_a_period_or_project_forgotten_there_spares_what_only_this_side_has(machine, laptop, named):
+    machine.run("merge", laptop.store)
+    machine.say("own", "只在这台电脑上说过")
+    machine.run("ingest")
+    laptop.run("forget", *named, "--yes")
+    result = machine.json("merge", laptop.store)
+    assert (result["kept"], machine.texts(), on_disk(machine)) == (1, ["只在这台电脑上说过"], [])
+
+
+def test_an_emptied_store_points_to_its_backups_and_their_folder_restores_it(machine):
+    machine.run("note", "todo", "买打印纸")
+    machine.run("backup")
+    (machine.store / "convkb.db").write_bytes(b"")
+    assert f"convkb merge {machine.store / 'backups'}" in machine.invoke("ask", "待办").stderr
+    machine.run("merge", machine.store / "backups")
+    assert "买打印纸" in machine.run("ask", "待办")

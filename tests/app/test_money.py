@@ -175,7 +175,7 @@ def test_money_links_and_their_reasons(machine, vault):
 
 
 def test_a_lesson_links_both_ways_and_a_week_looks_further_back(machine, vault):
-    machine.run("note", "lesson", "签租房合同要核对押金条款", "--day", "2026-01-02")
+    machine.run("note", "lesson", "签租房合同要核对押金条款", "--date", "2026-01-02")
     for day in (9, 28):
         machine.say(f"s{day}", "帮我核对这份租房合同的押金条款", "合同的押金条款没问题。", at=f"2026-01-{day:02}T10:00")
     machine.say("other", "推荐一部纪录片", "《地球脉动》。", at="2026-01-08T10:00")

@@ -57,3 +57,22 @@ def test_a_diary_keeps_lesser_conversations_apart_and_drops_paste_tags(machine):
     machine.run("config", "score.detailed", "1")
     page = machine.run("report", "today")
     assert "高价值 0 段" in page and "无。\n\n### 其他对话" in page and "long_text_quote" not in page
+
+
+def test_a_list_setting_says_what_it_lost(machine):
+    assert machine.json("config", "sources.exclude_projects", "私人、日记")["settings"] == {
+        "sources.exclude_projects": ["私人", "日记"]
+    }
+    assert "原来的 私人 不在" in machine.invoke("config", "sources.exclude_projects", "日记,财务").stderr
+
+
+def test_kinds_and_days_can_be_named_in_everyday_words(machine):
+    machine.run("note", "教训", "发票要当天扫描", "--date", "昨天")
+    machine.run("note", "决定", "年会去杭州办")
+    assert "发票" in machine.run("insights", "yesterday", "--kind", "教训")
+    assert "年会" in machine.run("insights", "--kind", "decision")
+    assert machine.invoke("report", "--date", "上周").exit_code == 2
+
+
+def test_forget_says_which_days_it_took_a_phrase_for(machine):
+    assert "2026-07-20 ~ 2026-07-26" in machine.run("forget", "--when", "上周")

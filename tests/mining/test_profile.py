@@ -53,7 +53,7 @@ def test_habits_are_counted_and_hours_run_past_midnight(machine):
 
 def test_the_way_of_deciding_rests_on_decisions(machine):
     for day, choice in enumerate(("高铁", "蓝色封面", "周三开会", "纸质问卷"), 10):
-        machine.run("note", "decision", f"就定{choice}，因为省事", "--day", f"2026-07-{day}")
+        machine.run("note", "decision", f"就定{choice}，因为省事", "--date", f"2026-07-{day}")
     assert "做决定时会说明理由（4 个决定里有 4 个）" in [trait["text"] for trait in traits(machine, "deciding")]
 
 

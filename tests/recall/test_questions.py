@@ -267,3 +267,21 @@ def test_what_is_still_open_on_a_subject_leaves_out_what_was_solved(machine):
     on(machine, 20, "分店的监控黑屏了，画面出不来", "可能是摄像头的电源松了。", "插紧就好了，问题解决了")
     on(machine, 23, "分店的会员积分一直同步失败", "可能是账号的授权过期了。")
     assert days(machine.json("ask", "分店还有啥没解决")["items"]) == {23}
+
+
+def test_a_weekday_in_a_question_about_todos_is_the_coming_one(machine):
+    on(machine, 31, "提醒我下周一把考勤表交了")
+    assert "考勤表" in machine.run("ask", "周一有什么待办")
+    assert "没找到还没办的事" in machine.run("ask", "今天有什么到期")
+    assert machine.json("ask", "昨天有什么待办")["range"]["start"].startswith("2026-07-30")
+
+
+def test_a_quote_keeps_stars_that_are_no_emphasis(machine):
+    on(machine, 31, "复利公式是 本金*1.05**3 吗，卡号尾号 ****1234，密码是Zq7#vorpal91x", "**复利**公式没错。")
+    shown = machine.run("ask", "复利公式")
+    assert all(words in shown for words in ("1.05**3", "****1234", "[***]", "「复利公式没错"))
+
+
+@pytest.mark.parametrize("command", ["ask", "search"])
+def test_a_mistyped_project_is_pointed_out(shop, command):
+    assert "最接近的有：门店" in shop.invoke(command, "排班表", "--project", "门点").stderr

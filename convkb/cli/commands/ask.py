@@ -2,7 +2,7 @@ from datetime import datetime
 
 import click
 
-from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.base import Help, caught_up, define, json_option, warn_if_unknown
 from convkb.cli.findings import print_findings, print_quote
 from convkb.cli.output import say, say_json
 from convkb.language import tr
@@ -27,6 +27,7 @@ _ON_ONE_SCREEN = 6
 @json_option
 def command(question: tuple[str, ...], project: str | None, show_all: bool, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
+        warn_if_unknown(store, project)
         answer = ask(store, env, " ".join(question), project)
     if as_json:
         say_json(answer.as_json(), stale)

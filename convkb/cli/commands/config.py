@@ -4,9 +4,9 @@ import os
 import click
 
 from convkb.cli.base import Help, define, environment, json_option
-from convkb.cli.output import say, say_json
+from convkb.cli.output import say, say_json, warn
 from convkb.config import settings
-from convkb.config.environment import convkb_home
+from convkb.config.environment import Environment, convkb_home
 from convkb.language import tr
 
 
@@ -35,7 +35,16 @@ def command(key: str | None, value: str | None, as_json: bool) -> None:
             value = json.dumps(
                 [known_kind(name, settings.read_own(path.with_name("cues.toml"))) for name in parsed(value, [])]
             )
+        env = click.get_current_context().obj  # an error, if the settings are broken
+        before = env.settings.get(key) if isinstance(env, Environment) else None
         shown = {key: set_value(path, key, value)}
+        if isinstance(before, list) and (dropped := ", ".join(name for name in before if name not in shown[key])):
+            warn(
+                tr(
+                    f"原来的 {dropped} 不在里面了。要保留的话，请一起写上，用逗号隔开。",
+                    f"It no longer has {dropped}. To keep them, write them all, with commas between.",
+                )
+            )
     if as_json:
         say_json({"path": str(path), "settings": shown})
         return

@@ -54,6 +54,8 @@ def command(ids: tuple[str, ...], project: str | None, when: str | None, yes: bo
             named = choosing.by_project(store, env, project) if project else choosing.by_ids(store, ids)
         choice = choosing.choose(store, named)
         copies = traces.Copies([], [], [])
+        if period:
+            (warn if as_json else say)(tr(f"时间范围：{period.label}", f"Period: {period.label}"))
         if not choice.is_empty:
             _preview(store, env, choice.doomed, warn if as_json else say)
             confirm(tr("删掉后无法恢复。确定吗？", "This cannot be undone. Go on?"), yes)

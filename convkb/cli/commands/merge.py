@@ -43,6 +43,14 @@ def command(file: Path, as_json: bool) -> None:
         say((tr(f"新增 {added}。", f"Added {added}. ") if added else tr("没有新消息。", "No new messages. ")) + stored)
         if erased := merged.erased:
             say(tr(f"那边忘掉的 {erased} 条，这边也删掉了。", f"Erased {erased} entries that were forgotten there."))
+        if kept := merged.kept:
+            say(
+                tr(
+                    f"那边忘掉过一段时间或一个项目；只有这边才有的 {kept} 条没有删，要删请运行 convkb forget。",
+                    f"Kept {kept} entries that only this side has, in a period or project that was forgotten there. "
+                    "To erase them, run convkb forget here.",
+                )
+            )
         if left := merged.excluded:
             say(tr(f"{left} 段对话属于设置里排除的项目，没有并入。", f"Left out {left} from excluded projects."))
     if merged.obstacles:

@@ -5,7 +5,7 @@ import click
 from convkb.app.amplifier import write_critique
 from convkb.app.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
 from convkb.app.noting import add_notes, is_known, listed_id, note_json
-from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.base import Help, caught_up, day_of, define, json_option
 from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.config.settings import decoded
 from convkb.errors import BadInput
@@ -36,7 +36,9 @@ from convkb.text.keys import short
 @click.option("--quote", help=Help("那条消息里的原话。", "Words of that message, exactly."))
 @click.option("--session", metavar="ID", help=Help("说的是哪段对话。", "The session that it is about."))
 @click.option("--about", metavar="ID", help=Help("针对哪条结论。", "The conclusion that it is about."))
-@click.option("--day", metavar="DATE", help=Help("记在哪一天，如 2026-07-31。", "The day it is for, as 2026-07-31."))
+@click.option(
+    "--date", "day", metavar="DATE", help=Help("记在哪一天，默认今天。", "The day it is for; today by default.")
+)
 @click.option(
     "--detail",
     "details",
@@ -76,6 +78,8 @@ def command(
                 'Give a kind and a text, as in convkb note todo "file the claim", or else just --file.',
             )
         )
+    if day := cited["day"]:
+        cited["day"] = day_of(day).isoformat()
     if file:
         new = notes_from_json(decoded(file.read()), by or "assistant")
     else:

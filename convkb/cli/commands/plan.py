@@ -6,14 +6,13 @@ import click
 from convkb.app import plan_editing
 from convkb.app.catch_up import Current
 from convkb.app.life_pages import write_plan_pages
-from convkb.cli.base import Group, Help, caught_up, confirm, define, environment, json_option, yes_option
+from convkb.cli.base import Group, Help, caught_up, confirm, day_of, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.recall.plans import plan_states
 from convkb.store.plans import Plan
 from convkb.text.display import one_line
-from convkb.text.periods import parse_when
 
 
 def _option(*names: str, zh: str, en: str, **options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -111,7 +110,7 @@ def done(unit: int | None, day: str, remark: str, name: str | None, as_json: boo
     with caught_up() as current:
         store, env, _ = current
         plan = plan_editing.chosen(store, env, name)
-        plan_editing.record_done(store, env, plan, unit, parse_when([day], env.now).first_day, remark)
+        plan_editing.record_done(store, env, plan, unit, day_of(day), remark)
         _show(current, as_json, plan)
 
 

@@ -3,7 +3,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from convkb.cli.base import GivenPath, Help, caught_up, define, environment, json_option, period_of, when_argument
+from convkb.cli.base import (
+    GivenPath,
+    Help,
+    caught_up,
+    day_of,
+    define,
+    environment,
+    json_option,
+    period_of,
+    when_argument,
+)
 from convkb.cli.output import say, say_json, warn
 from convkb.errors import BadInput
 from convkb.language import tr
@@ -69,7 +79,7 @@ def command(
         raise BadInput(
             tr("--trajectory 总是看全部对话，不能加 --proj。", "--trajectory covers everything; drop --proj.")
         )
-    period = period_of((day,) if day else when, _TRAJECTORY_DAYS if trajectory else 1)
+    period = period_of((str(day_of(day)),) if day else when, _TRAJECTORY_DAYS if trajectory else 1)
     if not trajectory:
         reporting.check_length(environment(), period)
     if proj:

@@ -1,6 +1,6 @@
 import click
 
-from convkb.cli.base import Help, caught_up, define, json_option, period_of
+from convkb.cli.base import Help, caught_up, define, json_option, period_of, warn_if_unknown
 from convkb.cli.output import say, say_json, styled
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
@@ -47,6 +47,7 @@ def command(
 ) -> None:
     start, end = period_of([period], 0).stamps if period else Scope()[:2]
     with caught_up() as (store, env, stale):
+        warn_if_unknown(store, project)
         results = search(store, " ".join(words), Scope(start, end, project, source, role), limit)
         if as_json:
             say_json(results.as_json(), stale)
