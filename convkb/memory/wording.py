@@ -19,6 +19,7 @@ _ASKS_TO_KEEP = re.compile(
     r"|remember(?: that| this)?|keep in mind(?: that)?|note that)"
     r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧]|(?<=了)[没吗])*"
 )
+_KEEP_THIS = re.compile(r"这一?[条点个]你?(?:务必|一定|千万|给我|要|得)*记[住着好牢下]了?")
 _LIMITS = re.compile(
     r"(?:时候?|的话|里面?|方面|以外|之外|除外|例外)$|^(?:如果|要是|假如|只要|只有|只在|仅|凡是|除[了非]|但|不过|对于|关于|遇到|涉及|[给跟对][^我你了])"
     r"|^(?:if|when|whenever|for|in|on|unless|except|but|only)\b"
@@ -123,6 +124,9 @@ def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
         last = place
     last = max([last, *(p for p in range(last + 1, len(clauses)) if _LIMITS.search(clauses[p].text))])
     first = anchor
+    if first and _KEEP_THIS.fullmatch(clauses[first].text):
+        # 这条你务必记住 is about the sentence before it.
+        first = next(place for place, clause in enumerate(clauses) if clause.sentence == clauses[first - 1].sentence)
     while first:
         earlier, rule = clauses[first - 1], " ".join(clause.text for clause in clauses[first : last + 1])
         is_chatter = _CHATTER.search(earlier.text) and not earlier.text.startswith(("别", "不要", "不许", "don't"))

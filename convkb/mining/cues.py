@@ -19,7 +19,19 @@ DATA = Path(__file__).with_name("data")
 TRIGGERS_FILE = DATA / "triggers.json"
 """Made by training/cue_triggers.py."""
 QUALIFIERS = ("one-off", "project", "standing", "unrecorded")
-MOVES = ("relief", "finished", "reversal", "again", "known", "shift", "stopgap", "order", "diagnosis", "aside")
+MOVES = (
+    "relief",
+    "finished",
+    "reversal",
+    "again",
+    "known",
+    "shift",
+    "stopgap",
+    "order",
+    "diagnosis",
+    "confirmation",
+    "aside",
+)
 """Cues for what a turn does in a conversation. Like the qualifiers, they are no insights."""
 
 _WORTH_NARROWING = 6

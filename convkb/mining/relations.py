@@ -23,6 +23,7 @@ _DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转
 _CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,3}[a-z]*)")
 _RETRACTED = re.compile(
     r"([^,。!;: \n]{2,10}?)(?:[那这][条个事]|的事|的决定)?就?(?:作废|不算数)"
+    r"|([^,。!;: \n]{2,10}?)就?不[上去做买学用要办搞]了"
     r"|(?:不再?|别)[用做要走找去买搞弄]([^,。!;\n]{2,12}?)了"
     r"|\b(?:scrap|drop(?:ping)?|no more|stop using|instead of) (?:the )?([a-z][\w.-]{2,})"
 )
@@ -182,4 +183,4 @@ def _replaces(new: Insight, old: Insight) -> float:
 def _retracted_in(reversal: Insight) -> list[str]:
     """周更作废 takes back the statement that has 周更 in it, and not another that shares a word with the rest."""
     named = (match[match.lastindex or 0].strip() for match in _RETRACTED.finditer(fold(reversal.quote)))
-    return [name for name in named if vocabulary.weight(name) >= 0.5 or len(name) > 3]
+    return [name for name in named if vocabulary.weight(name) >= 0.5 or len(name) > 2]

@@ -33,8 +33,7 @@ def pain(turn: Turn) -> Reading:
     reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
     if reports_a_fix or is_relieved(turn):
         return Reading(0)  # what is named is over
-    is_plain = any(hit.cue.weight >= KNOWLEDGE for hit in turn.evidence.hits_for("pain"))
-    if turn.evidence.hits_for("disagreement") and not (is_plain or turn.evidence.speech.error):
+    if turn.evidence.hits_for("disagreement") and not _complains_plainly(turn):
         return Reading(min(confidence, KEPT))  # arguing sounds like complaining
     if turn.is_diagnosed and turn.own.strip():
         # People describe a symptom in words that no cue knows; the reply shows what it was.
@@ -77,6 +76,9 @@ def reports_done(turn: Turn) -> bool:
 def is_relieved(turn: Turn) -> bool:
     """Whether it says that the trouble before it is over."""
     fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")] if turn.earlier else []
+    if turn.earlier and not fixes and turn.is_confirmed:
+        # 张张一扫就响 has no word for a fix, but the assistant took it for one.
+        return not (turn.is_order or _complains_plainly(turn)) and complaint_before(turn) is not None
     began = complaint_before(turn) if fixes else None
     if began is None or hurts_after_fix(turn) or _answers_another_question(turn, fixes):
         return False
@@ -101,6 +103,10 @@ def complains(turn: Turn) -> bool:
     return confidence >= (KNOWLEDGE if turn.is_order else NEARLY) or (
         turn.is_diagnosed and (confidence >= KEPT or not turn.is_order)
     )
+
+
+def _complains_plainly(turn: Turn) -> bool:
+    return bool(turn.evidence.speech.error) or any(h.cue.weight >= KNOWLEDGE for h in turn.evidence.hits_for("pain"))
 
 
 def complaint_before(turn: Turn) -> Turn | None:

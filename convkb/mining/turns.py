@@ -82,6 +82,10 @@ class Turn:
         return self.shows("order")
 
     @cached_property
+    def is_confirmed(self) -> bool:
+        return any(self.rules.cues.shows(fold(reply.text[:20]), "confirmation") for reply in self.replies[:1])
+
+    @cached_property
     def is_diagnosed(self) -> bool:
         return any(self.rules.cues.shows(fold(reply.text[:120]), "diagnosis") for reply in self.answers)
 

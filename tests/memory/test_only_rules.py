@@ -164,3 +164,8 @@ def test_a_line_keeps_the_fact_about_the_person_that_it_rests_on(machine):
     assert proposed_after(machine, "我是左撇子，以后推荐工具都挑左手能用的") == [
         "我是左撇子，以后推荐工具都挑左手能用的"
     ]
+
+
+def test_a_request_to_keep_this_takes_the_sentence_before_it(machine):
+    [line] = proposed_after(machine, "店里的猫怕樟脑。这条你一定记住，推荐东西都要避开。")
+    assert line.startswith("店里的猫怕樟脑")

@@ -176,3 +176,9 @@ def test_similar_insights_are_shown_once(machine):
     on(machine, 30, "以后周报都用表格，别写长段落")
     assert len(found(machine, "preference")) == 2
     assert machine.run("insights", "--kind", "preference").count("周报都用表格") == 1
+
+
+def test_a_fix_told_without_a_word_for_one_counts_when_the_assistant_confirms_it(machine):
+    printer_fails(machine, 20, 21)
+    printer_fails(machine, 22, then=("连打三十页，页页齐整", "太好了，那就不用换机器。"))
+    assert [item["status"] for item in recurring(machine)] == ["resolved"]
