@@ -35,7 +35,7 @@ _ANYWHERE = re.compile(r"(?:不管|无论|甭管|不论)[^,。 ]{0,4}(?:啥|什�
 _TASK = re.compile(r"^(?!.*(?:[以今往之]后|从今|下[次回]|每[次回]|永远))(?:请|你|再|先|现在)*(?:帮我|把|将)")
 # How the assistant talks to the person, and who they are, hold in every project.
 _PERSONAL = re.compile(
-    r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给教]我|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
+    r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给教]我(?!记)|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
     r"|我[^们,。 ]{0,4}(?:喜欢|习惯|讨厌|过敏|不吃|不喝)|我(?:是|叫|住|家|妈|爸|老婆|老公|女儿|儿子)"
     r"|\b(?:repl(?:y|ies)|answer|respon|call me|tell me|ask me|give me|tone|apologi|i (?:am|prefer|like|hate|live))"
 )

@@ -14,7 +14,7 @@ LONGEST = 200
 _CLAUSE_END = re.compile(rf"[。!?;\n]+\s*|\.(?: +|$)|,(?!\d)\s*|:(?![\d\\/])\s*|(?<=[{HAN}”」]) +(?=[{HAN}])")
 _RULE_CUES = ("standing", "project", "preference", "remember")
 _ASKS_TO_KEEP = re.compile(
-    r"(?:对了|还有|另外|请|麻烦|你|要|得|也|帮我|给我|先|please |and )*"
+    r"(?:对了|还有|另外|请|麻烦|这[条点]|你|要|得|也|帮我|给我|先|please |and )*"
     r"(?:记(?:住|着|到起?|好|牢|上|一下|下来?|一笔|录一下)|牢记|备忘|别忘了|[有定立]个规矩"
     r"|remember(?: that| this)?|keep in mind(?: that)?|note that)"
     r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧]|(?<=了)[没吗])*"

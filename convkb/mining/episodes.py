@@ -18,7 +18,7 @@ _MOST_TURNS = 30
 _WORDS_KEPT = 48
 # The first reply counts most: people describe one trouble in ever new words, and the assistant names it the same way.
 # On the stories in fixtures/ that counted for more than any other weight.
-_TITLE, _FIRST_TURN, _FIRST_REPLY, _LATER_TURN, _LATER_REPLY = 0.5, 1.0, 2.0, 0.85, 0.9
+_TITLE, _FIRST_TURN, _FIRST_REPLY, _LATER_TURN, _LATER_REPLY = 0.5, 1.0, 2.0, 0.85, 1.3
 _SATURATED, _FIRST_REPLY_READ, _REPLIES_READ = 6, 200, 4
 
 

@@ -21,9 +21,9 @@ from convkb.text.tokens import any_word, word_tokens
 if TYPE_CHECKING:
     from convkb.mining.meanings import Meanings
 
-# On the tuning stories (docs/quality.md), 0.16 to 0.18 find most planted pains; below that, pains run together.
-_ALIKE = 0.17
-_WORTH_TRYING = 0.8
+# On the tuning stories (docs/quality.md), 0.155 to 0.17 find most planted pains; below that, pains run together.
+_ALIKE = 0.16
+_WORTH_TRYING = 0.7
 # Routine work shares many words with the trouble it runs into, and a long history has more chance resemblances.
 _WHEN_NEITHER_HURTS, _WHEN_ONE_HURTS, _IN_A_LONG_HISTORY = 1.4, 1.35, 1.35
 # 那个毛病 and 上回 say that there is an earlier episode to find. They lower the bar, and link nothing by themselves.

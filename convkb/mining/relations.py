@@ -20,6 +20,7 @@ _SAME = 0.7
 _ANY_WORD = "*"
 _CAN_BE_DONE = ("todo", "intent", "decision")
 _DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下开抢")
+_PAYING = frozenset("付交缴打转汇")
 _CHOSEN = re.compile(r"(?:用|选|\buse |\bgo with )(.{1,3}[a-z]*)")
 _RETRACTED = re.compile(
     r"([^,。!;: \n]{2,10}?)(?:[那这][条个事]|的事|的决定)?就?(?:作废|不算数)"
@@ -145,9 +146,10 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
         return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= 0.6
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
+    is_paid = re.search("[金费款租钱]", asked) and not (_PAYING.isdisjoint(said) or _PAYING.isdisjoint(asked))
     is_reordered = any(len(word) == 2 and word[0] in _DEEDS and word[::-1] in said for word in wanted)
     return is_reordered or (
-        shared >= 0.3 and share >= 0.2 and bool(is_the_deed or (shared >= 1.5 and "看" not in said))
+        shared >= 0.3 and share >= 0.2 and bool(is_the_deed or is_paid or (shared >= 1.5 and "看" not in said))
     )
 
 

@@ -29,6 +29,7 @@ _INSTRUCTS = re.compile(
 )
 _LOOKS_AHEAD = re.compile(
     r"(?<![点半钟时完开了])以后|今后|(?<!越)往后|从今|从现在|下[次回]|(?<!别)每[次回天周月]|一律|永远|始终|凡是|任何|一概|但凡|向来|一向|铁律|[底红]线|长期"
+    r"|一直[这那][么样](?!了)"
     r"|(?:之后|后续|后面|接下来)都"
     r"|(?:不管|无论|甭管|不论)[^。]{1,16}都|别再|不要再|[作设]为默认|规矩"
     r"|\b(?:always|never|from now on|going forward|in (?:the )?future|(?:next|every|each) time|whenever|by default)\b"
