@@ -32,7 +32,7 @@ _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
 # To compare this many episodes in full takes less time than to import rank_bm25, and with it NumPy.
 _WORTH_SHORTLISTING = 100
 _MEANING, _NEUTRAL_COSINE = 0.45, 0.47
-_REMEMBERED = 2000
+_REMEMBERED, _COUNTS_REMEMBERED = 1600, 100_000
 
 
 class Linker:
@@ -43,6 +43,7 @@ class Linker:
         self._meanings: Meanings | None = None
         self._words: dict[int, dict[str, float]] = {}
         self._subjects: dict[int, Subject] = {}
+        self._counts: dict[str, int] = {}
 
     def link(self) -> None:
         """Inside the caller's transaction."""
@@ -50,7 +51,8 @@ class Linker:
         if not new:
             return
         if len(self._words) > _REMEMBERED:
-            self._words, self._subjects, self._meanings = {}, {}, None
+            self._words, self._meanings = {}, None
+        self._subjects = dict(list(self._subjects.items())[-_REMEMBERED:])
         if self._uses_meaning and not self._meanings:
             from convkb.mining import meanings
 
@@ -58,7 +60,10 @@ class Linker:
         self._read(new)
         episodes.mark_linked(store, [(episode.id, word_tokens(self._words[episode.id])) for episode in new])
         total = episodes.total(store)
-        counts = episodes.word_counts(store, {word for episode in new for word in self._words[episode.id]})
+        counts = self._counts if len(self._counts) < _COUNTS_REMEMBERED else {}
+        # Only the words of new episodes can have been counted again.
+        counts |= episodes.word_counts(store, {word for episode in new for word in self._words[episode.id]})
+        self._counts = counts
         keys = {episode.id: self._key_words(episode.id, counts, total) for episode in new}
         found = {id_: self._sharing_words(id_, words, counts) for id_, words in keys.items()}
         pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
@@ -94,23 +99,25 @@ class Linker:
         return sorted({other for others in asked for other in others})
 
     def _likeliest(self, keys: list[str], others: list[int]) -> list[int]:
-        if len(others) <= _SHORTLIST:
-            return others
+        # One minor word in common is chance, and a long history is full of it.
+        shared = {other: [word for word in keys if word in self._words[other]] for other in others}
+        major = set(keys[:_WORDS_SCORED])
+        shared = {other: words for other, words in shared.items() if len(words) > 1 or major.intersection(words)}
+        if len(shared) <= _SHORTLIST:
+            return list(shared)
         from rank_bm25 import BM25L  # Okapi gives no weight to a word in half the documents, and those are what recurs
 
-        shared = [[word for word in keys if word in self._words[other]] or [""] for other in others]
-        scores = BM25L(shared).get_scores(keys[:_WORDS_SCORED]).tolist()
-        ranked = sorted(zip(scores, map(len, shared), others, strict=True), reverse=True)
+        scores = BM25L(list(shared.values())).get_scores(keys[:_WORDS_SCORED]).tolist()
+        ranked = sorted(zip(scores, map(len, shared.values()), shared, strict=True), reverse=True)
         return [other for _, _, other in ranked[:_SHORTLIST]]
 
     def _describe(self, pool: dict[int, Episode], counts: dict[str, int], total: int) -> None:
+        self._subjects |= {id_: self._subjects.pop(id_) for id_ in pool if id_ in self._subjects}  # the last to go
         missing = [episode for episode in pool.values() if episode.id not in self._subjects]
         self._read(missing)
         if self._meanings:
             self._meanings.read(pool)
-        counts = counts | episodes.word_counts(
-            self._store, {w for e in missing for w in self._words[e.id]} - counts.keys()
-        )
+        counts |= episodes.word_counts(self._store, {w for e in missing for w in self._words[e.id] if w not in counts})
         usual = sessions.usual_project(self._store)
         self._subjects.update(
             (e.id, subject_of(self._words[e.id], None if e.project == usual else e.project, counts, total))
