@@ -13,7 +13,7 @@ from convkb.store import copies, state
 from convkb.store.connection import Store
 
 _ELSEWHERE = "backups elsewhere"
-_SNAPSHOT = re.compile(r"snapshot-(\d{8}-\d{6})(?:-(\d+))?\.db")
+_DATED = re.compile(r"(convkb|snapshot)-(\d{8}-\d{6})(?:-(\d+))?\.db")
 
 
 def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
@@ -43,7 +43,7 @@ def rotate_snapshots(store: Store, env: Environment) -> Path:
     settings = (env.home / "config.toml", env.own_cues, env.user_dictionary)
     for path in filter(Path.is_file, settings):
         write_atomically(target.with_suffix(f".{path.name}"), path.read_bytes())
-    older = [path for path in _snapshots(env.backups) if path != target]
+    older = [path for path in _dated(env.backups, "snapshot") if path != target]
     for old in older[::-1][env.settings["cycle.keep_snapshots"] - 1 :]:
         for path in (*(old.with_suffix(f".{path.name}") for path in settings), old):
             path.unlink(missing_ok=True)
@@ -57,8 +57,7 @@ def known_backups(store: Store, env: Environment) -> list[Path]:
 
 
 def latest_backup_in(folder: Path) -> Path | None:
-    backups = [*folder.glob("convkb-*.db"), *folder.glob("snapshot-*.db")]
-    return max(backups, key=lambda path: path.stem.partition("-")[2], default=None)
+    return next(reversed(_dated(folder, "convkb", "snapshot")), None)
 
 
 def _elsewhere(store: Store) -> list[str]:
@@ -66,10 +65,11 @@ def _elsewhere(store: Store) -> list[str]:
     return paths
 
 
-def _snapshots(folder: Path) -> list[Path]:
+def _dated(folder: Path, *purposes: str) -> list[Path]:
     """Oldest first."""
-    names = filter(None, (_SNAPSHOT.fullmatch(path.name) for path in folder.glob("snapshot-*.db")))
-    return [folder / name[0] for name in sorted(names, key=lambda name: (name[1], int(name[2] or 0)))]
+    names = filter(None, (_DATED.fullmatch(path.name) for path in folder.glob("*.db")))
+    wanted = (name for name in names if name[1] in purposes)
+    return [folder / name[0] for name in sorted(wanted, key=lambda name: (name[2], int(name[3] or 0)))]
 
 
 def _unused_name(folder: Path, purpose: str, env: Environment) -> Path:

@@ -129,13 +129,16 @@ def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
         first = next(place for place, clause in enumerate(clauses) if clause.sentence == clauses[first - 1].sentence)
     while first:
         earlier, rule = clauses[first - 1], " ".join(clause.text for clause in clauses[first : last + 1])
-        is_chatter = _CHATTER.search(earlier.text) and not earlier.text.startswith(("别", "不要", "不许", "don't"))
-        is_chatter = None if _ABOUT_ONESELF.search(earlier.text) else is_chatter
-        leads_in = earlier.sentence == clauses[first].sentence and not is_chatter
+        leads_in = earlier.sentence == clauses[first].sentence and not _is_chatter(earlier.text)
         if not (leads_in or _LIMITS.search(earlier.text) or not _stands_alone(rule)):
             break
         first -= 1
     return first, last
+
+
+def _is_chatter(clause: str) -> bool:
+    matters = clause.startswith(("别", "不要", "不许", "don't")) or _ABOUT_ONESELF.search(clause)
+    return not matters and bool(_CHATTER.search(clause))
 
 
 def _is_remark(clauses: list[_Clause], sentence: int) -> bool:

@@ -5,7 +5,7 @@ import re
 import tomllib
 import zlib
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from operator import add
 from pathlib import Path
@@ -81,7 +81,7 @@ class CueSet:
 
     def __init__(self, table: dict[str, Any], prefix: str = "", is_own: bool = False) -> None:
         self.cues: dict[str, list[Cue]] = {}
-        triggers = json.loads(TRIGGERS_FILE.read_bytes())
+        triggers = _triggers() if table.get("cue") else {}
         self._triggered_by: dict[str, list[Cue]] = {}
         self._always: set[Cue] = set()
         for cue in (Cue(entry, prefix, is_own) for entry in table.get("cue", ())):
@@ -146,6 +146,12 @@ class Cues:
 def built_in(language: str) -> CueSet:
     table = tomllib.loads((DATA / f"cues-{language}.toml").read_text("utf-8"))
     return CueSet(table, r"\b" if language == "en" else "")
+
+
+@cache
+def _triggers() -> dict[str, str]:
+    triggers: dict[str, str] = json.loads(TRIGGERS_FILE.read_bytes())
+    return triggers
 
 
 def _own_cues(text: str) -> CueSet:

@@ -12,7 +12,7 @@ from convkb.store.episodes import Episode
 from convkb.store.insights import KNOWLEDGE, Insight
 from convkb.store.recurring_items import Item
 from convkb.store.verdicts import Verdict
-from convkb.text import keys
+from convkb.text import keys, similarity
 from convkb.text.fold import fold
 
 SUSPECTED = 0.42
@@ -196,8 +196,8 @@ def _title(counted: list[Occurrence]) -> str:
 
 def _open_alike(counted: list[Occurrence]) -> bool:
     """Whether most of them begin with nearly the same request."""
-    openings = [set(pairwise(fold(occurrence.episode.opening))) for occurrence in counted[-9:]]
-    alike = sum(2 * len(one & other) / (len(one) + len(other) or 1) >= 0.5 for one, other in pairwise(openings))
+    openings = [similarity.wording(occurrence.episode.opening) for occurrence in counted[-9:]]
+    alike = sum(similarity.wording_likeness(one, other) >= 0.5 for one, other in pairwise(openings))
     return 2 * alike > len(openings) - 1
 
 

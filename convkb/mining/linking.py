@@ -50,9 +50,7 @@ class Linker:
         store, new = self._store, episodes.unlinked(self._store)
         if not new:
             return
-        if len(self._words) > _REMEMBERED:
-            self._words, self._meanings = {}, None
-        self._subjects = dict(list(self._subjects.items())[-_REMEMBERED:])
+        self._make_room()
         if self._uses_meaning and not self._meanings:
             from convkb.mining import meanings
 
@@ -60,12 +58,10 @@ class Linker:
         self._read(new)
         episodes.mark_linked(store, [(episode.id, word_tokens(self._words[episode.id])) for episode in new])
         total = episodes.total(store)
-        counts = self._counts if len(self._counts) < _COUNTS_REMEMBERED else {}
         # Only the words of new episodes can have been counted again.
-        counts |= episodes.word_counts(store, {word for episode in new for word in self._words[episode.id]})
-        self._counts = counts
-        keys = {episode.id: self._key_words(episode.id, counts, total) for episode in new}
-        found = {id_: self._sharing_words(id_, words, counts) for id_, words in keys.items()}
+        self._counts |= episodes.word_counts(store, {word for episode in new for word in self._words[episode.id]})
+        keys = {episode.id: self._key_words(episode.id, total) for episode in new}
+        found = {id_: self._sharing_words(id_, words) for id_, words in keys.items()}
         pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
         self._read(pool.values())
         found = {id_: [other for other in others if other in pool] for id_, others in found.items()}
@@ -79,19 +75,27 @@ class Linker:
         pool = {other: pool[other] for _, other in pairs} | {episode.id: episode for episode in new}
         items = {episode.item_id for episode in pool.values() if episode.item_id}
         pool |= {e.id: e for e in episodes.latest_of_items(store, items, clustering.MEMBERS_COMPARED)}
-        self._describe(pool, counts, total)
+        self._describe(pool, total)
         self._join(pool, pairs, total)
+
+    def _make_room(self) -> None:
+        if len(self._words) > _REMEMBERED:
+            self._words, self._meanings = {}, None
+        if len(self._counts) >= _COUNTS_REMEMBERED:
+            self._counts = {}
+        self._subjects = dict(list(self._subjects.items())[-_REMEMBERED:])
 
     def _read(self, found: Iterable[Episode]) -> None:
         self._words.update((episode.id, episode.words()) for episode in found if episode.id not in self._words)
 
-    def _key_words(self, episode_id: int, counts: dict[str, int], total: int) -> list[str]:
-        words = self._words[episode_id]
+    def _key_words(self, episode_id: int, total: int) -> list[str]:
+        words, counts = self._words[episode_id], self._counts
         shared = (word for word in words if counts.get(word, 0) > 1)
         return heapq.nlargest(_KEY_WORDS, shared, key=lambda word: words[word] * math.log(2 + total / counts[word]))
 
-    def _sharing_words(self, episode_id: int, words: list[str], counts: dict[str, int]) -> list[int]:
+    def _sharing_words(self, episode_id: int, words: list[str]) -> list[int]:
         """Rare words are asked for apart, or the latest matches of a common one would crowd them out."""
+        counts = self._counts
         rare, common = [w for w in words if counts[w] <= _RARE], [w for w in words if counts[w] > _RARE]
         asked = (
             episodes.latest_with(self._store, any_word(part), episode_id, _FOUND) for part in (rare, common) if part
@@ -111,12 +115,13 @@ class Linker:
         ranked = sorted(zip(scores, map(len, shared.values()), shared, strict=True), reverse=True)
         return [other for _, _, other in ranked[:_SHORTLIST]]
 
-    def _describe(self, pool: dict[int, Episode], counts: dict[str, int], total: int) -> None:
+    def _describe(self, pool: dict[int, Episode], total: int) -> None:
         self._subjects |= {id_: self._subjects.pop(id_) for id_ in pool if id_ in self._subjects}  # the last to go
         missing = [episode for episode in pool.values() if episode.id not in self._subjects]
         self._read(missing)
         if self._meanings:
             self._meanings.read(pool)
+        counts = self._counts
         counts |= episodes.word_counts(self._store, {w for e in missing for w in self._words[e.id] if w not in counts})
         usual = sessions.usual_project(self._store)
         self._subjects.update(

@@ -162,7 +162,7 @@ def _replaces(new: Insight, old: Insight) -> float:
     shared = new_words & old_words
     likeness = _likeness(new.words, old.words)
     if new.has("reversal"):
-        said, named = fold(old.quote), _retracted_in(new)
+        said, named = fold(old.quote), _retracted_in(new.quote)
         if any(name in said for name in named) and not (is_elsewhere or old.has("reversal")):
             return 1
         is_about_another = named and set("".join(named)).isdisjoint(said) and old.has("standing")
@@ -182,7 +182,8 @@ def _replaces(new: Insight, old: Insight) -> float:
     return likeness if both_choose and not is_elsewhere and 0.35 <= likeness < _SAME else 0
 
 
-def _retracted_in(reversal: Insight) -> list[str]:
+@lru_cache(maxsize=256)
+def _retracted_in(quote: str) -> tuple[str, ...]:
     """周更作废 takes back the statement that has 周更 in it, and not another that shares a word with the rest."""
-    named = (match[match.lastindex or 0].strip() for match in _RETRACTED.finditer(fold(reversal.quote)))
-    return [name for name in named if vocabulary.weight(name) >= 0.5 or len(name) > 2]
+    named = (match[match.lastindex or 0].strip() for match in _RETRACTED.finditer(fold(quote)))
+    return tuple(name for name in named if vocabulary.weight(name) >= 0.5 or len(name) > 2)

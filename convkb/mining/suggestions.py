@@ -1,7 +1,6 @@
 """Tasks worth automating, and problems worth settling for good."""
 
 from datetime import datetime
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
@@ -12,7 +11,7 @@ from convkb.mining.sayings import is_only_a_rule
 from convkb.mining.traits import Sighting
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
-from convkb.text.fold import fold
+from convkb.text import similarity
 from convkb.text.times import Period, local
 
 DAYS = 120
@@ -71,12 +70,12 @@ def times_asked(entry: Recurring) -> list[Episode]:
     """Where most occurrences are one request in much the same words, the others only touch on its subject."""
     if entry.item.kind == "pain":
         return list(entry.episodes)
-    pairs = [set(pairwise(fold(episode.opening[:_OPENING]))) for episode in entry.episodes]
+    pairs = [similarity.wording(episode.opening[:_OPENING]) for episode in entry.episodes]
     latest = list(enumerate(pairs))[-_COMPARED:]
     alike = [
         episode
         for place, (episode, own) in enumerate(zip(entry.episodes, pairs, strict=True))
-        if any(n != place and 2 * len(own & other) > _ALIKE * (len(own) + len(other)) for n, other in latest)
+        if any(n != place and similarity.wording_likeness(own, other) > _ALIKE for n, other in latest)
     ]
     return alike if len(alike) >= _FEWEST_TO_AUTOMATE and 2 * len(alike) > len(pairs) else list(entry.episodes)
 

@@ -75,7 +75,7 @@ def reports_done(turn: Turn) -> bool:
 
 def is_relieved(turn: Turn) -> bool:
     """Whether it says that the trouble before it is over."""
-    fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")] if turn.earlier else []
+    fixes = _words_of_a_fix(turn) if turn.earlier else []
     if turn.earlier and not fixes and turn.is_confirmed:
         # 张张一扫就响 has no word for a fix, but the assistant took it for one.
         return not (turn.is_order or _complains_plainly(turn)) and complaint_before(turn) is not None
@@ -89,6 +89,14 @@ def is_relieved(turn: Turn) -> bool:
     return not names_something(named) or shares_a_subject(named, _words_since(began, turn))
 
 
+def _words_of_a_fix(turn: Turn) -> list[Hit]:
+    return [*turn.evidence.hits_for("resolved"), *turn.moves("relief")]
+
+
+def _is_over(turn: Turn) -> bool:
+    return turn.evidence.of("resolved") >= KNOWLEDGE > turn.evidence.of("pain")
+
+
 def _answers_another_question(turn: Turn, fixes: list[Hit]) -> bool:
     """申请通过了吗？ 通过了 is a step in looking for the cause."""
     asked = fold(turn.prompt.text[-60:]) if turn.prompt else ""
@@ -98,7 +106,7 @@ def _answers_another_question(turn: Turn, fixes: list[Hit]) -> bool:
 
 def complains(turn: Turn) -> bool:
     confidence = turn.evidence.of("pain")
-    if turn.evidence.of("resolved") >= KNOWLEDGE > confidence:
+    if _is_over(turn):
         return False
     return confidence >= (KNOWLEDGE if turn.is_order else NEARLY) or (
         turn.is_diagnosed and (confidence >= KEPT or not turn.is_order)
@@ -113,8 +121,7 @@ def complaint_before(turn: Turn) -> Turn | None:
     """The first turn of the complaint that is still going on."""
     first, calm = None, 0
     for earlier in turn.earlier:
-        is_over = earlier.evidence.of("resolved") >= KNOWLEDGE > earlier.evidence.of("pain")
-        if is_over or calm > 2 or days_between(earlier.message.sent_at, turn.message.sent_at) > 0.5:
+        if _is_over(earlier) or calm > 2 or days_between(earlier.message.sent_at, turn.message.sent_at) > 0.5:
             break
         first, calm = (earlier, 0) if complains(earlier) else (first, calm + 1)
         if earlier.shows("shift"):
@@ -124,8 +131,7 @@ def complaint_before(turn: Turn) -> Turn | None:
 
 def hurts_after_fix(turn: Turn) -> bool:
     """好了，但是导出还是乱码 reports a fix and a pain that outlasts it."""
-    fixes = [*turn.evidence.hits_for("resolved"), *turn.moves("relief")]
-    rest = turn.own[min((hit.end for hit in fixes), default=0) :][:300]
+    rest = turn.own[min((hit.end for hit in _words_of_a_fix(turn)), default=0) :][:300]
     return any(hit.cue.weight >= KNOWLEDGE for hit in turn.rules.cues.hits(rest, ("pain", "stopgap")))
 
 

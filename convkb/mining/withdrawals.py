@@ -66,10 +66,11 @@ def withdrawn(store: Store, rules: Collection[Rule]) -> set[Rule]:
     jokes = {(one.session, one.sent_at) for one, following in pairwise(exchanges) if _disowns(following, one)}
     gone = {rule for rule in rules if (rule.session, rule.said_at) in jokes}
     for exchange in exchanges:
-        own, targets = _read(exchange)
-        if not own or exchange.replaced_something:  # then what it meant is known
+        if exchange.replaced_something:  # then what it meant is known
             continue
-        if earlier := [r for r in rules if r.said_at < exchange.sent_at and r.project in (None, exchange.project)]:
+        own, targets = _read(exchange)
+        earlier = [r for r in rules if own and r.said_at < exchange.sent_at and r.project in (None, exchange.project)]
+        if earlier:
             named = {rule for target in targets for rule in target.meant_among(earlier)}
             gone |= named or set(_meant_in_other_words(own, earlier))
     return gone

@@ -20,12 +20,14 @@ _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|�
 
 def ask(store: Store, env: Environment, text: str, project: str | None = None) -> Answer:
     question = understand(text, env.now)
-    if project is None and question.want != "fact" and _has_subject(store, question):
+    has_subject = _has_subject(store, question)
+    if project is None and question.want != "fact" and has_subject:
         question, project = _without_project(store, question, env.now)
+        has_subject = project is None or _has_subject(store, question)
     related: list[Finding] = []
     # 十月涨了多少粉 has no distinctive word, and yet does not ask what happened in October.
     is_pointed = not question.period or re.search("多少|几[个多]|谁|how m", question.rest)
-    if _has_subject(store, question) or (question.want == "fact" and question.terms and is_pointed):
+    if has_subject or (question.want == "fact" and question.terms and is_pointed):
         conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
         if not items:
             from convkb.recall.looking_up import looked_up

@@ -48,8 +48,8 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         when = _opening(period) or tr("最近 7 天", "Last 7 days")
         return tr(f"{when}有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
     if want in KINDS_WANTED:
-        is_by_due = want == "todos" and re.search("到期|截止|deadline|ddl|due", question.rest)
-        found = narrowed(_statements(store, env, "due" if is_by_due and period else want, period))
+        only_due = bool(re.search("到期|截止|deadline|ddl|due", question.rest))
+        found = narrowed(_statements(store, env, want, period, only_due))
         return _counted(want, len(found), period), found
     found = narrowed(_problems(store, env, want, recent))
     if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
@@ -79,9 +79,11 @@ def _problems(store: Store, env: Environment, want: str, period: Period) -> list
     return [problem for problem in found if problem.status in wanted]
 
 
-def _statements(store: Store, env: Environment, want: str, period: Period | None) -> list[Finding]:
-    if want in ("todos", "due"):
-        groups = _todos(store, period, only_due=want == "due")
+def _statements(
+    store: Store, env: Environment, want: str, period: Period | None, only_due: bool = False
+) -> list[Finding]:
+    if want == "todos":
+        groups = _todos(store, period, only_due)
     else:
         found = insights.within(store, period, KINDS_WANTED[want], latest=_LATEST_READ)
         groups = statements.merged(i for i in found if _belongs(i, want, period))

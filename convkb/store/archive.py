@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
-
-_IN = "IN (SELECT value FROM json_each(?))"
+from convkb.store.connection import IN, Store, listed
 
 
 class Stored(NamedTuple):
@@ -53,7 +51,7 @@ def set_deleted_in_app(store: Store, session: str, deleted: bool) -> list[int]:
 
 def set_excluded(store: Store, session_ids: list[int]) -> list[int]:
     """Exclude these and no others. Returns the ids that this changed."""
-    sql = f"UPDATE sessions SET excluded = NOT excluded WHERE excluded != (id {_IN}) RETURNING id"
+    sql = f"UPDATE sessions SET excluded = NOT excluded WHERE excluded != (id {IN}) RETURNING id"
     return store.column(sql, (listed(session_ids),))
 
 
@@ -66,7 +64,7 @@ def working_directories(store: Store) -> list[tuple[int, str | None]]:
 
 
 def stored(store: Store, keys: Iterable[str]) -> dict[str, Stored]:
-    sql = f"SELECT key, id, session_id, origin, sent_at, position, text FROM messages WHERE key {_IN}"
+    sql = f"SELECT key, id, session_id, origin, sent_at, position, text FROM messages WHERE key {IN}"
     return {row.key: row for row in store.rows(Stored, sql, (listed(keys),))}
 
 
@@ -109,16 +107,16 @@ def rewrite(store: Store, message: Stored) -> None:
 
 
 def unindex(store: Store, message_ids: list[int]) -> None:
-    store.run(f"DELETE FROM index_entries WHERE message_id {_IN}", (listed(message_ids),))
-    store.run(f"DELETE FROM embeddings WHERE message_id {_IN}", (listed(message_ids),))
+    store.run(f"DELETE FROM index_entries WHERE message_id {IN}", (listed(message_ids),))
+    store.run(f"DELETE FROM embeddings WHERE message_id {IN}", (listed(message_ids),))
 
 
 def release(store: Store, session_id: int, message_ids: list[int]) -> None:
     """The session no longer holds these. A message that no other session holds goes."""
     ids = listed(message_ids)
-    store.run(f"DELETE FROM holdings WHERE session_id = ? AND message_id {_IN}", (session_id, ids))
+    store.run(f"DELETE FROM holdings WHERE session_id = ? AND message_id {IN}", (session_id, ids))
     store.run(
-        f"DELETE FROM messages WHERE id {_IN} AND NOT EXISTS (SELECT 1 FROM holdings WHERE message_id = messages.id)",
+        f"DELETE FROM messages WHERE id {IN} AND NOT EXISTS (SELECT 1 FROM holdings WHERE message_id = messages.id)",
         (ids,),
     )
 
@@ -144,7 +142,7 @@ def set_outcomes(store: Store, rows: Iterable[tuple[str, str | None]]) -> None:
 
 
 def earliest_call(store: Store, keys: list[str]) -> str | None:
-    moment: str | None = store.value(f"SELECT min(called_at) FROM tool_calls WHERE key {_IN}", (listed(keys),))
+    moment: str | None = store.value(f"SELECT min(called_at) FROM tool_calls WHERE key {IN}", (listed(keys),))
     return moment
 
 

@@ -19,6 +19,7 @@ MIGRATIONS = next(
     for folder in (Path(__file__).parent.parent / "migrations", Path(__file__).parent.parent.parent / "migrations")
     if folder.is_dir()
 )
+IN = "IN (SELECT value FROM json_each(?))"
 _BUSY_SECONDS = 5
 
 Row = TypeVar("Row")
@@ -139,5 +140,5 @@ def refuse_newer(version: int, path: Path) -> None:
 
 
 def listed(values: Iterable[object]) -> str:
-    """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
+    """The parameter of `IN`, which takes any number of values."""
     return json.dumps(list(values), ensure_ascii=False)

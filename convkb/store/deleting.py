@@ -1,11 +1,9 @@
 """Deleting the rows that `erasing` found, and leaving tombstones in their place."""
 
 from convkb.store import archive, derived, ownership, state, tombstones
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 from convkb.store.erasing import Doomed, holders_of
 from convkb.store.tombstones import Tombstone
-
-_IN = "IN (SELECT value FROM json_each(?))"
 
 
 def erase(store: Store, doomed: Doomed) -> None:
@@ -14,12 +12,12 @@ def erase(store: Store, doomed: Doomed) -> None:
     tombstones.add_all(store, _markers(store, doomed))
     tombstones.add(store, tombstones.TITLE, holders)
     derived.drop(store)
-    store.run(f"DELETE FROM tool_calls WHERE key {_IN}", (listed(doomed.calls),))
-    store.run(f"DELETE FROM messages WHERE key {_IN}", (listed(doomed.messages),))
+    store.run(f"DELETE FROM tool_calls WHERE key {IN}", (listed(doomed.calls),))
+    store.run(f"DELETE FROM messages WHERE key {IN}", (listed(doomed.messages),))
     for table in ("notes", "imported_memories"):
-        store.run(f"DELETE FROM {table} WHERE key {_IN}", (listed(doomed.notes),))
+        store.run(f"DELETE FROM {table} WHERE key {IN}", (listed(doomed.notes),))
     _remove_sessions(store, doomed.sessions)
-    for session_id in store.column(f"SELECT id FROM sessions WHERE session {_IN}", (listed(holders),)):
+    for session_id in store.column(f"SELECT id FROM sessions WHERE session {IN}", (listed(holders),)):
         archive.update_span(store, session_id)
     clear_titles(store)
     state.put(store, state.PURGE_OWED, "1")
@@ -44,7 +42,7 @@ def clear_titles(store: Store) -> bool:
 
 def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
     copies = store.db.execute(
-        f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {_IN}",
+        f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {IN}",
         (listed(doomed.messages),),
     )
     return [
@@ -57,10 +55,10 @@ def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
 def _remove_sessions(store: Store, sessions: list[str]) -> None:
     """What they only copied first goes back to a session that stays."""
     names = (listed(sessions),)
-    ids = store.column(f"SELECT id FROM sessions WHERE session {_IN}", names)
-    store.run(f"DELETE FROM holdings WHERE session_id {_IN}", (listed(ids),))
+    ids = store.column(f"SELECT id FROM sessions WHERE session {IN}", names)
+    store.run(f"DELETE FROM holdings WHERE session_id {IN}", (listed(ids),))
     for session_id in ids:
         ownership.settle(store, session_id)
-    store.run(f"DELETE FROM sessions WHERE session {_IN}", names)
+    store.run(f"DELETE FROM sessions WHERE session {IN}", names)
     # The cursors stay, or every run would read these files again.
-    store.run(f"UPDATE cursors SET state = json_remove(state, '$.cwd') WHERE session {_IN}", names)
+    store.run(f"UPDATE cursors SET state = json_remove(state, '$.cwd') WHERE session {IN}", names)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
 
@@ -46,16 +46,15 @@ class Episode(NamedTuple):
 _SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
     e.words, e.item_id, e.counted, e.hurts, e.refers_back
     FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
-_IN = "IN (SELECT value FROM json_each(?))"
 _ORDER = "ORDER BY e.started_at, e.key"
 
 
 def by_id(store: Store, episode_ids: Iterable[int]) -> list[Episode]:
-    return store.rows(Episode, f"{_SELECT} WHERE e.id {_IN} {_ORDER}", (listed(episode_ids),))
+    return store.rows(Episode, f"{_SELECT} WHERE e.id {IN} {_ORDER}", (listed(episode_ids),))
 
 
 def of_items(store: Store, item_ids: Iterable[int]) -> list[Episode]:
-    return store.rows(Episode, f"{_SELECT} WHERE e.item_id {_IN} {_ORDER}", (listed(item_ids),))
+    return store.rows(Episode, f"{_SELECT} WHERE e.item_id {IN} {_ORDER}", (listed(item_ids),))
 
 
 def latest_of_items(store: Store, item_ids: Iterable[int], count: int) -> list[Episode]:
@@ -65,7 +64,7 @@ def latest_of_items(store: Store, item_ids: Iterable[int], count: int) -> list[E
 
 
 def of_sessions(store: Store, session_ids: Iterable[int]) -> list[Episode]:
-    return store.rows(Episode, f"{_SELECT} WHERE e.session_id {_IN} {_ORDER}", (listed(session_ids),))
+    return store.rows(Episode, f"{_SELECT} WHERE e.session_id {IN} {_ORDER}", (listed(session_ids),))
 
 
 def within(store: Store, period: Period | None) -> list[Episode]:
@@ -109,7 +108,7 @@ def count_words(store: Store, counts: Counter[str]) -> None:
 
 
 def word_counts(store: Store, words: Iterable[str]) -> dict[str, int]:
-    return dict(store.tuples(f"SELECT word, episodes FROM word_counts WHERE word {_IN}", (listed(words),)))
+    return dict(store.tuples(f"SELECT word, episodes FROM word_counts WHERE word {IN}", (listed(words),)))
 
 
 def total(store: Store) -> int:
@@ -125,4 +124,4 @@ def latest_with(store: Store, query: str, before_id: int, limit: int) -> list[in
 def mark_linked(store: Store, rows: list[tuple[int, str]]) -> None:
     """Each row is an episode's id and the key words by which later ones may find it."""
     store.run_many("INSERT OR REPLACE INTO episode_index (rowid, words) VALUES (?, ?)", rows)
-    store.run(f"UPDATE episodes SET linked = 1 WHERE id {_IN}", (listed(episode_id for episode_id, _ in rows),))
+    store.run(f"UPDATE episodes SET linked = 1 WHERE id {IN}", (listed(episode_id for episode_id, _ in rows),))

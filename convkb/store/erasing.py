@@ -4,11 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from convkb.store import ownership, tombstones
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 from convkb.store.notes import Note
 from convkb.store.tombstones import Tombstone, Tombstones
-
-_IN = "IN (SELECT value FROM json_each(?))"
 
 
 class Doomed(NamedTuple):
@@ -51,7 +49,7 @@ def projects(store: Store) -> dict[str, str | None]:
 
 
 def working_directories(store: Store, sessions: list[str]) -> list[str]:
-    return store.column(f"SELECT DISTINCT cwd FROM sessions WHERE cwd NOT NULL AND session {_IN}", (listed(sessions),))
+    return store.column(f"SELECT DISTINCT cwd FROM sessions WHERE cwd NOT NULL AND session {IN}", (listed(sessions),))
 
 
 def covered(store: Store, forgotten: Tombstones, spared: Collection[str] = ()) -> Doomed:
@@ -124,7 +122,7 @@ def uncited_texts(store: Store) -> dict[str, str]:
 
 def promoted_lines(store: Store, doomed: Doomed) -> list[str]:
     """The lines of memory that were made from these, which may be worded otherwise."""
-    sql = f"SELECT text FROM promotions WHERE message_key {_IN} OR 'n' || substr(insight_key, 2) {_IN}"
+    sql = f"SELECT text FROM promotions WHERE message_key {IN} OR 'n' || substr(insight_key, 2) {IN}"
     return store.column(sql, (listed(doomed.messages), listed(doomed.notes)))
 
 
@@ -132,31 +130,31 @@ def touched(store: Store, doomed: Doomed) -> list[Touched]:
     """Oldest first."""
     return store.rows(
         Touched,
-        f"""SELECT session, coalesce(title, ''), min(h.sent_at), count(m.id) FILTER (WHERE m.key {_IN}), count(m.id)
+        f"""SELECT session, coalesce(title, ''), min(h.sent_at), count(m.id) FILTER (WHERE m.key {IN}), count(m.id)
         FROM sessions s LEFT JOIN holdings h ON h.session_id = s.id LEFT JOIN messages m ON m.id = h.message_id
-        WHERE session {_IN} GROUP BY s.id ORDER BY 3, 1""",
+        WHERE session {IN} GROUP BY s.id ORDER BY 3, 1""",
         (listed(doomed.messages), listed([*doomed.sessions, *holders_of(store, doomed.messages)])),
     )
 
 
 def message_texts(store: Store, doomed: Doomed) -> list[str]:
-    sql = f"SELECT text FROM messages WHERE key {_IN} ORDER BY sent_at, position"
+    sql = f"SELECT text FROM messages WHERE key {IN} ORDER BY sent_at, position"
     return store.column(sql, (listed(doomed.messages),))
 
 
 def call_texts(store: Store, doomed: Doomed) -> list[str]:
-    rows = store.tuples(f"SELECT target, error FROM tool_calls WHERE key {_IN}", (listed(doomed.calls),))
+    rows = store.tuples(f"SELECT target, error FROM tool_calls WHERE key {IN}", (listed(doomed.calls),))
     return [text for row in rows for text in row if text]
 
 
 def note_texts(store: Store, doomed: Doomed) -> list[str]:
-    sql = f"SELECT text FROM notes WHERE key {_IN} UNION ALL SELECT text FROM imported_memories WHERE key {_IN}"
+    sql = f"SELECT text FROM notes WHERE key {IN} UNION ALL SELECT text FROM imported_memories WHERE key {IN}"
     return store.column(sql, (listed(doomed.notes),) * 2)
 
 
 def first_lost(store: Store, session: str, doomed: Doomed) -> str:
     sql = f"""SELECT text FROM sessions s JOIN holdings h ON h.session_id = s.id JOIN messages m ON m.id = h.message_id
-        WHERE session = ? AND m.key {_IN} ORDER BY h.sent_at, h.position LIMIT 1"""
+        WHERE session = ? AND m.key {IN} ORDER BY h.sent_at, h.position LIMIT 1"""
     text: str | None = store.value(sql, (session, listed(doomed.messages)))
     return text or ""
 
@@ -169,7 +167,7 @@ def _sums_up(note: Note) -> bool:
 def holders_of(store: Store, message_keys: Collection[str]) -> list[str]:
     return store.column(
         f"""SELECT DISTINCT session FROM messages m JOIN holdings h ON h.message_id = m.id
-        JOIN sessions s ON s.id = h.session_id WHERE m.key {_IN}""",
+        JOIN sessions s ON s.id = h.session_id WHERE m.key {IN}""",
         (listed(message_keys),),
     )
 
@@ -179,7 +177,7 @@ def _authors_of_shared(store: Store, sessions: list[str]) -> dict[str, str]:
 
     That is its owner, except that a fork owns the messages of a hidden parent; so ask again with nothing hidden.
     """
-    sharing = store.column(f"SELECT id FROM sessions WHERE shares_messages AND session {_IN}", (listed(sessions),))
+    sharing = store.column(f"SELECT id FROM sessions WHERE shares_messages AND session {IN}", (listed(sessions),))
     if not sharing:
         return {}
     with store.transaction():
@@ -189,7 +187,7 @@ def _authors_of_shared(store: Store, sessions: list[str]) -> dict[str, str]:
             ownership.settle(store, session_id)
         authors = store.tuples(
             f"""SELECT m.key, s.session FROM holdings h JOIN messages m ON m.id = h.message_id
-            JOIN sessions s ON s.id = m.session_id WHERE h.session_id {_IN}""",
+            JOIN sessions s ON s.id = m.session_id WHERE h.session_id {IN}""",
             (listed(sharing),),
         )
         store.run("ROLLBACK TO nothing_hidden")

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 
-_IN = "IN (SELECT value FROM json_each(?))"
 _ACCEPTED = 0.95
 
 
@@ -86,12 +85,12 @@ def settle(store: Store, keys: Iterable[str]) -> None:
                 'open'),
             repeats = iif(EXISTS (SELECT 1 {latest.format("'same', 'split'")}),
                 (SELECT nullif(value, '') {latest.format("'same', 'split'")}), repeats)
-        WHERE key {_IN}""",
+        WHERE key {IN}""",
         (named,),
     )
     store.run(
         f"""UPDATE recurring_items SET stale = 1 WHERE id IN (SELECT item_id FROM episodes
-            WHERE id IN (SELECT episode_id FROM insights WHERE key {_IN}))""",
+            WHERE id IN (SELECT episode_id FROM insights WHERE key {IN}))""",
         (named,),
     )
 

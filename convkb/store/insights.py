@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
 
@@ -64,7 +64,6 @@ _SELECT = """SELECT i.id, i.key, i.message_id, m.key, m.session_id, s.session, s
         i.kind, i.confidence, i.status, i.quote, i.subject, i.rationale, i.qualifiers, i.due, i.origin,
         i.repeats, i.words
     FROM insights i LEFT JOIN messages m ON m.id = i.message_id LEFT JOIN sessions s ON s.id = m.session_id"""
-_IN = "IN (SELECT value FROM json_each(?))"
 _ORDER = "ORDER BY i.said_at, m.position, i.key"
 
 
@@ -81,7 +80,7 @@ def within(
     return store.rows(
         Insight,
         f"""{_SELECT} WHERE i.id IN (SELECT id FROM insights i WHERE i.said_at >= ? AND i.said_at < ?
-            AND i.confidence >= ? AND i.status {_IN} {of_kinds} ORDER BY i.said_at DESC LIMIT ?) {_ORDER}""",
+            AND i.confidence >= ? AND i.status {IN} {of_kinds} ORDER BY i.said_at DESC LIMIT ?) {_ORDER}""",
         (*bounds(period), min_confidence, listed(statuses), *kinds, latest),
     )
 
@@ -107,7 +106,7 @@ def of_episodes(store: Store, episode_ids: Iterable[int], min_confidence: float 
 
 
 def of_sessions(store: Store, session_ids: Iterable[int], min_confidence: float = KNOWLEDGE) -> list[Insight]:
-    sql = f"""{_SELECT} WHERE i.message_id IN (SELECT id FROM messages WHERE session_id {_IN})
+    sql = f"""{_SELECT} WHERE i.message_id IN (SELECT id FROM messages WHERE session_id {IN})
         AND i.confidence >= ? AND i.status != 'dismissed' {_ORDER}"""
     return store.rows(Insight, sql, (listed(session_ids), min_confidence))
 
@@ -150,5 +149,5 @@ def unlinked(store: Store) -> list[Insight]:
 
 
 def _where(store: Store, column: str, values: Iterable[int], min_confidence: float) -> list[Insight]:
-    sql = f"{_SELECT} WHERE {column} {_IN} AND i.confidence >= ? AND i.status != 'dismissed' {_ORDER}"
+    sql = f"{_SELECT} WHERE {column} {IN} AND i.confidence >= ? AND i.status != 'dismissed' {_ORDER}"
     return store.rows(Insight, sql, (listed(values), min_confidence))

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from convkb.store import tombstones
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported, Promotion
 from convkb.store.tombstones import Tombstone, Tombstones
-
-_IN = "IN (SELECT value FROM json_each(?))"
 
 
 class TheirSession(NamedTuple):
@@ -113,12 +111,12 @@ def title_rank(store: Store, session: str) -> int:
 
 
 def outcomes(store: Store, call_keys: Iterable[str]) -> dict[str, str | None]:
-    return dict(store.tuples(f"SELECT key, outcome FROM tool_calls WHERE key {_IN}", (listed(call_keys),)))
+    return dict(store.tuples(f"SELECT key, outcome FROM tool_calls WHERE key {IN}", (listed(call_keys),)))
 
 
 def read_again(store: Store, sessions: Iterable[str]) -> None:
     """Have their files read from the start: a file knows better than an old backup what has been withdrawn."""
-    store.run(f"UPDATE cursors SET size = -2, fingerprint = -1 WHERE session {_IN}", (listed(sessions),))
+    store.run(f"UPDATE cursors SET size = -2, fingerprint = -1 WHERE session {IN}", (listed(sessions),))
 
 
 def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> None:
@@ -126,7 +124,7 @@ def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: li
     for table in ("verdicts", "plans", "plan_rests", "strategy_changes", "judged_episodes"):
         _insert(store, table, other.db.execute(f"SELECT * FROM {table}"))
     for table, column in (("changes", "key"), ("changed_files", "change")):
-        _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {_IN}", (listed(changes),)))
+        _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {IN}", (listed(changes),)))
     imported = map(Imported._make, other.db.execute("SELECT * FROM imported_memories"))
     _insert(store, "imported_memories", (line for line in imported if not forgotten.has(tombstones.NOTE, line.key)))
     promoted = map(Promotion._make, other.db.execute("SELECT * FROM promotions"))

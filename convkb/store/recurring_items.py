@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
 
@@ -23,11 +23,10 @@ class Item(NamedTuple):
 
 
 _SELECT = f"SELECT {', '.join(Item._fields)} FROM recurring_items WHERE key IS NOT NULL"
-_IN = "IN (SELECT value FROM json_each(?))"
 
 
 def by_id(store: Store, item_ids: Iterable[int]) -> dict[int, Item]:
-    return {item.id: item for item in store.rows(Item, f"{_SELECT} AND id {_IN}", (listed(item_ids),))}
+    return {item.id: item for item in store.rows(Item, f"{_SELECT} AND id {IN}", (listed(item_ids),))}
 
 
 def seen_in(store: Store, period: Period | None) -> list[Item]:
@@ -43,9 +42,9 @@ def new_group(store: Store) -> int:
 
 def assign(store: Store, episode_ids: list[int], item_id: int | None) -> None:
     ids = listed(episode_ids)
-    sql = f"UPDATE recurring_items SET stale = 1 WHERE id = ? OR id IN (SELECT item_id FROM episodes WHERE id {_IN})"
+    sql = f"UPDATE recurring_items SET stale = 1 WHERE id = ? OR id IN (SELECT item_id FROM episodes WHERE id {IN})"
     store.run(sql, (item_id, ids))
-    store.run(f"UPDATE episodes SET item_id = ?, counted = 0 WHERE id {_IN}", (item_id, ids))
+    store.run(f"UPDATE episodes SET item_id = ?, counted = 0 WHERE id {IN}", (item_id, ids))
 
 
 def merge(store: Store, absorbed: int, into: int) -> None:
@@ -63,7 +62,7 @@ def stale(store: Store) -> list[int]:
 def describe(store: Store, item: Item, counted_episodes: list[int]) -> None:
     columns = ", ".join(f"{name} = :{name}" for name in Item._fields[1:])
     store.run(f"UPDATE recurring_items SET {columns}, stale = 0 WHERE id = :id", item._asdict())
-    sql = f"UPDATE episodes SET counted = NOT counted WHERE item_id = ? AND counted != (id {_IN})"
+    sql = f"UPDATE episodes SET counted = NOT counted WHERE item_id = ? AND counted != (id {IN})"
     store.run(sql, (item.id, listed(counted_episodes)))
 
 

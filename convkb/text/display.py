@@ -5,6 +5,7 @@ from datetime import datetime
 
 _CONTROLS = (*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _WITHOUT_CONTROLS = dict.fromkeys(_CONTROLS)
+_PASTE_TAG = r"</?(?:long_text|selection)_quote>"
 
 
 def printable(text: str) -> str:
@@ -33,7 +34,11 @@ def without_markup(text: str) -> str:
     """For a one-line quote: no Markdown signs, and none of the tags that an app puts round a paste."""
     if not any(sign in text for sign in ("#", "*", "`", "|", "_quote>")):
         return text
-    signs = r"@long-text:\"[^\"\n]{0,200}\"|</?(?:long_text|selection)_quote>|^#{1,6} |```\w*|^\|[ |:-]+$"
+    signs = r"@long-text:\"[^\"\n]{0,200}\"|" + _PASTE_TAG + r"|^#{1,6} |```\w*|^\|[ |:-]+$"
     # Only in pairs, and not in 1.05**3 or a mask.
     plain = re.sub(r"(?<![A-Za-z0-9*)])\*\*(?![\s*\]])([^*\n]+)\*\*(?!\*)", r"\1", text[:2000])
     return re.sub(signs, "", plain, flags=re.MULTILINE)
+
+
+def without_paste_tags(text: str) -> str:
+    return re.sub(_PASTE_TAG, "", text)

@@ -1,7 +1,9 @@
-"""How alike two short texts are, by their content words."""
+"""How alike two short texts are, by their content words or their wording."""
 
 from collections.abc import Collection, Set
+from itertools import pairwise
 
+from convkb.text.fold import fold
 from convkb.text.vocabulary import weight
 
 
@@ -22,3 +24,12 @@ def coverage(part: Set[str], whole: Set[str]) -> float:
 def outermost(words: Set[str]) -> frozenset[str]:
     """Without the words inside longer ones, which would make 报价单 count three times."""
     return frozenset(word for word in words if sum(word in other for other in words) == 1)
+
+
+def wording(text: str) -> set[tuple[str, str]]:
+    """Its pairs of characters, for `wording_likeness`."""
+    return set(pairwise(fold(text)))
+
+
+def wording_likeness(one: Set[tuple[str, str]], other: Set[tuple[str, str]]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)

@@ -3,15 +3,6 @@
 import os
 from functools import cache
 
-
-def canonical(word: str) -> str:
-    return names_of(word)[0]
-
-
-def names_of(word: str) -> tuple[str, ...]:
-    return _groups().get(word, (word,))
-
-
 RIVALS = (
     ("中文", "英文"),
     ("简洁", "详细"),
@@ -21,6 +12,14 @@ RIVALS = (
     ("tab", "空格", "space"),
 )
 """Of each group, a rule can ask for only one."""
+
+
+def canonical(word: str) -> str:
+    return names_of(word)[0]
+
+
+def names_of(word: str) -> tuple[str, ...]:
+    return _groups().get(word, (word,))
 
 
 @cache

@@ -33,7 +33,7 @@ from convkb.text import display, keys
 from convkb.text.times import local
 from convkb.views import markdown
 from convkb.views.block import Document
-from convkb.views.quotes import as_prose, without_paste_tags
+from convkb.views.quotes import as_prose
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -90,7 +90,7 @@ def render(env: Environment, template: str, /, **data: object) -> str:
     jinja.filters.update(
         md=markdown.inline,
         said=lambda text, limit=300: tr("「{}」", "“{}”").format(markdown.inline(as_prose(str(text)), limit)),
-        blockquote=lambda text: markdown.quoted(without_paste_tags(text)),
+        blockquote=lambda text: markdown.quoted(display.without_paste_tags(text)),
         when=lambda stamp: display.when(stamp, env.now),
         day=lambda stamp: local(stamp, env.zone).date().isoformat(),
         clock=lambda stamp: f"{local(stamp, env.zone):%H:%M}",

@@ -5,13 +5,8 @@ import re
 from convkb.text.display import without_markup
 
 _TABLE_ROW = re.compile(r"^[ \t]*\|(.*)\|[ \t]*$", re.MULTILINE)
-_PASTE_TAG = re.compile(r"</?(?:long_text|selection)_quote>")
 
 
 def as_prose(text: str) -> str:
     """For one line: a table's rows become runs of their cells."""
     return _TABLE_ROW.sub(lambda row: " ".join(row[1].replace("|", " ").split()) + ";", without_markup(text))
-
-
-def without_paste_tags(text: str) -> str:
-    return _PASTE_TAG.sub("", text)

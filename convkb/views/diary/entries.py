@@ -83,8 +83,7 @@ def skills_to_draft(material: Material) -> list[Recurring]:
 
 def openings(material: Material, entry: Recurring) -> list[Quote]:
     """The words with which each occurrence began, oldest first."""
-    covered = (episode for episode in entry.episodes if material.covers(episode.session))
-    return [Quote(episode.key, episode.session, episode.started_at, "user", episode.opening) for episode in covered]
+    return [Quote.of_episode(episode) for episode in entry.episodes if material.covers(episode.session)]
 
 
 def _distinct(found: list[Insight]) -> list[Insight]:
