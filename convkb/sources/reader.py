@@ -14,6 +14,7 @@ from convkb.text.secrets import mask
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEMBERED = 64
 _FAILURE_LINES, _SHORT_FIELD = 5, 400
+_READ_OF_A_FIELD = 5 * _SHORT_FIELD
 
 
 class Reader:
@@ -124,7 +125,7 @@ class Reader:
             key = make_key(CALL, self.family, identifier, self.state.get("last") or self.state["session"], called_at)
             self.remember("open_calls", identifier, key)
         self.calls.append(
-            Call(key, self.state.get("last"), called_at, _name(text_of(name)[:_SHORT_FIELD]), _short(target))
+            Call(key, self.state.get("last"), called_at, _name(text_of(name)[:_READ_OF_A_FIELD]), _short(target))
         )
 
     def outcome(self, call_id: Any, error: str | None) -> None:
@@ -203,4 +204,4 @@ def _name(text: str) -> str:
 
 def _short(text: str) -> str:
     # Masked before it is cut, so that half a secret is not left unrecognised.
-    return mask(valid(text[: _SHORT_FIELD * 5]))[:_SHORT_FIELD]
+    return mask(valid(text[:_READ_OF_A_FIELD]))[:_SHORT_FIELD]

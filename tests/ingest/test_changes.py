@@ -20,6 +20,7 @@ from tests.ingest.transcripts import (
     put,
     taken_in,
 )
+from tests.support.machine import tool
 
 
 def test_only_appended_lines_are_read(machine, monkeypatch):
@@ -169,3 +170,9 @@ def test_with_no_transcripts_it_says_where_it_looked(machine):
     assert str(machine.path / ".workbuddy") in result.stderr
     assert "sources.paths" in result.stderr
     assert machine.rows("SELECT * FROM v_turns") == []
+
+
+def test_a_long_tool_name_is_masked_before_it_is_cut(machine):
+    machine.say("a", "查一下", *tool("x " * 193 + "sk-proj-4vorpal7Hq2LmN8xR5tY1"))
+    machine.run("ingest")
+    assert machine.rows("SELECT substr(name, 387) FROM tool_calls") == [("[***]",)]
