@@ -17,6 +17,7 @@ from convkb.mining import classifier
 from convkb.mining.cues import QUALIFIERS, Cues
 from convkb.mining.kinds import KINDS
 from convkb.mining.speech import speech_in
+from convkb.mining.wording import wording
 from convkb.text.fold import fold
 
 SENTENCES = Path(__file__).with_name("sentences")
@@ -48,10 +49,10 @@ def run_on(turns: list[tuple[set[str], str]]) -> list[tuple[set[str], str]]:
 
 def features(text: str, cues: Cues) -> dict[str, float]:
     own = speech_in(text).own
-    wording = classifier.wording(own)
+    its_wording = wording(own)
     hits = cues.hits(own, KINDS + QUALIFIERS)
-    scale = classifier.wording_scale(len(wording))
-    return dict.fromkeys(wording, scale) | dict.fromkeys(classifier.cue_features(hits), CUE_SCALE)
+    scale = classifier.wording_scale(len(its_wording))
+    return dict.fromkeys(its_wording, scale) | dict.fromkeys(classifier.cue_features(hits), CUE_SCALE)
 
 
 def main() -> None:

@@ -5,18 +5,16 @@ training/insight_model.py fits it to the project's own sentences.
 
 import json
 import math
-import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise
+from struct import Struct
 from typing import NamedTuple
 
 from convkb.mining.cues import DATA, Hit
-from convkb.text.fold import HAN
 
 MODEL_FILE = DATA / "model.json"
-_TOKEN = re.compile(rf"[{HAN}?!]|[a-z][a-z']*|[0-9]+|[,。.;\n]")
-_LANE_BITS = 20
+# A lane holds up to 32,767. The strongest complaints of the training set, strung together, come to 23,000.
+_LANE_BITS = 16
 
 
 class Model(NamedTuple):
@@ -31,22 +29,15 @@ def packed(hundredths: Iterable[int]) -> int:
     return sum(weight << (_LANE_BITS * lane) for lane, weight in enumerate(hundredths))
 
 
-def _unpacked(total: int, lanes: int) -> list[int]:
-    half = 1 << (_LANE_BITS - 1)
-    total += _halves(lanes)
-    return [((total >> shift) & (2 * half - 1)) - half for shift in range(0, lanes * _LANE_BITS, _LANE_BITS)]
+def _unpacked(total: int, lanes: int) -> tuple[int, ...]:
+    signs, layout = _layout(lanes)
+    # Adding the sign bits pays back what negative lanes borrowed, and flipping them leaves each lane a signed integer.
+    return layout.unpack_from(((total + signs) ^ signs).to_bytes(layout.size + 1, "little", signed=True))
 
 
 @cache
-def _halves(lanes: int) -> int:
-    """Added before unpacking, so that a negative lane borrows nothing from the next."""
-    return packed([1 << (_LANE_BITS - 1)] * lanes)
-
-
-def wording(folded: str) -> set[str]:
-    """Tokens and their pairs; a token is a Chinese character, an English word, a number or a stop."""
-    tokens = _TOKEN.findall(folded)
-    return {*tokens, *map(" ".join, pairwise(["^", *tokens, "$"]))}
+def _layout(lanes: int) -> tuple[int, Struct]:
+    return packed([1 << (_LANE_BITS - 1)] * lanes), Struct(f"<{lanes}h")
 
 
 def cue_features(hits: Iterable[Hit]) -> set[str]:
@@ -58,28 +49,36 @@ def wording_scale(count: int) -> float:
     return 4 / math.sqrt(count + 8)
 
 
-def probabilities(folded: str, hits: list[Hit]) -> dict[str, float]:
-    model, features = _model(), wording(folded)
-    scale, lanes, weight_of = wording_scale(len(features)), len(model.kinds), model.weights.get
-    from_wording = _unpacked(sum(filter(None, map(weight_of, features))), lanes)
-    from_cues = _unpacked(sum(filter(None, map(weight_of, cue_features(hits))), model.bias), lanes)
-    return {
-        kind: 1 / (1 + math.exp(-(scale * words + cues) / 100))
-        for kind, words, cues in zip(model.kinds, from_wording, from_cues, strict=True)
-    }
+def scores_of(wording: set[str]) -> list[float]:
+    """What the wording says for each kind, in hundredths."""
+    model, scale = _model(), wording_scale(len(wording))
+    total = sum(filter(None, map(model.weights.get, wording)))
+    return [scale * score for score in _unpacked(total, len(model.kinds))]
 
 
-def kinds() -> list[str]:
-    return _model().kinds
-
-
-def strongest(folded: str, kind: str, count: int = 3) -> list[str]:
-    """The words that speak most for a kind, as they stand in the text."""
+def log_odds(scores: list[float], hits: list[Hit]) -> list[tuple[str, float]]:
     model = _model()
-    column = model.kinds.index(kind)
-    pairs = (feature for feature in wording(folded) & model.weights.keys() if feature.replace(" ", "").isalpha())
-    ranked = sorted((-_unpacked(model.weights[pair], column + 1)[column], pair) for pair in pairs if len(pair) > 2)
-    return [pair if pair.isascii() else pair.replace(" ", "") for weight, pair in ranked[:count] if weight < 0]
+    from_cues = _unpacked(sum(filter(None, map(model.weights.get, cue_features(hits))), model.bias), len(scores))
+    return [(kind, (words + cues) / 100) for kind, words, cues in zip(model.kinds, scores, from_cues, strict=True)]
+
+
+def strongest(wording: set[str], kind: str, count: int = 3) -> list[str]:
+    """The words that speak most for a kind, as they stand in the text."""
+    rank = _ranks(kind)
+    ranked = sorted(filter(rank.__contains__, wording), key=rank.__getitem__)
+    return [pair if pair.isascii() else pair.replace(" ", "") for pair in ranked[:count]]
+
+
+@cache
+def _ranks(kind: str) -> dict[str, int]:
+    """Of the words and pairs that speak for a kind, the strongest first."""
+    model = _model()
+    if kind not in model.kinds:
+        return {}
+    shift, (signs, _), sign = _LANE_BITS * model.kinds.index(kind), _layout(len(model.kinds)), 1 << (_LANE_BITS - 1)
+    against = ((sign - ((weights + signs) >> shift) % (2 * sign), name) for name, weights in model.weights.items())
+    telling = sorted(pair for pair in against if pair[0] < 0 and pair[1][2:] and pair[1].replace(" ", "").isalpha())
+    return {name: rank for rank, (_, name) in enumerate(telling)}
 
 
 @cache

@@ -1,23 +1,19 @@
 """Cues: patterns that speak for a kind of insight. They are data, and the person can add their own."""
 
-import json
 import re
 import tomllib
 import zlib
-from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
-from itertools import chain
-from operator import add
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from convkb.errors import ConvkbError
 from convkb.language import tr
+from convkb.mining.triggers import Triggers
 from convkb.text.fold import HAN, fold
 
 DATA = Path(__file__).with_name("data")
-TRIGGERS_FILE = DATA / "triggers.json"
-"""Made by training/cue_triggers.py."""
 QUALIFIERS = ("one-off", "project", "standing", "unrecorded")
 MOVES = (
     "relief",
@@ -34,9 +30,8 @@ MOVES = (
 )
 """Cues for what a turn does in a conversation. Like the qualifiers, they are no insights."""
 
-_WORTH_NARROWING = 6
 _HAS_HAN = re.compile(f"[{HAN}]")
-_HAS_ENGLISH = re.compile(r"[a-z']{2} [a-z']+ [a-z]|^[ -~\n]+$")
+_THREE_ENGLISH_WORDS = re.compile(r" (?<=[a-z']{2} )[a-z']+ [a-z]")
 
 
 class Cue:
@@ -70,36 +65,39 @@ class _Guard:
         self._stops = ",.!?\n" if prefix else ",。!?; \n"
 
     def blanked(self, folded: str) -> str:
-        for match in re.finditer(self._clause_end, folded) if self._clause_end else ():
+        pattern, clause_end = self._patterns
+        for match in clause_end.finditer(folded) if clause_end else ():
             start = 1 + max(folded.rfind(stop, 0, match.start()) for stop in self._stops)
             folded = folded[:start] + "\0" * (match.end() - start) + folded[match.end() :]
-        return re.sub(self._written, lambda found: "\0" * len(found[0]), folded)
+        return pattern.sub(lambda found: "\0" * len(found[0]), folded)
+
+    @cached_property
+    def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str] | None]:
+        return re.compile(self._written), re.compile(self._clause_end) if self._clause_end else None
 
 
 class CueSet:
     """The cues of one file, by kind."""
 
     def __init__(self, table: dict[str, Any], prefix: str = "", is_own: bool = False) -> None:
+        every = [Cue(entry, prefix, is_own) for entry in table.get("cue", ())]
         self.cues: dict[str, list[Cue]] = {}
-        triggers = _triggers() if table.get("cue") else {}
-        self._triggered_by: dict[str, list[Cue]] = {}
-        self._always: set[Cue] = set()
-        for cue in (Cue(entry, prefix, is_own) for entry in table.get("cue", ())):
+        for cue in every:
             self.cues.setdefault(cue.kind, []).append(cue)
-            if cue.fingerprint not in triggers:
-                self._always.add(cue)
-            for piece in filter(None, triggers.get(cue.fingerprint, "").split("|")):
-                self._triggered_by.setdefault(piece, []).append(cue)
+        self.triggers = Triggers({cue: cue.fingerprint for cue in every})
         guards = ((entry["kinds"], _Guard(entry, prefix)) for entry in table.get("guard", ()))
         self.guards = {kind: guard for kinds, guard in guards for kind in kinds}
         self._chosen: dict[tuple[str, ...], list[Cue]] = {}
 
-    def hits(self, folded: str, kinds: tuple[str, ...]) -> list[Hit]:
+    def of_kinds(self, kinds: tuple[str, ...]) -> list[Cue]:
         if kinds not in self._chosen:
             self._chosen[kinds] = [cue for kind in kinds for cue in self.cues.get(kind, ())]
+        return self._chosen[kinds]
+
+    def hits(self, folded: str, cues: Iterable[Cue]) -> list[Hit]:
         hits: list[Hit] = []
         guarded: dict[_Guard, str] = {}
-        for cue in self._worth_trying(folded, self._chosen[kinds]):
+        for cue in cues:
             match = cue.pattern.search(folded)
             if match and (guard := self.guards.get(cue.kind)):
                 if guard not in guarded:
@@ -109,16 +107,19 @@ class CueSet:
                 hits.append(Hit(cue, *match.span()))
         return hits
 
-    def _worth_trying(self, folded: str, cues: list[Cue]) -> list[Cue]:
-        if len(cues) < _WORTH_NARROWING or not self._triggered_by:
-            return cues
-        triggered = self._always.union(*filter(None, map(self._triggered_by.get, pieces_of(folded))))
-        return [cue for cue in cues if cue in triggered]
 
+class Shortlist:
+    """The cues that can match a text or a part of it. Worth making for a text that is searched for many kinds."""
 
-def pieces_of(folded: str) -> Iterator[str]:
-    """Its characters and their pairs."""
-    return chain(folded, map(add, folded, folded[1:]))
+    def __init__(self, cue_sets: list[CueSet], folded: str, its_wording: set[str]) -> None:
+        self._triggered = [(cue_set, cue_set.triggers.pulled_by(folded, its_wording)) for cue_set in cue_sets]
+
+    def hits(self, part: str, kinds: tuple[str, ...]) -> list[Hit]:
+        hits: list[Hit] = []
+        for cue_set, triggered in self._triggered:
+            if not triggered.isdisjoint(cues := cue_set.of_kinds(kinds)):
+                hits += cue_set.hits(part, filter(triggered.__contains__, cues))
+        return hits
 
 
 class Cues:
@@ -131,27 +132,27 @@ class Cues:
         return [kind for kind in self._own.cues if kind not in QUALIFIERS + MOVES]
 
     def hits(self, folded: str, kinds: tuple[str, ...]) -> list[Hit]:
-        hits = self._own.hits(folded, kinds) if self._own.cues else []
-        if _HAS_HAN.search(folded):
-            hits += built_in("zh").hits(folded, kinds)
-        if _HAS_ENGLISH.search(folded):
-            hits += built_in("en").hits(folded, kinds)
-        return hits
+        return [hit for cue_set in self._sets_for(folded) for hit in cue_set.hits(folded, cue_set.of_kinds(kinds))]
 
     def shows(self, folded: str, kind: str) -> bool:
         return bool(self.hits(folded, (kind,)))
+
+    def shortlist(self, folded: str, its_wording: set[str]) -> Shortlist:
+        return Shortlist(self._sets_for(folded), folded, its_wording)
+
+    def _sets_for(self, folded: str) -> list[CueSet]:
+        cue_sets = [self._own] if self._own.cues else []
+        if _HAS_HAN.search(folded):
+            cue_sets.append(built_in("zh"))
+        if (folded and folded.isascii()) or _THREE_ENGLISH_WORDS.search(folded):
+            cue_sets.append(built_in("en"))
+        return cue_sets
 
 
 @lru_cache(maxsize=2)
 def built_in(language: str) -> CueSet:
     table = tomllib.loads((DATA / f"cues-{language}.toml").read_text("utf-8"))
     return CueSet(table, r"\b" if language == "en" else "")
-
-
-@cache
-def _triggers() -> dict[str, str]:
-    triggers: dict[str, str] = json.loads(TRIGGERS_FILE.read_bytes())
-    return triggers
 
 
 def _own_cues(text: str) -> CueSet:

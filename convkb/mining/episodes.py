@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from functools import lru_cache
 
 from convkb.mining import troubles
 from convkb.mining.turns import Turn
@@ -10,6 +9,7 @@ from convkb.store.episodes import NewEpisode
 from convkb.store.insights import KNOWLEDGE
 from convkb.text import lexicon, similarity, vocabulary
 from convkb.text.display import one_line
+from convkb.text.memo import remembered
 from convkb.text.times import days_between
 from convkb.text.words import content_words
 
@@ -37,7 +37,7 @@ def split(turns: list[Turn]) -> list[list[Turn]]:
 
 def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEpisode | None:
     """None when the person said nothing of their own, as when they only asked for a report."""
-    spoken = [turn for turn in turns if turn.own.strip() or turn.evidence.speech.error]
+    spoken = [turn for turn in turns if turn.own.strip() or turn.speech.error]
     if not spoken:
         return None
     counts: defaultdict[str, float] = defaultdict(float)
@@ -67,7 +67,7 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
     return NewEpisode(first.key, first.sent_at, last.sent_at, title, first.text[:200], hurts, refers_back, words)
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def _worth(word: str) -> float:
     weight = vocabulary.weight(word)
     return 3 * weight if len(word) == 1 else math.sqrt(weight) if lexicon.look_up(word) else weight

@@ -25,7 +25,15 @@ _ADOPTS_ADVICE = re.compile(r"[按照听依]你|就这[么样]|就这个|your (?
 _ANSWERED_BY_A_REPLY = ("question", "spark", "disagreement", "pace")
 
 
-def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
+def insights_by_message(turns: list[Turn], zone: tzinfo | None) -> dict[int, list[NewInsight]]:
+    readings = [_readings(turn, zone) for turn in turns]
+    return {
+        turn.message.id: [insight for kind, reading in kept for insight in _quoted(turn, kind, reading, zone)]
+        for turn, kept in zip(turns, readings, strict=True)
+    }
+
+
+def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
     readings = {
         kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
@@ -38,10 +46,9 @@ def insights_in(turn: Turn, zone: tzinfo | None) -> list[NewInsight]:
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
         readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
     return [
-        insight
+        (kind, reading)
         for kind, reading in readings.items()
         if reading.confidence >= KEPT and kind not in turn.rules.disabled_kinds
-        for insight in _quoted(turn, kind, reading, zone)
     ]
 
 
@@ -107,7 +114,7 @@ def _opening_of(turn: Turn) -> str:
 
 
 def _span(turn: Turn, kind: str, hit: Hit | None) -> quoting.Span:
-    speech = turn.evidence.speech
+    speech = turn.speech
     start, end = quoting.span_for(turn.evidence, hit)
     if kind == "pain" and speech.error:
         first, last = (min(start, speech.error[0]), max(end, speech.error[1])) if start < end else speech.error

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from convkb.text import lexicon
+from convkb.text.memo import remembered
 
 # Characters catch what words miss: 印不出 and 速印机, 掉盘 and 硬盘. Chosen with the weights in `episodes`.
 _SHARE_OF_CHARACTERS = 0.46
@@ -49,10 +50,15 @@ def _rarity(count: int, total: int) -> float:
     return stock * math.sqrt(math.log(1 + (total + _EPISODES_ASSUMED) / max(count, _NOT_YET_COMMON)))
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def _characters(word: str) -> tuple[tuple[str, float], ...]:
     distinct = () if word.isascii() else dict.fromkeys(word)
-    return tuple((character, (0.35 + 0.65 * lexicon.rarity(character)) ** 2 / len(word)) for character in distinct)
+    return tuple((character, _worth(character) / len(word)) for character in distinct)
+
+
+@remembered
+def _worth(character: str) -> float:
+    return (0.35 + 0.65 * lexicon.rarity(character)) ** 2
 
 
 def _unit(vector: dict[str, float]) -> dict[str, float]:

@@ -114,7 +114,7 @@ def complains(turn: Turn) -> bool:
 
 
 def _complains_plainly(turn: Turn) -> bool:
-    return bool(turn.evidence.speech.error) or any(h.cue.weight >= KNOWLEDGE for h in turn.evidence.hits_for("pain"))
+    return bool(turn.speech.error) or any(h.cue.weight >= KNOWLEDGE for h in turn.evidence.hits_for("pain"))
 
 
 def complaint_before(turn: Turn) -> Turn | None:

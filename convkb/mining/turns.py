@@ -3,12 +3,13 @@
 from functools import cached_property
 
 from convkb.mining.cues import Hit
-from convkb.mining.evidence import Evidence, evidence_in
+from convkb.mining.evidence import Evidence, evidence_in_each
 from convkb.mining.rules import Rules
+from convkb.mining.speech import Speech, speech_in
 from convkb.store.messages import Message
 from convkb.store.tool_calls import ToolCall
 from convkb.text.fold import fold
-from convkb.text.words import content_words
+from convkb.text.words import content_words, words_of_folded
 
 _LOOK_BACK = 12
 CONTEXT = 2 * _LOOK_BACK
@@ -28,13 +29,16 @@ class Turn:
         """Tools that failed since the turn before."""
 
     @cached_property
+    def speech(self) -> Speech:
+        return speech_in(self.message.text, (message.text for message in self._before if message.role == "assistant"))
+
+    @cached_property
     def evidence(self) -> Evidence:
-        replies = (message.text for message in self._before if message.role == "assistant")
-        return evidence_in(self.message.text, replies, self.rules)
+        return evidence_in_each([self.speech], self.rules)[0]
 
     @cached_property
     def own(self) -> str:
-        return self.evidence.speech.own
+        return self.speech.own
 
     @property
     def own_text(self) -> str:
@@ -43,9 +47,9 @@ class Turn:
 
     @cached_property
     def words(self) -> list[str]:
-        error = self.evidence.speech.error
-        pasted_error = self.message.text[slice(*error)] if error else ""
-        return content_words(f"{self.own[:600]}\n{pasted_error}", self.rules.user_dictionary)
+        error = self.speech.error
+        pasted_error = fold(self.message.text[slice(*error)]) if error else ""
+        return words_of_folded(f"{self.own[:600]}\n{pasted_error}", self.rules.user_dictionary)
 
     @cached_property
     def reply_words(self) -> list[str]:
@@ -71,7 +75,7 @@ class Turn:
 
     def moves(self, move: str) -> list[Hit]:
         if move not in self._moves:
-            self._moves[move] = self.rules.cues.hits(self.own[:300].rstrip(), (move,))
+            self._moves[move] = self.evidence.shortlist.hits(self.own[:300].rstrip(), (move,))
         return self._moves[move]
 
     def shows(self, move: str) -> bool:
@@ -88,6 +92,15 @@ class Turn:
     @cached_property
     def is_diagnosed(self) -> bool:
         return any(self.rules.cues.shows(fold(reply.text[:120]), "diagnosis") for reply in self.answers)
+
+
+def read_together(turns: list[Turn], rules: Rules) -> None:
+    """Work out ahead what mining asks of every turn."""
+    for turn, evidence in zip(turns, evidence_in_each([turn.speech for turn in turns], rules), strict=True):
+        turn.evidence = evidence
+    for name in ("words", "is_diagnosed"):
+        for turn in turns:
+            getattr(turn, name)
 
 
 def turns_in(messages: list[Message], failures: list[ToolCall], rules: Rules) -> list[Turn]:

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 HAN = "\u3400-\u9fff"
-_LONG = 100
+_LONG = 24
 _PUNCTUATION = tuple(zip("，：；？！（）", ",:;?!()", strict=True))
 
 
@@ -18,11 +18,15 @@ def fold(text: str) -> str:
     # Translating costs 50 ns a character, and Simplified text has little to change but its punctuation.
     for wide, narrow in _PUNCTUATION:
         text = text.replace(wide, narrow)
-    return (text.translate(_table()) if _anything_to_fold().search(text) else text).lower()
+    return _anything_to_fold().sub(_folded_run, text).lower()
 
 
 def is_han(character: str) -> bool:
     return "\u3400" <= character <= "\u9fff"
+
+
+def _folded_run(match: re.Match[str]) -> str:
+    return match[0].translate(_table())
 
 
 @cache
@@ -36,4 +40,4 @@ def _table() -> dict[int, int]:
 
 @cache
 def _anything_to_fold() -> re.Pattern[str]:
-    return re.compile(f"[{''.join(map(chr, _table()))}]")
+    return re.compile(f"[{''.join(map(chr, _table()))}].{{0,20}}")

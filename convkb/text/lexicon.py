@@ -4,9 +4,11 @@ import math
 import mmap
 import os
 from bisect import bisect_right
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple
+
+from convkb.text.memo import remembered
 
 _TOTAL_COUNT = 60_101_967
 _BLOCK = 2048
@@ -17,8 +19,12 @@ class Entry(NamedTuple):
     frequency: int
     part_of_speech: str
 
+    @property
+    def rarity(self) -> float:
+        return min(1.0, max(0.0, math.log(200_000 / self.frequency) / math.log(1000)))
 
-@lru_cache(maxsize=1 << 16)
+
+@remembered
 def look_up(word: str) -> Entry | None:
     data, wanted = _dictionary(), word.encode(errors="replace")
     start = max(0, bisect_right(range(len(data) // _BLOCK), wanted, key=_first_word) - 1) * _BLOCK
@@ -32,7 +38,7 @@ def look_up(word: str) -> Entry | None:
 def rarity(word: str) -> float:
     """From 0 for the commonest Chinese words to 1 for rare and unknown ones."""
     entry = look_up(word)
-    return 1.0 if entry is None else min(1.0, max(0.0, math.log(200_000 / entry.frequency) / math.log(1000)))
+    return 1.0 if entry is None else entry.rarity
 
 
 def cut_short(characters: str) -> list[str]:

@@ -1,10 +1,11 @@
 """How much a word says about a subject."""
 
 import os
-from functools import cache, lru_cache
+from functools import cache
 
 from convkb.text import lexicon
 from convkb.text.fold import is_han
+from convkb.text.memo import remembered
 
 # By the first letter of jieba's tags. Any other is a function word.
 _BY_PART_OF_SPEECH = {"n": 1.0, "j": 1.0, "l": 0.8, "i": 0.6, "s": 0.7, "v": 0.7, "b": 0.6, "a": 0.45, "z": 0.3}
@@ -17,27 +18,27 @@ _FUNCTION_CHARACTERS = frozenset(
 )
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def weight(word: str) -> float:
     """From 0 for a word that could stand in any conversation to 1 for a rare noun. `word` is folded."""
     if word in stopwords() or not word[:1].isalnum():
         return 0.0
     if not is_han(word[0]) and word.isascii():
-        has_letters = sum(character.isalpha() for character in word) > 1
+        has_letters = sum(map(str.isalpha, word)) > 1
         return 0.0 if not has_letters or len(word) > 30 else 0.9
     entry = lexicon.look_up(word)
     if entry is None:
         return 0.0 if len(word) == 1 or not _FUNCTION_CHARACTERS.isdisjoint(word) else 0.7
-    rarity, tag = lexicon.rarity(word), entry.part_of_speech[0]
+    rarity, tag = entry.rarity, entry.part_of_speech[0]
     if len(word) == 1:
         return 0.35 * rarity if tag in "nv" and word not in _FUNCTION_CHARACTERS else 0.0
-    is_a_quantity = 2 * sum(character in _NUMERALS for character in word) >= len(word) or _TIMES.issuperset(word)
+    is_a_quantity = 2 * sum(map(_NUMERALS.__contains__, word)) >= len(word) or _TIMES.issuperset(word)
     is_mistagged = not is_a_quantity and (tag in "tm" or (tag in "dfq" and rarity > 0.8))
     by_tag = _BY_PART_OF_SPEECH.get(tag, _MISTAGGED if is_mistagged else 0.0)
     return by_tag * (0.25 + 0.75 * rarity) * (1 if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.5)
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def can_join(word: str) -> bool:
     """Whether a character that was cut off alone may be half of a word that the dictionary lacks, as in 看板."""
     entry = lexicon.look_up(word) if len(word) == 1 and is_han(word) else None

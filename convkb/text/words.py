@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 
 from convkb.text import lexicon, synonyms, vocabulary
 from convkb.text.fold import fold, is_han
+from convkb.text.memo import remembered
 
 
 def cut(text: str, user_dictionary: str = "") -> list[str]:
@@ -14,28 +16,29 @@ def cut(text: str, user_dictionary: str = "") -> list[str]:
 
 def content_words(text: str, user_dictionary: str = "") -> list[str]:
     """The words that say what a text is about, folded and with repeats."""
-    words: list[str] = []
-    joined: list[str] = []
-    half = ""
-    for piece in cut(fold(text), user_dictionary):
-        words += _meanings(piece)
-        # jieba guesses an unknown word in one sentence and leaves it in halves in the next.
-        if len(piece) == 1 and vocabulary.can_join(piece):
-            joined += _meanings(half + piece) if half else ()
-            half = piece
-        else:
-            half = ""
-    return words + joined
+    return words_of_folded(fold(text), user_dictionary)
 
 
-@lru_cache(maxsize=1 << 17)
+def words_of_folded(folded: str, user_dictionary: str = "") -> list[str]:
+    pieces = cut(folded, user_dictionary)
+    words = list(chain.from_iterable(map(_meanings, pieces)))
+    # jieba guesses an unknown word in one sentence and leaves it in halves in the next.
+    are_halves, place = bytes(map(vocabulary.can_join, pieces)), -1
+    while (place := are_halves.find(b"\1\1", place + 1)) >= 0:
+        words += _meanings(pieces[place] + pieces[place + 1])
+    return words
+
+
+@remembered
 def _meanings(word: str) -> tuple[str, ...]:
     """A long word also stands for the words in it, so that 订单号 meets 单号."""
     if word.isascii() and len(word) > 4 and word.endswith("s") and word.isalpha() and not word.endswith("ss"):
         word = word if word in vocabulary.stopwords() else word[:-1]
     if not vocabulary.weight(word):
         return ()
-    parts = [word[start : start + 2] for start in range(len(word) - 1)] if len(word) > 2 and is_han(word[0]) else []
+    if len(word) <= 2 or not is_han(word[0]):
+        return (synonyms.canonical(word),)
+    parts = (word[start : start + 2] for start in range(len(word) - 1))
     inner = (part for part in parts if lexicon.look_up(part) and vocabulary.weight(part))
     return tuple(dict.fromkeys(map(synonyms.canonical, (word, *inner))))
 

@@ -1,28 +1,30 @@
+import json
 from pathlib import Path
+
+import pytest
 
 from convkb.mining import cues
 from convkb.mining.kinds import KINDS
+from convkb.mining.triggers import TRIGGERS_FILE
+from convkb.mining.wording import wording
 from convkb.text.fold import fold
 
 SENTENCES = Path(__file__).parents[2] / "training" / "sentences"
 
 
 def test_triggers_are_fresh():
-    stored = cues.TRIGGERS_FILE.read_text("utf-8")
-    current = {cue.fingerprint for of_kind in cues.built_in("zh").cues.values() for cue in of_kind}
-    stale = [line.split('"')[1] for line in stored.splitlines()[1:-1] if line.split('"')[1] not in current]
-    assert not stale, "run python training/insight_model.py"
+    current = {cue.fingerprint for name in ("zh", "en") for of in cues.built_in(name).cues.values() for cue in of}
+    assert json.loads(TRIGGERS_FILE.read_bytes()).keys() <= current, "run python training/insight_model.py"
 
 
-def test_skipping_cues_by_their_triggers_loses_no_hit():
-    chinese, kinds = cues.built_in("zh"), KINDS + cues.QUALIFIERS
-    for line in (SENTENCES / "office-and-life.tsv").read_text("utf-8").splitlines():
+@pytest.mark.parametrize("path", sorted(SENTENCES.glob("*.tsv")), ids=lambda path: path.stem)
+def test_skipping_cues_by_their_triggers_loses_no_hit(path):
+    every, kinds = cues.Cues(), KINDS + cues.QUALIFIERS + cues.MOVES
+    for line in path.read_text("utf-8").splitlines()[::3]:
         text = fold(line.partition("\t")[2])
-        assert chinese.hits(text, kinds) == [hit for kind in kinds for hit in _without_skipping(chinese, text, kind)]
+        assert every.shortlist(text, wording(text)).hits(text, kinds) == every.hits(text, kinds), text
 
 
-def _without_skipping(chinese, text, kind):
-    guard = chinese.guards.get(kind)
-    for cue in chinese.cues.get(kind, ()):
-        if cue.pattern.search(text) and (match := cue.pattern.search(guard.blanked(text) if guard else text)):
-            yield cues.Hit(cue, *match.span())
+def test_a_cue_of_the_persons_own_is_always_tried():
+    every, text = cues.Cues('[[cue]]\nkind = "recipe"\nwords = ["少盐"]'), "这道菜要少盐"
+    assert [hit.cue.kind for hit in every.shortlist(text, wording(text)).hits(text, ("recipe",))] == ["recipe"]
