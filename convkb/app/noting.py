@@ -64,7 +64,7 @@ def add_notes(store: Store, env: Environment, new: list[NewNote]) -> list[Note]:
                     raise
                 where = tr(f"第 {number} 条有问题，所以一条都没记：", f"Note {number} is refused, so none was kept: ")
                 raise type(error)(f"{where}{error}") from error
-        relations.link(store)
+        relations.link(store, relations.new_index(store))
         items.refresh(store)
     return added
 

@@ -32,8 +32,11 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     ownership.settle(store, session_id)
     changed_at += _update_own(store, session_id, again)
 
-    archive.add_calls(store, session_id, batch.calls)
-    archive.set_outcomes(store, batch.outcomes)
+    succeeded = {outcome.key for outcome in batch.outcomes if outcome.error is None} & {
+        call.key for call in batch.calls
+    }
+    archive.add_calls(store, session_id, batch.calls, succeeded)
+    archive.set_outcomes(store, (o for o in batch.outcomes if o.error is not None or o.key not in succeeded))
     if failed := [outcome.key for outcome in batch.outcomes if outcome.error is not None]:
         changed_at += filter(None, [archive.earliest_call(store, failed)])
     if changed_at:

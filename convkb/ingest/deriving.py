@@ -22,7 +22,7 @@ _MESSAGES_A_COMMIT = 900
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:
     """The caller holds the lock."""
     rules, model = Rules.of(env), usable_model(env)
-    linker = linking.Linker(store, uses_meaning=model is not None)
+    linker, index = linking.Linker(store, uses_meaning=model is not None), relations.new_index(store)
     if model:
         from convkb.ingest.embedding import embed
 
@@ -36,13 +36,13 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
         for results in workers.map(mine_all, ((group, rules, env.zone) for group in groups)):
             with store.transaction():
                 _store(store, results)
-                relations.link(store, uses_meaning=model is not None)
+                relations.link(store, index, uses_meaning=model is not None)
                 linker.link()
             done += len(results)
             progress.step(tr("整理线索", "Mining"), done, len(waiting))
     with store.transaction():
         noted.make_insights(store, rules, env.zone)
-        relations.link(store, uses_meaning=model is not None)
+        relations.link(store, index, uses_meaning=model is not None)
         linker.link()
         items.refresh(store)
 

@@ -4,7 +4,6 @@ The index names the latest episodes that share a word with a new one, BM25 keeps
 that they are in are joined where they are alike on average. No step looks at more as the years pile up.
 """
 
-import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,7 +15,7 @@ from convkb.mining.subjects import Subject, likeness, subject_of
 from convkb.store import episodes, recurring_items, sessions
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
-from convkb.text.tokens import any_word, word_tokens
+from convkb.store.word_index import WordIndex, terms_of
 
 if TYPE_CHECKING:
     from convkb.mining.meanings import Meanings
@@ -40,6 +39,7 @@ class Linker:
 
     def __init__(self, store: Store, uses_meaning: bool = False) -> None:
         self._store, self._uses_meaning = store, uses_meaning
+        self._index = WordIndex(store, "episode_index", _FOUND)
         self._meanings: Meanings | None = None
         self._words: dict[int, dict[str, float]] = {}
         self._subjects: dict[int, Subject] = {}
@@ -56,12 +56,16 @@ class Linker:
 
             self._meanings = meanings.Meanings(store)
         self._read(new)
-        episodes.mark_linked(store, [(episode.id, word_tokens(self._words[episode.id])) for episode in new])
+        episodes.mark_linked(store, (episode.id for episode in new))
         total = episodes.total(store)
         # Only the words of new episodes can have been counted again.
         self._counts |= episodes.word_counts(store, {word for episode in new for word in self._words[episode.id]})
         keys = {episode.id: self._key_words(episode.id, total) for episode in new}
-        found = {id_: self._sharing_words(id_, words) for id_, words in keys.items()}
+        found = {}
+        for id_, words in keys.items():
+            found[id_] = self._sharing_words(words)
+            self._index.add(id_, terms_of(self._words[id_]))
+        self._index.write()
         pool = {e.id: e for e in episodes.by_id(store, {other for others in found.values() for other in others})}
         self._read(pool.values())
         found = {id_: [other for other in others if other in pool] for id_, others in found.items()}
@@ -91,16 +95,13 @@ class Linker:
     def _key_words(self, episode_id: int, total: int) -> list[str]:
         words, counts = self._words[episode_id], self._counts
         shared = (word for word in words if counts.get(word, 0) > 1)
-        return heapq.nlargest(_KEY_WORDS, shared, key=lambda word: words[word] * math.log(2 + total / counts[word]))
+        return sorted(shared, key=lambda word: -words[word] * math.log(2 + total / counts[word]))[:_KEY_WORDS]
 
-    def _sharing_words(self, episode_id: int, words: list[str]) -> list[int]:
+    def _sharing_words(self, words: list[str]) -> list[int]:
         """Rare words are asked for apart, or the latest matches of a common one would crowd them out."""
         counts = self._counts
         rare, common = [w for w in words if counts[w] <= _RARE], [w for w in words if counts[w] > _RARE]
-        asked = (
-            episodes.latest_with(self._store, any_word(part), episode_id, _FOUND) for part in (rare, common) if part
-        )
-        return sorted({other for others in asked for other in others})
+        return sorted({other for part in (rare, common) for other in self._index.latest_with(terms_of(part))})
 
     def _likeliest(self, keys: list[str], others: list[int]) -> list[int]:
         # One minor word in common is chance, and a long history is full of it.

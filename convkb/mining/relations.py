@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
 
 from convkb.mining.kinds import RULES
 from convkb.store import insight_updates, insights
 from convkb.store.connection import Store
 from convkb.store.insight_updates import Closure
 from convkb.store.insights import KNOWLEDGE, Insight
+from convkb.store.word_index import WordIndex, terms_of
 from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
-from convkb.text.tokens import any_word, word_tokens
 
 _KEY_WORDS = 3
 _CANDIDATES = 6
@@ -31,18 +30,23 @@ _RETRACTED = re.compile(
 _ANY_DEED = re.compile("[办弄搞做整][完好定掉妥掂]|完成")
 
 
-def link(store: Store, uses_meaning: bool = False) -> None:
+def new_index(store: Store) -> WordIndex:
+    return WordIndex(store, "insight_index", _CANDIDATES)
+
+
+def link(store: Store, index: WordIndex, uses_meaning: bool = False) -> None:
     """Inside the caller's transaction. Each insight is compared with a few of the latest that share a key word."""
     new = insights.unlinked(store)
     if not new:
         return
     known = [insight for insight in new if insight.confidence >= KNOWLEDGE or insight.has("finished")]
-    insight_updates.index(
-        store,
-        ((i.id, word_tokens([*i.words.split(), *[_ANY_WORD] * (i.kind == "todo")], _family(i.kind))) for i in known),
-    )
-    latest_times = accumulate((i.said_at for i in known), max, initial=insights.latest_linked(store))
-    wanted = {i.id: _candidate_ids(store, i, at > i.said_at) for i, at in zip(known, latest_times, strict=False)}
+    wanted, latest = {}, insights.latest_linked(store)
+    for insight in known:
+        wanted[insight.id] = _candidate_ids(index, insight, latest > insight.said_at)
+        words = [*insight.words.split(), *[_ANY_WORD] * (insight.kind == "todo")]
+        index.add(insight.id, terms_of(words, _family(insight.kind)))
+        latest = max(latest, insight.said_at)
+    index.write()
     earlier = {i.id: i for i in known}
     earlier |= {i.id: i for i in insights.by_id(store, set().union(*wanted.values()) - earlier.keys())}
     repeats: dict[int, str] = {}
@@ -74,21 +78,20 @@ def _family(kind: str) -> str:
     return "rule" if kind in RULES else kind
 
 
-def _candidate_ids(store: Store, insight: Insight, is_late: bool) -> list[int]:
+def _candidate_ids(index: WordIndex, insight: Insight, is_late: bool) -> list[int]:
     """`is_late` when insights said after this one are stored already, one of which may report it done."""
     families = [_family(insight.kind)]
     if insight.kind == "resolved":
         families = ["todo"] if insight.subject else ["todo", "intent", "rule"]
     count = 4 * _KEY_WORDS if insight.has("reversal") else 2 * _KEY_WORDS if "todo" in families else _KEY_WORDS
     words = sorted(insight.words.split(), key=vocabulary.weight, reverse=True)[:count]
-    query = " OR ".join(any_word(words, family) for family in families)
-    found = insight_updates.latest_with(store, query, insight.id, _CANDIDATES) if words else []
-    if words and is_late and insight.kind in _CAN_BE_DONE:
+    found = index.latest_with([term for family in families for term in terms_of(words, family)])
+    if is_late and insight.kind in _CAN_BE_DONE:
         # Asked for apart, or the reports would crowd out those of its own kind.
-        found += insight_updates.latest_with(store, any_word(words, "resolved"), insight.id, _CANDIDATES)
+        found += index.latest_with(terms_of(words, "resolved"))
     if insight.has("finished") and insight.kind == "resolved":
         # 票抢到了 shares no word with 抢票.
-        found += insight_updates.latest_with(store, any_word([_ANY_WORD], "todo"), insight.id, _CANDIDATES)
+        found += index.latest_with(terms_of([_ANY_WORD], "todo"))
     return list(dict.fromkeys(found))
 
 
@@ -139,11 +142,12 @@ def _closures(insight: Insight, candidates: list[Insight]) -> Iterator[Closure]:
 
 def _reports_done(report: Insight, errand: Insight) -> bool:
     """It names the same thing and the same deed: 合同看过了 does not finish 寄合同."""
-    words, wanted = set(report.words.split()), set(errand.words.split())
-    shared = similarity.mass([word for word in words & wanted if len(word) > 1])
-    share = max(similarity.coverage(wanted, words), similarity.coverage(words, wanted))
+    (words, words_mass), (wanted, wanted_mass) = _weighed(report.words), _weighed(errand.words)
+    both = words & wanted
+    shared = similarity.mass([word for word in both if len(word) > 1])
     if errand.kind != "todo":
-        return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= 0.6
+        return not report.subject and shared >= 1 and similarity.mass(both) >= 0.6 * wanted_mass
+    share = similarity.mass(both) / (min(words_mass, wanted_mass) or 1)
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
     is_paid = re.search("[金费款租钱]", asked) and not (_PAYING.isdisjoint(said) or _PAYING.isdisjoint(asked))
@@ -157,6 +161,8 @@ def _replaces(new: Insight, old: Insight) -> float:
     """How surely a later statement takes the place of an earlier one; 0 if it does not."""
     is_elsewhere = new.project and old.project and new.project != old.project
     if new.has("one-off") or new.has("pasted") or (is_elsewhere and old.has("project")):
+        return 0
+    if not (new.has("reversal") or new.kind == old.kind == "decision"):
         return 0
     new_words, old_words = _weighed(new.words)[0], _weighed(old.words)[0]
     shared = new_words & old_words
@@ -175,11 +181,12 @@ def _replaces(new: Insight, old: Insight) -> float:
         )
         return likeness if names_subject and likeness >= (0.3 if is_elsewhere else 0.07 if is_near else 0.15) else 0
     # Without a word of retraction, only two choices about the same thing exclude each other.
-    both_choose = new.kind == old.kind == "decision" and new_words - shared and old_words - shared
+    if shared in (new_words, old_words) or is_elsewhere or not 0.35 <= likeness < _SAME:
+        return 0
     chosen = {word for match in _CHOSEN.finditer(fold(new.quote)) for word in shared if word in match[1]}
     if chosen and not any(word not in chosen and len(word) > 1 for word in shared):
         return 0  # the same choice for something else
-    return likeness if both_choose and not is_elsewhere and 0.35 <= likeness < _SAME else 0
+    return likeness
 
 
 @lru_cache(maxsize=256)

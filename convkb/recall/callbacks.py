@@ -13,18 +13,17 @@ from convkb.mining.kinds import HURTING
 from convkb.mining.rules import Rules
 from convkb.recall import problems
 from convkb.recall.answer import Quote
-from convkb.store import episodes, insight_updates, insights
+from convkb.store import episodes, insights
 from convkb.store.connection import Store
 from convkb.store.insights import KNOWLEDGE, Insight
+from convkb.store.word_index import WordIndex, terms_of
 from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
 from convkb.text.times import shifted, stamp
-from convkb.text.tokens import any_word
 from convkb.text.words import content_words
 
 _READ = 2000
 _KEY_WORDS, _FOUND_A_WORD, _PAINS_OPENED = 12, 40, 5
-_ABOVE_ANY_ID = 2**62
 _JUST_NOW_DAYS = 1 / 24
 _ENOUGH_SHARED, _ALIKE = 1.1, 0.4
 # On four invented histories, wrong reminders began below 0.2, and for a turn that complains below 0.08.
@@ -70,8 +69,9 @@ def callback(store: Store, env: Environment, text: str, session: str | None = No
 
 def _by_complaint(store: Store, words: set[str], key_words: list[str]) -> Iterator[tuple[float, Insight]]:
     """Word by word, so that a rare one reaches back years however common the others are."""
-    queries = (" OR ".join(any_word([word], kind) for kind in HURTING) for word in key_words)
-    ids = {id_ for query in queries for id_ in insight_updates.latest_with(store, query, _ABOVE_ANY_ID, _FOUND_A_WORD)}
+    index = WordIndex(store, "insight_index", _FOUND_A_WORD)
+    asked = ([term for kind in HURTING for term in terms_of([word], kind)] for word in key_words)
+    ids = {id_ for terms in asked for id_ in index.latest_with(terms)}
     for pain in insights.by_id(store, ids):
         known = set(pain.words.split())
         if (
@@ -84,7 +84,8 @@ def _by_complaint(store: Store, words: set[str], key_words: list[str]) -> Iterat
 
 def _by_episode(store: Store, words: set[str], key_words: list[str]) -> Iterator[tuple[float, Insight]]:
     """People rarely complain twice in the same words, but often in words that came up while it was being solved."""
-    ids = {i for word in key_words for i in episodes.latest_with(store, any_word([word]), _ABOVE_ANY_ID, _FOUND_A_WORD)}
+    index = WordIndex(store, "episode_index", _FOUND_A_WORD)
+    ids = {id_ for word in key_words for id_ in index.latest_with(terms_of([word]))}
     length, closeness = math.hypot(*map(vocabulary.weight, words)), {}
     for episode in episodes.by_id(store, ids):
         known = episode.words()

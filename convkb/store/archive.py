@@ -1,6 +1,6 @@
 """Writing sessions, messages and tool calls."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from convkb.store.connection import IN, Store, listed
@@ -121,14 +121,21 @@ def release(store: Store, session_id: int, message_ids: list[int]) -> None:
     )
 
 
-def add_calls(store: Store, session_id: int, rows: Iterable[tuple[str, str | None, str, str, str]]) -> None:
+def add_calls(
+    store: Store, session_id: int, rows: Sequence[tuple[str, str | None, str, str, str]], succeeded: Set[str]
+) -> None:
     """Each row is key, key of the message before, called_at, name and target. A call goes with that message."""
+    sql = f"SELECT key, session_id, id FROM messages WHERE key {IN}"
+    places = {row[0]: row[1:] for row in store.tuples(sql, (listed({row[1] for row in rows}),))}
+    nowhere = (session_id, None)
     store.run_many(
-        """INSERT INTO tool_calls (key, session_id, message_id, called_at, name, target)
-        SELECT ?2, coalesce(m.session_id, ?1), m.id, ?4, ?5, ?6 FROM (SELECT 1) LEFT JOIN messages m ON m.key = ?3
-        WHERE true ON CONFLICT (key) DO UPDATE SET
-            name = ?5, target = ?6, message_id = coalesce(message_id, excluded.message_id)""",
-        ((session_id, *row) for row in rows),
+        """INSERT INTO tool_calls (key, session_id, message_id, called_at, name, target, outcome)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, '')) ON CONFLICT (key) DO UPDATE SET name = ?5, target = ?6,
+            message_id = coalesce(message_id, ?3), outcome = coalesce(outcome, excluded.outcome)""",
+        [
+            (key, *places.get(after, nowhere), called_at, name, target, "ok" if key in succeeded else "")
+            for key, after, called_at, name, target in rows
+        ],
     )
 
 

@@ -116,12 +116,5 @@ def total(store: Store) -> int:
     return count
 
 
-def latest_with(store: Store, query: str, before_id: int, limit: int) -> list[int]:
-    sql = "SELECT rowid FROM episode_index WHERE episode_index MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
-    return store.column(sql, (query, before_id, limit))
-
-
-def mark_linked(store: Store, rows: list[tuple[int, str]]) -> None:
-    """Each row is an episode's id and the key words by which later ones may find it."""
-    store.run_many("INSERT OR REPLACE INTO episode_index (rowid, words) VALUES (?, ?)", rows)
-    store.run(f"UPDATE episodes SET linked = 1 WHERE id {IN}", (listed(episode_id for episode_id, _ in rows),))
+def mark_linked(store: Store, episode_ids: Iterable[int]) -> None:
+    store.run(f"UPDATE episodes SET linked = 1 WHERE id {IN}", (listed(episode_ids),))

@@ -52,15 +52,6 @@ def close(store: Store, closures: Iterable[Closure]) -> None:
     store.run_many("INSERT OR REPLACE INTO closures VALUES (?, ?, ?)", closures)
 
 
-def index(store: Store, rows: Iterable[tuple[int, str]]) -> None:
-    store.run_many("INSERT OR REPLACE INTO insight_index (rowid, words) VALUES (?, ?)", rows)
-
-
-def latest_with(store: Store, query: str, before_id: int, limit: int) -> list[int]:
-    sql = "SELECT rowid FROM insight_index WHERE insight_index MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
-    return store.column(sql, (query, before_id, limit))
-
-
 def mark_linked(store: Store, rows: Iterable[tuple[str | None, int]]) -> None:
     """Each row is the key of the first insight that said the same, if any, and the insight's id."""
     store.run_many("UPDATE insights SET linked = 1, repeats = ? WHERE id = ?", rows)

@@ -6,11 +6,14 @@ from convkb.text.fold import fold
 
 MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
 _SHOWN_LENGTH = 9
+_EMPTY_DIGEST = blake2b(digest_size=8)
 
 
 def make_key(letter: str, *parts: object) -> str:
     """Part of the stored format: the person's notes, verdicts and tombstones point at these."""
-    return letter + blake2b("\x1f".join(map(str, parts)).encode(errors="replace"), digest_size=8).hexdigest()
+    digest = _EMPTY_DIGEST.copy()
+    digest.update("\x1f".join(map(str, parts)).encode("utf-8", "replace"))
+    return letter + digest.hexdigest()
 
 
 def entity_key(name: str) -> str:

@@ -1,7 +1,7 @@
 """Text as the full-text index sees it: a token per Chinese character, so any word is found as a phrase."""
 
 import re
-from collections.abc import Iterable
+from functools import cache
 
 from convkb.text.fold import HAN, fold
 
@@ -11,12 +11,9 @@ _UNSPACED = f"{HAN}\u3040-\u30ff"
 
 
 def index_tokens(text: str) -> str:
-    folded = re.sub(rf"[^\w\s][\W_]*|_[\W_]*|\s(?<=[{_UNSPACED}]\s)\s*(?=[{_UNSPACED}])", f" {_BREAK} ", fold(text))
-    if folded.isascii():
-        return folded
-    pieces = re.split(f"([{_UNSPACED}]+)", folded)
-    pieces[1::2] = map(" ".join, pieces[1::2])
-    return " ".join(pieces)
+    pieces = _spaced_run().split(_punctuation().sub(_BREAK, fold(text)))
+    pieces[::2] = [piece.replace("", " ") for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def phrase(text: str) -> str:
@@ -33,10 +30,13 @@ def spellings(word: str) -> str:
     return f"({' OR '.join((phrase(word), *apart))})"
 
 
-def word_tokens(words: Iterable[str], family: str = "") -> str:
-    """For the indexes of whole words: each becomes one token, whatever is in it. Families do not meet."""
-    return " ".join(f"{family}x{word}".encode(errors="replace").hex() for word in words)
+@cache
+def _punctuation() -> re.Pattern[str]:
+    """Also a space between two Chinese characters. The leading set lets the search skip quickly over the rest."""
+    after_punctuation, between_characters = r"(?<=[^\w\s]|_)[\W_]*", rf"(?<=[{_UNSPACED}]\s)\s*(?=[{_UNSPACED}])"
+    return re.compile(rf"[\W_](?:{after_punctuation}|{between_characters})")
 
 
-def any_word(words: Iterable[str], family: str = "") -> str:
-    return word_tokens(words, family).replace(" ", " OR ")
+@cache
+def _spaced_run() -> re.Pattern[str]:
+    return re.compile(f"([^{_UNSPACED}{_BREAK}][^{_UNSPACED}{_BREAK}]*)")
