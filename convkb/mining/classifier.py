@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from struct import Struct
 from typing import NamedTuple
 
@@ -64,21 +65,17 @@ def log_odds(scores: list[float], hits: list[Hit]) -> list[tuple[str, float]]:
 
 def strongest(wording: set[str], kind: str, count: int = 3) -> list[str]:
     """The words that speak most for a kind, as they stand in the text."""
-    rank = _ranks(kind)
-    ranked = sorted(filter(rank.__contains__, wording), key=rank.__getitem__)
-    return [pair if pair.isascii() else pair.replace(" ", "") for pair in ranked[:count]]
-
-
-@cache
-def _ranks(kind: str) -> dict[str, int]:
-    """Of the words and pairs that speak for a kind, the strongest first."""
     model = _model()
     if kind not in model.kinds:
-        return {}
-    shift, (signs, _), sign = _LANE_BITS * model.kinds.index(kind), _layout(len(model.kinds)), 1 << (_LANE_BITS - 1)
-    against = ((sign - ((weights + signs) >> shift) % (2 * sign), name) for name, weights in model.weights.items())
-    telling = sorted(pair for pair in against if pair[0] < 0 and pair[1][2:] and pair[1].replace(" ", "").isalpha())
-    return {name: rank for rank, (_, name) in enumerate(telling)}
+        return []
+    # Masking one lane is much faster than unpacking them all.
+    weights, signs, shift = model.weights, _layout(len(model.kinds))[0], _LANE_BITS * model.kinds.index(kind)
+    lane = ((1 << _LANE_BITS) - 1) << shift
+    zero = signs & lane
+    pairs = (pair for pair in filter(weights.__contains__, wording) if len(pair) > 2)
+    ranked = sorted([(zero - ((weights[pair] + signs) & lane), pair) for pair in pairs])
+    telling = (pair for against, pair in ranked if against < 0 and pair.replace(" ", "").isalpha())
+    return [pair if pair.isascii() else pair.replace(" ", "") for pair in islice(telling, count)]
 
 
 @cache

@@ -88,9 +88,8 @@ def from_moment(store: Store, session_id: int, since: str, context: int) -> tupl
     """Up to `context` messages before `since`, and all from then on, scheduled prompts too."""
     earlier = f"{_SELECT} WHERE m.session_id = ? AND m.sent_at < ? {_BACKWARDS} LIMIT ?"
     later = f"{_SELECT} WHERE m.session_id = ? AND m.sent_at >= ? {_ORDER}"
-    return store.rows(Message, earlier, (session_id, since, context))[::-1], store.rows(
-        Message, later, (session_id, since)
-    )
+    before = store.rows(Message, earlier, (session_id, since, context))[::-1] if since else []
+    return before, store.rows(Message, later, (session_id, since))
 
 
 def last_turn_before(store: Store, moment: str) -> Message | None:
