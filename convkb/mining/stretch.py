@@ -43,7 +43,7 @@ class Mined(NamedTuple):
 
 def mine_all(task: tuple[list[Stretch], Rules, tzinfo | None]) -> list[Mined]:
     """Each step is taken for all the stretches before the next, so that its tables stay in the processor's cache.
-    That saves a fifth of the time."""
+    That saves a tenth of a first ingest."""
     stretches, rules, zone = task
     with speaking(rules.language):
         sessions = [_turns_of(stretch, rules) for stretch in stretches]

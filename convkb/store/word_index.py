@@ -21,7 +21,8 @@ class WordIndex:
         """`found` is how many rows a search returns at most."""
         self._store, self._table, self._found = store, table, found
         self._unwritten: list[tuple[int, str]] = []
-        self._forget()
+        self._latest: dict[str, tuple[int, ...]] = {}
+        self._first_remembered, self._has_older = _ABOVE_ANY_ID, True
 
     def latest_with(self, terms: list[str]) -> list[int]:
         """Ids of the rows that have any of the terms, latest first."""
@@ -46,11 +47,8 @@ class WordIndex:
         self._store.run_many(f"INSERT OR REPLACE INTO {self._table} (rowid, words) VALUES (?, ?)", self._unwritten)
         self._unwritten = []
         if len(self._latest) > _TERMS_REMEMBERED:
-            self._forget()
-
-    def _forget(self) -> None:
-        self._latest: dict[str, tuple[int, ...]] = {}
-        self._first_remembered, self._has_older = _ABOVE_ANY_ID, True
+            self._latest = {}
+            self._first_remembered, self._has_older = _ABOVE_ANY_ID, True
 
 
 def _token(term: str) -> str:
