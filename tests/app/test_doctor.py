@@ -93,6 +93,22 @@ def test_a_store_in_a_synced_folder_is_a_warning(machine, folder):
     assert folder in examine(machine)["synced_folder"]["summary"]
 
 
+@pytest.mark.parametrize("key", ["report.diary_folder", "report.notes_folder", "obsidian.vault", "money.ledger_folder"])
+def test_a_folder_in_the_settings_that_cannot_be_used_is_a_warning(machine, transcript, key):
+    disk = machine.path / "移动硬盘"
+    (disk / "资料").mkdir(parents=True)
+    machine.run("config", key, disk / "资料")
+    assert "named_folder" not in examine(machine)
+    shutil.rmtree(disk)
+    disk.touch()
+    assert key in examine(machine)["named_folder"]["remedy"]
+
+
+def test_a_diary_folder_that_is_yet_to_be_made_is_no_warning(machine, transcript):
+    machine.run("config", "report.diary_folder", "~/文档/日记")
+    assert "named_folder" not in examine(machine)
+
+
 def test_a_failed_scheduled_run_is_a_fault(machine, transcript):
     last = {"at": "2026-07-31T12:00:00.000Z", "failed": [{"step": "sync", "error": "rclone exited with 3"}]}
     machine.rows("INSERT INTO state VALUES ('last cycle', ?)", json.dumps(last))

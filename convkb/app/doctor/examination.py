@@ -17,7 +17,11 @@ _PATIENCE_SECONDS = 10
 
 
 def examine(env: Environment, progress: Progress) -> list[Check]:
-    found = [*_guarded("database", _with_store(env, progress)), *_guarded("folder", surroundings.of_folder(env))]
+    found = [
+        *_guarded("database", _with_store(env, progress)),
+        *_guarded("folder", surroundings.of_folder(env)),
+        *surroundings.of_named_folders(env),
+    ]
     progress.finish()
     # A store that cannot be read stops several checks for one reason.
     return [check for place, check in enumerate(found) if check[1:] not in [earlier[1:] for earlier in found[:place]]]

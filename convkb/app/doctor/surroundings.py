@@ -54,6 +54,26 @@ def of_folder(env: Environment) -> Iterator[Check]:
         yield Check("disk", WARNING, summary, tr("请腾出一些空间。", "Free some space."))
 
 
+def of_named_folders(env: Environment) -> Iterator[Check]:
+    """A folder in the settings may lie on a disk that is gone, or have been renamed since."""
+    for key, is_usable in (
+        ("report.diary_folder", _can_be_written),
+        ("report.notes_folder", _can_be_written),
+        ("obsidian.vault", os.path.isdir),
+        ("money.ledger_folder", os.path.exists),
+    ):
+        if (folder := env.folder(key)) and not is_usable(folder):
+            yield Check(
+                "named_folder",
+                WARNING,
+                tr(f"设置 {key} 里的文件夹 {folder} 用不了。", f"The folder {folder}, set in {key}, cannot be used."),
+                tr(
+                    f"请看看它还在不在、磁盘有没有接上；要换位置，运行 convkb config {key} 新的路径",
+                    f"See that it and its disk are there, or choose another: convkb config {key} PATH",
+                ),
+            )
+
+
 def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
     if last := state.get(store, LAST_CYCLE):
         cycle = json.loads(last)
@@ -72,6 +92,12 @@ def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
     elif sessions.coverage(store).sessions:
         summary = tr("还没有备份。有的助手只保留 30 天记录，这里可能是唯一的一份。", "There is no backup yet.")
         yield Check("backup", WARNING, summary, tr("请运行 convkb backup。", "Run convkb backup."))
+
+
+def _can_be_written(folder: Path) -> bool:
+    """Or made, if it does not exist yet."""
+    nearest = next(filter(os.path.lexists, (folder, *folder.parents)), None)
+    return nearest is not None and os.path.isdir(nearest) and os.access(nearest, os.W_OK)
 
 
 def _synced_root(env: Environment) -> Path | None:
