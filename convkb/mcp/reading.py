@@ -40,7 +40,7 @@ def ask(store: Store, env: Environment, question: str, project: str = "", offset
     result: Result = {"conclusion": answer.conclusion, "range": answer.period and answer.period.as_json()}
     if not answer.items and answer.related:
         result["leads_not_answers"] = page([lead.quotes[0]._asdict() for lead in answer.related], 0)["items"]
-    return result | page([item.as_json() for item in answer.items], offset) | {"left_out": answer.more}
+    return result | page([item.as_json() for item in answer.items], offset) | {"left_out": answer.left_out}
 
 
 def search(

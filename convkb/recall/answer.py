@@ -63,7 +63,7 @@ class Answer(NamedTuple):
     items: list[Finding]
     """Empty for 没找到."""
     related: list[Finding]
-    more: int = 0
+    left_out: int = 0
     """Items left out of a very long list."""
 
     def as_json(self) -> dict[str, Any]:
@@ -73,7 +73,7 @@ class Answer(NamedTuple):
             "conclusion": self.conclusion,
             "items": [item.as_json() for item in self.items],
             "related": [item.as_json() for item in self.related],
-            "more": self.more,
+            "left_out": self.left_out,
         }
 
 

@@ -30,8 +30,8 @@ class Event(NamedTuple):
     kind: str
     """done, partly, note, or a load: heavy, light or pace."""
     words: str
-    source: str
-    """The key of the message, insight or note."""
+    id: str
+    """Of the message, insight or note."""
     is_quote: bool
     reached: int | None = None
     """The last unit that is finished, or for `partly` the one that was begun."""
@@ -44,7 +44,7 @@ class Concept(NamedTuple):
     asked_on: date
     times: int
     definition: str | None
-    source: str
+    id: str
 
 
 class Record:

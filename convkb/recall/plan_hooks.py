@@ -11,7 +11,7 @@ from convkb.text.times import local
 
 
 class Hook(NamedTuple):
-    key: str
+    id: str
     question: str
     planted_on: date
     due_on: date | None

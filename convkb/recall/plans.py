@@ -182,16 +182,14 @@ def _context(state: PlanState) -> list[str]:
         tr("设置：", "Settings: ") + tr("；", "; ").join(settings),
     ]
     # Bare reports say nothing that the summary has not; remarks are what an assistant can come back to.
-    said = list({event.source: event for event in state.events}.values())
+    said = list({event.id: event for event in state.events}.values())
     telling = [event for event in said if event.kind != "done" or len(event.words) > 16 or event is said[-1]]
     for event in telling[-_IN_CONTEXT:]:
         words = one_line(event.words)
         quote = tr(f"{event.day} 说：「{words}」", f"{event.day} said: “{words}”")
         lines.append(quote if event.is_quote else tr(f"{event.day} 记录：{words}", f"{event.day} noted: {words}"))
     for hook in sorted((h for h in state.hooks if h.status != "paid"), key=lambda h: h.status != "due")[:_IN_CONTEXT]:
-        about = tr("，", ", ").join(
-            filter(None, (hook.label, hook.due_text or str(hook.due_on or ""), short(hook.key)))
-        )
+        about = tr("，", ", ").join(filter(None, (hook.label, hook.due_text or str(hook.due_on or ""), short(hook.id))))
         lines.append(tr(f"钩子（{about}）：", f"Hook ({about}): ") + one_line(hook.question))
     for explained, heading in ((True, tr("已解释的概念：", "Explained: ")), (False, tr("还没解释：", "Unexplained: "))):
         if terms := [concept.term for concept in state.concepts if bool(concept.definition) == explained]:

@@ -41,7 +41,7 @@ def log(state: PlanState) -> list[LogRow]:
     for day in sorted({*(day for day in reached if day <= min(ended, state.schedule.last_day)), *events, *hooks}):
         today = events.get(day, [])
         done = reached.get(day, max([before, *(event.reached or 0 for event in today if event.kind == "done")]))
-        said = list({event.source: event for event in today}.values())
+        said = list({event.id: event for event in today}.values())
         number = state.schedule.number_of(day)
         rows.append(LogRow(day, number, *_day(state, day, before, done, today), hooks.get(day, []), said))
         before = done

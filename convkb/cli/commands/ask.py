@@ -39,7 +39,7 @@ def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
     say(answer.conclusion, bold=True)
     shown = answer.items if show_all else answer.items[:_ON_ONE_SCREEN]
     print_findings(shown, now, most_quotes=6 if show_all or len(shown) == 1 else 3 if len(shown) < 4 else 2)
-    if more := len(answer.items) - len(shown) + answer.more:
+    if more := len(answer.items) - len(shown) + answer.left_out:
         remedy = (
             tr("把时间范围缩小些再问", "ask about a shorter period")
             if show_all

@@ -76,8 +76,8 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
             stored = stored_dates(store, env.zone)
     restart = list(dict.fromkeys(plan.assistant.label for plan in plans if plan.steps and change))
     if as_json:
-        result = {"assistants": [plan.as_json() for plan in plans], "change": change and change.key, "restart": restart}
-        say_json(result | {"mcp_available": has_mcp_extra(), "notice": _privacy()}, stale)
+        result = {"assistants": [plan.as_json() for plan in plans], "change": change and change.as_json()}
+        say_json(result | {"restart": restart, "mcp_available": has_mcp_extra(), "notice": _privacy()}, stale)
     elif preview:
         say(tr("\n只是预览，没有做任何改动。", "\nOnly a preview; nothing changed."))
     elif remove:

@@ -39,7 +39,7 @@ def _chart(state: PlanState) -> PlanChart:
         corners = enumerate((0, *units))
         return " ".join(f"{day * width:.2f},{100 - 100 * done / state.plan.units:.2f}" for day, done in corners)
 
-    said = {event.source: event for event in state.events}.values()
+    said = {event.id: event for event in state.events}.values()
     telling = [event for event in said if event.kind == "note" or len(event.words) > _BARE_REPORT_LENGTH]
     return PlanChart(
         state,
