@@ -53,12 +53,13 @@ def _rarity(count: int, total: int) -> float:
 @remembered
 def _characters(word: str) -> tuple[tuple[str, float], ...]:
     distinct = () if word.isascii() else dict.fromkeys(word)
-    return tuple((character, _worth(character) / len(word)) for character in distinct)
+    return tuple(_share(character, len(word)) for character in distinct)
 
 
-@remembered
-def _worth(character: str) -> float:
-    return (0.35 + 0.65 * lexicon.rarity(character)) ** 2
+@lru_cache(maxsize=1 << 14)
+def _share(character: str, word_length: int) -> tuple[str, float]:
+    """Cached for the memory, as all words of one length then hold the same pair."""
+    return character, (0.35 + 0.65 * lexicon.rarity(character)) ** 2 / word_length
 
 
 def _unit(vector: dict[str, float]) -> dict[str, float]:
