@@ -114,23 +114,26 @@ def _entry_scores(store: Store, postings: dict[Term, list[Entry]]) -> tuple[dict
     total = search_index.size(store)
     lengths = [entry.length for entries in postings.values() for entry in entries]
     usual = sum(lengths) / (len(lengths) or 1) or 1
-    gains: defaultdict[Entry, dict[Term, float]] = defaultdict(dict)
-    for term, entries in postings.items():
+    boosts = [term.boost for term in postings]
+    # By the entry's id and the term's number, which hash much faster than the rows.
+    gains: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    for number, entries in enumerate(postings.values()):
         searched = total - entries[-1].id + 1 if len(entries) >= _POSTINGS else total
-        worth = term.boost * _idf(len(entries), searched) * (_K1 + 1)
+        worth = boosts[number] * _idf(len(entries), searched) * (_K1 + 1)
         for entry in entries:
-            gains[entry][term] = (
+            gains[entry.id][number] = (
                 (_OWN_WORDS if entry.role == "user" else 1) * worth / (1 + _K1 * (1 - _B + _B * entry.length / usual))
             )
-    by_place = {(entry.session_id, entry.id): gain for entry, gain in gains.items()}
+    by_id = {entry.id: entry for entries in postings.values() for entry in entries}
     exchanges = {}
-    for entry, gain in gains.items():
-        together = dict(gain)
+    for id_, entry in by_id.items():
+        together = dict(gains[id_])
         for step, share in _NEIGHBOURS:
-            for term, value in by_place.get((entry.session_id, entry.id + step), {}).items():
-                together[term] = max(together.get(term, 0), share * value)
-        exchanges[entry] = sum(together.values()) * sum(term.boost for term in together) ** _ALL_TERMS
-    return {entry: sum(gain.values()) for entry, gain in gains.items()}, exchanges
+            if (neighbour := by_id.get(id_ + step)) and neighbour.session_id == entry.session_id:
+                for number, value in gains[id_ + step].items():
+                    together[number] = max(together.get(number, 0), share * value)
+        exchanges[entry] = sum(together.values()) * sum(map(boosts.__getitem__, together)) ** _ALL_TERMS
+    return {entry: sum(gains[id_].values()) for id_, entry in by_id.items()}, exchanges
 
 
 def _shortlist(by_words: dict[int, float], by_meaning: dict[int, float], timeliness: dict[int, float]) -> list[int]:

@@ -1,7 +1,7 @@
 """The words of a question that say what it is about, as queries for the index."""
 
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from convkb.text import lexicon, synonyms, vocabulary
@@ -9,7 +9,9 @@ from convkb.text.fold import HAN
 from convkb.text.tokens import phrase, spellings
 
 _MOST_TERMS = 40
-_PIECE = re.compile(rf"[{HAN}]{{1,60}}|[^\W_{HAN}]+(?:[.+#'-][^\W_{HAN}]+)*")
+# Apart, since each mention of the Chinese range takes milliseconds to compile.
+_CHINESE_RUN = re.compile(f"([{HAN}]{{1,60}})")
+_WORD = re.compile(r"[^\W_]+(?:[.+#'-][^\W_]+)*")
 _ASKING = (
     "请问 曾经 提到 提过 说过 聊过 聊到 聊了 问过 讲过 谈到 谈过 告诉 记得 来着 有关 关于 那位 那人 哪位 哪天 哪家 "
     "哪种 "
@@ -113,7 +115,7 @@ def terms_in(folded: str) -> list[Term]:
     """Words; and for Chinese also pairs and single characters, as the cut may differ from how it was written."""
     terms: dict[str, Term] = {}
     latin: list[str] = []
-    for piece in _PIECE.findall(folded):
+    for piece in chain.from_iterable(map(_WORD.findall, _CHINESE_RUN.split(folded))):
         is_chinese = "\u3400" <= piece[0] <= "\u9fff"
         found = _chinese_terms(piece) if is_chinese else _latin_terms(piece.removesuffix("'s"))
         latin.append(found[0].text if found and not is_chinese else "")

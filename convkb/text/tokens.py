@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from convkb.text.fold import HAN, fold
+from convkb.text.fold import HAN, fold, is_han
 
 # A private-use character is a token to FTS5. It stands for punctuation, so that no phrase matches across it.
 _BREAK = "\ue000"
@@ -18,7 +18,14 @@ def index_tokens(text: str) -> str:
 
 def phrase(text: str) -> str:
     """An FTS5 phrase that matches `text` and can be nothing else; empty when `text` has nothing searchable."""
-    tokens = index_tokens(text).strip(f" \t\r\n{_BREAK}")
+    folded = fold(text)
+    # A question's words are nearly all plain, and compiling the patterns below is a twentieth of `ask`.
+    if folded.isalnum() and all(map(is_han, folded)):
+        tokens = " ".join(folded)
+    elif folded.isalnum() and folded.isascii():
+        tokens = folded
+    else:
+        tokens = index_tokens(text).strip(f" \t\r\n{_BREAK}")
     return f'"{tokens}"' if tokens else ""
 
 
