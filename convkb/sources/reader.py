@@ -130,7 +130,7 @@ class Reader:
 
     def outcome(self, call_id: Any, error: str | None) -> None:
         if error is not None:
-            error = _short("\n".join(error.strip()[:_READ_OF_A_FIELD].split("\n")[:_FAILURE_LINES]))
+            error = "\n".join(_short(error.strip()).split("\n")[:_FAILURE_LINES])
         identifier = id_of(call_id)
         key = self.state.get("open_calls", {}).get(identifier) or make_key(CALL, self.family, identifier)
         self.outcomes.append(Outcome(key, error))

@@ -176,3 +176,10 @@ def test_a_long_tool_name_is_masked_before_it_is_cut(machine):
     machine.say("a", "查一下", *tool("x " * 193 + "sk-proj-4vorpal7Hq2LmN8xR5tY1"))
     machine.run("ingest")
     assert machine.rows("SELECT substr(name, 387) FROM tool_calls") == [("[***]",)]
+
+
+def test_a_failure_is_masked_before_its_first_lines_are_taken(machine):
+    key = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIBvorpal\n" * 9 + "-----END RSA PRIVATE KEY-----"
+    machine.say("a", "连一下", *tool("ssh", error=f"{key}\ninvalid format"))
+    machine.run("ingest")
+    assert machine.rows("SELECT error FROM tool_calls") == [("[***]\ninvalid format",)]
