@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 @remembered
 def look_up(word: str) -> Entry | None:
     data, wanted = _dictionary(), word.encode(errors="replace")
-    start = max(0, bisect_right(_block_openings(), wanted) - 1) * _BLOCK
+    start = max(0, bisect_right(range(len(data) // _BLOCK), wanted, key=_first_word) - 1) * _BLOCK
     found = data.find(b"\n" + wanted + b" ", start, start + 2 * _BLOCK + 200)
     if found < 0:
         return None
@@ -73,7 +73,7 @@ def _dictionary() -> mmap.mmap:
 
 
 @cache
-def _block_openings() -> list[bytes]:
-    """The start of each block's first whole line. A word sorts before its own line, which may cost one block more."""
+def _first_word(block: int) -> bytes:
     data = _dictionary()
-    return [data[start : start + 96].partition(b"\n")[2] for start in range(0, len(data) - _BLOCK, _BLOCK)]
+    start = data.find(b"\n", block * _BLOCK) + 1
+    return data[start : data.find(b" ", start)]
