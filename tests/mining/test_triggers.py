@@ -20,7 +20,7 @@ def test_triggers_are_fresh():
 @pytest.mark.parametrize("path", sorted(SENTENCES.glob("*.tsv")), ids=lambda path: path.stem)
 def test_skipping_cues_by_their_triggers_loses_no_hit(path):
     every, kinds = cues.Cues(), KINDS + cues.QUALIFIERS + cues.MOVES
-    for line in path.read_text("utf-8").splitlines()[::3]:
+    for line in path.read_text("utf-8").splitlines():
         text = fold(line.partition("\t")[2])
         assert every.shortlist(text, wording(text)).hits(text, kinds) == every.hits(text, kinds), text
 
