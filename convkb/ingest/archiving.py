@@ -32,9 +32,9 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     ownership.settle(store, session_id)
     changed_at += _update_own(store, session_id, again)
 
-    succeeded = {outcome.key for outcome in batch.outcomes if outcome.error is None} & {
-        call.key for call in batch.calls
-    }
+    # Most calls succeed within their batch. Storing that with the call saves an update for each.
+    called = {call.key for call in batch.calls}
+    succeeded = {outcome.key for outcome in batch.outcomes if outcome.error is None and outcome.key in called}
     archive.add_calls(store, session_id, batch.calls, succeeded)
     archive.set_outcomes(store, (o for o in batch.outcomes if o.error is not None or o.key not in succeeded))
     if failed := [outcome.key for outcome in batch.outcomes if outcome.error is not None]:

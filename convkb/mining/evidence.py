@@ -34,7 +34,7 @@ class Evidence(NamedTuple):
 
     def hits_for(self, kind: str) -> list[Hit]:
         """Strongest first."""
-        hits = [hit for hit in self.hits if hit.cue.kind == kind] if self.hits else []
+        hits = [hit for hit in self.hits if hit.cue.kind == kind]
         return sorted(hits, key=lambda hit: -hit.cue.weight) if len(hits) > 1 else hits
 
     def rationale(self, kind: str, text: str) -> str:

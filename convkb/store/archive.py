@@ -130,10 +130,10 @@ def add_calls(
     nowhere = (session_id, None)
     store.run_many(
         """INSERT INTO tool_calls (key, session_id, message_id, called_at, name, target, outcome)
-        VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, '')) ON CONFLICT (key) DO UPDATE SET name = ?5, target = ?6,
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (key) DO UPDATE SET name = ?5, target = ?6,
             message_id = coalesce(message_id, ?3), outcome = coalesce(outcome, excluded.outcome)""",
         [
-            (key, *places.get(after, nowhere), called_at, name, target, "ok" if key in succeeded else "")
+            (key, *places.get(after, nowhere), called_at, name, target, "ok" if key in succeeded else None)
             for key, after, called_at, name, target in rows
         ],
     )

@@ -20,7 +20,7 @@ def examine(env: Environment, progress: Progress) -> list[Check]:
     found = [
         *_guarded("database", _with_store(env, progress)),
         *_guarded("folder", surroundings.of_folder(env)),
-        *surroundings.of_named_folders(env),
+        *_guarded("named_folder", surroundings.of_named_folders(env)),
     ]
     progress.finish()
     # A store that cannot be read stops several checks for one reason.
