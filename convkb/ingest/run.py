@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.ingest import archiving, deriving, planning, reading
+from convkb.ingest import archiving, deriving, masking, planning, reading
 from convkb.ingest.naming import Namer
 from convkb.ingest.progress import Progress, describe
 from convkb.ingest.summary import Summary
@@ -126,13 +126,13 @@ class _Run:
                 is_settled = not isinstance(error, OSError)  # the app may let go of it without changing it
                 entries, skipped = [], [Skipped(file.path, 0, "unreadable" if is_settled else "denied")]
             with self.store.transaction():
-                archiving.apply_catalog(self.store, entries, Tombstones(self.store))
+                archiving.apply_catalog(self.store, masking.catalog(entries), Tombstones(self.store))
                 if is_settled:
                     cursors.save(self.store, Cursor(file.path, file.size, file.modified_ns, file.source))
                 self._report(file.path, skipped, True)
 
     def _store(self, result: reading.Reading, forgotten: Tombstones) -> None:
-        for batch in result.batches:
+        for batch in map(masking.batch, result.batches):
             if not is_excluded(batch.cwd, self.exclusions):
                 if self.catalogs and batch.messages and archive.is_empty(self.store, batch.session):
                     # The catalog may have named this session before it had any words.

@@ -1,4 +1,4 @@
-"""The part that all readers share: keys, times, masking, and state that survives between appends."""
+"""The part that all readers share: keys, times, and state that survives between appends."""
 
 import re
 from collections import Counter
@@ -9,12 +9,10 @@ from typing import Any, ClassVar
 from convkb.sources.fields import id_of, joined_text, moment_of, object_of, text_of
 from convkb.sources.records import TYPED, Batch, Call, CatalogEntry, Json, Outcome, Said, Title
 from convkb.text.keys import CALL, MESSAGE, make_key
-from convkb.text.secrets import mask
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEMBERED = 64
-_FAILURE_LINES, _SHORT_FIELD = 5, 400
-_READ_OF_A_FIELD = 5 * _SHORT_FIELD
+_READ_OF_A_FIELD = 2000
 
 
 class Reader:
@@ -112,7 +110,7 @@ class Reader:
         elif not moment and (self._undated or "time" not in self.state):
             self._undated.append(key)
         sent_at = self.state["time"] = moment or self.state.get("time") or self.modified_at
-        self.messages[key] = Said(key, role, origin, sent_at, self.line, mask(valid(text)), resends, moment is None)
+        self.messages[key] = Said(key, role, origin, sent_at, self.line, valid(text), resends, moment is None)
         self.state["last"] = key
 
     def call(self, call_id: Any, name: Any, target: str) -> None:
@@ -130,7 +128,7 @@ class Reader:
 
     def outcome(self, call_id: Any, error: str | None) -> None:
         if error is not None:
-            error = "\n".join(_short(error.strip()).split("\n")[:_FAILURE_LINES])
+            error = _short(error.strip())
         identifier = id_of(call_id)
         key = self.state.get("open_calls", {}).get(identifier) or make_key(CALL, self.family, identifier)
         self.outcomes.append(Outcome(key, error))
@@ -203,5 +201,5 @@ def _name(text: str) -> str:
 
 
 def _short(text: str) -> str:
-    # Masked before it is cut, so that half a secret is not left unrecognised.
-    return mask(valid(text[:_READ_OF_A_FIELD]))[:_SHORT_FIELD]
+    # Ingest cuts it shorter after masking, so that half a secret is not left unrecognised.
+    return valid(text[:_READ_OF_A_FIELD])
