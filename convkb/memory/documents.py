@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Document(NamedTuple):
@@ -24,17 +26,16 @@ class Document(NamedTuple):
     @property
     def text(self) -> str:
         """With LF line ends."""
-        return self.raw.replace("\r\n", "\n")
+        return with_lf(self.raw)
 
     def respelled(self, text: str) -> str:
         """`text` with this file's line ends. In a file of mixed ends, each unchanged line keeps its own."""
-        old, new = self.raw.split("\n"), text.replace("\r\n", "\n").split("\n")
-        usual = "\r" if 2 * self.raw.count("\r\n") > self.raw.count("\n") else ""
-        lines = [line + usual for line in new[:-1]]
-        plain = [line.removesuffix("\r") for line in old[:-1]]
-        for start, new_start, size in SequenceMatcher(None, plain, new[:-1]).get_matching_blocks():
-            lines[new_start : new_start + size] = old[start : start + size]
-        return "\n".join([*lines, new[-1]])
+        old, new = self.text.split("\n")[:-1], with_lf(text).split("\n")
+        old_ends = _LINE_END.findall(self.raw)
+        ends = [max(("\n", "\r\n", "\r"), key=old_ends.count)] * (len(new) - 1)
+        for start, new_start, size in SequenceMatcher(None, old, new[:-1]).get_matching_blocks():
+            ends[new_start : new_start + size] = old_ends[start : start + size]
+        return "".join(line + end for line, end in zip(new, [*ends, ""], strict=True))
 
     def encoded(self, text: str) -> bytes:
         return self.mark + self.respelled(text).encode(self.encoding)
@@ -75,6 +76,10 @@ def decode(path: Path, data: bytes | None) -> Document:
             f"The encoding of {path} is unknown, so it is left alone. Save it as UTF-8 and try again.",
         )
     )
+
+
+def with_lf(text: str) -> str:
+    return _LINE_END.sub("\n", text)
 
 
 def real(path: Path) -> Path:

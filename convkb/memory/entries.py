@@ -55,7 +55,7 @@ class Memory(NamedTuple):
         if self.place.cut is None or self.size <= self.place.cut:
             return []
         read = self.document.raw.encode("utf-16-le")[: 2 * self.place.cut].decode("utf-16-le", "ignore")
-        last = len(read.replace("\r\n", "\n"))
+        last = len(documents.with_lf(read))
         return [entry for entry in self.entries if entry.end > last]
 
 

@@ -115,3 +115,9 @@ def test_tidy_changes_all_files_or_none(machine, root):
 def test_a_kind_of_finding_can_be_skipped(machine, root):
     machine.run("memory", "tidy", "--yes", "--skip", "missing")
     assert "旧版" in (root / "MEMORY.md").read_text("utf-8")
+
+
+def test_cr_line_ends_hide_no_finding(machine, root):
+    found = machine.json("memory", "audit")["findings"]
+    (root / "MEMORY.md").write_bytes(MEMORY.replace("\n", "\r").encode())
+    assert machine.json("memory", "audit")["findings"] == found != []
