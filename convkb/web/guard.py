@@ -1,6 +1,7 @@
 """Who may talk to the dashboard: this machine's browser, at the address that `serve` printed."""
 
 import secrets
+import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -30,12 +31,18 @@ class Guard:
         self._app, self._language = app, language
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
         self.token = secrets.token_hex(16)
+        self.ticket = secrets.token_hex(16)
+        """Leads to the token, once. It is for the browser's command line, which other users can read."""
+        self._ticket_used = threading.Lock()
 
     def __call__(self, environ: "WSGIEnvironment", start_response: "StartResponse") -> Iterable[bytes]:
         token, _, rest = environ.get("PATH_INFO", "").removeprefix("/").partition("/")
         host = environ.get("HTTP_HOST", "")
         is_own_origin = environ.get("HTTP_ORIGIN") in (None, f"http://{host}")
-        if host not in self._hosts or not is_own_origin or not same(token, self.token):
+        is_local = host in self._hosts and is_own_origin
+        if is_local and same(token, self.ticket) and self._ticket_used.acquire(blocking=False):
+            return Response("", 303, HEADERS | {"Location": f"/{self.token}/"})(environ, start_response)
+        if not is_local or not same(token, self.token):
             with speaking(self._language):
                 return refusal()(environ, start_response)
         return self._app(environ | {"SCRIPT_NAME": f"/{token}", "PATH_INFO": f"/{rest}"}, start_response)

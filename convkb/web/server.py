@@ -36,8 +36,8 @@ class _WarningOnce(Progress):
             self._progress.warn(message)
 
 
-def serve(env: Environment, port: int, progress: Progress, on_ready: Callable[[str, int], None]) -> None:
-    """Until interrupted. `on_ready` is given the address and the port that was free."""
+def serve(env: Environment, port: int, progress: Progress, on_ready: Callable[[str, str, int], None]) -> None:
+    """Until interrupted. `on_ready` is given the address, another that works only once, and the port that was free."""
     # The first catch-up can be long, and only the terminal can show its progress.
     with current(env, progress) as (store, _, _):
         revisions = Revisions(store.path)
@@ -46,7 +46,8 @@ def serve(env: Environment, port: int, progress: Progress, on_ready: Callable[[s
         guard = Guard(application(Run(env, revisions, _WarningOnce(progress))), port, env.settings["language"])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = create_server(guard, sockets=[listener], max_request_body_size=_LARGEST_REQUEST)
-        on_ready(f"http://{_LOOPBACK}:{port}/{guard.token}/", port)
+        root = f"http://{_LOOPBACK}:{port}"
+        on_ready(f"{root}/{guard.token}/", f"{root}/{guard.ticket}/", port)
         server.run()
 
 

@@ -1,9 +1,14 @@
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+from tests.web.conftest import Served
+
 """`serve` over plain HTTP: who is let in, ports, failures, and the review actions."""
 
 import re
 import signal
 import socket
-import sys
 
 import pytest
 
@@ -132,3 +137,20 @@ def test_forgetting_beside_a_running_server_leaves_no_word_and_is_noticed(machin
     assert served.send("pulse").text != before
     assert served.send("show?id=rent").status == 404
     assert not any("房东".encode() in file.read_bytes() for file in machine.store.glob("convkb.db*"))
+
+
+def test_the_address_on_the_browsers_command_line_works_once(machine):
+    pytest.importorskip("flask", reason="the extra [web] is not installed")
+    script = "import webbrowser; webbrowser.open = print; from convkb.cli import main; main(['serve', '--port', '0'])"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    variables = machine.variables() | {"PYTHONIOENCODING": "utf-8"}
+    with subprocess.Popen([sys.executable, "-u", "-c", script], env=variables, **pipes) as process:
+        try:
+            served = Served(process)
+            given = urlsplit(next(line for line in process.stdout if line.startswith(b"http")).decode().strip()).path
+            assert given != served.root
+            first = served.send(given)
+            assert (first.status, first.headers["Location"]) == (303, served.root)
+            assert [served.send(path).status for path in (given, f"{given}timeline", served.root)] == [403, 403, 200]
+        finally:
+            process.kill()

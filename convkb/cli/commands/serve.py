@@ -40,7 +40,7 @@ def command(port: int | None, no_open: bool, as_json: bool) -> None:
 
     wanted = env.settings["web.port"] if port is None else port
 
-    def ready(address: str, taken: int) -> None:
+    def ready(address: str, single_use: str, taken: int) -> None:
         if wanted not in (0, taken):
             warn(tr(f"端口 {wanted} 被占用了，改用 {taken}。", f"Port {wanted} is busy; using {taken}."))
         if as_json:
@@ -49,7 +49,7 @@ def command(port: int | None, no_open: bool, as_json: bool) -> None:
             say(tr(f"看板地址：{address}", f"The dashboard is at {address}"), bold=True)
             say(tr("看的时候别关这个窗口；按 Ctrl+C 停止。", "Keep this window open; Ctrl+C stops it."))
         if not no_open:
-            _open_browser(address)
+            _open_browser(single_use)
 
     serve(env, wanted, TerminalProgress(), ready)
 
