@@ -17,7 +17,7 @@ from convkb.files import retry_while_held, write_atomically
 from convkb.ids import bare
 from convkb.language import tr
 from convkb.memory import documents
-from convkb.memory.backups import backup_file, backups_of, reversal
+from convkb.memory.backups import backup_file, backups_of, home_file, relocated, reversal
 from convkb.memory.edits import Edit, diff_of, digest, edit_for, token_of
 from convkb.store import changes
 from convkb.store.changes import Change, ChangedFile
@@ -38,6 +38,13 @@ class Undoing(NamedTuple):
     @property
     def token(self) -> str:
         return self.change.key + token_of(self.edits)
+
+    @property
+    def outcome(self) -> str:
+        """What to tell the person afterwards."""
+        if self.partly:
+            return tr("只撤销了一部分，后来被改过的地方没有动。", "Undone only in part; what was edited since stays.")
+        return tr("已撤销。", "Undone.")
 
 
 def apply(
@@ -62,11 +69,12 @@ def apply(
             )
         )
     with store.locked():
-        _settle_unfinished(store)
+        _settle_unfinished(store, env)
         for edit in edits:
             _check(edit)
         key = make_key("u", os.urandom(16).hex())
         files = tuple(_back_up(env, key, place, edit) for place, edit in enumerate(edits))
+        write_atomically(home_file(env, key), os.fsencode(documents.real(env.user_home)))
         change = Change(key, purpose, "begun", stamp(env.now), files)
         with store.transaction():
             changes.add(store, change)
@@ -79,14 +87,25 @@ def apply(
 
 
 def preview_undo(store: Store, env: Environment, change_id: str | None = None) -> Undoing:
-    """Of the last change, or of a named one."""
+    """Of the last change, or of a named one. Raises if nothing of it can be taken back."""
     with store.locked():
         for unfinished in changes.unfinished(store):
-            _settle(store, unfinished)
-    change = _named(store, change_id)
+            _settle(store, relocated(env, unfinished))
+    change = relocated(env, _named(store, change_id))
     planned = [reversal(env, change, file) for file in change.files]
     edits = [edit for edit, _ in planned if edit.changes_anything]
-    return Undoing(change, edits, [edit.path for edit, is_whole in planned if not is_whole])
+    partly = [edit.path for edit, is_whole in planned if not is_whole]
+    if partly and not edits:
+        raise _out_of_reach(env, change, partly)
+    if not edits:
+        _mark(store, change, "undone")
+        raise ConvkbError(
+            tr(
+                "没有可撤销的内容：文件里已经没有这次改动了。已把它从撤销列表里去掉。",
+                "Nothing to take back: the files no longer have this change. It is now off the list.",
+            )
+        )
+    return Undoing(change, edits, partly)
 
 
 def undo(store: Store, env: Environment, change_id: str | None = None, token: str | None = None) -> Change:
@@ -110,6 +129,18 @@ def changed_since_preview(path: Path | None = None) -> ConvkbError:
         tr(
             f"预览之后{f' {path} ' if path else '内容'}又变了，所以没有做任何改动。请重新运行一次，看新的预览。",
             f"{path or 'Something'} changed after the preview, so nothing was written. Run it again for a new one.",
+        )
+    )
+
+
+def _out_of_reach(env: Environment, change: Change, paths: list[Path]) -> ConvkbError:
+    listed, folder = "".join(f"  {path}\n" for path in paths), backups_of(env, change.key)
+    return ConvkbError(
+        tr(
+            f"没能撤销，文件没有动：当时写的内容后来被改过或删了，或者文件被移走了。\n{listed}"
+            f"请手动修改，改动前后的备份在 {folder}。要撤销更早的改动，请用 convkb undo --list 查编号。",
+            f"Nothing was taken back: the lines were edited or removed since, or the file was moved.\n{listed}"
+            f"Edit it by hand; the backups are in {folder}. For an earlier change, see convkb undo --list.",
         )
     )
 
@@ -169,9 +200,9 @@ def _put(path: Path, data: bytes | None) -> None:
         )
 
 
-def _settle_unfinished(store: Store) -> None:
+def _settle_unfinished(store: Store, env: Environment) -> None:
     for change in changes.unfinished(store):
-        if not _settle(store, change):
+        if not _settle(store, relocated(env, change)):
             raise ConvkbError(
                 tr(
                     f"上一次改动做到一半被打断了。请先运行 convkb undo {short(change.key)} 恢复原样。",

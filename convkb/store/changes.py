@@ -43,7 +43,7 @@ def unfinished(store: Store) -> list[Change]:
 
 
 def standing(store: Store) -> list[Change]:
-    """Those that can be undone, newest first."""
+    """Those that can be undone, the last made first, whatever the clock said."""
     return _where(store, "state != 'undone'")
 
 
@@ -52,7 +52,7 @@ def starting_with(store: Store, key_prefix: str) -> list[Change]:
 
 
 def _where(store: Store, condition: str, parameters: Iterable[object] = ()) -> list[Change]:
-    sql = f"SELECT key, purpose, state, made_at FROM changes WHERE {condition} ORDER BY made_at DESC, rowid DESC"
+    sql = f"SELECT key, purpose, state, made_at FROM changes WHERE {condition} ORDER BY rowid DESC"
     files = f"SELECT {', '.join(ChangedFile._fields)} FROM changed_files WHERE change = ? ORDER BY place"
     return [
         Change(key, purpose, state, made_at, tuple(store.rows(ChangedFile, files, (key,))))

@@ -60,8 +60,9 @@ def apply_action(visit: Visit) -> ResponseReturnValue:
 @visited
 def undo_action(visit: Visit) -> ResponseReturnValue:
     with visit.store.locked(_PATIENCE_SECONDS):
+        undoing = safe_edit.preview_undo(visit.store, visit.env, request.form["id"])
         safe_edit.undo(visit.store, visit.env, request.form["id"], request.form["token"])
-    return _telling(visit, way_back(visit.run.site()), Notice(tr("已撤销。", "Undone.")))
+    return _telling(visit, way_back(visit.run.site()), Notice(undoing.outcome))
 
 
 def way_back(site: Site) -> str:

@@ -1,6 +1,7 @@
 import codecs
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from convkb.errors import ConvkbError
 from convkb.memory import documents, safe_edit
 from convkb.memory.reverting import revert
 from convkb.memory.safe_edit import edit_for
+from tests.support.machine import Machine
 
 KILLED_AT_A_RENAME = """
 import os, sys
@@ -44,7 +46,7 @@ def adding(path, line="- 新规矩\n"):
     return edit_for(old, old.text + line)
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("mark", "encoding"), [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"", "gbk"), (codecs.BOM_UTF16_LE, "utf-16-le")]
 )
@@ -163,11 +165,61 @@ def test_a_named_change_is_undone_and_later_edits_stay(machine, opened, file):
     assert "已经撤销" in machine.invoke("undo", first.key, "--yes").output
 
 
-def test_a_line_that_someone_reworded_stays_and_undo_says_so(machine, opened, file):
+@pytest.mark.parametrize("before", ["- 旧规矩\n", "一段说明\n"])
+def test_undo_fails_when_the_line_was_reworded_and_works_once_it_is_back(machine, opened, file, before):
+    file.write_bytes(before.encode())
+    safe_edit.apply(*opened, [adding(file, "\n- 新规矩\n")], "promote")
+    written = file.read_bytes()
+    file.write_bytes(edited := written.replace("新规矩".encode(), "新规矩，周末除外".encode()))
+    result = machine.invoke("undo", "--yes")
+    assert result.exit_code == 1 and "已撤销" not in result.output and str(file) in result.stderr
+    assert file.read_bytes() == edited
+    file.write_bytes(written)
+    machine.run("undo", "--yes")
+    assert file.read_bytes() == before.encode()
+
+
+def test_undo_of_one_line_in_two_says_that_it_is_partial(machine, opened, file):
+    safe_edit.apply(*opened, [adding(file, "- 甲\n- 乙\n")], "promote")
+    file.write_bytes("- 旧规矩\n- 甲\n- 乙，周末除外\n".encode())
+    assert "只撤销了一部分" in machine.run("undo", "--yes")
+    assert file.read_text("utf-8") == "- 旧规矩\n- 乙，周末除外\n"
+
+
+def test_a_change_that_was_taken_out_by_hand_leaves_the_list_without_a_claim(machine, opened, file):
+    before = file.read_bytes()
     safe_edit.apply(*opened, [adding(file)], "promote")
-    file.write_bytes("- 旧规矩\n- 新规矩，周末除外\n".encode())
-    assert machine.json("undo", "--yes")["partly"] == [str(file)]
-    assert "周末除外" in file.read_text("utf-8")
+    file.write_bytes(before)
+    result = machine.invoke("undo", "--yes")
+    assert result.exit_code == 1 and "已撤销" not in result.output
+    assert machine.json("undo", "--list")["changes"] == []
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+def test_undo_follows_a_home_that_was_moved_or_copied(tmp_path, carry):
+    old, new = Machine(tmp_path / "old"), Machine(tmp_path / "新用户")
+    with old.opened() as opened:
+        safe_edit.apply(*opened, [safe_edit.edit_for(old.path / "MEMORY.md", "- 新规矩\n")], "promote")
+    carry(old.path, new.path)
+    new.run("undo", "--yes")
+    assert not (new.path / "MEMORY.md").exists()
+    assert (old.path / "MEMORY.md").exists() == (carry is shutil.copytree)
+
+
+def test_undo_fails_and_keeps_the_change_when_its_folder_has_gone(machine, opened):
+    (project := machine.path / "project").mkdir()
+    safe_edit.apply(*opened, [safe_edit.edit_for(project / "memory" / "MEMORY.md", "- 新规矩\n")], "promote")
+    project.rename(machine.path / "renamed")
+    assert machine.invoke("undo", "--yes").exit_code == 1
+    assert len(machine.json("undo", "--list")["changes"]) == 1
+
+
+def test_the_last_change_is_undone_first_whatever_the_clock_said(machine, opened, file):
+    store, env = opened
+    safe_edit.apply(store, env._replace(now=env.now.replace(year=2027)), [adding(file, "- 甲\n")], "promote")
+    safe_edit.apply(store, env, [adding(file, "- 乙\n")], "promote")
+    machine.run("undo", "--yes")
+    assert file.read_text("utf-8") == "- 旧规矩\n- 甲\n"
 
 
 def test_an_altered_backup_is_not_restored(opened, file):

@@ -2,15 +2,16 @@ from datetime import datetime
 
 import click
 
+from convkb.app.catch_up import open_store
 from convkb.cli.base import Help, confirm, define, environment, json_option, yes_option
 from convkb.cli.changes import print_diff
 from convkb.cli.output import say, say_json, warn
+from convkb.cli.progress import TerminalProgress
 from convkb.language import tr
 from convkb.memory import safe_edit
 from convkb.memory.backups import backups_of
 from convkb.store import changes
 from convkb.store.changes import Change
-from convkb.store.connection import Store
 from convkb.text.display import when
 from convkb.text.keys import short
 
@@ -33,7 +34,7 @@ from convkb.text.keys import short
 @json_option
 def command(id_: str | None, lists: bool, yes: bool, as_json: bool) -> None:
     env = environment()
-    with Store(env.home) as store:
+    with open_store(env, TerminalProgress()) as store:
         standing = changes.standing(store)
         if lists or not (standing or id_):
             _list(standing, env.now, as_json)
@@ -53,10 +54,8 @@ def command(id_: str | None, lists: bool, yes: bool, as_json: bool) -> None:
         change = safe_edit.undo(store, env, planned.change.key, planned.token)
     if as_json:
         say_json({"change": change.as_json(), "diff": diff, "partly": list(map(str, planned.partly))})
-    elif planned.partly:
-        say(tr("能撤销的部分已撤销。", "Undone as far as possible."))
     else:
-        say(tr("已撤销。", "Undone."))
+        say(planned.outcome)
 
 
 def _list(standing: list[Change], now: datetime, as_json: bool) -> None:
