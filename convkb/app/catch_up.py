@@ -1,19 +1,24 @@
-"""Every reading command first takes in what was said since the last one."""
+"""What surrounds every command: restoring a lost store, taking in what was said since, and a snapshot now and then."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from convkb.app import snapshots
 from convkb.app.failures import explain
 from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
 from convkb.ingest import planning
 from convkb.ingest.progress import Progress
 from convkb.language import tr
-from convkb.store.connection import FILE_NAME, Store
+from convkb.store import outside, state, tombstones
+from convkb.store.connection import Store
 from convkb.store.lock import Busy
+from convkb.text.times import stamp
 
 _PATIENCE_SECONDS = 2
+_FAILURES = (ConvkbError, OSError, sqlite3.DatabaseError)
 
 
 class Current(NamedTuple):
@@ -24,36 +29,79 @@ class Current(NamedTuple):
 
 
 @contextmanager
-def current(env: Environment, progress: Progress | None = None) -> Iterator[Current]:
+def current(env: Environment, progress: Progress | None = None, salvages: bool = False) -> Iterator[Current]:
     progress = progress or Progress()
-    with open_store(env, progress) as store:
+    with open_store(env, progress, salvages) as store:
         yield Current(store, env, not catch_up(store, env, progress))
 
 
-def open_store(env: Environment, progress: Progress) -> Store:
-    path = env.home / FILE_NAME
-    if not (path.exists() and path.stat().st_size) and any(env.backups.glob("*.db")):
-        progress.warn(
-            tr(
-                f"数据库不见了或被清空了，现在新建一个。要找回原来的内容，请运行：convkb merge {env.backups}",
-                f"The store was missing or empty, so this is a new one. To restore it: convkb merge {env.backups}",
-            )
-        )
-    return Store(
-        env.home, lambda: progress.warn(tr("正在等另一个 convkb 写完…", "Waiting for another convkb to finish…"))
+@contextmanager
+def open_store(env: Environment, progress: Progress, salvages: bool = False) -> Iterator[Store]:
+    """`salvages` first reads the whole file for damage. It is for commands that take that long anyway."""
+    if salvages:
+        from convkb.app.restoring import salvage_if_damaged
+
+        if salvaged := salvage_if_damaged(env):
+            progress.warn(str(salvaged))
+    waiting = tr("正在等另一个 convkb 写完…", "Waiting for another convkb to finish…")
+    with Store(env.home, lambda: progress.warn(waiting)) as store:
+        restore_if_needed(store, env, progress)
+        yield store
+        snapshot_if_due(store, env, progress)
+
+
+def needs_restoring(store: Store, env: Environment) -> bool:
+    return bool(
+        not snapshots.are_all_known(store, env)
+        or outside.has_other_forgotten(store)
+        or state.get(store, state.RESTORE_OWED)
+        or state.get(store, state.COPIES_OWED)
+        or (state.get(store, state.EDITED) and snapshots.restorable(env))
+        or tombstones.reach_past(store, stamp(env.now))
     )
+
+
+def restore_if_needed(store: Store, env: Environment, progress: Progress) -> None:
+    """Before any transcript is read, or forgotten ones would be stored again."""
+    try:
+        if needs_restoring(store, env):
+            from convkb.app.restoring import restore
+
+            with store.locked(_PATIENCE_SECONDS):
+                found_again, obstacles = restore(store, env, progress)
+            for notice in filter(None, (found_again, *obstacles)):
+                progress.warn(notice)
+    except _FAILURES as error:
+        consequence = tr(
+            "库里可能缺少备份里的内容，这次没能找回，下次会再试。",
+            "The store may lack what its backups hold; the next run tries again to restore that.",
+        )
+        progress.warn(f"{consequence} {explain(error)}")
+
+
+def snapshot_if_due(store: Store, env: Environment, progress: Progress) -> None:
+    """So that nobody needs a schedule to have one."""
+    try:
+        if store.is_writable and snapshots.is_due(store, env) and snapshots.are_all_known(store, env):
+            from convkb.app.backup import rotate_snapshots
+
+            with store.locked(0):
+                rotate_snapshots(store, env)
+    except Busy:
+        return  # the other convkb takes it when it ends
+    except _FAILURES as error:
+        progress.warn(tr("这次没能自动备份。", "No snapshot could be taken this time.") + f" {explain(error)}")
 
 
 def catch_up(store: Store, env: Environment, progress: Progress) -> bool:
     """Returns whether the store is now current."""
-    if not planning.plan(store, env).has_work:
-        return True
-    from convkb.ingest.run import ingest
-
     try:
-        with store.locked(_PATIENCE_SECONDS):
-            ingest(store, env, progress)
-    except (Busy, OSError, sqlite3.OperationalError) as error:
+        if planning.plan(store, env).has_work:
+            from convkb.ingest.run import ingest
+
+            with store.locked(_PATIENCE_SECONDS):
+                ingest(store, env, progress)
+    except (Busy, OSError, sqlite3.DatabaseError) as error:
         consequence = tr(
             "最新的对话还没读入，以下结果来自已存的内容。", "The latest turns are not in yet; this is what was stored."
         )

@@ -2,6 +2,7 @@
 
 import errno
 import sqlite3
+from collections.abc import Mapping
 
 from convkb.errors import ConvkbError
 from convkb.language import tr
@@ -41,8 +42,8 @@ def explain(error: BaseException) -> str:
         )
     elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         cause = tr(
-            "数据库文件损坏了。请把 convkb.db 改名留着，再用 convkb merge 从 backups 里最新的备份恢复。",
-            "The store is damaged. Rename convkb.db to keep it, then convkb merge the latest file in backups.",
+            "数据库文件损坏了。请运行 convkb doctor，它会把内容救出来。",
+            "The store is damaged. Run convkb doctor, which salvages what it holds.",
         )
     elif code == sqlite3.SQLITE_IOERR:
         cause = tr(
@@ -56,3 +57,24 @@ def explain(error: BaseException) -> str:
             f"Something unexpected happened ({what}). Run convkb doctor.",
         )
     return f"[ERROR-E99] {cause}"
+
+
+def describe_losses(losses: Mapping[str, int | None]) -> str:
+    """Of the rows of a damaged file that could not be read, by table."""
+    labels = {
+        "sessions": tr("对话的标题和项目", "titles and projects of conversations"),
+        "messages": tr("消息", "messages"),
+        "tool_calls": tr("助手的操作记录", "tool calls"),
+        "notes": tr("笔记", "notes"),
+        "verdicts": tr("标记", "marks"),
+        "plans": tr("计划", "plans"),
+    }
+    counts: dict[str, list[int | None]] = {}
+    for table, count in losses.items():
+        counts.setdefault(labels.get(table, tr("其他记录", "other records")), []).append(count)
+    return tr("、", ", ").join(
+        tr(f"{label}（数量不明）", f"an unknown number of {label}")
+        if None in each
+        else tr("{1} {0} 条", "{0} {1}").format(sum(filter(None, each)), label)
+        for label, each in counts.items()
+    )

@@ -216,6 +216,8 @@ def _on_session(store: Store, note: Note) -> Note:
     earlier = notes.on_session(store, session.session, note.kind)
     if earlier and earlier[-1].text == text:
         return earlier[-1]
+    if earlier and earlier[-1].created_at > note.created_at:  # the clock was ahead then
+        note = note._replace(created_at=earlier[-1].created_at)
     return note._replace(key=keys.make_key(keys.NOTE, note.key, len(earlier)), text=text, about_at=session.ended_at)
 
 

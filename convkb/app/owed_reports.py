@@ -63,10 +63,13 @@ def _spelled(period: Period) -> list[str]:
 
 
 def _read(store: Store, env: Environment) -> _Account:
-    if saved := state.get(store, _STATE):
-        return _Account(**json.loads(saved))
-    first_day = env.now.date() - timedelta(days=_DAYS_BEFORE_THE_FIRST_CYCLE)
-    return _Account(_week(env, first_day).stamps[0], 0, "", [])
+    not_before = _week(env, env.now.date() - timedelta(days=_DAYS_BEFORE_THE_FIRST_CYCLE)).stamps[0]
+    if not (saved := state.get(store, _STATE)):
+        return _Account(not_before, 0, "", [])
+    account = _Account(**json.loads(saved))
+    # Either time may come from a clock that was ahead.
+    looked_at = account.looked_at if account.looked_at <= stamp(env.now) else not_before
+    return account._replace(not_before=min(account.not_before, not_before), looked_at=looked_at)
 
 
 def _write(store: Store, account: _Account) -> None:

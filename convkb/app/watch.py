@@ -11,6 +11,7 @@ from pathlib import Path
 
 import watchfiles
 
+from convkb.app.catch_up import restore_if_needed, snapshot_if_due
 from convkb.app.failures import explain
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
@@ -69,10 +70,12 @@ class _Follower:
         refuse_newer(self.store.version(), self.store.path)
         try:
             self.env = self.env.again()
+            restore_if_needed(self.store, self.env, self.progress)
             if planning.plan(self.store, self.env, self.paths).has_work:
                 summary = ingest(self.store, self.env, self.progress, self.paths)
                 if summary.new_messages or summary.skipped:
                     self.report(summary)
+                snapshot_if_due(self.store, self.env, self.progress)
         except BrokenPipeError:
             raise
         except (ConvkbError, OSError, sqlite3.OperationalError) as error:

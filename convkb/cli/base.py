@@ -125,7 +125,7 @@ def environment() -> Environment:
 
 
 @contextmanager
-def caught_up() -> Iterator["Current"]:
+def caught_up(salvages: bool = False) -> Iterator["Current"]:
     from convkb.app.catch_up import current
     from convkb.cli.progress import TerminalProgress
 
@@ -134,7 +134,7 @@ def caught_up() -> Iterator["Current"]:
         from convkb.app.semantic import warn_if_missing
 
         warn_if_missing(env, progress)
-    with current(env, progress) as opened:
+    with current(env, progress, salvages) as opened:
         yield opened
 
 

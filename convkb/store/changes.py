@@ -1,6 +1,7 @@
 """The journal of changes to an assistant's files."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from convkb.store.connection import Store
@@ -45,6 +46,11 @@ def unfinished(store: Store) -> list[Change]:
 def standing(store: Store) -> list[Change]:
     """Those that can be undone, the last made first, whatever the clock said."""
     return _where(store, "state != 'undone'")
+
+
+def paths(store: Store) -> list[Path]:
+    """Of every file that was ever changed."""
+    return store.rows(Path, "SELECT DISTINCT path FROM changed_files")
 
 
 def starting_with(store: Store, key_prefix: str) -> list[Change]:

@@ -12,7 +12,7 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.store import lock
 
-FILE_NAME = "convkb.db"
+FILE_NAME, LOCK_NAME = "convkb.db", "convkb.lock"
 MIGRATIONS = next(
     # An editable install has no copy inside the package.
     folder
@@ -21,6 +21,7 @@ MIGRATIONS = next(
 )
 IN = "IN (SELECT value FROM json_each(?))"
 _BUSY_SECONDS = 5
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 Row = TypeVar("Row")
 Parameters = Sequence[object] | Mapping[str, object]
@@ -31,6 +32,7 @@ class Store:
         """Opens the store in `home`, creating or migrating it first if need be."""
         self.home, self.path, self._on_wait = home, home / FILE_NAME, on_wait
         self._lock_depth = 0
+        self._no_room: sqlite3.Error | None = None
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.db = self._connect()
         try:
@@ -55,7 +57,9 @@ class Store:
     @contextmanager
     def locked(self, patience: float | None = None) -> Iterator[None]:
         """Keep other convkb processes from writing. May be nested."""
-        descriptor = None if self._lock_depth else lock.acquire(self.home / "convkb.lock", patience, self._on_wait)
+        if self._no_room:
+            raise self._no_room
+        descriptor = None if self._lock_depth else lock.acquire(self.home / LOCK_NAME, patience, self._on_wait)
         self._lock_depth += 1
         try:
             if descriptor is not None:
@@ -86,6 +90,10 @@ class Store:
                 if self.db.in_transaction:
                     self.db.rollback()
 
+    @property
+    def is_writable(self) -> bool:
+        return not self._no_room and os.access(self.home, os.W_OK)
+
     def version(self) -> int:
         version: int = self.value("PRAGMA user_version")
         return version
@@ -113,11 +121,21 @@ class Store:
         self.db.executemany(sql, rows)
 
     def _connect(self) -> sqlite3.Connection:
-        if os.access(self.home, os.W_OK) or not self.path.exists():
-            return sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
-        # In a read-only folder SQLite cannot make the files that WAL needs, unless they are there.
-        mode = "mode=ro" if Path(f"{self.path}-shm").exists() else "immutable=1"
-        return sqlite3.connect(f"{self.path.as_uri()}?{mode}", uri=True, isolation_level=None)
+        if self.is_writable or not self.path.exists():
+            db = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+            try:
+                db.execute("PRAGMA user_version")
+                return db
+            except sqlite3.DatabaseError as error:
+                db.close()
+                if error.sqlite_errorcode & 0xFF not in _NO_ROOM or not self.path.stat().st_size:
+                    raise
+                self._no_room = error
+        # Even to read, WAL needs a file of 32 KB, which a read-only folder or a full disk does not allow.
+        mode = "mode=ro&readonly_shm=1" if Path(f"{self.path}-shm").exists() else "immutable=1"
+        db = sqlite3.connect(uri_of(self.path, mode), uri=True, isolation_level=None)
+        db.execute("PRAGMA temp_store = MEMORY")
+        return db
 
     def _is_behind(self) -> bool:
         version = self.version()
@@ -137,6 +155,16 @@ def refuse_newer(version: int, path: Path) -> None:
                 f"{path} was written by a newer convkb and is left untouched. Upgrade convkb first.",
             )
         )
+
+
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def uri_of(path: Path, options: str) -> str:
+    """Not as_uri: SQLite refuses the host name that it writes for a network share."""
+    place = path.as_posix().replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return f"file://{'' if place.startswith('/') else '/'}{place}?{options}"
 
 
 def listed(values: Iterable[object]) -> str:

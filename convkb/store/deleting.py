@@ -1,13 +1,18 @@
 """Deleting the rows that `erasing` found, and leaving tombstones in their place."""
 
-from convkb.store import archive, derived, ownership, state, tombstones
+from convkb.store import archive, derived, ownership, salvage, state, tombstones
 from convkb.store.connection import IN, Store, listed
 from convkb.store.erasing import Doomed, holders_of
 from convkb.store.tombstones import Tombstone
 
+_WITH_RULES_OF_THEIR_OWN = ("notes", "promotions")
+
 
 def erase(store: Store, doomed: Doomed) -> None:
-    """Inside the caller's transaction. Leaves everything to be mined again, and a purge owed."""
+    """Inside the caller's transaction. Leaves everything to be mined again, and a purge owed.
+
+    A row of the person's own goes with the message in its `message_key`, and with the session in its `session`.
+    """
     holders = holders_of(store, doomed.messages)
     tombstones.add_all(store, _markers(store, doomed))
     tombstones.add(store, tombstones.TITLE, holders)
@@ -16,6 +21,11 @@ def erase(store: Store, doomed: Doomed) -> None:
     store.run(f"DELETE FROM messages WHERE key {IN}", (listed(doomed.messages),))
     for table in ("notes", "imported_memories"):
         store.run(f"DELETE FROM {table} WHERE key {IN}", (listed(doomed.notes),))
+    for table, lifetime in salvage.lifetimes(store.db).items():
+        if lifetime == salvage.OWN and table not in _WITH_RULES_OF_THEIR_OWN:
+            for column, gone in (("message_key", doomed.messages), ("session", doomed.sessions)):
+                if column in salvage.columns(store.db, table):
+                    store.run(f"DELETE FROM {table} WHERE {column} {IN}", (listed(gone),))
     _remove_sessions(store, doomed.sessions)
     for session_id in store.column(f"SELECT id FROM sessions WHERE session {IN}", (listed(holders),)):
         archive.update_span(store, session_id)
@@ -45,9 +55,15 @@ def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
         f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {IN}",
         (listed(doomed.messages),),
     )
+    # A call goes with the message before it, so only one whose message stays needs a tombstone.
+    calls = store.column(
+        f"""SELECT c.key FROM tool_calls c LEFT JOIN messages m ON m.id = c.message_id
+        WHERE c.key {IN} AND coalesce(m.key, '') NOT {IN}""",
+        (listed(doomed.calls), listed(doomed.messages)),
+    )
     return [
         *(Tombstone(tombstones.MOMENT, tombstones.moment_hash(*copy)) for copy in copies),
-        *(Tombstone(tombstones.MESSAGE, key) for key in doomed.messages),
+        *(Tombstone(tombstones.MESSAGE, key) for key in (*doomed.messages, *calls)),
         *(Tombstone(tombstones.NOTE, key) for key in doomed.notes),
     ]
 

@@ -1,6 +1,6 @@
 """Finding the rows that tombstones stand for. Hidden sessions count like any other."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from convkb.store import ownership, tombstones
@@ -82,7 +82,12 @@ def covered(store: Store, forgotten: Tombstones, spared: Collection[str] = ()) -
             """SELECT c.key, session, m.key, called_at FROM tool_calls c
             LEFT JOIN sessions s ON s.id = c.session_id LEFT JOIN messages m ON m.id = c.message_id"""
         )
-        if key not in spared and (after in messages or is_covered(authors.get(after, session), called_at))
+        if key not in spared
+        and (
+            after in messages
+            or forgotten.has(tombstones.MESSAGE, key)
+            or is_covered(authors.get(after, session), called_at)
+        )
     ]
     losing = set(holders_of(store, messages))
     notes = [
@@ -107,6 +112,26 @@ def is_forgotten(note: Note, forgotten: Tombstones, project: str | None) -> bool
         or (forgotten.has(tombstones.TITLE, note.session or "") and _sums_up(note))
         or forgotten.cover(project, note.about_at)
     )
+
+
+def latest_moment(store: Store) -> str:
+    latest: str = store.value(
+        """SELECT max(coalesce((SELECT max(sent_at) FROM messages), ''),
+        coalesce((SELECT max(called_at) FROM tool_calls), ''))"""
+    )
+    return latest
+
+
+def conversation(store: Store, session: str) -> list[tuple[str, str, str]]:
+    """Key, role and text, in order."""
+    sql = """SELECT key, role, text FROM sessions s JOIN holdings h ON h.session_id = s.id
+        JOIN messages m ON m.id = h.message_id WHERE session = ? ORDER BY h.sent_at, h.position"""
+    return store.tuples(sql, (session,))
+
+
+def all_texts(store: Store) -> Iterator[tuple[str, str]]:
+    """Key and text of every message and note."""
+    return store.db.execute("SELECT key, text FROM messages UNION ALL SELECT key, text FROM notes")
 
 
 def all_notes(store: Store) -> list[Note]:
@@ -137,9 +162,9 @@ def touched(store: Store, doomed: Doomed) -> list[Touched]:
     )
 
 
-def message_texts(store: Store, doomed: Doomed) -> list[str]:
-    sql = f"SELECT text FROM messages WHERE key {IN} ORDER BY sent_at, position"
-    return store.column(sql, (listed(doomed.messages),))
+def message_texts(store: Store, keys: Collection[str], role: str | None = None) -> list[str]:
+    sql = f"SELECT text FROM messages WHERE key {IN} AND role = coalesce(?, role) ORDER BY sent_at, position"
+    return store.column(sql, (listed(keys), role))
 
 
 def call_texts(store: Store, doomed: Doomed) -> list[str]:

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from typing import NamedTuple
 
-from convkb.store import copies
+from convkb.store import salvage
 from convkb.store.connection import Store
 
 
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 def parts() -> list[Part]:
     """Of a new store, in the order of making."""
     with closing(sqlite3.connect(":memory:")) as model:
-        copies.upgrade(model, 0)
+        salvage.upgrade(model, 0)
         rows = model.execute(
             """SELECT name, type, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%'
             AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') ORDER BY rowid"""
@@ -44,20 +44,6 @@ def restore_missing_parts(store: Store) -> list[Part]:
             for part in missing:
                 store.run(part.sql)
     return missing
-
-
-def is_sound(store: Store) -> bool:
-    try:
-        return store.column("PRAGMA integrity_check(1)") == ["ok"]
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
-            raise
-        return False
-
-
-def remake_plain_indexes(store: Store) -> None:
-    with store.transaction():
-        store.run("REINDEX")
 
 
 def damaged_full_text(store: Store) -> list[Part]:

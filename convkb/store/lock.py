@@ -35,9 +35,9 @@ def acquire(path: Path, patience: float | None, on_wait: Callable[[], None]) -> 
 
 
 @contextmanager
-def alone(path: Path) -> Iterator[None]:
-    """For a long job that must not run twice at once, and must not hold up the store's other writers."""
-    descriptor = acquire(path, 0, lambda: None)
+def alone(path: Path, patience: float = 0) -> Iterator[None]:
+    """For a job that must not run twice at once, and has no open store or must not hold up its other writers."""
+    descriptor = acquire(path, patience, lambda: None)
     try:
         yield
     finally:

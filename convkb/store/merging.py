@@ -2,13 +2,18 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from convkb.store import tombstones
+from convkb.language import tr
+from convkb.store import salvage, tombstones
 from convkb.store.connection import IN, Store, listed
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported, Promotion
 from convkb.store.tombstones import Tombstone, Tombstones
+
+# These have rules of their own. Every other OWN table is merged by its primary key.
+_NOT_PLAIN = ("notes", "tombstones", "pages", "changes", "changed_files", "imported_memories", "promotions")
 
 
 class TheirSession(NamedTuple):
@@ -50,12 +55,23 @@ class Totals(NamedTuple):
     notes: int
     verdicts: int
 
+    @property
+    def label(self) -> str:
+        """Empty when all are zero."""
+        labels = (
+            tr("{} 段对话", "{} conversations"),
+            tr("{} 条消息", "{} messages"),
+            tr("{} 条笔记", "{} notes"),
+            tr("{} 个标记", "{} marks"),
+        )
+        return tr("、", ", ").join(label.format(count) for count, label in zip(self, labels, strict=True) if count > 0)
+
 
 class Other:
     """A private copy of the store that is being merged."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.db = connection
+    def __init__(self, copy: Store) -> None:
+        self.db = copy.db
 
     def sessions(self) -> list[TheirSession]:
         """Copies with rewritten ids come last, so that their originals are there to be matched."""
@@ -79,14 +95,16 @@ class Other:
         return {Tombstone(*row) for row in self.db.execute("SELECT kind, value, until FROM tombstones")}
 
     def changes(self) -> list[str]:
-        return [key for (key,) in self.db.execute("SELECT key FROM changes WHERE state != 'begun'")]
+        return [key for (key,) in self.db.execute("SELECT key FROM changes WHERE state != 'begun' ORDER BY rowid")]
 
     def pages(self) -> list[tuple[str, bool, str]]:
         return self.db.execute("SELECT path, whole, recipe FROM pages").fetchall()
 
-    def keys(self) -> set[str]:
-        sql = "SELECT key FROM messages UNION ALL SELECT key FROM tool_calls UNION ALL SELECT key FROM notes"
-        return {key for (key,) in self.db.execute(sql)}
+
+def keys(store: Store) -> set[str]:
+    return set(
+        store.column("SELECT key FROM messages UNION ALL SELECT key FROM tool_calls UNION ALL SELECT key FROM notes")
+    )
 
 
 def totals(store: Store) -> Totals:
@@ -119,16 +137,32 @@ def read_again(store: Store, sessions: Iterable[str]) -> None:
     store.run(f"UPDATE cursors SET size = -2, fingerprint = -1 WHERE session {IN}", (listed(sessions),))
 
 
-def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> None:
-    """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`."""
-    for table in ("verdicts", "plans", "plan_rests", "strategy_changes", "judged_episodes"):
-        _insert(store, table, other.db.execute(f"SELECT * FROM {table}"))
-    for table, column in (("changes", "key"), ("changed_files", "change")):
-        _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {IN}", (listed(changes),)))
+def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> bool:
+    """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`.
+
+    Returns whether rows came that mining may depend on.
+    """
+    before = store.db.total_changes
+    for table, lifetime in salvage.lifetimes(store.db).items():
+        if lifetime == salvage.OWN and table not in _NOT_PLAIN:
+            names = salvage.columns(store.db, table)
+            rows = other.db.execute(f"SELECT {', '.join(names)} FROM {table}")
+            _insert(store, table, (row for row in rows if _may_come(dict(zip(names, row, strict=True)), forgotten)))
+    has_news = store.db.total_changes > before
+    for table, column, order in (("changes", "key", " ORDER BY rowid"), ("changed_files", "change", "")):
+        _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {IN}{order}", (listed(changes),)))
     imported = map(Imported._make, other.db.execute("SELECT * FROM imported_memories"))
     _insert(store, "imported_memories", (line for line in imported if not forgotten.has(tombstones.NOTE, line.key)))
     promoted = map(Promotion._make, other.db.execute("SELECT * FROM promotions"))
     _insert(store, "promotions", [row if _has_source(store, row) else row._replace(text="") for row in promoted])
+    return has_news
+
+
+def _may_come(row: dict[str, Any], forgotten: Tombstones) -> bool:
+    return not (
+        forgotten.has(tombstones.MESSAGE, row.get("message_key") or "")
+        or forgotten.has(tombstones.SESSION, row.get("session") or "")
+    )
 
 
 def _has_source(store: Store, promotion: Promotion) -> bool:
@@ -142,5 +176,7 @@ def _has_source(store: Store, promotion: Promotion) -> bool:
 
 
 def _insert(store: Store, table: str, rows: Iterable[Any]) -> None:
-    marks = ", ".join("?" for _ in store.column(f"PRAGMA table_info({table})"))
-    store.run_many(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+    sql = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' for _ in salvage.columns(store.db, table))})"
+    for row in rows:
+        with suppress(sqlite3.IntegrityError):  # the row that it belongs to was left out
+            store.run(sql, row)

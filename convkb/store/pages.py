@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from convkb.store import outside
 from convkb.store.connection import Store
 
 
@@ -16,6 +17,7 @@ def record(store: Store, page: Page) -> None:
     row = (_name(store, page.path), page.whole, page.recipe)
     if not store.value("SELECT 1 FROM pages WHERE path = ? AND whole = ? AND recipe = ?", row):
         with store.transaction():
+            outside.note_written(store, *row)
             store.run("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", row)
 
 

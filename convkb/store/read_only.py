@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from convkb.store.connection import FILE_NAME, Store, current_version
+from convkb.store.connection import FILE_NAME, Store, current_version, uri_of
 
 _BUSY_SECONDS = 0.2
 
@@ -12,10 +12,7 @@ class ReadOnlyStore(Store):
     def __init__(self, home: Path) -> None:
         """Raises sqlite3.Error unless there is a store of exactly this version's format."""
         self.home, self.path = home, home / FILE_NAME
-        # Not as_uri: SQLite refuses the host name that it writes for a network share.
-        place = self.path.as_posix().replace("%", "%25").replace("?", "%3F").replace("#", "%23")
-        address = f"file://{'' if place.startswith('/') else '/'}{place}?mode=ro"
-        self.db = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+        self.db = sqlite3.connect(uri_of(self.path, "mode=ro"), uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
         try:
             if self.value("PRAGMA user_version") != current_version():
                 raise sqlite3.DatabaseError("the store has another version's format")

@@ -1,5 +1,7 @@
 """Small facts about the store itself."""
 
+import json
+
 from convkb.store.connection import Store
 
 EDITED = "edited"
@@ -8,6 +10,10 @@ PAGES_OWED = "pages owed"
 """Set while a generated file that could not be written may still show forgotten words."""
 PURGE_OWED = "purge owed"
 """Set while forgotten words may still lie in the WAL or in free pages."""
+COPIES_OWED = "copies owed"
+"""Set while snapshots, drafts or the list outside the store are behind its tombstones."""
+RESTORE_OWED = "restore owed"
+"""The files in backups/ that may hold what the store has lost."""
 
 
 def everything(store: Store) -> dict[str, str]:
@@ -25,3 +31,21 @@ def put(store: Store, name: str, value: str) -> None:
 
 def clear(store: Store, name: str) -> None:
     store.run("DELETE FROM state WHERE name = ?", (name,))
+
+
+def get_list(store: Store, name: str) -> list[str]:
+    values: list[str] = json.loads(get(store, name) or "[]")
+    return values
+
+
+def put_list(store: Store, name: str, values: list[str]) -> None:
+    if values:
+        put(store, name, json.dumps(values))
+    else:
+        clear(store, name)
+
+
+def size(store: Store) -> int:
+    """The number of messages and notes."""
+    count: int = store.value("SELECT (SELECT count(*) FROM messages) + (SELECT count(*) FROM notes)")
+    return count

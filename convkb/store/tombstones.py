@@ -8,6 +8,8 @@ from convkb.text.keys import make_key
 
 SESSION, MESSAGE, MOMENT, TITLE, PROJECT, PERIOD = "session", "message", "moment", "title", "project", "period"
 NOTE = "note"
+RANGES = (PERIOD, PROJECT)
+"""These also cover what the person never saw. Whatever they erased has a tombstone of its own."""
 
 
 class Tombstone(NamedTuple):
@@ -35,6 +37,15 @@ def add_all(store: Store, rows: Iterable[Tombstone]) -> None:
 
 def everything(store: Store) -> set[Tombstone]:
     return set(store.rows(Tombstone, "SELECT kind, value, until FROM tombstones"))
+
+
+def reach_past(store: Store, now: str) -> set[Tombstone]:
+    """Only a clock that was ahead can have made these, and they would swallow what is said from now on."""
+    return set(store.rows(Tombstone, "SELECT * FROM tombstones WHERE kind IN (?, ?) AND until > ?", (*RANGES, now)))
+
+
+def remove(store: Store, rows: Iterable[Tombstone]) -> None:
+    store.run_many("DELETE FROM tombstones WHERE (kind, value, until) = (?, ?, ?)", rows)
 
 
 class Tombstones:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from convkb.store.connection import Store, listed
+from convkb.text.times import shifted
 
 
 class Verdict(NamedTuple):
@@ -13,10 +14,20 @@ class Verdict(NamedTuple):
     decided_at: str
 
 
+MOMENT_DAYS = 1 / 86_400_000
+"""The least step between two stored times."""
 _ORDER = "ORDER BY decided_at, rowid"
 
 
 def add(store: Store, verdict: Verdict) -> None:
+    """It is dated after all that was decided about the same thing, so it holds even if a clock was ahead then."""
+    latest = store.value(
+        """SELECT max(at) FROM (SELECT decided_at AS at FROM verdicts WHERE target IN (?1, ?2) OR value = ?1
+        UNION ALL SELECT changed_at FROM strategy_changes WHERE strategy = ?1)""",
+        (verdict.target, verdict.value),
+    )
+    if latest and latest > verdict.decided_at:
+        verdict = verdict._replace(decided_at=shifted(latest, MOMENT_DAYS))
     store.run("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?)", verdict)
 
 

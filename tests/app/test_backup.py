@@ -21,7 +21,7 @@ def test_a_backup_has_what_was_committed_while_another_program_writes(machine):
     with closing(sqlite3.connect(machine.store / "convkb.db")) as browser:
         browser.execute("UPDATE messages SET text = '没保存的改动'")
         path = Path(machine.json("backup")["path"])
-    assert list(path.parent.iterdir()) == [path]
+    assert [file for file in path.parent.iterdir() if "snapshot" not in file.name] == [path]
     assert texts_in(path) == ["给仓库换一把锁"]
     assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
 
@@ -45,7 +45,7 @@ def test_rotation_keeps_the_latest_snapshots_with_their_settings_and_all_manual_
     machine.run("config", "cycle.keep_snapshots", "2")
     manual = Path(machine.json("backup")["path"])
     with machine.opened() as (store, env):
-        made = [rotate_snapshots(store, env._replace(now=env.now + step * number)) for number in range(5)]
+        made = [rotate_snapshots(store, env._replace(now=env.now + step * number)) for number in range(-4, 1)]
     kept = {manual, *made[-2:], *(path.with_suffix(".config.toml") for path in made[-2:])}
     assert set(manual.parent.iterdir()) == kept
 

@@ -19,9 +19,7 @@ def examine(machine, status=0):
     return {check["name"]: check for check in json.loads(result.stdout)["checks"]}
 
 
-def test_a_sound_store_with_a_backup_has_nothing_to_report(machine, transcript):
-    assert examine(machine)["backup"]["status"] == "warning"
-    machine.run("backup")
+def test_a_sound_store_has_nothing_to_report(machine, transcript):
     checks = examine(machine)
     assert {check["status"] for check in checks.values()} == {"ok"}
     assert "WorkBuddy：1 个记录文件，库里 1 段对话" in checks["sources"]["details"]
@@ -69,21 +67,6 @@ def test_a_backup_copied_into_place_is_made_fit_for_use(machine, transcript):
     shutil.copy(machine.json("backup")["path"], machine.store / "convkb.db")
     assert examine(machine)["database"]["status"] == "repaired"
     assert machine.rows("PRAGMA journal_mode") == [("wal",)]
-
-
-@pytest.mark.parametrize("whole", [True, False])
-def test_the_remedy_for_a_damaged_file_works(machine, transcript, whole):
-    backup, file = machine.json("backup")["path"], machine.store / "convkb.db"
-    transcript.unlink()
-    [(page,)] = machine.rows("SELECT rootpage FROM sqlite_schema WHERE name = 'messages'")
-    with file.open("r+b") as opened:
-        opened.seek(0 if whole else (page - 1) * 4096)
-        opened.write(b"\xff" * 4096)
-    check = examine(machine, 1)["database"]
-    assert check["status"] == "fault" and "merge" in check["remedy"]
-    file.rename(file.with_name("damaged.db"))
-    machine.run("merge", backup)
-    assert machine.texts() == ["打印机的驱动装不上"]
 
 
 @pytest.mark.parametrize("folder", ["OneDrive - 学校", "我的坚果云", "shared"])

@@ -1,5 +1,6 @@
 import errno
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from convkb.app.forget import choosing, erasure
-from convkb.app.forget.traces import echoing
+from convkb.app.forget.echoes import echoing
 from convkb.errors import ConvkbError
 from convkb.ingest import archiving
 from convkb.ingest.progress import Progress
@@ -15,7 +16,7 @@ from convkb.memory import safe_edit
 from convkb.memory.edits import edit_for
 from convkb.store import archive, notes
 from convkb.store.notes import Note
-from tests.support.machine import message, tool, write_lines
+from tests.support.machine import Machine, message, tool, write_lines
 
 PRIVATE = "记一下，复查结果里的 quokkazyme 指标还是偏高，下个月再去一次"
 PLAIN = "把会议室预订表整理成一页"
@@ -24,6 +25,11 @@ PLAIN = "把会议室预订表整理成一页"
 def on_disk(machine, word="quokkazyme"):
     files = (file for file in machine.store.rglob("*") if file.is_file())
     return [file.name for file in files if word.encode() in file.read_bytes().lower()]
+
+
+def lose_store(machine, *others):
+    for path in (*machine.store.glob("convkb.db*"), *(machine.store / name for name in others)):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def key_of(machine, text):
@@ -79,7 +85,7 @@ def test_no_page_of_a_whole_cycle_keeps_it(machine, private):
         machine.run(*command)
     assert "dashboard.html" in on_disk(machine)
     copies = machine.json("forget", "private", "--yes")["copies"]
-    assert on_disk(machine) == [Path(path).name for path in copies["backups"]]
+    assert on_disk(machine) == copies["backups"] == []
 
 
 def test_a_message_takes_its_calls_and_the_title_and_leaves_the_rest(machine):
@@ -251,4 +257,81 @@ def test_only_a_long_run_or_a_whole_sentence_is_an_echo():
         "whole": "我对花生过敏。",
         "chance": "好的，下个月再去一次",
     }
-    assert echoing(candidates, [PRIVATE, "对花生过敏", "好的"]) == {"run", "whole"}
+    assert echoing(candidates.items(), [PRIVATE, "对花生过敏", "好的"]) == {"run", "whole"}
+
+
+def test_snapshots_and_copies_from_before_an_upgrade_lose_it_and_keep_the_rest(machine, private):
+    machine.run("backup", machine.store / "backups" / "before-upgrade-from-1.db")
+    machine.run("cycle")
+    assert "已彻底删掉" in machine.run("forget", "private", "--yes")
+    assert on_disk(machine) == []
+    for number, copy in enumerate((machine.store / "backups").glob("*.db")):
+        other = Machine(machine.path / f"other{number}")
+        other.run("merge", copy)
+        assert other.texts() == [PLAIN]
+    assert number >= 2
+
+
+def test_drafts_left_by_a_kill_go_and_other_programs_files_stay(machine, private):
+    machine.run("config", "report.diary_folder", machine.path / "日记")
+    page = Path(machine.json("report", "today")["path"])
+    backup = Path(machine.json("backup", machine.path / "usb")["path"])
+    snapshot = next((machine.store / "backups").glob("snapshot-*.db"))
+    drafts = [shutil.copy(file, file.with_name(f".{file.name}.0a1b2c3d.tmp")) for file in (page, backup, snapshot)]
+    (theirs := page.with_name(".报表.xlsx.0a1b2c3d.tmp")).write_bytes(b"not ours")
+    machine.run("forget", "private", "--yes")
+    assert [draft for draft in drafts if draft.exists()] == [] and theirs.exists()
+
+
+@pytest.mark.parametrize("also_lost", [(), ("backups",), ("backups", "written.jsonl")])
+def test_pages_of_an_earlier_store_lose_it_and_those_without_it_stay(machine, private, also_lost):
+    machine.say("todo", "明天记得去紫藤疗养院复诊，带上医保卡", "好的。")
+    for command in (("cycle",), ("report", "week", "--json"), ("report", "--trajectory")):
+        machine.run(*command)
+    untouched = machine.store / "diary" / "2026-07-30.md"
+    before = untouched.read_bytes()
+    lose_store(machine, *also_lost)
+    assert "已彻底删掉" in machine.run("forget", "private", "todo", "--yes")
+    assert on_disk(machine) == on_disk(machine, "紫藤") == []
+    assert untouched.read_bytes() == before
+
+
+def test_a_page_and_a_backup_written_elsewhere_are_known_after_the_store_is_lost(machine, private):
+    page = Path(machine.json("report", "today", "--out", machine.path / "别处")["path"])
+    backup = machine.json("backup", machine.path / "usb")["path"]
+    lose_store(machine, "backups")
+    assert machine.json("forget", "private", "--yes")["copies"]["backups"] == [backup]
+    assert not page.exists()
+
+
+@pytest.mark.parametrize("where", ["backup", "own lines", "renamed store", "another conversation"])
+def test_it_does_not_say_for_good_while_a_copy_remains(machine, private, where):
+    if where == "backup":
+        named = machine.json("backup")["path"]
+    elif where == "renamed store":
+        named = shutil.copy(machine.store / "convkb.db", machine.store / "convkb.db.old")
+    elif where == "own lines":
+        named = Path(machine.json("report", "today")["path"])
+        named.write_bytes(named.read_bytes() + PRIVATE.encode())
+    else:
+        machine.say("again", f"上次说过：{PRIVATE}")
+        machine.run("ingest")
+        named = key_of(machine, f"上次说过：{PRIVATE}")[:9]
+    said = machine.run("forget", "private", "--yes")
+    assert str(named) in said and "彻底" not in said
+
+
+def test_a_message_is_offered_with_the_replies_that_repeat_it(machine):
+    secret = "我每周三去紫藤疗养院复诊"
+    repeating = ["好的，已记下紫藤疗养院。", "整理好了。另外周三要去紫藤疗养院，已避开。"]
+    machine.say("mixed", "你好", "你好，请讲。", secret, repeating[0], PLAIN, repeating[1], "谢谢", "不客气。")
+    machine.run("ingest")
+    preview = machine.invoke("forget", key_of(machine, secret)).stdout
+    assert all(reply in preview for reply in repeating)
+    machine.run("forget", key_of(machine, secret), "--yes")
+    assert machine.texts("assistant") == ["你好，请讲。", "不客气。"] and on_disk(machine, "紫藤") == []
+
+
+def test_replies_that_are_kept_are_named(machine, private):
+    said = machine.run("forget", key_of(machine, PRIVATE), "--keep-replies", "--yes")
+    assert key_of(machine, "已记下 quokkazyme 这一项。")[:9] in said and "彻底" not in said

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from convkb.store import health
-from tests.app.test_forget import PLAIN, PRIVATE, fork, key_of, on_disk
+from convkb.store import connection, salvage
+from tests.app.test_forget import PLAIN, PRIVATE, fork, key_of, lose_store, on_disk
 from tests.support.machine import Machine, tool
 
 ARCHIVE = (
@@ -15,7 +15,7 @@ ARCHIVE = (
     "SELECT id, kind, quote, status FROM v_insights ORDER BY 1",
     "SELECT * FROM notes ORDER BY 1",
     "SELECT * FROM verdicts ORDER BY 1",
-    "SELECT * FROM tombstones ORDER BY 1, 2",
+    "SELECT * FROM tombstones WHERE kind NOT IN ('period', 'project') ORDER BY 1, 2",
 )
 
 
@@ -140,12 +140,23 @@ def test_the_store_itself_or_a_missing_file_is_a_wrong_call(machine):
     assert [machine.invoke("merge", path).exit_code for path in (machine.store, machine.path / "none.db")] == [2, 2]
 
 
-def test_every_table_of_the_persons_own_is_known_to_merge_and_forget():
-    """A new one needs a line in store/merging.py and, if it holds words, in store/erasing.py."""
-    assert {part.name for part in health.parts() if "-- OWN" in part.sql} == {
-        *("notes", "verdicts", "tombstones", "pages", "plans", "plan_rests", "strategy_changes", "judged_episodes"),
-        *("changes", "changed_files", "promotions", "imported_memories"),
-    }
+def test_a_new_table_of_the_persons_own_is_restored_merged_and_forgotten(machine, tmp_path, monkeypatch):
+    migrations = shutil.copytree(connection.MIGRATIONS, tmp_path / "migrations")
+    (migrations / f"{connection.current_version() + 1:04}_remarks.sql").write_text(
+        "CREATE TABLE remarks ( -- OWN\nmessage_key TEXT PRIMARY KEY, words TEXT);"
+    )
+    for module in (connection, salvage):
+        monkeypatch.setattr(module, "MIGRATIONS", migrations)
+    machine.say("private", PRIVATE)
+    machine.run("ingest")
+    machine.rows("INSERT INTO remarks VALUES (?, 'quokkazyme')", key_of(machine, PRIVATE))
+    machine.run("cycle")
+    lose_store(machine)
+    backup = machine.json("backup", tmp_path / "usb")["path"]
+    assert machine.rows("SELECT words FROM remarks") == [("quokkazyme",)]
+    machine.run("forget", "private", "--yes")
+    machine.run("merge", backup)
+    assert on_disk(machine) == []
 
 
 def test_plans_come_with_their_rests_and_progress_and_this_sides_plan_stays(machine, laptop):
@@ -224,10 +235,47 @@ def test_a_period_or_project_forgotten_there_spares_what_only_this_side_has(mach
     assert (result["kept"], machine.texts(), on_disk(machine)) == (1, ["只在这台电脑上说过"], [])
 
 
-def test_an_emptied_store_points_to_its_backups_and_their_folder_restores_it(machine):
-    machine.run("note", "todo", "买打印纸")
-    machine.run("backup")
-    (machine.store / "convkb.db").write_bytes(b"")
-    assert f"convkb merge {machine.store / 'backups'}" in machine.invoke("ask", "待办").stderr
-    machine.run("merge", machine.store / "backups")
-    assert "买打印纸" in machine.run("ask", "待办")
+@pytest.mark.parametrize("named", [("--when", "week"), ("--project", "work")])
+@pytest.mark.parametrize("arrives", ["unread", "later", "after a round trip"])
+def test_a_period_or_project_forgotten_there_never_costs_this_side_its_own(machine, laptop, named, arrives):
+    laptop.run("forget", *named, "--yes")
+    if arrives == "later":
+        machine.run("merge", laptop.store)
+    transcript = machine.say("own", "只在这台电脑上说过")
+    if arrives == "after a round trip":
+        machine.run("ingest")
+        transcript.unlink()
+        laptop.run("merge", machine.store)
+        assert laptop.texts() == []
+    assert machine.json("merge", laptop.store)["kept"] == 1
+    assert machine.texts() == ["只在这台电脑上说过"]
+
+
+def test_calls_of_a_forgotten_day_go_here_too_when_their_message_stays(machine, laptop):
+    laptop.say("night", "通宵跑一下", *tool("Bash", command="echo wombatine"), at="2026-07-30T23:59:55")
+    machine.run("merge", laptop.json("backup", laptop.path / "old.db")["path"])
+    laptop.run("forget", "--when", "today", "--yes")
+    for other in (laptop.store, laptop.path / "old.db"):
+        machine.run("merge", other)
+        assert on_disk(machine, "wombatine") == [] and "通宵跑一下" in machine.texts()
+
+
+def test_forgetting_that_arrives_names_what_is_left(machine, laptop):
+    machine.run("merge", laptop.store)
+    backup, transcript = machine.json("backup")["path"], machine.say("private", PRIVATE)
+    (memory := machine.path / ".workbuddy" / "MEMORY.md").write_bytes(PRIVATE.encode())
+    laptop.run("forget", "private", "--yes")
+    said = machine.run("merge", laptop.store)
+    assert all(str(path) in said for path in (backup, transcript, memory))
+
+
+def test_a_folder_gives_all_that_its_backups_hold_whatever_their_dates(machine, laptop, tmp_path):
+    folder, empty = tmp_path / "usb", Machine(tmp_path / "empty")
+    machine.say("desk", "台式机上的对话")
+    machine.run("backup", folder / "convkb-20270101-000000.db")
+    laptop.run("backup", folder / "随手起的名字.db")
+    empty.run("backup", folder / "snapshot-20280101-000000.db")
+    (folder / "snapshot-20290101-000000.db").write_bytes(b"garbage" * 999)
+    result = empty.invoke("merge", folder)
+    assert result.exit_code == 1 and "snapshot-20290101" in result.stderr
+    assert set(empty.texts()) == {*laptop.texts(), "台式机上的对话"}

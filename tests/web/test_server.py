@@ -1,18 +1,16 @@
-import subprocess
-import sys
-from urllib.parse import urlsplit
-
-from tests.web.conftest import Served
-
 """`serve` over plain HTTP: who is let in, ports, failures, and the review actions."""
 
 import re
 import signal
 import socket
+import subprocess
+import sys
+from urllib.parse import urlsplit
 
 import pytest
 
 from convkb.mining.strategies import evolve
+from tests.web.conftest import Served
 
 PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline")
 PRIVATE = "记得提醒我明天给房东交房租"

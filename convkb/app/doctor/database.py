@@ -1,40 +1,41 @@
 """The store's own health. These checks repair what they can."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
 
+from convkb.app import snapshots
+from convkb.app.catch_up import needs_restoring
 from convkb.app.doctor.check import FAULT, OK, REPAIRED, WARNING, Check
 from convkb.app.forget import erasure
+from convkb.app.restoring import Restored, Salvaged, restore
+from convkb.app.snapshots import SNAPSHOT
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.ingest.run import ingest
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
-from convkb.store import health, state
+from convkb.store import copies, health, state
 from convkb.store.connection import Store
 
 
-def checks(store: Store, env: Environment, progress: Progress) -> Iterator[Check]:
+def checks(store: Store, env: Environment, progress: Progress, salvaged: Salvaged | None) -> Iterator[Check]:
     """The caller holds the lock. Also takes in new conversations, since that is the best test of the store."""
     missing = health.restore_missing_parts(store)
     damaged = health.damaged_full_text(store)
     health.remake_full_text(store, damaged)
-    was_sound = health.is_sound(store)
-    if not was_sound:
-        with suppress(sqlite3.DatabaseError):
-            health.remake_plain_indexes(store)
-        if not health.is_sound(store):
-            yield _beyond_repair(store)
-            return
     had_no_wal, owed = health.enable_wal(store), erasure.is_owed(store)
     was_edited = bool(state.get(store, state.EDITED) or health.has_orphans(store))
+    if was_edited or missing or any(copies.may_hold_lost(path, store) for path in snapshots.files(env, SNAPSHOT)):
+        with store.transaction():
+            state.put_list(store, state.RESTORE_OWED, [path.name for path in snapshots.restorable(env)])
+    restored = restore(store, env, progress) if needs_restoring(store, env) else Restored("", [])
     ingest(store, env, progress, rebuild=bool(missing or damaged or was_edited))
     if has_gaps := health.index_has_gaps(store):
         ingest(store, env, progress, rebuild=True)
 
     stored = stored_dates(store, env.zone) if any(health.sessions_by_source(store).values()) else ""
-    if lost := [part.name for part in missing if part.held_originals]:
+    if salvaged:
+        yield Check("database", WARNING if salvaged.losses else REPAIRED, f"{salvaged}{stored}")
+    elif lost := [part.name for part in missing if part.held_originals]:
         yield _tables_lost(lost)
     elif was_edited:
         yield Check(
@@ -44,13 +45,18 @@ def checks(store: Store, env: Environment, progress: Progress) -> Iterator[Check
             + stored,
             tr("想彻底删掉内容，请用 convkb forget。", "To remove something for good, use convkb forget."),
         )
-    elif missing or had_no_wal or not was_sound:
+    elif missing or had_no_wal:
         yield Check(
             "database", REPAIRED, tr("数据库的结构有问题，已修好。", "The store's structure is mended. ") + stored
         )
     else:
         yield Check("database", OK, (tr("数据库完好。", "The store is sound. ") + stored).strip())
-    yield _index(store, was_faulty=bool(damaged or has_gaps))
+    yield _index(store, was_faulty=bool(salvaged or damaged or has_gaps))
+    if restored.obstacles:
+        summary = restored.found_again + tr("有的备份没能处理。", " Not every backup could be dealt with.")
+        yield Check("restore", FAULT, summary.strip(), "\n".join(restored.obstacles))
+    elif restored.found_again:
+        yield Check("restore", REPAIRED, restored.found_again)
     if owed:
         yield _forgetting(erasure.finish(store, env))
 
@@ -77,19 +83,15 @@ def _tables_lost(names: list[str]) -> Check:
         "database",
         WARNING,
         tr(
-            f"数据库里的 {tables} 表被删掉了，已重建，但只找回了原始记录里还有的内容。",
-            f"The tables {tables} had been dropped. They are back, with only what the transcripts still have.",
+            f"数据库里的 {tables} 表被删掉了，已重建，但只找回了原始记录和备份里还有的内容。",
+            f"The tables {tables} had been dropped. They are back, with only what transcripts and backups have.",
         ),
-        tr("其余的请从备份找回：convkb merge 备份文件", "Get the rest from a backup: convkb merge FILE"),
+        tr("别处还有备份的话：convkb merge 备份文件", "If you have a backup elsewhere: convkb merge FILE"),
     )
-
-
-def _beyond_repair(store: Store) -> Check:
-    return Check("database", FAULT, tr("数据库文件损坏了。", "The store's file is damaged."), _start_anew(store))
 
 
 def _start_anew(store: Store) -> str:
     return tr(
-        f"请把 {store.path} 改名留着，再用 convkb merge 并入 backups 里最新的备份；没有备份就运行 convkb ingest。",
-        f"Rename {store.path} to keep it, then convkb merge the latest file in backups; with none, run convkb ingest.",
+        f"请先运行 convkb backup，再把 {store.path} 改名留着；下次运行时会从 backups 恢复。",
+        f"Run convkb backup, then rename {store.path} to keep it; the next run restores it from backups.",
     )

@@ -3,10 +3,11 @@
 import sqlite3
 from collections.abc import Iterator
 
-from convkb.app.catch_up import open_store
+from convkb.app.catch_up import snapshot_if_due
 from convkb.app.doctor import database, reading, surroundings
 from convkb.app.doctor.check import FAULT, Check
 from convkb.app.failures import explain
+from convkb.app.restoring import Salvaged, salvage_if_damaged
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.ingest.progress import Progress
@@ -28,15 +29,17 @@ def examine(env: Environment, progress: Progress) -> list[Check]:
 
 
 def _with_store(env: Environment, progress: Progress) -> Iterator[Check]:
-    with open_store(env, progress) as store:
-        yield from _guarded("database", _under_lock(store, env, progress))
+    salvaged = salvage_if_damaged(env)
+    with Store(env.home) as store:
+        yield from _guarded("database", _under_lock(store, env, progress, salvaged))
+        snapshot_if_due(store, env, progress)
         yield from _guarded("sources", reading.checks(store, env))
         yield from _guarded("cycle", surroundings.of_upkeep(store, env))
 
 
-def _under_lock(store: Store, env: Environment, progress: Progress) -> Iterator[Check]:
+def _under_lock(store: Store, env: Environment, progress: Progress, salvaged: Salvaged | None) -> Iterator[Check]:
     with store.locked(_PATIENCE_SECONDS):
-        yield from database.checks(store, env, progress)
+        yield from database.checks(store, env, progress, salvaged)
 
 
 def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from convkb.app import snapshots
 from convkb.app.backup import known_backups
 from convkb.app.cycle_times import LAST_CYCLE
 from convkb.app.doctor.check import FAULT, OK, WARNING, Check
@@ -86,7 +87,8 @@ def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
             yield Check("cycle", OK, tr(f"上次整理在 {at}，一切正常。", f"The cycle of {at} succeeded."))
     if days := audit.overdue_days(store, env):
         yield Check("memory_review", WARNING, audit.overdue_notice(days).strip(), audit.review_advice())
-    if backups := [path for path in known_backups(store, env) if path.suffix == ".db"]:
+    damaged = snapshots.files(env, snapshots.DAMAGED)
+    if backups := [path for path in known_backups(store, env) if path.suffix == ".db" and path not in damaged]:
         latest = max(backups, key=lambda path: (path.stat().st_mtime_ns, path))
         yield Check("backup", OK, tr(f"最近的备份：{latest}", f"Latest backup: {latest}"))
     elif sessions.coverage(store).sessions:

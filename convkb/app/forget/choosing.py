@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from convkb.app.forget.traces import echoing
+from convkb.app.forget.echoes import echoing, repeating_replies
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
 from convkb.ids import bare
@@ -38,6 +38,14 @@ def by_ids(store: Store, ids: Sequence[str]) -> list[Tombstone]:
     return [_by_id(store, bare(written)) for written in ids]
 
 
+def replies_repeating(store: Store, named: list[Tombstone]) -> list[Tombstone]:
+    """Of the messages among `named`."""
+    messages = {row.value for row in named if row.kind == tombstones.MESSAGE}
+    conversations = (erasing.conversation(store, session) for session in erasing.holders_of(store, messages))
+    found = (key for conversation in conversations for key in repeating_replies(conversation, messages))
+    return [Tombstone(tombstones.MESSAGE, key) for key in dict.fromkeys(found)]
+
+
 def by_project(store: Store, env: Environment, name: str) -> list[Tombstone]:
     """By its whole name: a part of one would be too easy a way to lose the wrong project."""
     projects, hashed = erasing.projects(store), tombstones.project_hash(name)
@@ -60,7 +68,7 @@ def by_period(period: Period) -> list[Tombstone]:
 def choose(store: Store, named: list[Tombstone]) -> Choice:
     doomed = erasing.covered(store, Tombstones(named))
     others = {key: text for key, text in erasing.uncited_texts(store).items() if key not in doomed.notes}
-    repeating = echoing(others, erasing.message_texts(store, doomed))
+    repeating = echoing(others.items(), erasing.message_texts(store, doomed.messages))
     return Choice(named, doomed._replace(notes=[*doomed.notes, *sorted(repeating)]))
 
 

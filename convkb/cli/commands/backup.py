@@ -21,7 +21,7 @@ from convkb.language import tr
 def command(target: Path | None, as_json: bool) -> None:
     from convkb.app.backup import back_up
 
-    with caught_up() as (store, env, stale):
+    with caught_up(salvages=True) as (store, env, stale):
         path = back_up(store, env, target)
     size = path.stat().st_size
     if as_json:

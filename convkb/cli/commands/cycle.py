@@ -1,3 +1,4 @@
+import sqlite3
 import sys
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,10 @@ from convkb.app.cycle_times import is_due
 from convkb.cli.base import Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
+from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.language import tr
+from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.keys import short
 
@@ -46,12 +49,12 @@ _SHOWN = 3
 def command(quick: bool, if_due: bool, as_json: bool) -> None:
     # Started by Task Scheduler with no window, there is no stderr.
     env, progress = environment(), TerminalProgress() if sys.stderr else Progress()
-    with open_store(env, progress) as store:
-        if if_due and not is_due(store, env.now):
-            say_json({"ran": False}) if as_json else say(tr("还没到整理的时间。", "No run is due."))
-            return
-        from convkb.app.cycle import cycle
+    if if_due and not _is_due(env):
+        say_json({"ran": False}) if as_json else say(tr("还没到整理的时间。", "No run is due."))
+        return
+    from convkb.app.cycle import cycle
 
+    with open_store(env, progress, salvages=not quick) as store:
         digest = cycle(store, env, progress, quick)
     for notice in digest.notices:
         warn(notice)
@@ -64,6 +67,14 @@ def command(quick: bool, if_due: bool, as_json: bool) -> None:
         warn(tr(f"“{failure.label}”没做成：{failure.error}", f"The step {failure.label} failed: {failure.error}"))
     if digest.failed:
         raise click.exceptions.Exit(1)
+
+
+def _is_due(env: Environment) -> bool:
+    try:
+        with Store(env.home) as store:
+            return is_due(store, env.now)
+    except sqlite3.DatabaseError:
+        return True  # the run salvages a damaged store
 
 
 def _print_changes(digest: "Digest") -> None:

@@ -1,9 +1,10 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
 
 from convkb.cli.base import Help, caught_up, confirm, define, json_option, period_of, yes_option
+from convkb.cli.leftovers import print_leftovers
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
@@ -34,9 +35,16 @@ _SHOWN = 10
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--project", metavar="NAME", help=Help("这个项目的全部对话。", "Every conversation of this project."))
 @click.option("--when", metavar="WHEN", help=Help("这段时间里说过的一切。", "Everything said in this period."))
+@click.option(
+    "--keep-replies",
+    is_flag=True,
+    help=Help("删消息时，留下复述了它的回答。", "When erasing a message, keep the replies that repeat it."),
+)
 @yes_option
 @json_option
-def command(ids: tuple[str, ...], project: str | None, when: str | None, yes: bool, as_json: bool) -> None:
+def command(
+    ids: tuple[str, ...], project: str | None, when: str | None, keep_replies: bool, yes: bool, as_json: bool
+) -> None:
     from convkb.app.forget import choosing, erasure, traces
 
     if bool(project) == bool(ids or when):
@@ -47,27 +55,27 @@ def command(ids: tuple[str, ...], project: str | None, when: str | None, yes: bo
             )
         )
     period = period_of([when, *ids], 0) if when else None  # the second of two dates arrives as an id
-    with caught_up() as (store, env, stale):
+    with caught_up(salvages=True) as (store, env, stale):
         if period:
             named = choosing.by_period(period)
         else:
             named = choosing.by_project(store, env, project) if project else choosing.by_ids(store, ids)
-        choice = choosing.choose(store, named)
-        copies = traces.Copies([], [], [])
+        repeating = choosing.replies_repeating(store, named)
+        replies, kept = ([], repeating) if keep_replies else (repeating, [])
+        choice, sought = choosing.choose(store, named + replies), traces.Traces.joined([])
         if period:
             (warn if as_json else say)(tr(f"时间范围：{period.label}", f"Period: {period.label}"))
         if not choice.is_empty:
-            _preview(store, env, choice.doomed, warn if as_json else say)
+            _preview(store, env, choice.doomed, [reply.value for reply in replies], warn if as_json else say)
             confirm(tr("删掉后无法恢复。确定吗？", "This cannot be undone. Go on?"), yes)
-            sought = traces.traces_of(store, choice.doomed)
-            erasure.forget(store, env, TerminalProgress(), choice)
-            copies = traces.copies_of(store, env, sought)
+            sought = erasure.forget(store, env, TerminalProgress(), choice)
         obstacles = erasure.finish(store, env)
+        copies = traces.copies_of(store, env, sought)
+        copies = copies._replace(messages=sorted({*copies.messages, *(reply.value for reply in kept)}))
     if as_json:
         doomed = choice.doomed
         counts = {"messages": len(doomed.messages), "tool_calls": len(doomed.calls), "notes": len(doomed.notes)}
-        places = {name: list(map(str, paths)) for name, paths in copies._asdict().items()}
-        say_json({"sessions": doomed.sessions, **counts, "complete": not obstacles, "copies": places}, stale)
+        say_json({"sessions": doomed.sessions, **counts, "complete": not obstacles, "copies": copies.as_json()}, stale)
     elif choice.is_empty:
         say(tr("库里没有这些内容，不用再删。", "None of this is stored; there is nothing to erase."))
     else:
@@ -76,7 +84,7 @@ def command(ids: tuple[str, ...], project: str | None, when: str | None, yes: bo
         raise ConvkbError("\n".join(obstacles))
 
 
-def _preview(store: Store, env: Environment, doomed: Doomed, show: Callable[[str], None]) -> None:
+def _preview(store: Store, env: Environment, doomed: Doomed, replies: list[str], show: Callable[[str], None]) -> None:
     counts = (
         (len(doomed.messages), tr("{} 条消息", "{} messages")),
         (len(doomed.calls), tr("{} 条助手的操作记录", "{} tool calls")),
@@ -99,33 +107,29 @@ def _preview(store: Store, env: Environment, doomed: Doomed, show: Callable[[str
         show(tr(f"  还有 {more} 段对话", f"  and {more} more conversations"))
     for text in erasing.note_texts(store, doomed)[:_SHOWN]:
         show(f"  {tr('笔记：', 'Note: ')}{display.one_line(text, 60)}")
-    if any(entry.lost < entry.held and entry.session not in doomed.sessions for entry in touched):
+    if replies:
         show(
             tr(
-                "对话里的其他消息会保留，助手的回答可能复述过这些内容。",
-                "The other messages of a conversation stay, and the assistant's replies may repeat these words.",
+                f"其中 {len(replies)} 条是复述了这些话的回答，想留下它们请加 --keep-replies：",
+                f"{len(replies)} of them are replies that repeat these words; --keep-replies keeps them:",
             )
         )
+    for text in erasing.message_texts(store, replies)[:_SHOWN]:
+        show(f"    {display.one_line(text, 60)}")
 
 
 def _report(copies: "Copies", is_complete: bool) -> None:
-    if is_complete:
-        say(tr("已彻底删掉，以后也不会再读回来。", "Erased for good; it will not be read in again."), bold=True)
+    if not is_complete:
+        outcome = tr("已经查不到了，但还没清理完。", "It is out of all queries, but the cleaning up is not done.")
+    elif copies.are_gone:
+        outcome = tr(
+            "已彻底删掉 convkb 里的这些内容，以后也不会再读回来。",
+            "Erased from convkb for good; it will not be read in again.",
+        )
     else:
-        say(tr("已经查不到了，但还没清理完。", "It is out of all queries, but the cleaning up is not done."), bold=True)
-    _list(tr("这些备份里还有，不需要的话请自己删掉：", "These backups still hold a copy:"), copies.backups)
-    _list(
-        tr("这些记忆或技能文件里还有，请自己修改：", "These memory or skill files still hold a copy:"),
-        copies.memory_files,
-    )
-    _list(
-        tr("助手自己的记录没有动，要删请在助手里删：", "The assistant's own transcripts are untouched:"),
-        copies.transcripts[:_SHOWN],
-    )
-    if more := len(copies.transcripts[_SHOWN:]):
-        say(tr(f"  还有 {more} 个文件", f"  and {more} more"))
-
-
-def _list(heading: str, paths: Sequence[object]) -> None:
-    if paths:
-        say("\n".join([heading, *(f"  {path}" for path in paths)]))
+        outcome = tr(
+            "已从库里删掉，以后也不会再读回来；但下面这些地方还有。",
+            "Erased from the store, and it will not be read in again; but copies remain.",
+        )
+    say(outcome, bold=True)
+    print_leftovers(copies)

@@ -4,6 +4,7 @@ import click
 
 from convkb.app.catch_up import open_store
 from convkb.cli.base import GivenPath, Help, define, environment, json_option
+from convkb.cli.leftovers import print_leftovers
 from convkb.cli.output import say, say_json
 from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
@@ -27,22 +28,20 @@ def command(file: Path, as_json: bool) -> None:
 
     env, progress = environment(), TerminalProgress()
     # Not caught up first: in a restore, the backup's tombstones must be here before the transcripts are read.
-    with open_store(env, progress) as store:
+    with open_store(env, progress, salvages=True) as store:
         merged = merge(store, env, progress, file)
         stored = stored_dates(store, env.zone)
+    taken = merged.taken
     if as_json:
-        say_json({name: value for name, value in merged._asdict().items() if name != "obstacles"})
+        counts = {"erased": taken.erased, "kept": merged.kept, "excluded": taken.excluded}
+        copies = {kind: places for kind, places in merged.left.as_json().items() if places}
+        say_json(taken.added._asdict() | counts | {"copies": copies})
     else:
-        counts = (
-            (merged.sessions, tr("{} 段对话", "{} conversations")),
-            (merged.messages, tr("{} 条消息", "{} messages")),
-            (merged.notes, tr("{} 条笔记", "{} notes")),
-            (merged.verdicts, tr("{} 个标记", "{} marks")),
-        )
-        added = tr("、", ", ").join(label.format(count) for count, label in counts if count > 0)
+        added = taken.added.label
         say((tr(f"新增 {added}。", f"Added {added}. ") if added else tr("没有新消息。", "No new messages. ")) + stored)
-        if erased := merged.erased:
+        if erased := taken.erased:
             say(tr(f"那边忘掉的 {erased} 条，这边也删掉了。", f"Erased {erased} entries that were forgotten there."))
+        print_leftovers(merged.left)
         if kept := merged.kept:
             say(
                 tr(
@@ -51,7 +50,7 @@ def command(file: Path, as_json: bool) -> None:
                     "To erase them, run convkb forget here.",
                 )
             )
-        if left := merged.excluded:
+        if left := taken.excluded:
             say(tr(f"{left} 段对话属于设置里排除的项目，没有并入。", f"Left out {left} from excluded projects."))
     if merged.obstacles:
         raise ConvkbError("\n".join(merged.obstacles))

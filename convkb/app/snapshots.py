@@ -1,0 +1,59 @@
+"""The store's record of its own snapshots. Every command consults it, so it reads one row and one folder."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.store import state
+from convkb.store.connection import Store
+from convkb.text.times import days_between, stamp
+
+RECORD = "snapshots"
+SNAPSHOT, MANUAL, BEFORE_UPGRADE, DAMAGED = "snapshot", "convkb", "before-upgrade", "damaged"
+"""How the names in backups/ begin."""
+_GROWTH_WORTH_A_SNAPSHOT = 1.25
+
+
+class Record(NamedTuple):
+    names: list[str]
+    """Those that this store wrote or has taken in, in that order. The dates in the names may be wrong."""
+    made: int = 0
+    """A count that goes on across restores, and so tells which of two copies is the later."""
+    last_at: str = ""
+    size: int = 0
+    """The number of messages and notes at the last one."""
+
+    @classmethod
+    def parse(cls, saved: str | None) -> "Record":
+        return cls(**json.loads(saved)) if saved else cls([])
+
+    @classmethod
+    def of(cls, store: Store) -> "Record":
+        return cls.parse(state.get(store, RECORD))
+
+    def save(self, store: Store) -> None:
+        with store.transaction():
+            state.put(store, RECORD, json.dumps(self._asdict()))
+
+
+def files(env: Environment, *purposes: str) -> list[Path]:
+    return sorted(path for purpose in purposes for path in env.backups.glob(f"{purpose}-*.db"))
+
+
+def restorable(env: Environment) -> list[Path]:
+    return files(env, SNAPSHOT, BEFORE_UPGRADE, MANUAL)
+
+
+def are_all_known(store: Store, env: Environment) -> bool:
+    """False when backups/ shows that an earlier store stood here."""
+    if state.get(store, RECORD) is None:
+        return not restorable(env)
+    return {path.name for path in files(env, SNAPSHOT)} <= set(Record.of(store).names)
+
+
+def is_due(store: Store, env: Environment) -> bool:
+    record, size = Record.of(store), state.size(store)
+    if not (record.last_at and record.names and (env.backups / record.names[-1]).exists()):
+        return size > 0
+    return not 0 <= days_between(record.last_at, stamp(env.now)) < 1 or size > record.size * _GROWTH_WORTH_A_SNAPSHOT
