@@ -50,13 +50,13 @@ def open_store(env: Environment, progress: Progress, salvages: bool = False) -> 
         snapshot_if_due(store, env, progress)
 
 
-def needs_restoring(store: Store, env: Environment) -> bool:
+def _needs_restoring(store: Store, env: Environment) -> bool:
     return bool(
         not snapshots.are_all_known(store, env)
         or outside.has_other_forgotten(store)
         or state.get(store, state.RESTORE_OWED)
         or state.get(store, state.COPIES_OWED)
-        or (state.get(store, state.EDITED) and snapshots.restorable(env))
+        or state.get(store, state.EDITED)
         or tombstones.reach_past(store, stamp(env.now))
     )
 
@@ -64,7 +64,7 @@ def needs_restoring(store: Store, env: Environment) -> bool:
 def restore_if_needed(store: Store, env: Environment, progress: Progress) -> None:
     """Before any transcript is read, or forgotten ones would be stored again."""
     try:
-        if needs_restoring(store, env):
+        if _needs_restoring(store, env):
             from convkb.app.restoring import restore
 
             with store.locked(_PATIENCE_SECONDS):

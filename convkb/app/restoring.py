@@ -67,8 +67,10 @@ def restore(store: Store, env: Environment, progress: Progress) -> Restored:
         for path in merged.unusable
     ]
     found_again = (added := merged.added.label) and tr(
-        f"数据库丢失、损坏或被清空过，已从 {env.backups} 里的备份找回 {added}。",
-        f"The store had been lost, damaged or emptied. Restored from {env.backups}: {added}.",
+        f"数据库丢失、损坏或被清空过，已从 {env.backups} 里的备份找回 {added}。"
+        "最近一次备份之后记的笔记和标记可能没能找回。",
+        f"The store had been lost, damaged or emptied. Restored from {env.backups}: {added}. "
+        "Notes and marks made since the last backup may be missing.",
     )
     return Restored(found_again, obstacles + merged.obstacles + unfinished)
 

@@ -124,6 +124,15 @@ def test_forgetting_outlives_the_store(machine, only_copy, how):
     assert machine.texts() == SAID and on_disk(machine) == []
 
 
+def test_forgetting_outlives_damage_to_the_tombstones(machine):
+    machine.say("private", PRIVATE)
+    machine.run("forget", "private", "--yes")
+    shutil.rmtree(machine.store / "backups", ignore_errors=True)
+    spoil(machine.store / "convkb.db", "tombstones")
+    machine.run("backup")
+    assert machine.texts() == [] and on_disk(machine) == []
+
+
 def test_any_command_takes_a_snapshot_once_a_day(machine, only_copy):
     counts = []
     for machine.now in (NOW, "2026-08-01T20:00:00+08:00", "2026-08-01T22:00:00+08:00", A_YEAR_AHEAD, NOW):

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from convkb.app import snapshots
-from convkb.app.catch_up import needs_restoring
 from convkb.app.doctor.check import FAULT, OK, REPAIRED, WARNING, Check
 from convkb.app.forget import erasure
-from convkb.app.restoring import Restored, Salvaged, restore
+from convkb.app.restoring import Salvaged, restore
 from convkb.app.snapshots import SNAPSHOT
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
@@ -27,7 +26,7 @@ def checks(store: Store, env: Environment, progress: Progress, salvaged: Salvage
     if was_edited or missing or any(copies.may_hold_lost(path, store) for path in snapshots.files(env, SNAPSHOT)):
         with store.transaction():
             state.put_list(store, state.RESTORE_OWED, [path.name for path in snapshots.restorable(env)])
-    restored = restore(store, env, progress) if needs_restoring(store, env) else Restored("", [])
+    restored = restore(store, env, progress)
     ingest(store, env, progress, rebuild=bool(missing or damaged or was_edited))
     if has_gaps := health.index_has_gaps(store):
         ingest(store, env, progress, rebuild=True)
