@@ -5,13 +5,14 @@ import re
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.ids import bare
+from convkb.ingest.sifting import sift
 from convkb.language import tr
 from convkb.memory import proposals
 from convkb.mining import items, strategies
 from convkb.mining.kinds import RULES, kind_named
 from convkb.mining.rules import Rules, known_kind
 from convkb.recall.identify import Thing, identify
-from convkb.store import episodes, insight_updates, insights, recurring_items, sessions, verdicts
+from convkb.store import episodes, insight_updates, insights, recurring_items, sessions, sifting, verdicts
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.insights import Insight
@@ -43,6 +44,8 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
         )
     if name := proposal_or_strategy(store, written):
         return (proposals.judge if name[0] == proposals.PROPOSAL else strategies.judge)(store, env, name, verdict)
+    if noticed := _noticed_named(store, written):
+        return _overrule(store, env, noticed, verdict)
     with store.transaction():
         thing = _markable(store, identify(store, written), verdict)
         decided = [
@@ -64,6 +67,27 @@ def proposal_or_strategy(store: Store, written: str) -> str | None:
     name = bare(written).lower()
     is_one = re.fullmatch(f"[{proposals.PROPOSAL}{strategies.LETTER}][0-9a-f]{{4,}}", name)
     return name if is_one and not sessions.named(store, written) else None
+
+
+def _noticed_named(store: Store, written: str) -> str | None:
+    name = bare(written).lower()
+    found = [entry.key for entry in sifting.noticed(store) if len(name) >= 5 and entry.key.startswith(name)]
+    return found[0] if len(found) == 1 else None
+
+
+def _overrule(store: Store, env: Environment, key: str, verdict: str) -> Verdict:
+    if verdict not in ("accept", "dismiss", "reopen"):
+        raise BadInput(
+            tr(
+                "这一项只能 dismiss（是我说的）或 accept（不是我说的）。",
+                "That takes dismiss (the words are mine) or accept (they are not).",
+            )
+        )
+    decided = Verdict(key, verdict, "", stamp(env.now))
+    with store.transaction():
+        verdicts.add(store, decided)
+        sift(store)
+    return decided
 
 
 def _markable(store: Store, thing: Thing, verdict: str) -> Thing:

@@ -1,7 +1,8 @@
 """Putting a batch into the archive: nothing twice, and nothing that was forgotten."""
 
+from convkb.origins import PERSONS_OWN, Origin
 from convkb.sources.projects import project_of
-from convkb.sources.records import SCHEDULED, Batch, CatalogEntry, Said
+from convkb.sources.records import Batch, CatalogEntry, Said
 from convkb.store import archive, ownership, tombstones
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
@@ -11,26 +12,29 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     """Inside the caller's transaction. Returns the number of new turns."""
     if forgotten:
         batch = _without_forgotten(store, batch, forgotten)
-    if not (batch.messages or batch.calls or batch.outcomes or batch.retracted or batch.title):
+    has_news = batch.messages or batch.calls or batch.outcomes or batch.retracted or batch.title or batch.rewound
+    if not (has_news or (batch.notices and archive.stored(store, batch.notices))):
         return 0
     session_id = archive.open_session(
         store, batch.session, batch.source, batch.cwd, project_of(batch.cwd), batch.parent, batch.rewritten_ids
     )
+    if batch.agent:
+        archive.set_agent(store, session_id, batch.agent)
     if batch.title:
         archive.set_title(store, batch.session, *batch.title)
     batch = _under_stored_keys(store, session_id, batch)
     stored = archive.stored(store, {key for said in batch.messages for key in (said.key, *said.resends)})
-    messages = _without_regenerated(batch.messages, stored)
+    messages, sent_again = _without_regenerated(batch.messages, stored)
     new = [said for said in messages if said.key not in stored]
     again = [said for said in messages if said.key in stored]
 
-    archive.add_messages(store, session_id, (said[:6] for said in new))
+    archive.add_messages(store, session_id, ((*said[:6], *_sender_of(said), said.unwrapped) for said in new))
     changed_at = [said.sent_at for said in new] + _retract(store, session_id, batch)
     archive.hold(store, session_id, ((stored[s.key].id, _time_of(s, stored[s.key]), s.position) for s in again))
     if owners := {stored[said.key].session_id for said in again} - {session_id}:
         ownership.mark_sharing(store, {session_id, *owners})
     ownership.settle(store, session_id)
-    changed_at += _update_own(store, session_id, again)
+    changed_at += _update_own(store, session_id, again) + _reclassify(store, session_id, batch, sent_again)
 
     # Most calls succeed within their batch. Storing that with the call saves an update for each.
     called = {call.key for call in batch.calls}
@@ -42,7 +46,7 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     if changed_at:
         archive.mark_unmined(store, session_id, min(changed_at))
     archive.update_span(store, session_id)
-    return sum(said.origin != SCHEDULED for said in new)
+    return sum(said.origin in (*PERSONS_OWN, Origin.GUEST) for said in new)
 
 
 def apply_catalog(store: Store, entries: list[CatalogEntry], forgotten: Tombstones) -> None:
@@ -70,7 +74,7 @@ def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Bat
         # What is said in it later must not come back through a fork either.
         elsewhere = archive.stored(store, (said.key for said in batch.messages))
         tombstones.add(store, tombstones.MESSAGE, (said.key for said in batch.messages if said.key not in elsewhere))
-        return batch._replace(title=None, messages=[], retracted=[], calls=[], outcomes=[])
+        return batch._replace(title=None, messages=[], retracted=[], calls=[], outcomes=[], rewound=(), notices=())
     project = project_of(batch.cwd)
 
     def is_forgotten(said: Said) -> bool:
@@ -117,14 +121,18 @@ def _under_stored_keys(store: Store, session_id: int, batch: Batch) -> Batch:
     )
 
 
-def _without_regenerated(messages: list[Said], stored: dict[str, archive.Stored]) -> list[Said]:
+def _without_regenerated(messages: list[Said], stored: dict[str, archive.Stored]) -> tuple[list[Said], dict[str, int]]:
+    """With the keys of the turns that were sent again unchanged, and the line at which each last was."""
     texts = {key: message.text for key, message in stored.items()}
-    kept = []
+    kept, sent_again = [], {}
     for said in messages:
-        if said.text != next((texts[key] for key in said.resends if key in texts), None):
+        replaced = next((key for key in said.resends if key in texts), None)
+        if replaced and texts[replaced] == said.text and said.key not in stored:
+            sent_again[replaced] = said.position
+        else:
             texts[said.key] = said.text
             kept.append(said)
-    return kept
+    return kept, sent_again
 
 
 def _retract(store: Store, session_id: int, batch: Batch) -> list[str]:
@@ -142,10 +150,33 @@ def _update_own(store: Store, session_id: int, again: list[Said]) -> list[str]:
     for said in again:
         old = stored[said.key]
         new = old._replace(origin=said.origin, sent_at=_time_of(said, old), position=said.position, text=said.text)
+        sender, sender_name = _sender_of(said)
+        new = new._replace(sender=sender, sender_name=sender_name, unwrapped=said.unwrapped)
         if old.session_id == session_id and new != old:
             archive.rewrite(store, new)
             changed_at += (old.sent_at, new.sent_at)
     return changed_at
+
+
+def _reclassify(store: Store, session_id: int, batch: Batch, sent_again: dict[str, int]) -> list[str]:
+    """A rewound turn counts again if the same words were sent after the rewind. Returns the times of what changed."""
+    origins = dict.fromkeys(set(batch.notices).difference(said.key for said in batch.messages), Origin.NOTICE)
+    origins |= dict.fromkeys(sent_again, Origin.TYPED)
+    origins |= {key: Origin.REWOUND for key, line in batch.rewound if line > sent_again.get(key, 0)}
+    changed = [
+        old._replace(origin=origins[key], unwrapped=True)
+        for key, old in (archive.stored(store, origins) if origins else {}).items()
+        if old.session_id == session_id
+        and old.origin != origins[key]
+        and (origins[key] == Origin.NOTICE or old.origin in (Origin.TYPED, Origin.REWOUND))
+    ]
+    for message in changed:
+        archive.rewrite(store, message)
+    return [message.sent_at for message in changed]
+
+
+def _sender_of(said: Said) -> tuple[str | None, str | None]:
+    return said.sender.id or None, said.sender.name or None
 
 
 def _time_of(said: Said, stored: archive.Stored) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from convkb.config.environment import Environment
 from convkb.config.model import usable_model
 from convkb.ingest.progress import Progress
+from convkb.ingest.sifting import sift
 from convkb.ingest.workers import Workers, in_groups
 from convkb.language import tr
 from convkb.mining import items, linking, noted, relations
@@ -21,6 +22,7 @@ _MESSAGES_A_COMMIT = 900
 
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:
     """The caller holds the lock."""
+    sift(store)
     rules, model = Rules.of(env), usable_model(env)
     linker, index = linking.Linker(store, uses_meaning=model is not None), relations.new_index(store)
     if model:

@@ -10,6 +10,7 @@ from convkb.mining.cues import QUALIFIERS, Hit
 from convkb.mining.kinds import HURTING, RULES
 from convkb.mining.troubles import KEPT, Reading
 from convkb.mining.turns import Turn
+from convkb.origins import Origin
 from convkb.store.insight_updates import Closure, NewInsight
 from convkb.store.insights import KNOWLEDGE
 from convkb.text import keys, similarity, vocabulary
@@ -22,6 +23,7 @@ from convkb.text.words import content_words
 _STANDS_ALONE = 1.3
 """The weight of content words from which a quote needs no earlier words to be understood."""
 _ADOPTS_ADVICE = re.compile(r"[按照听依]你|就这[么样]|就这个|your (?:suggestion|plan|way)|do that")
+_GONE_WITH_A_REWIND = (*RULES, "todo", "intent", "lesson", "money")
 _ANSWERED_BY_A_REPLY = ("question", "spark", "disagreement", "pace")
 
 
@@ -45,10 +47,11 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
             readings[kind] = Reading(0.5)
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
         readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
+    taken_back = _GONE_WITH_A_REWIND if turn.message.origin == Origin.REWOUND else ()
     return [
         (kind, reading)
         for kind, reading in readings.items()
-        if reading.confidence >= KEPT and kind not in turn.rules.disabled_kinds
+        if reading.confidence >= KEPT and kind not in turn.rules.disabled_kinds and kind not in taken_back
     ]
 
 

@@ -77,6 +77,10 @@ def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
     return Speech(own, _line_at(text, error.start()) if error else None)
 
 
+def holds_error(folded: str) -> bool:
+    return bool(_ERROR.search(folded))
+
+
 def runs_convkb(folded: str) -> bool:
     return len(folded) <= 60 and bool(_RUNS_CONVKB.search(folded))
 

@@ -88,7 +88,7 @@ def _index_entries(stretch: Stretch) -> list[NewEntry]:
     def entry(message_id: int | None, call_id: int | None, role: str, moment: str, text: str) -> NewEntry:
         return NewEntry(message_id, call_id, role, moment, len(text), index_tokens(text))
 
-    turns = [message for message in stretch.messages if message.origin != "scheduled"]
+    turns = [message for message in stretch.messages if message.is_turn]
     entries = [entry(m.id, None, m.role, m.sent_at, m.text) for m in turns if m.id not in stretch.indexed]
     entries += (
         entry(None, call.id, "tool", call.called_at, call.searchable)

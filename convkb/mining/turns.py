@@ -117,7 +117,7 @@ def turns_in(messages: list[Message], failures: list[ToolCall], rules: Rules) ->
             answered.failures = [call for before in messages[since:place] for call in failed_after.get(before.id, ())]
             turns.append(answered)
         elif message.role == "user":
-            answered = None  # what follows a scheduled prompt answers nobody
+            answered = None  # what follows a machine's prompt or a guest's turn is no reply to the person
         elif answered:
             answered.replies.append(message)
     return turns

@@ -140,7 +140,7 @@ def _sessions(store: Store, period: Period) -> list[Finding]:
     for session in [session for session in sessions.active_in(store, period) if session.id in subjects][-_LATEST_READ:]:
         going_on = (message for message in messages.of_session(store, session.id, period, limit=20) if message.is_own)
         if quotes := subjects[session.id] or [Quote.of_message(message) for message in going_on][:1]:
-            about = session.project or ""
+            about = session.place or ""
             found.append(Finding(quotes[0].message, "session", session.title, None, [session.session], quotes, about))
     return found
 

@@ -114,9 +114,10 @@ class _Lookup:
             # The answer, not the 我先看看 before it.
             said += sorted(replies, key=lambda reply: (self._share_in(reply.text[:2000]) > 0, len(reply.text)))[-1:]
         else:
-            said = [turn for turn in messages.before(self.store, said[0], _REPLIES) if turn.is_own][-1:] + said
+            prompts = [turn for turn in messages.before(self.store, said[0], _REPLIES) if turn.role == "user"]
+            said = [turn for turn in prompts[-1:] if turn.is_own] + said
         quotes = [Quote.of_message(message, self._place_in(message.text)) for message in said]
-        remark = f"{call.name}: {one_line(call.searchable, 80)}" if call else session.project or ""
+        remark = f"{call.name}: {one_line(call.searchable, 80)}" if call else session.place or ""
         episode = episodes.holding(self.store, said[0].key)
         title = episode.title if episode and episode.started_at > session.started_at else session.title
         return Finding(said[0].key, "session", title, None, [session.session], quotes, remark)

@@ -3,15 +3,30 @@
 import re
 from typing import Any
 
+from convkb.origins import Origin
 from convkb.sources import fields
 from convkb.sources.fields import object_of
 from convkb.sources.reader import Reader
-from convkb.sources.records import Json, TitleRank
+from convkb.sources.records import Json, Said, Sender, TitleRank
 
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
-_COMMAND_OPENINGS = ("<command-name>", "<command-message>")
+# A skill's command opens with its message, and what follows it is a request. A built-in's arguments are settings.
+_SKILL_COMMAND = "<command-message>"
+_OBSERVER_OPENINGS = (
+    "You are a Claude-Mem, a specialized observer",
+    "Hello memory agent, you are continuing to observe",
+)
+_REFUSAL = re.compile(
+    r"The user doesn't want to proceed with this tool use\..*?the user said:\n(.*?)"
+    r"(?:\n\s*Note: The user's next message.*)?",
+    re.DOTALL,
+)
+_CHANNEL = re.compile(r"\s*<channel(?P<attributes>\s[^>]*)>(?P<words>.*)</channel>\s*", re.DOTALL)
 _MACHINE_OPENINGS = (
+    "<command-name>",
     "<local-command-",
+    "Unknown skill: ",
+    "Implement the following plan:\n",
     "[Request interrupted by user",
     "<task-notification>",
     "<teammate-message",
@@ -37,6 +52,11 @@ class ClaudeReader(Reader):
     def recognises(record: Json) -> bool:
         return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
 
+    @staticmethod
+    def mended(stored: Said, opening: str) -> Said:
+        is_notice = stored.role == "user" and stored.text.startswith(_MACHINE_OPENINGS)
+        return stored._replace(origin=Origin.NOTICE) if is_notice or opening.startswith(_OBSERVER_OPENINGS) else stored
+
     def read(self, record: Json) -> None:
         kind = fields.text_of(record.get("type"))
         if record.get("isSidechain"):
@@ -49,39 +69,63 @@ class ClaudeReader(Reader):
                 self.not_understood(f"{kind}/content")
             elif kind == "user":
                 self._user(record, blocks)
-                self._results(content)
+                self._results(record, content)
             else:
                 self._assistant(record, "\n".join(blocks), content)
         elif kind == "attachment":
             queued = object_of(record.get("attachment"))
             if queued.get("type") == "queued_command" and queued.get("commandMode") in ("prompt", None):
                 origin = queued.get("origin") or record.get("origin")
-                self._user(record | {"origin": origin}, fields.text_blocks(queued.get("prompt")))
+                self._user(record | {"origin": origin, "parentUuid": None}, fields.text_blocks(queued.get("prompt")))
         elif kind in _TITLES:
             field, rank = _TITLES[kind]
             self.set_title(record.get(field), rank)
         elif kind not in _BOOKKEEPING:
             self.unknown_type(record)
 
-    def _results(self, content: Any) -> None:
+    def _results(self, record: Json, content: Any) -> None:
+        typed = _typed_answers(object_of(record.get("toolUseResult")))
         for block in fields.objects_of(content):
             if block.get("type") == "tool_result":
                 error = fields.joined_text(block.get("content")) if block.get("is_error") else None
+                if error and (refusal := _REFUSAL.fullmatch(error)):
+                    typed.append(refusal[1].strip())
+                    error = error[: refusal.start(1)]  # so that forgetting the words leaves no copy
                 self.outcome(block.get("tool_use_id"), error)
+        if any(typed):
+            self.say(key := self.key("user", f"{record.get('uuid')} answer"), "user", "\n".join(typed))
+            self.extend_branch(key)
 
     def _user(self, record: Json, blocks: list[str]) -> None:
-        if blocks:
-            speaker = object_of(record.get("origin")).get("kind")
-            is_machine = record.get("isMeta") or record.get("isCompactSummary") or speaker not in (None, "human")
-            key = self.key("user", record.get("uuid"), is_copied_by_forks=True)  # queued words may have no uuid
-            self.say(key, "user", "" if is_machine else self._own_words(blocks))
+        if not blocks:
+            return
+        speaker = object_of(record.get("origin")).get("kind")
+        key = self.key("user", record.get("uuid"), is_copied_by_forks=True)  # queued words may have no uuid
+        words, sender = self._own_words(blocks), Sender()
+        if speaker == "channel" and (channel := _CHANNEL.fullmatch(words)):
+            about = dict(re.findall(r'(\w+)="([^"]*)"', channel["attributes"]))
+            words, sender = (
+                channel["words"],
+                Sender(about.get("user_id") or about.get("user", ""), about.get("user", "")),
+            )
+        elif record.get("isMeta") or record.get("isCompactSummary") or speaker not in (None, "human"):
+            words = ""
+        if words.startswith(_OBSERVER_OPENINGS) and "branch" not in self.state:
+            self.state["sub_agent"] = True
+            return
+        self.say(key, "user", words, sender=sender)
+        if key in self.messages and not any(turn[1] == key for turn in self.state.get("branch", ())):
+            # After a rewind the new prompt has the same parent as the one that it replaces.
+            parent = fields.id_of(record.get("parentUuid"))
+            self.rewind(self.turns_back_to(parent))
+            self.extend_branch(key, parent)
 
     def _own_words(self, blocks: list[str]) -> str:
         tags = _WRAPPERS + self.wrapper_tags
         own = (block for block in blocks if not block or fields.without_wrappers(block, tags))
         rest = fields.without_wrappers("\n".join(own), tags)
-        if rest.startswith(_COMMAND_OPENINGS):
-            return _command_words(rest)
+        if rest.startswith(_SKILL_COMMAND):
+            return rest.partition("<command-args>")[2].partition("</command-args>")[0].strip()
         return "" if rest.startswith(_MACHINE_OPENINGS) else rest
 
     def _assistant(self, record: Json, text: str, content: Any) -> None:
@@ -93,7 +137,16 @@ class ClaudeReader(Reader):
                 self.call(block.get("id"), block.get("name"), fields.target_of(block.get("input")))
 
 
-def _command_words(echo: str) -> str:
-    """A sentence typed after a slash command. A bare setting, as in `/model opus`, is not one."""
-    arguments = echo.partition("<command-args>")[2].partition("</command-args>")[0].strip()
-    return arguments if len(arguments.split(None, 3)) > 3 or re.search("[\u4e00-\u9fff]{4}", arguments) else ""
+def _typed_answers(result: Json) -> list[str]:
+    """To a multiple-choice question. An option that was only picked is the assistant's wording."""
+    options = (
+        o for question in fields.objects_of(result.get("questions")) for o in fields.objects_of(question.get("options"))
+    )
+    labels = sorted({fields.text_of(option.get("label")) for option in options}, key=len, reverse=True)
+    if not labels:
+        return []
+    picks = re.compile(f"(?:(?:{'|'.join(map(re.escape, labels))})(?:, |$))+")
+    answers = map(fields.text_of, object_of(result.get("answers")).values())
+    return [
+        typed for answer in answers if (typed := answer[picked.end() :] if (picked := picks.match(answer)) else answer)
+    ]

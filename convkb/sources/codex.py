@@ -9,10 +9,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from convkb.origins import Origin
 from convkb.sources import fields
 from convkb.sources.fields import object_of, text_of
 from convkb.sources.reader import Reader, is_unique, title_of, valid
-from convkb.sources.records import SCHEDULED, TYPED, CatalogEntry, Json, TitleRank
+from convkb.sources.records import CatalogEntry, Json, Said, TitleRank
 from convkb.text.keys import MESSAGE, make_key
 
 _INJECTED = (
@@ -27,6 +28,8 @@ _INJECTED = (
     "<subagent_notification>",
 )
 _OTHER_ITEMS = ("reasoning", "web_search_call", "local_shell_call", "ghost_snapshot", "compaction")
+_APPROVED_PLAN = "PLEASE IMPLEMENT THIS PLAN:"
+_ASKS_THE_PERSON, _TYPED_ANSWER = "request_user_input", "user_note:"
 _IDE_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _FILE_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<session>[^_.]+)(?:_(?P<segment>[^.]+))?")
@@ -48,6 +51,11 @@ class CodexReader(Reader):
             CatalogEntry(valid(text_of(row.get("id"))), title_of(row.get("thread_name"), TitleRank.CUSTOM))
             for row in rows
         ]
+
+    @staticmethod
+    def mended(stored: Said, opening: str) -> Said:
+        is_plan = stored.role == "user" and stored.text.startswith(_APPROVED_PLAN)
+        return stored._replace(origin=Origin.NOTICE) if is_plan else stored
 
     def session_in_name(self) -> str:
         name = _FILE_NAME.match(self.path.name)
@@ -105,8 +113,12 @@ class CodexReader(Reader):
             arguments = fields.parsed(item.get("arguments") or item.get("input"))
             patched = _PATCHED_FILE.findall(text_of(arguments) or text_of(object_of(arguments).get("input")))
             self.call(item.get("call_id"), item.get("name"), "\n".join(patched) or fields.target_of(arguments))
+            if item.get("name") == _ASKS_THE_PERSON:
+                self.remember("questions", text_of(item.get("call_id")), True)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             self.outcome(item.get("call_id"), _failure(item.get("output")))
+            if text_of(item.get("call_id")) in self.state.get("questions", ()):
+                self._answers(item["call_id"], item.get("output"))
         elif kind == "message":
             if role not in ("developer", "system"):
                 self.unknown_speaker(role, item.get("content"))
@@ -119,6 +131,8 @@ class CodexReader(Reader):
             self._start_turn(event.get("turn_id"), is_announced=True)
         elif kind in ("task_complete", "turn_aborted"):
             self.state["turn_ended"] = True
+        elif kind == "thread_rolled_back" and type(event.get("num_turns")) is int:
+            self.rewind(event["num_turns"])
         elif kind == "user_message":
             self._message("user", text_of(event.get("message")), is_preferred=True)
         elif kind == "agent_message":
@@ -140,10 +154,28 @@ class CodexReader(Reader):
             for key in provisional:
                 self.messages.pop(key, None)
             self.state["provisional"][role] = None
+            self.state["branch"] = [turn for turn in self.state.get("branch", []) if turn[1] not in provisional]
         key = self._key_in_turn(role, is_preferred)
         if not is_preferred:
             provisional.append(key)
-        self.say(key, role, text, SCHEDULED if role == "user" and text.startswith("<heartbeat>") else TYPED)
+        if role == "assistant":
+            self.say(key, role, text)
+            return
+        origin = Origin.SCHEDULED if text.startswith("<heartbeat>") else Origin.TYPED
+        self.say(key, role, "" if text.startswith(_APPROVED_PLAN) else text, origin)
+        self.extend_branch(key)
+
+    def _answers(self, call_id: str, output: Any) -> None:
+        """What was typed into a multiple-choice question. An option that was only picked is the assistant's wording."""
+        questions = object_of(object_of(fields.parsed(output)).get("answers")).values()
+        answers = (
+            answer for question in questions for answer in fields.text_blocks(object_of(question).get("answers"))
+        )
+        notes = [answer.removeprefix(_TYPED_ANSWER).strip() for answer in answers if answer.startswith(_TYPED_ANSWER)]
+        if notes:
+            self.say(key := self.key("user", call_id), "user", "\n".join(notes))
+            for turn in self.state.get("branch", [])[-1:]:
+                turn.append(key)  # a rollback counts it with the turn that it was given in
 
     def _key_in_turn(self, role: str, is_preferred: bool) -> str:
         turn = self.state.get("turn")

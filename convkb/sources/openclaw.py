@@ -3,30 +3,15 @@
 import re
 import zlib
 
-from convkb.sources import fields
+from convkb.origins import Origin
+from convkb.sources import envelopes, fields
+from convkb.sources.envelopes import Unwrapped
 from convkb.sources.fields import object_of, text_of
 from convkb.sources.reader import Reader
-from convkb.sources.records import GROUP, SCHEDULED, TYPED, Json, TitleRank
+from convkb.sources.records import Json, Said, Sender, TitleRank
 
-_ENVELOPE = re.compile(
-    r"\s*+(?:System: \[\d{4}-[^\n]*+(?:\nSystem:[^\n]*+)*+"
-    r"|[^\n]{0,200}(?:\(untrusted metadata\):|\(untrusted, for context\):|⟦openclaw:ctx⟧:?)\s*+"
-    r"```[^\n]*+(?:\n(?!```)[^\n]*+)*+\n```"
-    r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,30}\]"
-    r"|\[media attached(?:[^\[\]\n]|\[[^\]\n]{0,200}\]){0,2000}+\](?:\nTo send [^\n]*+)?"
-    r"|\[message_id: [^\]\n]{0,200}\])"
-)
-_QUEUE = "[Queued messages while agent was busy]"
-_QUEUED = re.compile(r"^---\r?\nQueued #\d+[^\n]*", re.MULTILINE)
-_GROUP_CHAT = re.compile(r'"is_group_chat": ?true|"chat_type": ?"group"|"group_subject"')
-_MACHINE_OPENINGS = (
-    "Read HEARTBEAT.md",
-    "[System Message]",
-    "Pre-compaction memory flush",
-    "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>",
-    "A new session was started",
-    "[Subagent Context]",
-)
+_NOT_THE_PERSON = ("inter_session", "internal_system")
+_AGENT = re.compile(r"[\\/](?:agents[\\/]|workspace-)([^\\/]+)(?:[\\/](?:sessions|agent)[\\/][^\\/]+)?$")
 _OTHER_ROLES = ("bashExecution", "custom", "hookMessage", "branchSummary", "compactionSummary", "system")
 _BOOKKEEPING = (
     "compaction",
@@ -63,8 +48,9 @@ class PiReader(Reader):
         elif kind not in _BOOKKEEPING:
             self.unknown_type(record)
 
-    def own_words(self, text: str) -> tuple[str, str]:
-        return fields.without_wrappers(text, ("skill", *self.wrapper_tags)), TYPED
+    def own_words(self, message: Json) -> Unwrapped:
+        text = fields.joined_text(message.get("content"))
+        return Unwrapped(fields.without_wrappers(text, ("skill", *self.wrapper_tags)), Origin.TYPED, Sender())
 
     def prose(self, message: Json) -> str:
         return fields.joined_text(message.get("content"))
@@ -85,8 +71,7 @@ class PiReader(Reader):
         ):
             self.not_understood("message/content")
         elif role == "user":
-            text, origin = self.own_words(fields.joined_text(content))
-            self.say(self.key(role, record.get("id")), role, text, origin)
+            self.say(self.key(role, record.get("id")), role, *self.own_words(message))
         elif role == "assistant":
             self.say(self.key(role, record.get("id")), role, self.prose(message))
             for block in fields.objects_of(content):
@@ -99,40 +84,49 @@ class PiReader(Reader):
 
 
 class OpenClawReader(PiReader):
+    @staticmethod
+    def mended(stored: Said, opening: str) -> Said:
+        if envelopes.unwrapped(opening, ()).words.startswith(envelopes.SUB_AGENT):
+            return stored._replace(origin=Origin.NOTICE)
+        if stored.role != "user" or stored.origin == Origin.SCHEDULED:
+            return stored
+        words, origin, _ = envelopes.unwrapped(envelopes.after_headless_notice(stored.text), ())
+        return stored._replace(text=words or stored.text, origin=stored.origin if origin == Origin.TYPED else origin)
+
+    @staticmethod
+    def agent_of(path: str) -> str | None:
+        agent = _AGENT.search(path)
+        return agent[1] if agent else None
+
     def read(self, record: Json) -> None:
         super().read(record)
         if "has_spoken" not in self.state and "last" in self.state:
             # Prose before the first prompt is withdrawn if that prompt shows this to be a sub-agent.
             self.remember("greetings", self.state["last"], True)
 
-    def own_words(self, text: str) -> tuple[str, str]:
-        words = self._unwrapped(text)
-        if words.startswith(_QUEUE):
-            words = "\n".join(filter(None, map(self._unwrapped, _QUEUED.split(words[len(_QUEUE) :]))))
+    def own_words(self, message: Json) -> Unwrapped:
+        said = envelopes.unwrapped(fields.joined_text(message.get("content")), self.wrapper_tags)
         greetings = self.state.pop("greetings", ())
-        if words.startswith("[Subagent Context]") and not self.state.get("has_spoken"):
+        if said.words.startswith(envelopes.SUB_AGENT) and not self.state.get("has_spoken"):
             self.state["sub_agent"] = True
             self.retracted += greetings
         self.state["has_spoken"] = True
-        if words.startswith("[cron:"):
-            return words, SCHEDULED
-        in_group = _GROUP_CHAT.search(text, 0, len(text) - len(words))
-        return "" if words.startswith(_MACHINE_OPENINGS) else words, GROUP if in_group else TYPED
+        provenance = object_of(message.get("provenance"))
+        if said.origin == Origin.NOTICE or provenance.get("sourceTool") == "subagent_announce":
+            return said._replace(words="")
+        if provenance.get("kind") in _NOT_THE_PERSON and said.origin != Origin.SCHEDULED:
+            return Unwrapped(said.words.partition("\n")[0], Origin.MACHINE, Sender())
+        return said
 
     def prose(self, message: Json) -> str:
-        text = super().prose(message).strip().removeprefix("[[reply_to_current]]").strip()
+        text = (
+            fields.without_wrappers(super().prose(message), ("thinking", "think"))
+            .removeprefix("[[reply_to_current]]")
+            .strip()
+        )
         if text.startswith("<final>") and text.endswith("</final>"):
             text = text[len("<final>") : -len("</final>")].strip().removeprefix("[[reply_to_current]]").strip()
         if text in ("", "NO_REPLY", "HEARTBEAT_OK"):
             return ""
         previous, self.state["prose"] = self.state.get("prose"), zlib.crc32(text.encode(errors="replace"))
         return "" if message.get("model") == "delivery-mirror" and previous == self.state["prose"] else text
-
-    def _unwrapped(self, text: str) -> str:
-        start, plainly_spaced = 0, text.replace("\xa0", " ")
-        while True:
-            start = fields.after_wrappers(text, ("skill", *self.wrapper_tags), start)
-            envelope = _ENVELOPE.match(plainly_spaced, start)
-            if not envelope:
-                return text[start:].strip()
-            start = envelope.end()

@@ -1,10 +1,24 @@
 """The project that a working directory stands for."""
 
+import os
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from convkb.config.environment import Environment
+
+
+def repository_of(cwd: str) -> str:
+    """The working directory, or the repository if it is a git worktree: those have random names and are deleted."""
+    if inside := re.fullmatch(r"(.+?)[\\/](?:\.(?:claude|codebuddy)[\\/]|\.)worktrees[\\/].+", cwd):
+        return inside[1]
+    link = os.path.join(cwd, ".git")
+    # Not on a network share, which a transcript must not make this machine connect to.
+    if os.path.isabs(cwd) and not re.match(r"[\\/]{2}", cwd) and os.path.isfile(link) and os.access(link, os.R_OK):
+        linked = re.match(r"gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]", Path(link).read_text("utf-8", "replace"))
+        return os.path.normpath(os.path.join(cwd, linked[1])) if linked else cwd
+    return cwd
 
 
 def project_of(cwd: str | None) -> str | None:

@@ -6,12 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
+from convkb.origins import Origin
 from convkb.sources.fields import id_of, joined_text, moment_of, object_of, text_of
-from convkb.sources.records import TYPED, Batch, Call, CatalogEntry, Json, Outcome, Said, Title
+from convkb.sources.projects import repository_of
+from convkb.sources.records import Batch, Call, CatalogEntry, Json, Outcome, Said, Sender, Title
 from convkb.text.keys import CALL, MESSAGE, make_key
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_REMEMBERED = 64
+_REMEMBERED, _RESENDS = 64, 20
+_NOBODY = Sender()
 _READ_OF_A_FIELD = 2000
 
 
@@ -30,6 +33,8 @@ class Reader:
         self.line = 0
         self.messages: dict[str, Said] = {}
         self.retracted: list[str] = []
+        self.notices: list[str] = []
+        self.rewound: dict[str, int] = {}
         self.calls: list[Call] = []
         self.outcomes: list[Outcome] = []
         self.title: Title | None = None
@@ -51,6 +56,16 @@ class Reader:
     @staticmethod
     def read_catalog(path: Path) -> list[CatalogEntry]:
         return []
+
+    @staticmethod
+    def mended(stored: Said, opening: str) -> Said:
+        """A message of format 1, as it would be read today. `opening` is the first prompt of its session."""
+        return stored
+
+    @staticmethod
+    def agent_of(path: str) -> str | None:
+        """The name of the agent that a transcript or a working directory belongs to."""
+        return None
 
     def session_in_name(self) -> str:
         return self.path.name.partition(".jsonl")[0]
@@ -79,6 +94,9 @@ class Reader:
             self.calls,
             self.outcomes,
             self._opens_file,
+            self.agent_of(valid(str(self.path))),
+            tuple(self.rewound.items()),
+            tuple(self.notices),
         )
 
     def key(self, role: str, record_id: Any, is_copied_by_forks: bool = False) -> str:
@@ -95,14 +113,14 @@ class Reader:
         session = "" if is_copied_by_forks and moment else self.state["session"]
         return make_key(MESSAGE, self.family, session, moment, role, place)
 
-    def say(self, key: str, role: str, text: str, origin: str = TYPED, resends: tuple[str, ...] = ()) -> None:
-        """With empty text, the record is no message, and is withdrawn if it was once read as one."""
+    def say(self, key: str, role: str, text: str, origin: Origin = Origin.TYPED, sender: Sender = _NOBODY) -> None:
+        """With empty text, the record is no message."""
         self.state["understood"] = True
         text = text.strip()
         if not text:
             # Not while appending: a notice can share its id with the reply that came before it.
             if self._opens_file:
-                self.retracted.append(key)
+                self.notices.append(key)
             return
         moment = moment_of(self.timestamp)
         if moment and self._undated:
@@ -110,8 +128,33 @@ class Reader:
         elif not moment and (self._undated or "time" not in self.state):
             self._undated.append(key)
         sent_at = self.state["time"] = moment or self.state.get("time") or self.modified_at
-        self.messages[key] = Said(key, role, origin, sent_at, self.line, valid(text), resends, moment is None)
+        self.messages[key] = Said(key, role, origin, sent_at, self.line, valid(text), (), moment is None)
+        if sender.id:
+            self.messages[key] = self.messages[key]._replace(sender=Sender(*(valid(part[:100]) for part in sender)))
         self.state["last"] = key
+
+    def extend_branch(self, key: str, anchor: str = "") -> None:
+        """Note a turn that was just said, so that `rewind` can find it by `anchor` or by counting back."""
+        resends = self.state.pop("resends", [])
+        if resends and key in self.messages:
+            self.messages[key] = self.messages[key]._replace(resends=tuple(resends))
+        branch = self.state.setdefault("branch", [])
+        if not branch or branch[-1][1] != key:
+            branch.append([anchor, key, *resends[:_RESENDS]])
+            del branch[:-_REMEMBERED]
+
+    def turns_back_to(self, anchor: str) -> int:
+        """How many turns a rewind to `anchor` takes back; 0 if it is not on the branch."""
+        branch = self.state.get("branch", [])
+        return next((count for count, turn in enumerate(reversed(branch), 1) if anchor and turn[0] == anchor), 0)
+
+    def rewind(self, turns: int) -> None:
+        """The person went back that many turns. The next one is sent in place of the first of them."""
+        branch = self.state.get("branch", [])
+        if turns > 0 and branch:
+            self.rewound |= {key: self.line for _, *keys in branch[-turns:] for key in keys}
+            self.state["resends"] = branch[-turns:][0][1:]
+            del branch[-turns:]
 
     def call(self, call_id: Any, name: Any, target: str) -> None:
         called_at = moment_of(self.timestamp) or self.state.get("time") or self.modified_at
@@ -148,7 +191,7 @@ class Reader:
 
     def set_cwd(self, cwd: Any) -> None:
         if "cwd" not in self.state and cwd and isinstance(cwd, str):
-            self.state["cwd"] = valid(cwd[:1000])
+            self.state["cwd"] = repository_of(valid(cwd[:1000]))
 
     def set_parent(self, session: Any) -> None:
         if session and isinstance(session, str):

@@ -5,7 +5,12 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
-TYPED, SCHEDULED, GROUP = "typed", "scheduled", "group"
+
+class Sender(NamedTuple):
+    """Who sent a message through a chat channel. Both are empty where only the owner can type."""
+
+    id: str = ""
+    name: str = ""
 
 
 class Said(NamedTuple):
@@ -18,6 +23,9 @@ class Said(NamedTuple):
     resends: tuple[str, ...] = ()
     """Keys of the turns that this one was sent in place of, latest first. With the same words it is no new turn."""
     time_is_guessed: bool = False
+    sender: Sender = Sender()
+    unwrapped: bool = True
+    """False for a message from a store of format 1, whose readers knew fewer wrappers."""
 
 
 class Call(NamedTuple):
@@ -66,8 +74,13 @@ class Batch(NamedTuple):
     """A copy whose records got new ids, so they are matched to their originals by time and words."""
     messages: list[Said]
     retracted: list[str]
-    """Keys of records that an earlier reading may have taken for messages."""
+    """Keys of records that turned out to be copies, or a sub-agent's."""
     calls: list[Call]
     outcomes: list[Outcome]
     opens_file: bool = False
     """Read from the start of its file, which may have been read before in another form."""
+    agent: str | None = None
+    rewound: tuple[tuple[str, int], ...] = ()
+    """Keys of turns that the person went back from, each with the line at which they did."""
+    notices: tuple[str, ...] = ()
+    """Keys of records that are the app's own text. One that was stored as a turn is kept, as a notice."""

@@ -22,7 +22,7 @@ class Source(NamedTuple):
     """Under a root, with `*` for one level and `**` for any."""
     catalog: str = ""
     """The file under a root with titles and deletions."""
-    version: int = 1
+    version: int = 2
     """Raise it when the reader improves: files still on disk are then read again."""
 
     def roots(self, env: Environment) -> list[Path]:
@@ -71,7 +71,7 @@ APPS = (
         "openclaw",
         "OpenClaw",
         "openclaw.OpenClawReader",
-        (".openclaw", ".clawdbot"),
+        (".openclaw", ".clawdbot", ".qclaw", ".kimi_openclaw"),
         "OPENCLAW_STATE_DIR",
         ("agents/*/sessions", "agents/*/agent"),
     ),

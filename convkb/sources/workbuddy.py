@@ -4,11 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from convkb.origins import Origin
 from convkb.sources import fields
 from convkb.sources.app_database import copy_of
 from convkb.sources.fields import object_of, text_of
 from convkb.sources.reader import Reader, title_of
-from convkb.sources.records import SCHEDULED, TYPED, Batch, CatalogEntry, Json, TitleRank
+from convkb.sources.records import Batch, CatalogEntry, Json, TitleRank
 
 _WRAPPERS = (
     "system-reminder",
@@ -95,7 +96,7 @@ class WorkBuddyReader(Reader):
         elif kind == "custom-title":
             self.set_title(record.get("customTitle"), TitleRank.CUSTOM)
         elif kind == "resend-fork-notice":
-            self.state["edited"] = fields.id_of(record.get("editedUserItemId"))
+            self._resend(fields.id_of(record.get("editedUserItemId")))
         elif kind not in _BOOKKEEPING:
             self.unknown_type(record)
 
@@ -129,17 +130,19 @@ class WorkBuddyReader(Reader):
             self.say(key, role, "\n".join(blocks))
         else:
             text, origin = self._own_words("\n".join(block for block in blocks if not _is_image_path(block)))
-            self.say(key, role, text, origin, self._resends(fields.id_of(record.get("id")), key) if text else ())
+            self.say(key, role, text, origin)
+            if text:
+                self.extend_branch(key, fields.id_of(record.get("id")))
 
-    def _own_words(self, text: str) -> tuple[str, str]:
+    def _own_words(self, text: str) -> tuple[str, Origin]:
         start = fields.after_wrappers(text, _WRAPPERS + self.wrapper_tags)
-        origin = SCHEDULED if _AUTOMATION in text[:start] else TYPED
+        origin = Origin.SCHEDULED if _AUTOMATION in text[:start] else Origin.TYPED
         rest = text[start:].strip()
         if rest.startswith(_MACHINE_OPENINGS):
             return "", origin
         if rest.endswith(_QUERY_END):
             start = fields.after_wrappers(rest, None, keep="user_query")
-            origin = SCHEDULED if _AUTOMATION in rest[:start] else origin
+            origin = Origin.SCHEDULED if _AUTOMATION in rest[:start] else origin
             opening = rest.find(_QUERY, start)
             if opening >= 0:
                 rest = rest[opening + len(_QUERY) : -len(_QUERY_END)].strip()
@@ -147,11 +150,12 @@ class WorkBuddyReader(Reader):
             rest = fields.without_blocks(rest, "system-reminder")
         return "" if rest.startswith(_CONTINUE) else rest, origin
 
-    def _resends(self, record_id: str, key: str) -> tuple[str, ...]:
-        edited = self.state.pop("edited", None)
-        replaced = (self.state.get("turns", {}).get(edited) or [self.key("user", edited)]) if edited else []
-        self.remember("turns", record_id, [key, *replaced][:20])
-        return tuple(replaced)
+    def _resend(self, edited: str) -> None:
+        if turns := self.turns_back_to(edited):
+            self.rewind(turns)
+        elif edited:  # further back than is remembered
+            self.state["resends"] = [key := self.key("user", edited)]
+            self.rewound[key] = self.line
 
     def _call(self, record: Json) -> None:
         name, arguments = record.get("name"), fields.parsed(record.get("arguments"))

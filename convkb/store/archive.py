@@ -7,6 +7,8 @@ from convkb.store.connection import IN, Store, listed
 
 
 class Stored(NamedTuple):
+    """A message as its reader gave it, before any sifting."""
+
     key: str
     id: int
     session_id: int
@@ -14,6 +16,9 @@ class Stored(NamedTuple):
     sent_at: str
     position: int
     text: str
+    sender: str | None
+    sender_name: str | None
+    unwrapped: bool
 
 
 def open_session(
@@ -28,6 +33,10 @@ def open_session(
         (session, source, cwd, project, parent, rewritten),
     )
     return session_id
+
+
+def set_agent(store: Store, session_id: int, agent: str) -> None:
+    store.run("UPDATE sessions SET agent = ? WHERE id = ?", (agent, session_id))
 
 
 def set_title(store: Store, session: str, title: str, rank: int) -> None:
@@ -64,7 +73,8 @@ def working_directories(store: Store) -> list[tuple[int, str | None]]:
 
 
 def stored(store: Store, keys: Iterable[str]) -> dict[str, Stored]:
-    sql = f"SELECT key, id, session_id, origin, sent_at, position, text FROM messages WHERE key {IN}"
+    sql = f"""SELECT key, id, session_id, read_as, sent_at, position, coalesce(received, text), sender, sender_name,
+        unwrapped FROM messages WHERE key {IN}"""
     return {row.key: row for row in store.rows(Stored, sql, (listed(keys),))}
 
 
@@ -76,18 +86,19 @@ def twins(store: Store, session_id: int, is_rewritten: bool, in_own: bool, words
     """Keys of the same role, time and text: where either side has rewritten ids, or with `in_own` in this session."""
     return store.column(
         """SELECT m.key FROM messages m JOIN holdings h ON h.message_id = m.id JOIN sessions s ON s.id = h.session_id
-        WHERE m.role = ?4 AND m.sent_at = ?5 AND m.text = ?6
+        WHERE m.role = ?4 AND m.sent_at = ?5 AND coalesce(m.received, m.text) = ?6
             AND iif(s.id = ?1, ?3 OR (s.rewritten_ids AND NOT ?2), ?2 OR s.rewritten_ids)
         ORDER BY m.position""",
         (session_id, is_rewritten, in_own, *words),
     )
 
 
-def add_messages(store: Store, session_id: int, rows: Iterable[tuple[str, str, str, str, int, str]]) -> None:
-    """Each row is key, role, origin, sent_at, position and text."""
+def add_messages(store: Store, session_id: int, rows: Iterable[tuple[object, ...]]) -> None:
+    """Each row is key, role, origin, sent_at, position, text, sender, sender_name and unwrapped."""
     last_id = store.value("SELECT coalesce(max(id), 0) FROM messages")
     store.run_many(
-        "INSERT INTO messages (session_id, key, role, origin, sent_at, position, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        """INSERT INTO messages (session_id, key, role, origin, read_as, sent_at, position, text, sender, sender_name,
+            unwrapped) VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7, ?8, ?9, ?10)""",
         ((session_id, *row) for row in rows),
     )
     store.run("INSERT INTO holdings SELECT id, session_id, sent_at, position FROM messages WHERE id > ?", (last_id,))
@@ -100,8 +111,10 @@ def hold(store: Store, session_id: int, rows: Iterable[tuple[int, str, int]]) ->
 
 def rewrite(store: Store, message: Stored) -> None:
     store.run(
-        "UPDATE messages SET origin = ?, sent_at = ?, position = ?, text = ? WHERE id = ?",
-        (message.origin, message.sent_at, message.position, message.text, message.id),
+        """UPDATE messages SET origin = :origin, read_as = :origin, sent_at = :sent_at, position = :position,
+            text = :text, received = NULL, sender = :sender, sender_name = :sender_name, unwrapped = :unwrapped
+        WHERE id = :id""",
+        message._asdict(),
     )
     unindex(store, [message.id])
 
@@ -163,12 +176,14 @@ def mark_unmined(store: Store, session_id: int, since: str = "") -> None:
 def update_span(store: Store, session_id: int) -> None:
     """A session runs from its first own turn to its last; a fork with none yet takes the span of what it copied."""
     store.run(
-        """WITH own AS NOT MATERIALIZED (SELECT sent_at FROM messages WHERE session_id = ?1 AND origin != 'scheduled'),
+        """WITH own AS NOT MATERIALIZED (SELECT sent_at FROM messages WHERE session_id = ?1 AND is_turn),
             copied AS NOT MATERIALIZED (SELECT h.sent_at FROM holdings h JOIN messages m ON m.id = h.message_id
-                WHERE h.session_id = ?1 AND m.origin != 'scheduled')
+                WHERE h.session_id = ?1 AND m.is_turn)
         UPDATE sessions SET
             started_at = coalesce((SELECT min(sent_at) FROM own), (SELECT min(sent_at) FROM copied)),
-            ended_at = coalesce((SELECT max(sent_at) FROM own), (SELECT max(sent_at) FROM copied))
+            ended_at = coalesce((SELECT max(sent_at) FROM own), (SELECT max(sent_at) FROM copied)),
+            attended = EXISTS (SELECT 1 FROM holdings h JOIN messages m ON m.id = h.message_id
+                WHERE h.session_id = ?1 AND m.is_own)
         WHERE id = ?1""",
         (session_id,),
     )

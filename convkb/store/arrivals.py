@@ -12,7 +12,7 @@ def newest_message_id(store: Store) -> int:
 def messages_after(store: Store, message_id: int) -> int:
     count: int = store.value(
         """SELECT count(*) FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
-        WHERE m.id > ? AND m.origin != 'scheduled'""",
+        WHERE m.id > ? AND m.is_turn""",
         (message_id,),
     )
     return count

@@ -9,6 +9,7 @@ from convkb.store.connection import Store
 _TABLES = (
     "insight_index",
     "episode_index",
+    "noticed",
     "word_counts",
     "closures",
     "mentions",

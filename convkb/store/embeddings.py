@@ -10,7 +10,7 @@ def missing(store: Store, limit: int) -> list[tuple[int, str]]:
     """Id and opening of turns that have no vector, in the sessions that wait to be mined."""
     return store.tuples(
         """SELECT m.id, substr(m.text, 1, 1000) FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id
-        WHERE m.sent_at >= u.since AND m.origin != 'scheduled'
+        WHERE m.sent_at >= u.since AND m.is_turn
         AND m.id NOT IN (SELECT message_id FROM embeddings) LIMIT ?""",
         (limit,),
     )

@@ -1,8 +1,9 @@
-"""Reading messages. Hidden sessions' are never returned, and scheduled prompts only where a function says so."""
+"""Reading messages. Hidden sessions' are never returned, and machines' prompts only where a function says so."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from convkb.origins import PERSONS_OWN, Origin, speaker_label
 from convkb.store.connection import Store, listed
 from convkb.text.times import Period
 
@@ -21,8 +22,17 @@ class Message(NamedTuple):
 
     @property
     def is_own(self) -> bool:
-        """Whether a person sent it."""
-        return self.role == "user" and self.origin != "scheduled"
+        """Whether the person sent it."""
+        return self.role == "user" and self.origin in PERSONS_OWN
+
+    @property
+    def is_turn(self) -> bool:
+        """Whether it is somebody's words or the assistant's prose, and not a machine's prompt."""
+        return self.origin in (*PERSONS_OWN, Origin.GUEST)
+
+    @property
+    def speaker(self) -> str:
+        return speaker_label(self.role, self.origin)
 
     def as_json(self) -> dict[str, str]:
         fields = ("session", "role", "origin", "sent_at", "text")
@@ -31,7 +41,8 @@ class Message(NamedTuple):
 
 _SELECT = """SELECT m.id, m.key, m.session_id, s.session, m.role, m.origin, m.sent_at, m.text
     FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden"""
-_TURNS = f"{_SELECT} WHERE m.origin != 'scheduled'"
+_TURNS = f"{_SELECT} WHERE m.is_turn"
+_WITH_PROMPTS = f"{_SELECT} WHERE m.origin != 'notice'"
 _ORDER = "ORDER BY m.sent_at, m.position, m.id"
 _BACKWARDS = "ORDER BY m.sent_at DESC, m.position DESC, m.id DESC"
 
@@ -60,8 +71,9 @@ def of_session(store: Store, session_id: int, period: Period | None = None, limi
 
 
 def held_by(store: Store, session_id: int) -> list[Message]:
-    """The whole conversation, with what a fork copied and with scheduled prompts."""
-    sql = f"{_SELECT} JOIN holdings h ON h.message_id = m.id WHERE h.session_id = ? ORDER BY h.sent_at, h.position"
+    """The whole conversation, with what a fork copied and with machines' prompts."""
+    sql = f"""{_SELECT} JOIN holdings h ON h.message_id = m.id WHERE h.session_id = ? AND m.origin != 'notice'
+        ORDER BY h.sent_at, h.position"""
     return store.rows(Message, sql, (session_id,))
 
 
@@ -76,7 +88,7 @@ def scheduled_within(store: Store, period: Period) -> list[Message]:
 
 
 def before(store: Store, message: Message, count: int) -> list[Message]:
-    """The turns just before it in its session, oldest first."""
+    """What stands just before it in its session, oldest first, machines' prompts too."""
     return _beside(store, message, "<", _BACKWARDS, count)[::-1]
 
 
@@ -85,22 +97,22 @@ def after(store: Store, message: Message, count: int) -> list[Message]:
 
 
 def from_moment(store: Store, session_id: int, since: str, context: int) -> tuple[list[Message], list[Message]]:
-    """Up to `context` messages before `since`, and all from then on, scheduled prompts too."""
-    earlier = f"{_SELECT} WHERE m.session_id = ? AND m.sent_at < ? {_BACKWARDS} LIMIT ?"
-    later = f"{_SELECT} WHERE m.session_id = ? AND m.sent_at >= ? {_ORDER}"
+    """Up to `context` messages before `since`, and all from then on, machines' prompts too."""
+    earlier = f"{_WITH_PROMPTS} AND m.session_id = ? AND m.sent_at < ? {_BACKWARDS} LIMIT ?"
+    later = f"{_WITH_PROMPTS} AND m.session_id = ? AND m.sent_at >= ? {_ORDER}"
     before = store.rows(Message, earlier, (session_id, since, context))[::-1] if since else []
     return before, store.rows(Message, later, (session_id, since))
 
 
 def last_turn_before(store: Store, moment: str) -> Message | None:
-    return store.row(Message, f"{_TURNS} AND m.sent_at < ? ORDER BY m.sent_at DESC LIMIT 1", (moment,))
+    return store.row(Message, f"{_SELECT} WHERE m.is_own AND m.sent_at < ? ORDER BY m.sent_at DESC LIMIT 1", (moment,))
 
 
 def own_turn_times(store: Store, period: Period | None) -> list[str]:
     """When the person spoke, for calendars and active hours."""
     return store.column(
         """SELECT m.sent_at FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
-        WHERE m.role = 'user' AND m.origin != 'scheduled' AND m.sent_at >= ? AND m.sent_at < ? ORDER BY m.sent_at""",
+        WHERE m.is_own AND m.sent_at >= ? AND m.sent_at < ? ORDER BY m.sent_at""",
         bounds(period),
     )
 
@@ -108,7 +120,7 @@ def own_turn_times(store: Store, period: Period | None) -> list[str]:
 def _beside(store: Store, message: Message, comparison: str, order: str, count: int) -> list[Message]:
     return store.rows(
         Message,
-        f"""{_TURNS} AND m.session_id = ?1 AND m.sent_at {comparison}= ?2
+        f"""{_WITH_PROMPTS} AND m.session_id = ?1 AND m.sent_at {comparison}= ?2
         AND (m.sent_at, m.position, m.id) {comparison} (SELECT sent_at, position, id FROM messages WHERE id = ?3)
         {order} LIMIT ?4""",
         (message.session_id, message.sent_at, message.id, count),

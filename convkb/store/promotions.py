@@ -62,7 +62,7 @@ def working_folders(store: Store, limit: int) -> list[tuple[str, str]]:
 
 def sessions_since(store: Store, moment: str, cwd_of_session: str | None) -> int:
     """How many began after `moment`: anywhere, or in the working directory of the given session."""
-    sql = """SELECT count(*) FROM sessions WHERE ended_at > ?1 AND started_at > ?1 AND NOT hidden
+    sql = """SELECT count(*) FROM sessions WHERE ended_at > ?1 AND started_at > ?1 AND attended AND NOT hidden
         AND (?2 IS NULL OR cwd = (SELECT cwd FROM sessions WHERE session = ?2))"""
     count: int = store.value(sql, (moment, cwd_of_session))
     return count

@@ -36,7 +36,8 @@ class Scope(NamedTuple):
 IN_SCOPE = """e.sent_at >= :start AND e.sent_at < :end AND e.role = coalesce(:role, e.role)
     AND (coalesce(:project, :source) IS NULL OR EXISTS (SELECT 1 FROM sessions s
         WHERE s.id = e.session_id AND s.source = coalesce(:source, s.source)
-        AND instr(lower(coalesce(s.project, '')), lower(coalesce(:project, '')))))"""
+        AND (instr(lower(coalesce(s.project, '')), lower(coalesce(:project, '')))
+            OR lower(s.agent) = lower(:project))))"""
 _MATCHING = f"""SELECT e.* FROM search_index CROSS JOIN index_entries e ON e.id = search_index.rowid
     WHERE search_index MATCH :query AND {IN_SCOPE}"""
 

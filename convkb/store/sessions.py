@@ -16,6 +16,12 @@ class Session(NamedTuple):
     title: str
     started_at: str
     ended_at: str
+    agent: str | None
+
+    @property
+    def place(self) -> str | None:
+        """What it is shown under. An agent's working directory says nothing that its name does not."""
+        return self.agent or self.project
 
 
 class Coverage(NamedTuple):
@@ -24,7 +30,7 @@ class Coverage(NamedTuple):
     last_at: str | None
 
 
-_SELECT = """SELECT s.id, s.session, s.source, s.cwd, s.project, v.title, s.started_at, s.ended_at
+_SELECT = """SELECT s.id, s.session, s.source, s.cwd, s.project, v.title, s.started_at, s.ended_at, s.agent
     FROM sessions s JOIN v_sessions v USING (session)"""
 
 
@@ -42,30 +48,31 @@ def by_id(store: Store, session_ids: Iterable[int]) -> dict[int, Session]:
 
 
 def active_in(store: Store, period: Period) -> list[Session]:
-    """Those with a turn in the period, oldest first."""
+    """Those with a turn of the person in the period, oldest first."""
     return store.rows(
         Session,
         f"""{_SELECT} WHERE s.ended_at >= ?1 AND s.started_at < ?2 AND EXISTS (SELECT 1 FROM messages
-            WHERE session_id = s.id AND sent_at >= ?1 AND sent_at < ?2 AND origin != 'scheduled')
+            WHERE session_id = s.id AND sent_at >= ?1 AND sent_at < ?2 AND is_own)
         ORDER BY s.started_at, s.session""",
         period.stamps,
     )
 
 
 def latest(store: Store, limit: int) -> list[Session]:
-    return store.rows(Session, f"{_SELECT} ORDER BY s.ended_at DESC LIMIT ?", (limit,))
+    return store.rows(Session, f"{_SELECT} WHERE s.attended ORDER BY s.ended_at DESC LIMIT ?", (limit,))
 
 
 def projects(store: Store) -> list[str]:
-    return store.column("SELECT DISTINCT project FROM sessions WHERE project IS NOT NULL AND NOT hidden")
+    return store.column("SELECT DISTINCT project FROM sessions WHERE project IS NOT NULL AND attended AND NOT hidden")
 
 
 def in_project(store: Store, part_of_name: str) -> set[str]:
-    return set(store.column("SELECT session FROM sessions WHERE instr(lower(project), lower(?))", (part_of_name,)))
+    sql = "SELECT session FROM sessions WHERE instr(lower(project), lower(?1)) OR lower(agent) = lower(?1)"
+    return set(store.column(sql, (part_of_name,)))
 
 
 def coverage(store: Store) -> Coverage:
-    sql = "SELECT count(started_at), min(started_at), max(ended_at) FROM sessions WHERE NOT hidden"
+    sql = "SELECT count(started_at), min(started_at), max(ended_at) FROM sessions WHERE attended AND NOT hidden"
     return store.rows(Coverage, sql)[0]
 
 

@@ -59,7 +59,7 @@ def test_the_pack_has_rules_and_decisions_without_their_chatter(machine):
 
 def test_the_pack_names_a_habit_without_its_tally(machine):
     for day in range(1, 31):
-        machine.say(f"s{day}", f"请把第{day}份讲义排好版", "好的。", at=f"2026-07-{day:02}T09:00")
+        machine.say(f"s{day}", f"请把第{day}份讲义排好版", "好的。", at=f"2026-07-{day:02}T09:{day**2 % 60:02}")
     assert "主要用中文" in pack(machine)["profile"]
 
 

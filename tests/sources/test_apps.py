@@ -93,8 +93,9 @@ def test_more_wrapper_tags_apply_to_what_was_already_read(machine):
 
 
 def test_claude_words_after_a_slash_command_are_kept_but_settings_are_not(machine):
-    echo = "<command-name>/x</command-name><command-args>{}</command-args>"
-    records = (claude(1, "user", echo.format("opus")), claude(2, "user", echo.format("检查运费的算法")))
+    setting = "<command-name>/model</command-name><command-args>opus</command-args>"
+    request = "<command-message>review</command-message><command-args>检查运费的算法</command-args>"
+    records = (claude(1, "user", setting), claude(2, "user", request))
     assert taken_in(machine, claude_file(machine), *records) == ["检查运费的算法"]
 
 

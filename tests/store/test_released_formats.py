@@ -16,10 +16,10 @@ SAID = [
 ]
 
 
-@pytest.fixture(params=range(1, current_version() + 1))
+@pytest.fixture(params=sorted(path.name for path in STORES.glob("*.db")))
 def owner(machine, request):
     machine.store.mkdir()
-    shutil.copyfile(STORES / f"format-{request.param}.db", machine.store / "convkb.db")
+    shutil.copyfile(STORES / request.param, machine.store / "convkb.db")
     return machine
 
 

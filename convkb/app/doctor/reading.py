@@ -10,8 +10,11 @@ from convkb.ingest.progress import describe
 from convkb.language import tr
 from convkb.sources import discovery
 from convkb.sources.registry import APPS, SOURCES, enabled_apps
-from convkb.store import cursors, health
+from convkb.store import cursors, health, sifting
 from convkb.store.connection import Store
+from convkb.store.sifting import NoticedKind
+from convkb.text.display import one_line
+from convkb.text.keys import short
 
 
 def checks(store: Store, env: Environment) -> Iterator[Check]:
@@ -26,6 +29,7 @@ def checks(store: Store, env: Environment) -> Iterator[Check]:
         )
     yield _skipped(store)
     yield from _unknown_records(store)
+    yield from _noticed(store)
 
 
 def _sources(store: Store, env: Environment) -> Check:
@@ -87,4 +91,34 @@ def _unknown_records(store: Store) -> Iterator[Check]:
                 "That is harmless unless turns are missing. Then upgrade convkb, and the files are read again.",
             ),
             [f"{label}{tr('：', ': ')}{', '.join(kinds)}" for label, kinds in by_source.items()],
+        )
+
+
+def _noticed(store: Store) -> Iterator[Check]:
+    details = []
+    for entry in sifting.noticed(store):
+        what = {
+            NoticedKind.OPENING: tr("固定的开头", "a fixed opening"),
+            NoticedKind.ENDING: tr("固定的结尾", "a fixed ending"),
+            NoticedKind.CLOCKWORK: tr("定时发出的", "sent like clockwork"),
+            NoticedKind.SENDER: tr("发消息的人", "a sender"),
+        }[NoticedKind(entry.kind)]
+        taken = tr("不算你说的", "not taken as yours") if entry.holds else tr("算你说的", "taken as yours")
+        words, name = one_line(entry.edge, 50), short(entry.key)
+        details.append(
+            tr(
+                f"{name} {what}「{words}」，见到 {entry.turns} 次：{taken}",
+                f"{name} {what}, “{words}”, seen {entry.turns} times: {taken}",
+            )
+        )
+    if details:
+        yield Check(
+            "noticed",
+            OK,
+            tr("有些内容不像是你打的字，原文都还留着：", "Some text does not look like your typing. It is all kept:"),
+            tr(
+                "其实是你说的：convkb mark 编号 dismiss；不是你说的：convkb mark 编号 accept",
+                "If it is yours: convkb mark ID dismiss. If it is not: convkb mark ID accept",
+            ),
+            details,
         )

@@ -8,7 +8,7 @@ from convkb.cli.output import say, say_json
 from convkb.ids import bare
 from convkb.language import tr
 from convkb.mining.kinds import kind_label
-from convkb.text.keys import short
+from convkb.text.keys import NOTICED, short
 
 
 class _Verdict(click.Choice):  # type: ignore[type-arg]
@@ -47,4 +47,7 @@ def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
         "same": tr("已合为同一件事", "merged"),
         "split": tr("已拆出", "split off"),
     }
+    if decided.target.startswith(NOTICED):
+        done = dict.fromkeys(done, tr("不再算作你说的话", "is no longer taken as yours"))
+        done["dismiss"] = tr("已算作你说的话", "is now taken as yours")
     say(f"{short(bare(id_))} {done[verdict]}{tr('。', '.')}")

@@ -10,7 +10,6 @@ from convkb.cli.output import say, say_json
 from convkb.language import tr
 from convkb.mining.scores import Scored, scored
 from convkb.recall.show import Shown
-from convkb.store.messages import Message
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
 
@@ -53,11 +52,11 @@ def command(id_: str, context: int, explain: bool, as_json: bool) -> None:
 def _print(shown: Shown, now: datetime) -> None:
     say(shown.title if shown.type in ("note", "proposal", "strategy") else one_line(shown.title), bold=True)
     if session := shown.session:
-        say(" · ".join(filter(None, (session.source, session.project, session.session))), dim=True)
+        say(" · ".join(filter(None, (session.source, session.place, session.session))), dim=True)
     for message in shown.messages:
         is_focus = message.key == shown.focus
         say(
-            f"\n{'> ' if is_focus else ''}{when(message.sent_at, now)} {_speaker(message)} {short(message.key)}",
+            f"\n{'> ' if is_focus else ''}{when(message.sent_at, now)} {message.speaker} {short(message.key)}",
             bold=is_focus,
             dim=not is_focus,
         )
@@ -73,14 +72,6 @@ def _print(shown: Shown, now: datetime) -> None:
             tr("\n一起出现的：", "\nNamed along with: ")
             + tr("、", ", ").join(entity.name for entity in shown.neighbours)
         )
-
-
-def _speaker(message: Message) -> str:
-    if message.role == "assistant":
-        return tr("助手", "assistant")
-    return {"scheduled": tr("定时任务", "scheduled"), "group": tr("群聊", "group chat")}.get(
-        message.origin, tr("我", "me")
-    )
 
 
 def _print_score(score: Scored) -> None:

@@ -1,0 +1,113 @@
+"""Sifting what the readers gave down to the person's own words, with what only the whole history can show.
+
+What a reader gave is kept beside the result, so every verdict here can be taken back.
+"""
+
+from functools import cache
+
+from convkb.ingest import wrappers
+from convkb.ingest.senders import senders_in
+from convkb.origins import PERSONS_OWN, Origin
+from convkb.sources.projects import project_of, repository_of
+from convkb.sources.records import Said
+from convkb.sources.registry import GENERIC, SOURCES
+from convkb.store import archive, sifting, state
+from convkb.store.connection import Store
+from convkb.store.sifting import NoticedKind, Received
+from convkb.text.keys import make_key
+
+_APPLIED = "sifted by"
+_EARLIER_PROMPTS = 400
+"""How many earlier prompts the new ones are compared with. It bounds the cost of a new turn."""
+_MOST_STACKED = 3
+
+
+def sift(store: Store) -> None:
+    """The stretches that wait to be mined; or everything, when something new was noticed or overruled."""
+    with store.transaction():
+        _place_old_sessions(store)
+        mender = _Mender(store)
+        _notice(store, mender)
+        sieve = _Sieve(store)
+        is_new = state.get(store, _APPLIED) != sieve.signature
+        changed = [
+            (message, sifted)
+            for message in (sifting.everything(store) if is_new else sifting.waiting(store))
+            if (sifted := sieve.sifted(message, *mender.mended(message))) != (message.text, message.origin)
+        ]
+        for message, (text, origin) in changed:
+            sifting.put(store, message, text, origin)
+            archive.mark_unmined(store, message.session_id, message.sent_at)
+        archive.unindex(store, [message.id for message, _ in changed])
+        for session_id in {message.session_id for message, _ in changed}:
+            archive.update_span(store, session_id)
+        if is_new:
+            state.put(store, _APPLIED, sieve.signature)
+
+
+class _Mender:
+    """Gives messages of format 1 to their readers again, since their transcripts may be gone."""
+
+    def __init__(self, store: Store) -> None:
+        self._session = cache(lambda session_id: sifting.source_and_opening(store, session_id))
+
+    def mended(self, message: Received) -> tuple[str, str]:
+        if message.unwrapped:
+            return message.received, message.read_as
+        source, opening = self._session(message.session_id)
+        stored = Said("", message.role, message.read_as, message.sent_at, 0, message.received)
+        mended = SOURCES.get(source, GENERIC).reader_class().mended(stored, opening)
+        return mended.text, mended.origin
+
+
+class _Sieve:
+    def __init__(self, store: Store) -> None:
+        found = [entry for entry in sifting.noticed(store) if entry.holds]
+        self.signature = make_key("", *sorted((entry.key, entry.boundary) for entry in found))
+        self.wrappers = [entry for entry in found if entry.kind in (NoticedKind.OPENING, NoticedKind.ENDING)]
+        self._clockwork = {entry.edge for entry in found if entry.kind == NoticedKind.CLOCKWORK}
+        self._guests = {
+            id_ for entry in found if entry.kind == NoticedKind.SENDER for id_ in entry.boundary.split("\n")
+        }
+
+    def sifted(self, message: Received, text: str, origin: str) -> tuple[str, str]:
+        if message.role != "user" or origin not in PERSONS_OWN:
+            return text, origin
+        words = wrappers.without(text, self.wrappers)
+        if not words:
+            return text, Origin.NOTICE
+        if wrappers.is_clockwork(words, self._clockwork):
+            return words, Origin.MACHINE
+        if message.sender in self._guests:
+            return words, Origin.GUEST
+        return words, Origin.TYPED if message.sender and origin == Origin.GROUP else origin
+
+
+def _notice(store: Store, mender: _Mender) -> None:
+    prompts, has_senders = [], False
+    for message in sifting.around_waiting(store, _EARLIER_PROMPTS):
+        text, origin = mender.mended(message)
+        has_senders |= message.sender is not None
+        if origin in PERSONS_OWN:
+            prompts.append(wrappers.Prompt(message.session_id, message.sent_at, text))
+    if has_senders:
+        sifting.replace_senders(store, senders_in(sifting.speakers(store)))
+    for _ in range(_MOST_STACKED + 1):
+        known, cut = {entry.key for entry in sifting.noticed(store)}, _Sieve(store).wrappers
+        prompts = [prompt._replace(text=wrappers.without(prompt.text, cut)) for prompt in prompts] if cut else prompts
+        # One side at a time: an opening's part that varies would otherwise pass for words before an ending.
+        for kind in (NoticedKind.OPENING, NoticedKind.ENDING):
+            if new := [entry for entry in wrappers.wrappers_in(prompts, kind) if entry.key not in known]:
+                sifting.add(store, new)
+                break
+        else:
+            break
+    sifting.add(store, wrappers.clockwork_in(prompts))
+
+
+def _place_old_sessions(store: Store) -> None:
+    """Format 1 knew neither worktrees nor agents."""
+    for session in sifting.old_sessions(store):
+        reader, cwd = SOURCES.get(session.source, GENERIC).reader_class(), session.cwd and repository_of(session.cwd)
+        agent = reader.agent_of(session.path or "") or reader.agent_of(cwd or "")
+        sifting.place_session(store, session.id, cwd, project_of(cwd), agent)

@@ -1,0 +1,133 @@
+"""Messages as their readers gave them, and what was noticed in them that is not the person's."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from convkb.store.connection import Store
+
+
+class NoticedKind(StrEnum):
+    OPENING = "opening"
+    ENDING = "ending"
+    CLOCKWORK = "clockwork"
+    SENDER = "sender"
+
+
+class Noticed(NamedTuple):
+    key: str
+    kind: str
+    edge: str
+    boundary: str
+    turns: int
+    holds: bool
+    """Whether it is kept out of the person's words."""
+
+
+class Received(NamedTuple):
+    id: int
+    session_id: int
+    role: str
+    sent_at: str
+    read_as: str
+    received: str
+    sender: str | None
+    unwrapped: bool
+    origin: str
+    text: str
+
+
+class Speaking(NamedTuple):
+    sender: str
+    name: str | None
+    agent: str | None
+    turns: int
+
+
+class OldSession(NamedTuple):
+    """One that holds messages of format 1."""
+
+    id: int
+    source: str
+    cwd: str | None
+    path: str | None
+
+
+_SELECT = """SELECT m.id, m.session_id, m.role, m.sent_at, m.read_as, coalesce(m.received, m.text), m.sender,
+    m.unwrapped, m.origin, m.text"""
+_CAN_CHANGE = "(m.role = 'user' OR NOT m.unwrapped)"
+_WAITING = "FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id AND m.sent_at >= u.since"
+
+
+def waiting(store: Store) -> Iterator[Received]:
+    """In the stretches that are about to be mined."""
+    return map(Received._make, store.db.execute(f"{_SELECT} {_WAITING} WHERE {_CAN_CHANGE}"))
+
+
+def everything(store: Store) -> Iterator[Received]:
+    return map(Received._make, store.db.execute(f"{_SELECT} FROM messages m WHERE {_CAN_CHANGE}"))
+
+
+def around_waiting(store: Store, earlier: int) -> Iterator[Received]:
+    """The prompts from the first that waits to the last, with that many before them, oldest first."""
+    ((first, last),) = store.tuples(f"SELECT min(m.sent_at), max(m.sent_at) {_WAITING} WHERE m.role = 'user'")
+    sql = "SELECT sent_at FROM messages WHERE role = 'user' AND sent_at < ? ORDER BY sent_at DESC LIMIT 1 OFFSET ?"
+    start = store.value(sql, (first, earlier)) or ""
+    sql = f"{_SELECT} FROM messages m WHERE m.role = 'user' AND m.sent_at BETWEEN ? AND ? ORDER BY m.sent_at"
+    return map(Received._make, store.db.execute(sql, (start, last)))
+
+
+def old_sessions(store: Store) -> list[OldSession]:
+    return store.rows(
+        OldSession,
+        f"""SELECT s.id, s.source, s.cwd, (SELECT path FROM cursors WHERE session = s.session AND typeof(path) = 'text')
+        FROM sessions s WHERE s.id IN (SELECT m.session_id {_WAITING} WHERE NOT m.unwrapped)""",
+    )
+
+
+def source_and_opening(store: Store, session_id: int) -> tuple[str, str]:
+    """The opening is the session's first prompt."""
+    ((source, opening),) = store.tuples(
+        """SELECT source, coalesce((SELECT coalesce(received, text) FROM messages WHERE session_id = s.id
+            AND role = 'user' ORDER BY sent_at, position LIMIT 1), '') FROM sessions s WHERE id = ?""",
+        (session_id,),
+    )
+    return source, opening
+
+
+def place_session(store: Store, session_id: int, cwd: str | None, project: str | None, agent: str | None) -> None:
+    sql = "UPDATE sessions SET cwd = ?, project = ?, agent = coalesce(agent, ?) WHERE id = ?"
+    store.run(sql, (cwd, project, agent, session_id))
+
+
+def speakers(store: Store) -> list[Speaking]:
+    """Whoever spoke first comes first."""
+    return store.rows(
+        Speaking,
+        """SELECT m.sender, m.sender_name, s.agent, count(*) FROM messages m JOIN sessions s ON s.id = m.session_id
+        WHERE m.sender IS NOT NULL GROUP BY 1, 2, 3 ORDER BY min(m.sent_at)""",
+    )
+
+
+def put(store: Store, message: Received, text: str, origin: str) -> None:
+    sql = "UPDATE messages SET text = ?1, received = nullif(?2, ?1), origin = ?3 WHERE id = ?4"
+    store.run(sql, (text, message.received, origin, message.id))
+
+
+def noticed(store: Store) -> list[Noticed]:
+    """With the person's latest word on each, if they gave one."""
+    return store.rows(
+        Noticed,
+        """SELECT key, kind, edge, boundary, turns, coalesce((SELECT verdict != 'dismiss' FROM verdicts
+            WHERE target = noticed.key ORDER BY decided_at DESC, rowid DESC LIMIT 1), holds)
+        FROM noticed ORDER BY kind, turns DESC, key""",
+    )
+
+
+def add(store: Store, found: Iterable[Noticed]) -> None:
+    store.run_many("INSERT OR IGNORE INTO noticed VALUES (?, ?, ?, ?, ?, ?)", found)
+
+
+def replace_senders(store: Store, found: Iterable[Noticed]) -> None:
+    store.run("DELETE FROM noticed WHERE kind = 'sender'")
+    add(store, found)
