@@ -1,31 +1,144 @@
-"""Masking what a reader hands on, before any of it is stored."""
+"""Masking what a reader hands on, before any of it is stored.
 
-from convkb.sources.records import Batch, CatalogEntry, Title
+A secret can be repeated long after the run that met it. The cursor therefore keeps where in the transcript each one
+stands, and the next run reads them from there: even a hash would give a weak password away.
+"""
+
+import json
+import zlib
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from convkb.ingest import lines
+from convkb.ingest.reading import Reading
+from convkb.sources.generic import OPENING
+from convkb.sources.records import Batch, CatalogEntry, Said
+from convkb.store import archive, masking, tombstones
+from convkb.store.connection import Store
+from convkb.store.tombstones import Tombstones
 from convkb.text.secrets import mask
+from convkb.text.secrets.conversation import Conversation, speaks_of_secrets
 
 _FAILURE_LINES, _SHORT_FIELD = 5, 400
+_PLACES, _PLACES_KEPT = "secrets at", 500
+_TURNS_RECALLED = 6
+_LENGTHS_TRIED = 120
 
 
-def batch(raw: Batch) -> Batch:
-    return raw._replace(
-        title=_title(raw.title),
-        messages=[said._replace(text=mask(said.text)) for said in raw.messages],
-        calls=[call._replace(name=_short(call.name), target=_short(call.target)) for call in raw.calls],
-        outcomes=[o._replace(error=_first_lines(o.error)) if o.error else o for o in raw.outcomes],
-    )
+def masked(store: Store, raw: Reading) -> tuple[Reading, dict[str, list[str]]]:
+    """Also returns the secrets that are new in this stretch, by session."""
+    if not (raw.cursor and raw.batches):
+        return raw, {}
+    state = json.loads(raw.cursor.state)
+    known = _read_at(raw.cursor.path, state.get(_PLACES, []))
+    batches, found = [], {}
+    for batch in raw.batches:
+        conversation = Conversation(known)
+        for role, text in () if batch.opens_file else masking.last_turns(store, batch.session, _TURNS_RECALLED):
+            conversation.hear(role, text)
+        batches.append(_masked_batch(conversation, batch))
+        if new := [value for value in conversation.secrets if value not in known]:
+            found[batch.session] = new
+    if OPENING in state:
+        state[OPENING] = _masked_checksums(state[OPENING], raw.batches[0], batches[0])
+    if found and raw.cursor.byte_offset:  # an event store has none, and its sessions are read whole
+        state[_PLACES] = [*state.get(_PLACES, []), *_places(raw, found[batches[0].session])][-_PLACES_KEPT:]
+    return raw._replace(batches=batches, cursor=raw.cursor._replace(state=json.dumps(state))), found
 
 
 def catalog(entries: list[CatalogEntry]) -> list[CatalogEntry]:
-    return [entry._replace(title=_title(entry.title)) for entry in entries]
+    return [e._replace(title=e.title and e.title._replace(text=mask(e.title.text)[:_SHORT_FIELD])) for e in entries]
 
 
-def _title(title: Title | None) -> Title | None:
-    return title and title._replace(text=_short(title.text))
+def keep_forgotten(store: Store, raw: list[Batch], masked: list[Batch], forgotten: Tombstones) -> bool:
+    """A copy of a forgotten message is known by its length, which other rules or another context masked differently.
+
+    Returns whether it added tombstones.
+    """
+    copies = []
+    for before, after in zip(raw, masked, strict=True) if forgotten else ():
+        moments = Counter((said.role, said.sent_at) for said in after.messages)
+        stored = archive.stored(store, (said.key for said in after.messages))
+        for written, said in zip(before.messages, after.messages, strict=True):
+            is_told_by_time = moments[said.role, said.sent_at] == 1 and not said.sent_at.endswith(":00:00.000Z")
+            if said.key in stored or said.time_is_guessed or not is_told_by_time:
+                continue
+            if written.text != said.text or speaks_of_secrets(written.text):
+                lengths = {n for size in (len(written.text), len(said.text)) for n in _near(size)}
+                hashes = (tombstones.moment_hash(said.role, said.sent_at, " " * n) for n in lengths)
+                copies += [said.key] if any(forgotten.has(tombstones.MOMENT, one) for one in hashes) else []
+    tombstones.add(store, tombstones.MESSAGE, copies)
+    return bool(copies)
 
 
-def _short(text: str) -> str:
-    return mask(text)[:_SHORT_FIELD]
+def _near(length: int) -> range:
+    return range(max(1, length - _LENGTHS_TRIED), length + _LENGTHS_TRIED)
 
 
-def _first_lines(error: str) -> str:
-    return "\n".join(_short(error).split("\n")[:_FAILURE_LINES])
+def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
+    """Twice over, since a value may stand bare before anything shows that it is a secret."""
+    turns = [_turn(conversation, said) for said in batch.messages]
+    others = [batch.title and batch.title.text, *(outcome.error for outcome in batch.outcomes)]
+    others += (text for call in batch.calls for text in (call.name, call.target))
+    once = {text: conversation.read(text) for text in dict.fromkeys(others) if text}
+    # Cut only now, so that half a secret is not left unrecognised.
+    short = {text: conversation.without_repeats(read)[:_SHORT_FIELD] for text, read in once.items()} | {"": ""}
+    return batch._replace(
+        title=batch.title and batch.title._replace(text=short[batch.title.text]),
+        messages=[
+            said._replace(**_without_repeats(conversation, turn))
+            for said, turn in zip(batch.messages, turns, strict=True)
+        ],
+        calls=[call._replace(name=short[call.name], target=short[call.target]) for call in batch.calls],
+        outcomes=[
+            o._replace(error="\n".join(short[o.error].split("\n")[:_FAILURE_LINES])) if o.error else o
+            for o in batch.outcomes
+        ],
+    )
+
+
+def _turn(conversation: Conversation, said: Said) -> dict[str, str]:
+    texts = {field: text for field in masking.COLUMNS["messages"] if (text := getattr(said, field)) is not None}
+    return dict(zip(texts, conversation.hear(said.role, *texts.values()), strict=True))
+
+
+def _without_repeats(conversation: Conversation, turn: dict[str, str]) -> dict[str, Any]:
+    return {field: conversation.without_repeats(text) for field, text in turn.items()}
+
+
+def _masked_checksums(checksums: list[int], raw: Batch, masked: Batch) -> list[int]:
+    """The generic reader's checksums of a file's first messages would confirm a guess at a password in one."""
+
+    def checksum(said: Said) -> int:
+        return zlib.crc32(f"{None if said.time_is_guessed else said.sent_at} {said.role} {said.text}".encode())
+
+    changed = {checksum(a): checksum(b) for a, b in zip(raw.messages, masked.messages, strict=True) if a != b}
+    return [changed.get(old, old) for old in checksums]
+
+
+def _places(raw: Reading, values: list[str]) -> list[tuple[int, int]]:
+    """Offset and size of each value in the stretch that was read, as JSON spells it there."""
+    start = raw.task.cursor.byte_offset if raw.task.cursor and not raw.from_start else 0
+    places = []
+    with suppress(OSError, lines.Undecodable), lines.opened(raw.task.file.path) as file:
+        file.seek(start)
+        data = file.read(raw.cursor.byte_offset - start if raw.cursor else 0)
+        for value in values[-_PLACES_KEPT:]:
+            plain, escaped = (json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (False, True))
+            for spelling in dict.fromkeys((plain, escaped, plain.replace("/", "\\/"), plain.replace("&", "\\u0026"))):
+                if (offset := data.find(spelling.encode())) >= 0:
+                    places.append((start + offset, len(spelling.encode())))
+                    break
+    return places
+
+
+def _read_at(path: str, places: list[list[int]]) -> list[str]:
+    values: list[str] = []
+    if places:
+        with suppress(OSError, lines.Undecodable), lines.opened(path) as file:
+            for offset, size in places:
+                file.seek(offset)
+                with suppress(ValueError):
+                    values += filter(None, [json.loads(b'"%s"' % file.read(size))])
+    return values

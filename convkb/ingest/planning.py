@@ -15,7 +15,9 @@ from convkb.store.connection import Store
 
 MINING_VERSION = 1
 """Raise it when rules, model or index change: every store is then mined again."""
-READING, MINING = "reading", "mining"
+MASKING_VERSION = 1
+"""Raise it when masking changes: every store is then masked again."""
+READING, MINING, MASKING = "reading", "mining", "masking"
 
 
 class Plan(NamedTuple):
@@ -66,7 +68,7 @@ def _recipes(env: Environment) -> dict[str, str]:
         if usable_model(env):
             mining.append(settings["semantic.model"])
     readers = {f"{READING} {name}": str(source.version) for name, source in SOURCES.items()}
-    return {READING: json.dumps(reading), MINING: json.dumps(mining), **readers}
+    return {READING: json.dumps(reading), MINING: json.dumps(mining), MASKING: str(MASKING_VERSION), **readers}
 
 
 def _changed_at(path: Path) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.ingest import archiving, deriving, masking, planning, reading
+from convkb.ingest import archiving, deriving, masking, planning, reading, remasking
 from convkb.ingest.naming import Namer
 from convkb.ingest.progress import Progress, describe
 from convkb.ingest.summary import Summary
@@ -17,6 +17,7 @@ from convkb.sources.discovery import Found
 from convkb.sources.projects import exclusions, is_excluded
 from convkb.sources.registry import SOURCES
 from convkb.store import archive, cursors, derived, ownership, state, upkeep
+from convkb.store import masking as stored_text
 from convkb.store.connection import Store, refuse_newer
 from convkb.store.cursors import Cursor, Skipped
 from convkb.store.tombstones import Tombstones
@@ -38,6 +39,7 @@ def ingest(
         if plan.recipes or was_edited or rebuild:
             _start_over(store, env, plan.recipes, was_edited, rebuild)
             plan = planning.plan(store, env, paths)
+        remasking.catch_up(store, env, progress)
         run = _Run(store, env, progress, paths)
         try:
             run.read_files(plan.files, workers)
@@ -58,9 +60,12 @@ def _start_over(store: Store, env: Environment, recipes: dict[str, str], was_edi
             derived.mend_archive(store)
             for session_id, _ in archive.working_directories(store):
                 archive.update_span(store, session_id)
-        if was_edited or rebuild or planning.MINING in recipes:
+        if was_edited or rebuild or planning.MINING in recipes or planning.MASKING in recipes:
             derived.drop(store)  # after mending, so that stand-in sessions are mined too
-        if was_edited or rebuild or planning.READING in recipes:
+        if planning.MASKING in recipes and stored_text.owe_everything(store):
+            state.put(store, state.PURGE_OWED, "1")
+        # Reading again also brings back ordinary words that earlier rules took for secrets.
+        if was_edited or rebuild or planning.READING in recipes or planning.MASKING in recipes:
             cursors.rewind(store)
             patterns = exclusions(env)
             excluded = [id_ for id_, cwd in archive.working_directories(store) if is_excluded(cwd, patterns)]
@@ -106,12 +111,17 @@ class _Run:
             for readings in workers.map(_read_all, in_groups(tasks, _unread_bytes, _BYTES_A_COMMIT)):
                 with self.store.transaction():
                     forgotten = Tombstones(self.store)
-                    for result in map(self.namer.named, readings):
+                    remasker = remasking.Remasker(self.store)
+                    for raw in readings:
+                        result = self._masked_and_named(raw, remasker)
+                        if masking.keep_forgotten(self.store, raw.batches, result.batches, forgotten):
+                            forgotten = Tombstones(self.store)
                         self._store(result, forgotten)
                         done += _unread_bytes(result.task)
                         if result.cursor and result.cursor.size == cursors.UNFINISHED:
                             unfinished.append(result.task._replace(cursor=result.cursor, session=None))
                             done -= _unread_bytes(unfinished[-1])
+                    remasker.finish(self.env, self.progress)
                 self.progress.step(tr("读取对话", "Reading"), done, total)
             tasks = unfinished
 
@@ -127,12 +137,21 @@ class _Run:
                 entries, skipped = [], [Skipped(file.path, 0, "unreadable" if is_settled else "denied")]
             with self.store.transaction():
                 archiving.apply_catalog(self.store, masking.catalog(entries), Tombstones(self.store))
+                stored_text.settle(self.store)
                 if is_settled:
                     cursors.save(self.store, Cursor(file.path, file.size, file.modified_ns, file.source))
                 self._report(file.path, skipped, True)
 
+    def _masked_and_named(self, raw: reading.Reading, remasker: remasking.Remasker) -> reading.Reading:
+        masked, secrets = masking.masked(self.store, raw)
+        if (named := self.namer.named(masked)) is not masked:
+            masked, secrets = masking.masked(self.store, named)
+        for session, values in secrets.items():
+            remasker.hide(session, values)
+        return masked
+
     def _store(self, result: reading.Reading, forgotten: Tombstones) -> None:
-        for batch in map(masking.batch, result.batches):
+        for batch in result.batches:
             if not is_excluded(batch.cwd, self.exclusions):
                 if self.catalogs and batch.messages and archive.is_empty(self.store, batch.session):
                     # The catalog may have named this session before it had any words.

@@ -1,22 +1,105 @@
-"""Every secret here is invented, and has `vorpal` or a run of digits in it."""
+"""Every secret here is invented."""
 
+import random
 import re
+import string
+import uuid
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from convkb.text.secrets import MASK, NUMBERS, SECRETS, mask
-from tests.support.machine import tool
+from convkb.text.secrets import MASK, labels, looks_random, mask, shapes
+from convkb.text.secrets.conversation import Conversation
+from tests.support.machine import FIXTURES, tool
+
+ALPHABETS = {
+    "mix": string.ascii_letters + string.digits,
+    "hex": "0123456789abcdef",
+    "low": string.ascii_lowercase,
+    "up": string.ascii_uppercase,
+}
 
 
-@pytest.mark.parametrize("secret", [*SECRETS, *NUMBERS], ids=lambda secret: ascii(secret.example)[1:30])
-def test_each_pattern_masks_its_example(secret):
-    match = re.search(secret.pattern, secret.example, re.ASCII)
-    assert secret.confirms(match)
-    masked = mask(secret.example)
-    assert MASK in masked
-    assert "vorpal" not in masked
-    assert match["secret"][-4:] not in masked
-    assert mask(masked) == masked
+def plain(marked):
+    return marked.replace("«", "").replace("»", "")
+
+
+def hidden(marked):
+    return re.sub("(?s)«.*?»", MASK, marked)
+
+
+def turns_of(line):
+    pick, made = random.Random(line), []
+
+    def invent(match):
+        if match[1] == "uuid":
+            made.append(str(uuid.UUID(int=pick.getrandbits(128))))
+        elif match[1] != "same":
+            made.append("".join(pick.choices(ALPHABETS[match[1]], k=int(match[2]))))
+        return made[-1]
+
+    line = re.sub(r"\{(mix|hex|low|up|uuid|same)(\d*)\}", invent, line)
+    return line.replace("\\n", "\n").replace("\\t", "\t").split(" ⏎ ")
+
+
+def heard(turns):
+    conversation = Conversation()
+    once = [conversation.hear(("user", "assistant")[n % 2], turn)[0] for n, turn in enumerate(turns)]
+    return [conversation.without_repeats(turn) for turn in once]
+
+
+@pytest.mark.parametrize("shape", shapes.SHAPES, ids=lambda shape: shape.name)
+def test_each_shape_finds_its_example(shape):
+    match = re.search(shape.pattern, plain(shape.example), re.ASCII)
+    assert f"«{match['secret']}»" in shape.example
+    assert (match.span("secret")) in shapes.spans(plain(shape.example), plain(shape.example).lower())
+    assert mask(plain(shape.example)) == hidden(shape.example)
+
+
+@pytest.mark.parametrize("place", labels.PLACES, ids=lambda place: place.name)
+def test_each_place_finds_its_example(place):
+    text = plain(place.example)
+    [(start, end)] = place.find(text, labels.labels_in(text, text.lower())[0])
+    assert f"«{text[start:end]}»" in place.example
+    assert mask(text) == hidden(place.example)
+
+
+def test_invented_conversations_lose_their_secrets_and_nothing_else():
+    lines = (FIXTURES / "secrets.txt").read_text("utf-8").splitlines()
+    cases = [turns_of(line) for line in lines if not line.startswith("#")]
+    assert len(cases) > 300
+    wanted = [list(map(hidden, turns)) for turns in cases]
+    assert [heard(map(plain, turns)) for turns in cases] == wanted
+    assert [heard(turns) for turns in wanted] == wanted, "masking again must change nothing"
+
+
+@given(st.lists(st.sampled_from([*"是İ：:|,'\"`\\(.ｋ \n\t", "密码", "key", "pwd", "cvv", "48291", "a1!b2c", MASK])))
+def test_what_is_not_masked_stays_in_its_order(pieces):
+    text = "".join(pieces)
+    for turn in heard([text, text, text]):
+        assert re.fullmatch(".+".join(map(re.escape, turn.split(MASK))), text, re.DOTALL)
+
+
+def test_another_form_of_a_turn_loses_the_same_secret():
+    conversation = Conversation()
+    conversation.hear("assistant", "请提供密码")
+    assert conversation.hear("user", "vorpal", "[09:00] su: vorpal") == [MASK, f"[09:00] su: {MASK}"]
+
+
+@pytest.mark.parametrize(
+    "text", ["k3JvQ9xT2mWb7ZpL", "`0a1b2c3d4e5f60718293`", "Tiger#2025", "482913", f"{MASK} x7k2m9"]
+)
+def test_a_bare_key_or_code_looks_random(text):
+    assert looks_random(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "打印又偏了", "ModuleNotFoundError", "python3", "qwen3-max", "report2026.xlsx", "fix 482913", "订单 482913"],
+)
+def test_words_and_names_do_not(text):
+    assert not looks_random(text)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +120,8 @@ def test_each_pattern_masks_its_example(secret):
         "验证码«483920»",
         "my password is «vorpalsword»",
         "the password for the staging db is «V0rpal!»",
-        'password: «"correct vorpal battery"»',
-        '{"password": «"vorpal91"», "user": "su"}',
+        'password: "«correct vorpal battery»"',
+        '{"password": "«vorpal91»", "user": "su"}',
         "DB_PASS=«vorpal91»",
         "PASSWORD_DB2=«vorpal91»",
         "SECRET_TOKEN=«vorpal91»",
@@ -60,7 +143,7 @@ def test_each_pattern_masks_its_example(secret):
     ],
 )
 def test_the_secret_and_nothing_else_is_masked(marked):
-    assert mask(marked.replace("«", "").replace("»", "")) == re.sub("«.*»", MASK, marked)
+    assert mask(plain(marked)) == hidden(marked)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,141 @@
+"""Masking what is already stored: after an upgrade or a merge, or when a later turn shows a value to be a secret."""
+
+import json
+import mmap
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from convkb.config.environment import Environment
+from convkb.ingest.progress import Progress
+from convkb.language import tr
+from convkb.store import derived, masking, state
+from convkb.store.connection import Store
+from convkb.store.masking import Row
+from convkb.text.secrets.conversation import Conversation
+
+_UNMASKED_BACKUPS, _BACKUPS_ELSEWHERE = "unmasked backups", "backups elsewhere"
+_MOST_TRACES, _TRACE_MARGIN, _TELLING_LENGTH = 200, 12, 8
+
+
+def catch_up(store: Store, env: Environment, progress: Progress) -> None:
+    if owed := masking.owed(store):
+        with store.transaction():
+            remasker = Remasker(store)
+            for done, session_id in enumerate(owed, 1):
+                remasker.mask_session(session_id)
+                progress.step(tr("遮盖密码和密钥", "Masking secrets"), done, len(owed))
+            remasker.finish(env, progress)
+
+
+def backups_notice(store: Store) -> str | None:
+    """Names the backups that still hold what has since been masked, for as long as they exist."""
+    if not (paths := _unmasked_backups(store)):
+        return None
+    advice = tr(
+        "这些备份里还有没遮住的密码或密钥。请先运行 convkb backup 做一份新的，再删掉它们：",
+        "These backups still hold passwords or keys unmasked. Run convkb backup for a new one, then delete them:",
+    )
+    return "\n  ".join([advice, *paths])
+
+
+class Remasker:
+    """Lives inside one transaction of the caller's, which ends with `finish`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._secrets: dict[str, None] = {}
+        self._traces: dict[str, None] = {}
+        """Pieces of the old text, by which a backup that has it is known."""
+        self._has_looked = False
+        self._changed = 0
+
+    def hide(self, session: str, secrets: list[str]) -> None:
+        if session_id := masking.session_id(self._store, session):
+            self.mask_session(session_id, secrets)
+
+    def mask_session(self, session_id: int, secrets: Iterable[str] = ()) -> None:
+        self._has_looked = True
+        conversation = Conversation(secrets)
+        self._mask(conversation, masking.of_session(self._store, session_id))
+        self._secrets |= conversation.secrets
+
+    def finish(self, env: Environment, progress: Progress) -> None:
+        store = self._store
+        if self._has_looked:
+            self._mask(Conversation(self._secrets), masking.own_rows(store))
+        masking.settle(store)
+        if not self._changed:
+            return
+        derived.drop(store)
+        state.put(store, state.PURGE_OWED, "1")
+        state.put(store, state.PAGES_OWED, "1")
+        elsewhere = map(Path, json.loads(state.get(store, _BACKUPS_ELSEWHERE) or "[]"))
+        traces = [trace.encode() for trace in self._traces][:_MOST_TRACES]
+        holding = (str(path) for path in (*env.backups.rglob("*"), *elsewhere) if _may_hold(path, traces))
+        state.put(store, _UNMASKED_BACKUPS, json.dumps(sorted({*holding, *_unmasked_backups(store)})))
+        news = tr(
+            f"在以前存下的 {self._changed} 条记录里发现了密码或密钥，已经遮住。",
+            f"Passwords or keys were found in {self._changed} stored records, and are now masked.",
+        )
+        progress.warn("\n".join(filter(None, [news, backups_notice(store)])))
+
+    def _mask(self, conversation: Conversation, rows: list[Row]) -> None:
+        once = [_heard(conversation, row) if row.role else _each(conversation.read, row) for row in rows]
+        for old, new in zip(rows, (_each(conversation.without_repeats, row) for row in once), strict=True):
+            if new != old:
+                masking.rewrite(self._store, new)
+                self._changed += 1
+                for before, after in zip(old.texts, new.texts, strict=True):
+                    if before and after and before != after:
+                        self._note_traces(before, after, conversation)
+
+    def _note_traces(self, before: str, after: str, conversation: Conversation) -> None:
+        if len(self._traces) < _MOST_TRACES:
+            at = next((n for n, (old, new) in enumerate(zip(before, after, strict=False)) if old != new), 0)
+            gone = [value for value in conversation.secrets if len(value) >= _TELLING_LENGTH and value in before]
+            self._traces |= dict.fromkeys(gone or [before[max(0, at - _TRACE_MARGIN) : at + _TRACE_MARGIN]])
+
+
+def _heard(conversation: Conversation, message: Row) -> Row:
+    masked = iter(conversation.hear(message.role or "", *(text for text in message.texts if text is not None)))
+    return message._replace(texts=[None if text is None else next(masked) for text in message.texts])
+
+
+def _each(mask: Callable[[str], str], row: Row) -> Row:
+    columns = zip(masking.COLUMNS[row.table], row.texts, strict=True)
+    texts = [text and (_in_json(mask, text) if name in masking.JSON_COLUMNS else mask(text)) for name, text in columns]
+    return row._replace(texts=texts)
+
+
+def _in_json(mask: Callable[[str], str], text: str) -> str:
+    def masked(value: Any, name: str) -> Any:
+        if isinstance(value, dict):
+            return {key: masked(inner, key) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [masked(inner, name) for inner in value]
+        # A password is known by the name that stands before it.
+        return mask(f"{name}: {value}").removeprefix(f"{name}: ") if isinstance(value, str) else value
+
+    try:
+        old = json.loads(text)
+    except ValueError:  # edited in a SQLite browser
+        return mask(text)
+    return text if (new := masked(old, "")) == old else json.dumps(new, ensure_ascii=False, sort_keys=True)
+
+
+def _unmasked_backups(store: Store) -> list[str]:
+    return list(filter(os.path.isfile, json.loads(state.get(store, _UNMASKED_BACKUPS) or "[]")))
+
+
+def _may_hold(path: Path, traces: list[bytes]) -> bool:
+    if not os.path.isfile(path):
+        return False
+    try:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return any(data.find(trace) >= 0 for trace in traces)
+    except ValueError:  # it is empty
+        return False
+    except OSError:
+        return True
