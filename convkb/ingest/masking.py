@@ -8,7 +8,6 @@ import json
 import zlib
 from collections import Counter
 from contextlib import suppress
-from typing import Any
 
 from convkb.ingest import lines
 from convkb.ingest.reading import Reading
@@ -78,7 +77,7 @@ def _near(length: int) -> range:
 
 def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
     """Twice over, since a value may stand bare before anything shows that it is a secret."""
-    turns = [_turn(conversation, said) for said in batch.messages]
+    turns = [conversation.hear(said.role, said.text)[0] for said in batch.messages]
     others = [batch.title and batch.title.text, *(outcome.error for outcome in batch.outcomes)]
     others += (text for call in batch.calls for text in (call.name, call.target))
     once = {text: conversation.read(text) for text in dict.fromkeys(others) if text}
@@ -87,7 +86,7 @@ def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
     return batch._replace(
         title=batch.title and batch.title._replace(text=short[batch.title.text]),
         messages=[
-            said._replace(**_without_repeats(conversation, turn))
+            said._replace(text=conversation.without_repeats(turn))
             for said, turn in zip(batch.messages, turns, strict=True)
         ],
         calls=[call._replace(name=short[call.name], target=short[call.target]) for call in batch.calls],
@@ -96,15 +95,6 @@ def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
             for o in batch.outcomes
         ],
     )
-
-
-def _turn(conversation: Conversation, said: Said) -> dict[str, str]:
-    texts = {field: text for field in masking.COLUMNS["messages"] if (text := getattr(said, field)) is not None}
-    return dict(zip(texts, conversation.hear(said.role, *texts.values()), strict=True))
-
-
-def _without_repeats(conversation: Conversation, turn: dict[str, str]) -> dict[str, Any]:
-    return {field: conversation.without_repeats(text) for field, text in turn.items()}
 
 
 def _masked_checksums(checksums: list[int], raw: Batch, masked: Batch) -> list[int]:

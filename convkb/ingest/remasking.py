@@ -10,7 +10,7 @@ from typing import Any
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.language import tr
-from convkb.store import derived, masking, state
+from convkb.store import derived, masking, outside, state
 from convkb.store.connection import Store
 from convkb.store.masking import Row
 from convkb.text.secrets.conversation import Conversation
@@ -71,10 +71,11 @@ class Remasker:
         derived.drop(store)
         state.put(store, state.PURGE_OWED, "1")
         state.put(store, state.PAGES_OWED, "1")
-        elsewhere = map(Path, json.loads(state.get(store, _BACKUPS_ELSEWHERE) or "[]"))
+        elsewhere = [path for path, (_, recipe) in outside.written(store).items() if recipe == outside.BACKUP]
+        elsewhere += map(Path, state.get_list(store, _BACKUPS_ELSEWHERE))
         traces = [trace.encode() for trace in self._traces][:_MOST_TRACES]
         holding = (str(path) for path in (*env.backups.rglob("*"), *elsewhere) if _may_hold(path, traces))
-        state.put(store, _UNMASKED_BACKUPS, json.dumps(sorted({*holding, *_unmasked_backups(store)})))
+        state.put_list(store, _UNMASKED_BACKUPS, sorted({*holding, *_unmasked_backups(store)}))
         news = tr(
             f"在以前存下的 {self._changed} 条记录里发现了密码或密钥，已经遮住。",
             f"Passwords or keys were found in {self._changed} stored records, and are now masked.",
@@ -126,7 +127,7 @@ def _in_json(mask: Callable[[str], str], text: str) -> str:
 
 
 def _unmasked_backups(store: Store) -> list[str]:
-    return list(filter(os.path.isfile, json.loads(state.get(store, _UNMASKED_BACKUPS) or "[]")))
+    return list(filter(os.path.isfile, state.get_list(store, _UNMASKED_BACKUPS)))
 
 
 def _may_hold(path: Path, traces: list[bytes]) -> bool:

@@ -46,6 +46,10 @@ def ingest(
             run.read_catalogs()
             _retire_stand_ins(store)
             deriving.derive(store, env, progress, workers)
+            # Out of its wrapper, a turn may prove to be the bare answer to a request for a password.
+            remasking.catch_up(store, env, progress)
+            if derived.unmined(store):
+                deriving.derive(store, env, progress, workers)
         finally:
             progress.finish()
         if state.get(store, state.PURGE_OWED):

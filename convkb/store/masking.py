@@ -5,14 +5,14 @@ from typing import NamedTuple
 from convkb.store.connection import Store
 
 COLUMNS = {
-    "messages": ("text",),
+    "messages": ("text", "received"),
     "tool_calls": ("name", "target", "error"),
     "sessions": ("title",),
     "notes": ("text", "quote", "details"),
     "promotions": ("text",),
     "imported_memories": ("text",),
 }
-"""A message's first column is what was said. Any other is another form of it, and a field of `Said` too."""
+"""A message's first column is what was said. Any other is another form of it."""
 JSON_COLUMNS = ("details",)
 _OWN_TABLES = ("notes", "promotions", "imported_memories")
 

@@ -104,7 +104,21 @@ def test_a_generic_file_is_not_known_by_a_checksum_of_a_password(machine):
 def test_a_stored_value_goes_once_a_later_turn_shows_it_to_be_a_secret(machine):
     key = "vorpal7Hq2LmN8xR5tY1"
     assert taken_in(machine, buddy_file(machine), *records([key])) == [key]
-    assert taken_in(machine, buddy_file(machine), *records(["收到，这个 API Key 已保存。"], 1), mode="ab") == [MASK]
+    put(buddy_file(machine), encoded(*records(["收到，这个 API Key 已保存。"], 1)), "ab")
+    warning = machine.invoke("ingest").stderr
+    assert machine.texts() == [MASK]
+    [snapshot] = holders(machine)
+    assert snapshot.startswith("snapshot-")
+    assert snapshot in warning
+
+
+def test_an_answer_inside_a_noticed_wrapper_goes_from_both_of_its_forms(machine):
+    notice = "Reminder from the gateway: keep each reply short, and answer in the language of the question.\n\n"
+    for number, subject in enumerate(["天气", "报销", "打印机", "周报", "快递", "会议室", "发票", "合同"]):
+        machine.say(f"s{number}", f"{notice}{subject}怎么弄", "这样弄。", at=f"2026-07-2{number}T09:00")
+    machine.say("login", f"{notice}连一下数据库", "请提供密码。", f"{notice}vorpalsword")
+    machine.run("ingest")
+    assert machine.rows("SELECT received FROM messages WHERE text = ?", MASK) == [(notice + MASK,)]
     assert holders(machine) == []
 
 
@@ -138,7 +152,7 @@ def test_pages_that_showed_a_secret_are_made_again(machine):
     buddy_file(machine).parent.parent.joinpath("work", "a.jsonl").unlink()
     write_as_older_rules_did(machine.store / "convkb.db", "UPDATE messages SET text = '密码 vorpal91x' WHERE id = 2")
     machine.run("report", "yesterday")
-    assert holders(machine) == []
+    assert [name for name in holders(machine) if not name.startswith("snapshot-")] == []
 
 
 def test_an_upgrade_brings_back_ordinary_words_from_the_transcript(machine):

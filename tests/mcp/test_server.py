@@ -13,7 +13,9 @@ def test_reading_through_the_real_client(machine, connect):
     machine.say("long", "帮我写一份很长的盘点说明", long_reply, at="2026-07-30T09:00")
     machine.say("hostile", "看看这张单子", hostile, at="2026-07-30T10:00")
     for number in range(20):
-        machine.say(f"s{number}", f"核对第{number}批快递单号", "核对完了。", at=f"2026-07-29T09:{number:02}:{number**2 % 60:02}")
+        machine.say(
+            f"s{number}", f"核对第{number}批快递单号", "核对完了。", at=f"2026-07-29T09:{number:02}:{number**2 % 60:02}"
+        )
     with connect() as assistant:
         tools = assistant.tools()
         assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["apply_proposals"]

@@ -118,9 +118,8 @@ class _Text:
         for value in values:
             rest = re.sub(r"[\W_]", "", text[: value.start] + text[value.end :])
             is_at_an_end = not value.start or re.match(r"[`\"']? ?(?:$|[\n，,。吧试你请])", text[value.end :])
-            if (not rest and not _REPLY.fullmatch(value.text)) or (
-                value.look == Look.WORD and re.fullmatch("(?i)就?是|就?用|好的?|给你|its|itis|try|use", rest)
-            ):
+            is_alone = re.fullmatch("(?i)|就?是|就?用|好的?|给你|its|itis|try|use", rest) and MASK not in text
+            if is_alone and not _REPLY.fullmatch(value.text) and (not rest or value.look == Look.WORD):
                 least = Look.WORD
             elif len(rest) <= 24 and is_at_an_end and re.search(r"\d[A-Za-z]*\d", value.text):
                 least = Look.NUMBER if len(value.text) >= 6 or len(rest) <= 4 else Look.RANDOM
