@@ -15,7 +15,7 @@ from convkb.store.connection import Store
 from convkb.store.masking import Row
 from convkb.text.secrets.conversation import Conversation
 
-_UNMASKED_BACKUPS, _BACKUPS_ELSEWHERE = "unmasked backups", "backups elsewhere"
+_UNTOLD, _UNMASKED_BACKUPS, _BACKUPS_ELSEWHERE = "masked untold", "unmasked backups", "backups elsewhere"
 _MOST_TRACES, _TRACE_MARGIN, _TELLING_LENGTH = 200, 12, 8
 
 
@@ -26,7 +26,18 @@ def catch_up(store: Store, env: Environment, progress: Progress) -> None:
             for done, session_id in enumerate(owed, 1):
                 remasker.mask_session(session_id)
                 progress.step(tr("遮盖密码和密钥", "Masking secrets"), done, len(owed))
-            remasker.finish(env, progress)
+            remasker.finish(env)
+
+
+def tell(store: Store, progress: Progress) -> None:
+    if count := state.get(store, _UNTOLD):
+        news = tr(
+            f"在已存的 {count} 条记录里发现了密码或密钥，已经遮住。",
+            f"Passwords or keys were found in {count} stored records, and are now masked.",
+        )
+        progress.warn("\n".join(filter(None, [news, backups_notice(store)])))
+        with store.transaction():
+            state.clear(store, _UNTOLD)
 
 
 def backups_notice(store: Store) -> str | None:
@@ -61,7 +72,7 @@ class Remasker:
         self._mask(conversation, masking.of_session(self._store, session_id))
         self._secrets |= conversation.secrets
 
-    def finish(self, env: Environment, progress: Progress) -> None:
+    def finish(self, env: Environment) -> None:
         store = self._store
         if self._has_looked:
             self._mask(Conversation(self._secrets), masking.own_rows(store))
@@ -76,11 +87,7 @@ class Remasker:
         traces = [trace.encode() for trace in self._traces][:_MOST_TRACES]
         holding = (str(path) for path in (*env.backups.rglob("*"), *elsewhere) if _may_hold(path, traces))
         state.put_list(store, _UNMASKED_BACKUPS, sorted({*holding, *_unmasked_backups(store)}))
-        news = tr(
-            f"在以前存下的 {self._changed} 条记录里发现了密码或密钥，已经遮住。",
-            f"Passwords or keys were found in {self._changed} stored records, and are now masked.",
-        )
-        progress.warn("\n".join(filter(None, [news, backups_notice(store)])))
+        state.put(store, _UNTOLD, str(self._changed + int(state.get(store, _UNTOLD) or 0)))
 
     def _mask(self, conversation: Conversation, rows: list[Row]) -> None:
         once = [_heard(conversation, row) if row.role else _each(conversation.read, row) for row in rows]

@@ -54,6 +54,7 @@ def ingest(
             progress.finish()
         if state.get(store, state.PURGE_OWED):
             upkeep.purge(store)
+        remasking.tell(store, progress)
         return Summary(len(plan.found), len(plan.files), len(run.sessions), run.turns, run.skipped)
 
 
@@ -125,7 +126,7 @@ class _Run:
                         if result.cursor and result.cursor.size == cursors.UNFINISHED:
                             unfinished.append(result.task._replace(cursor=result.cursor, session=None))
                             done -= _unread_bytes(unfinished[-1])
-                    remasker.finish(self.env, self.progress)
+                    remasker.finish(self.env)
                 self.progress.step(tr("读取对话", "Reading"), done, total)
             tasks = unfinished
 
