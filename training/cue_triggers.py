@@ -13,9 +13,9 @@ from re import _constants as op
 from re import _parser
 from typing import Any, NamedTuple
 
-from convkb.mining import cues
-from convkb.mining.triggers import TRIGGERS_FILE
-from convkb.mining.wording import LATIN_WORD, wording
+from convkb.judge import cues
+from convkb.judge.ngrams import LATIN_WORD, wording
+from convkb.judge.triggers import TRIGGERS_FILE
 from convkb.text.fold import is_han
 
 Node = tuple[Any, Any]

@@ -1,4 +1,4 @@
-"""Fit convkb/mining/data/model.json to the invented, model-labelled turns in training/sentences/.
+"""Fit convkb/judge/data/model.json to the invented, model-labelled turns in training/sentences/.
 
 Run it after changing a cue or a sentence: python training/insight_model.py
 """
@@ -13,11 +13,11 @@ import numpy
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from convkb.mining import classifier
-from convkb.mining.cues import QUALIFIERS, Cues
-from convkb.mining.kinds import KINDS
-from convkb.mining.speech import speech_in
-from convkb.mining.wording import wording
+from convkb.judge import classifier
+from convkb.judge.cues import QUALIFIERS, Cues
+from convkb.judge.ngrams import wording
+from convkb.judge.own_words import speech_in
+from convkb.kinds import KINDS
 from convkb.text.fold import fold
 
 SENTENCES = Path(__file__).with_name("sentences")

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
     from click.shell_completion import CompletionItem
 
-    from convkb.app.catch_up import Current
     from convkb.store.connection import Store
     from convkb.text.times import Period
+    from convkb.upkeep.catch_up import Current
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _BETWEEN = "\x1f"
@@ -126,12 +126,12 @@ def environment() -> Environment:
 
 @contextmanager
 def caught_up(salvages: bool = False) -> Iterator["Current"]:
-    from convkb.app.catch_up import current
     from convkb.cli.progress import TerminalProgress
+    from convkb.upkeep.catch_up import current
 
     env, progress = environment(), TerminalProgress()
     if env.settings["semantic.enabled"]:
-        from convkb.app.semantic import warn_if_missing
+        from convkb.upkeep.semantic import warn_if_missing
 
         warn_if_missing(env, progress)
     with current(env, progress, salvages) as opened:

@@ -6,12 +6,12 @@ from datetime import datetime
 import click
 
 from convkb.cli.output import styled
+from convkb.kinds import kind_label, status_label
+from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
-from convkb.mining.kinds import kind_label, status_label
-from convkb.recall.answer import Finding, Quote
+from convkb.pages.quotes import as_prose
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
-from convkb.views.quotes import as_prose
 
 
 def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int = 3) -> None:

@@ -93,7 +93,7 @@ class Convkb(Group):
 
 
 def _explained(error: Exception) -> str:
-    from convkb.app.failures import explain
+    from convkb.failures import explain
 
     return explain(error)
 

@@ -34,7 +34,7 @@ def run_hook(env: object, depth: str) -> None:
 
     def work() -> None:
         with suppress(Exception):
-            from convkb.app.hook import answer
+            from convkb.assistant.hook import answer
 
             event = _event()
             if isinstance(env, Environment) and isinstance(event, dict):

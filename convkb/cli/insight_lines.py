@@ -5,9 +5,9 @@ from datetime import datetime
 import click
 
 from convkb.cli.output import say, styled
+from convkb.kinds import kind_label, status_label
+from convkb.knowledge.statements import remarks
 from convkb.language import tr
-from convkb.mining.kinds import kind_label, status_label
-from convkb.recall.statements import remarks
 from convkb.store.insights import Insight
 from convkb.text.display import one_line, when
 from convkb.text.keys import short

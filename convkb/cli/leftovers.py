@@ -8,7 +8,7 @@ from convkb.language import tr
 from convkb.text.keys import short
 
 if TYPE_CHECKING:
-    from convkb.app.forget.traces import Copies
+    from convkb.upkeep.forget.traces import Copies
 
 _SHOWN = 10
 

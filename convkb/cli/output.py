@@ -10,7 +10,7 @@ import click
 from convkb.text.display import printable
 
 if TYPE_CHECKING:
-    from convkb.views.pages import Written
+    from convkb.pages.writing import Written
 
 
 def say(text: str = "", bold: bool = False, dim: bool = False) -> None:

@@ -96,6 +96,7 @@ def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Bat
             for call in batch.calls
             if call.after not in dropped
             and not forgotten.has(tombstones.MESSAGE, call.after or "")
+            and not forgotten.has(tombstones.MESSAGE, call.key)
             and not forgotten.cover(project, call.called_at)
         ],
     )

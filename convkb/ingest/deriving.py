@@ -8,10 +8,10 @@ from convkb.config.model import usable_model
 from convkb.ingest.progress import Progress
 from convkb.ingest.sifting import sift
 from convkb.ingest.workers import Workers, in_groups
+from convkb.judge.criteria import Criteria
 from convkb.language import tr
 from convkb.mining import items, linking, noted, relations
-from convkb.mining.rules import Rules
-from convkb.mining.stretch import Mined, Stretch, mine_all
+from convkb.mining.pipeline import Mined, Stretch, mine_all
 from convkb.mining.turns import CONTEXT
 from convkb.store import derived, entities, episodes, insight_updates, messages, search_index, tool_calls, upkeep
 from convkb.store.connection import Store
@@ -23,7 +23,7 @@ _MESSAGES_A_COMMIT = 900
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:
     """The caller holds the lock."""
     sift(store)
-    rules, model = Rules.of(env), usable_model(env)
+    rules, model = Criteria.of(env), usable_model(env)
     linker, index = linking.Linker(store, uses_meaning=model is not None), relations.new_index(store)
     if model:
         from convkb.ingest.embedding import embed

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from convkb.embeddings.encoder import encoder_in, packed
 from convkb.ingest.progress import Progress
 from convkb.language import tr
 from convkb.store import embeddings, state
 from convkb.store.connection import Store
-from convkb.text.encoder import encoder_in, packed
 
 _MODEL = "embedding model"
 _MESSAGES_A_COMMIT = 128

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from convkb.mining.speech import holds_error
+from convkb.judge.own_words import holds_error
 from convkb.store.sifting import Noticed, NoticedKind
 from convkb.text import keys
 from convkb.text.fold import fold

@@ -5,17 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from convkb.app import showing
-from convkb.app.context_pack import context_pack
+from convkb.assistant.context_pack import context_pack
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
+from convkb.knowledge.recurring import DEFAULT_DAYS, recurring_in
 from convkb.language import tr
 from convkb.mcp.replies import PAGE_CHARACTERS, page, parts_of
 from convkb.memory import promotion
 from convkb.memory import proposals as proposing
-from convkb.mining.recurring import DEFAULT_DAYS, recurring_in
 from convkb.recall import ask as asking
 from convkb.recall import search as searching
+from convkb.recall import showing
 from convkb.recall.callbacks import callback
 from convkb.recall.show import Shown
 from convkb.store.connection import Store

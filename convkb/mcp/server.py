@@ -8,13 +8,13 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from convkb import __version__
-from convkb.app.catch_up import current
-from convkb.app.failures import explain
 from convkb.config.environment import Environment
+from convkb.failures import explain
 from convkb.language import speaking
 from convkb.mcp import reading, writing
 from convkb.mcp.replies import framed
 from convkb.text.display import one_line
+from convkb.upkeep.catch_up import current
 
 Tool = Callable[..., Mapping[str, object]]
 

@@ -4,14 +4,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from convkb.app import marking, reporting
-from convkb.app.amplifier import write_critique
-from convkb.app.note_input import CRITIQUE_KINDS, note_from
-from convkb.app.noting import add_notes, is_known
 from convkb.config.environment import Environment
+from convkb.knowledge import marking
+from convkb.knowledge.note_input import CRITIQUE_KINDS, note_from
+from convkb.knowledge.noting import add_notes, is_known
 from convkb.mcp.reading import Offset, Reach, Result, When
 from convkb.mcp.replies import page, parts_of
 from convkb.memory import promotion
+from convkb.pages import reporting
+from convkb.pages.amplifier import write_critique
 from convkb.store.connection import Store
 from convkb.text.keys import short
 from convkb.text.periods import parse_when

@@ -1,1 +1,1 @@
-"""Proposals for an assistant's memory and skills, and the one safe way to change its files."""
+"""Proposals for an assistant's memory and skills, and the audit of what it holds."""

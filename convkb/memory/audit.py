@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.edits import documents
 from convkb.errors import ConvkbError
+from convkb.judge.comparing import Index, meaning_of, says
+from convkb.judge.criteria import Criteria
+from convkb.judge.rule_lines import line_in
+from convkb.kinds import RULES
 from convkb.language import tr
-from convkb.memory import documents, line_checks, places
+from convkb.memory import line_checks, places
 from convkb.memory.candidates import lasting_statements
 from convkb.memory.entries import Entry, Memory
 from convkb.memory.findings import KINDS, Finding
-from convkb.memory.meaning import Index, meaning_of, says
 from convkb.memory.places import Assistant
-from convkb.memory.wording import line_in
-from convkb.mining.kinds import RULES
-from convkb.mining.rules import Rules
 from convkb.store import insights, promotions, sessions, state
 from convkb.store.connection import Store
 from convkb.text.display import one_line, when
@@ -145,7 +146,7 @@ def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterato
     said = lasting_statements(insights.within(store, None, RULES, latest=_DECISIONS)) if memories else []
     said = [i for i in said if i.kind == "remember" or i.has("standing") or i.has("reversal")]
     held_in = sessions.by_id(store, {insight.session_id for insight in said if insight.session_id})
-    cues = Rules.of(env).cues
+    cues = Criteria.of(env).cues
     last_word: dict[Entry, insights.Insight | None] = {}
     for insight in said:
         session = held_in.get(insight.session_id or 0)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.memory.meaning import Index, says
-from convkb.memory.wording import is_complaint, line_in
-from convkb.mining.cues import Cues
-from convkb.mining.kinds import RULES
-from convkb.mining.rules import Rules
+from convkb.judge.comparing import Index, says
+from convkb.judge.criteria import Criteria
+from convkb.judge.cues import Cues
+from convkb.judge.instructions import is_for_now, looks_ahead, teaches
+from convkb.judge.rule_lines import is_complaint, line_in
+from convkb.kinds import RULES
 from convkb.mining.sayings import NOT_LASTING
-from convkb.mining.strategy_wording import is_for_now, looks_ahead, teaches
 from convkb.mining.withdrawals import Rule, withdrawn
 from convkb.store import insights
 from convkb.store.connection import Store
@@ -76,7 +76,7 @@ class Candidate(NamedTuple):
 
 
 def candidates(store: Store, env: Environment, period: Period) -> list[Candidate]:
-    cues = Rules.of(env).cues
+    cues = Criteria.of(env).cues
     found = insights.within(store, period, KINDS, statuses=("open", "done", "superseded", "dismissed"), latest=_MOST)
     by_message = defaultdict(list)
     for insight in found:

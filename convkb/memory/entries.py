@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from convkb.memory import documents
-from convkb.memory.documents import Document
+from convkb.edits import documents
+from convkb.edits.documents import Document
 from convkb.memory.places import Place
 
 BULLET = re.compile(r"[ \t]*(?:(?:[-*+•>]|\d{1,3}[.)](?= ))[ \t]+|\d{1,3}、|•)*")

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.edits import documents
 from convkb.errors import BadInput
+from convkb.judge.comparing import Index
+from convkb.judge.criteria import Criteria
+from convkb.judge.rule_lines import LONGEST, as_line
 from convkb.language import tr
-from convkb.memory import documents
 from convkb.memory.entries import BULLET
-from convkb.memory.meaning import Index
 from convkb.memory.proposals import PROPOSAL, proposals
-from convkb.memory.wording import LONGEST, as_line
-from convkb.mining.rules import Rules
 from convkb.store import promotions
 from convkb.store.connection import Store
 from convkb.store.promotions import Imported
@@ -40,7 +40,7 @@ class Import(NamedTuple):
 
 
 def import_list(store: Store, env: Environment, path: Path) -> Import:
-    lines, cues = _lines(path), Rules.of(env).cues
+    lines, cues = _lines(path), Criteria.of(env).cues
     index = Index((line, place) for place, line in enumerate(lines))
     kept, skipped = [], []
     for place, line in enumerate(lines):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.edits import documents, safe_edit
+from convkb.edits.safe_edit import Change, Edit
 from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
-from convkb.memory import documents, safe_edit
 from convkb.memory.entries import Memory
 from convkb.memory.places import LARGE
 from convkb.memory.proposals import Proposal, is_read, named, proposals, text_with
-from convkb.memory.safe_edit import Change, Edit
 from convkb.store import promotions
 from convkb.store.connection import Store
 from convkb.store.promotions import Promotion

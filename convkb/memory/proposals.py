@@ -7,14 +7,14 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
 from convkb.ids import bare
+from convkb.judge.comparing import Index
+from convkb.judge.criteria import Criteria
+from convkb.judge.rule_lines import line_in
 from convkb.language import tr
 from convkb.memory import places
 from convkb.memory.candidates import KINDS, Candidate, candidates
 from convkb.memory.entries import Entry, Memory, appended, rewritten
-from convkb.memory.meaning import Index
 from convkb.memory.places import Place
-from convkb.memory.wording import line_in
-from convkb.mining.rules import Rules
 from convkb.store import insights, messages, promotions, sessions, verdicts
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -180,7 +180,7 @@ def _declined_ids(store: Store) -> list[str]:
 
 def _lines_of(store: Store, env: Environment, ids: list[str]) -> Iterator[str]:
     """Worked out again from the messages, so that a verdict keeps none of their words."""
-    cues = Rules.of(env).cues
+    cues = Criteria.of(env).cues
     yield from (line.text for line in promotions.imported(store, None) if line.key in ids)
     for id_ in ids:
         message = messages.by_key(store, keys.MESSAGE + id_[1:])

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.mining import speech
-from convkb.mining.recurring import recurring_in
+from convkb.judge import own_words
+from convkb.judge.instructions import instructs, teaches
+from convkb.knowledge.recurring import recurring_in
 from convkb.mining.sayings import NOT_LASTING
-from convkb.mining.strategy_wording import instructs, teaches
-from convkb.mining.suggestions import times_asked
+from convkb.profile.suggestions import times_asked
 from convkb.store import episodes, insights, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
@@ -152,7 +152,7 @@ def _request(store: Store, episode: Episode) -> str:
     """The first line that the person typed, without the material that they pasted along with it."""
     message = messages.by_key(store, episode.key)
     text = message.text if message else episode.opening
-    typed = re.search(r"\S.*", speech.speech_in(text).own)
+    typed = re.search(r"\S.*", own_words.speech_in(text).own)
     return without_markup(text[slice(*typed.span())]).strip("：: ") if typed else ""
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.edits import documents
+from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
 from convkb.language import tr
-from convkb.memory import documents, places
-from convkb.memory.safe_edit import Edit, edit_for
+from convkb.memory import places
 from convkb.mining.items import episode_named
 from convkb.store import episodes, sessions
 from convkb.store.connection import Store

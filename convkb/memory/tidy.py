@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.edits import documents
+from convkb.edits.safe_edit import Edit, edit_for
 from convkb.language import tr
-from convkb.memory import documents
 from convkb.memory.audit import audit
 from convkb.memory.entries import Entry, Memory, appended, rewritten
 from convkb.memory.findings import Finding, kind_label
 from convkb.memory.places import Place
-from convkb.memory.safe_edit import Edit, edit_for
 from convkb.store.connection import Store
 from convkb.text.secrets import mask
 

@@ -1,1 +1,1 @@
-"""What the archive says: insights, highlights, episodes, recurring items, topics and scores."""
+"""The stages that run at ingest. `pipeline` names them in order."""

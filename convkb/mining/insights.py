@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from datetime import tzinfo
 
+from convkb.judge import quoting
+from convkb.judge.cues import QUALIFIERS, Hit
+from convkb.kinds import HURTING, RULES
 from convkb.language import tr
-from convkb.mining import quoting, troubles
-from convkb.mining.cues import QUALIFIERS, Hit
-from convkb.mining.kinds import HURTING, RULES
+from convkb.mining import troubles
 from convkb.mining.troubles import KEPT, Reading
 from convkb.mining.turns import Turn
 from convkb.origins import Origin

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from convkb.mining.kinds import HURTING
+from convkb.kinds import HURTING
 from convkb.store import episodes, insights, recurring_items, verdicts
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode

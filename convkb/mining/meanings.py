@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy
 
+from convkb.embeddings.encoder import Vectors, unit, unpacked
 from convkb.store import embeddings
 from convkb.store.connection import Store
-from convkb.text.encoder import Vectors, unit, unpacked
 
 _RECENT, _NEAREST = 200, 4
 

@@ -2,10 +2,10 @@
 
 from datetime import tzinfo
 
+from convkb.judge.criteria import Criteria
+from convkb.judge.cues import QUALIFIERS
+from convkb.judge.own_words import speech_in
 from convkb.language import tr
-from convkb.mining.cues import QUALIFIERS
-from convkb.mining.rules import Rules
-from convkb.mining.speech import speech_in
 from convkb.store import insight_updates, messages, notes
 from convkb.store.connection import Store
 from convkb.store.insight_updates import NewInsight
@@ -24,7 +24,7 @@ def insight_key(note: Note) -> str:
     return keys.INSIGHT + note.key[1:]
 
 
-def make_insights(store: Store, rules: Rules, zone: tzinfo | None) -> None:
+def make_insights(store: Store, rules: Criteria, zone: tzinfo | None) -> None:
     """Inside the caller's transaction. A note whose message is hidden or gone gives none."""
     for note in notes.without_insight(store, rules.kinds):
         message = messages.by_key(store, note.message_key) if note.message_key else None
@@ -35,7 +35,7 @@ def make_insights(store: Store, rules: Rules, zone: tzinfo | None) -> None:
             insight_updates.settle(store, [insight_key(note)])
 
 
-def _insight(note: Note, message: Message | None, rules: Rules, zone: tzinfo | None) -> NewInsight:
+def _insight(note: Note, message: Message | None, rules: Criteria, zone: tzinfo | None) -> NewInsight:
     quote, details = note.quote or note.text, note.details()
     qualifiers = {hit.cue.kind for hit in rules.cues.hits(fold(message.text[:1000] if message else quote), QUALIFIERS)}
     is_typed = message.origin == "typed" and message.role == "user" if message else note.origin == "person"

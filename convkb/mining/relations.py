@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from convkb.mining.kinds import RULES
+from convkb.kinds import RULES
 from convkb.store import insight_updates, insights
 from convkb.store.connection import Store
 from convkb.store.insight_updates import Closure

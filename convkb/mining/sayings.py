@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from convkb.mining.kinds import RULES
-from convkb.mining.recurring import Recurring
+from convkb.kinds import RULES
+from convkb.knowledge.recurring import Recurring
 from convkb.mining.withdrawals import Rule, withdrawn
 from convkb.store import insights, messages
 from convkb.store.connection import Store

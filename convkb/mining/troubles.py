@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from convkb.judge.cues import Hit
 from convkb.language import tr
-from convkb.mining.cues import Hit
 from convkb.mining.items import NEARLY, SUSPECTED
 from convkb.mining.turns import Turn
 from convkb.store.insights import KNOWLEDGE

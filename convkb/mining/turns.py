@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from convkb.mining.cues import Hit
-from convkb.mining.evidence import Evidence, evidence_in_each
-from convkb.mining.rules import Rules
-from convkb.mining.speech import Speech, speech_in
+from convkb.judge.criteria import Criteria
+from convkb.judge.cues import Hit
+from convkb.judge.evidence import Evidence, evidence_in_each
+from convkb.judge.own_words import Speech, speech_in
 from convkb.store.messages import Message
 from convkb.store.tool_calls import ToolCall
 from convkb.text.fold import fold
@@ -18,7 +18,7 @@ _REPLY_OPENING = 60
 
 
 class Turn:
-    def __init__(self, messages: list[Message], place: int, rules: Rules) -> None:
+    def __init__(self, messages: list[Message], place: int, rules: Criteria) -> None:
         self.message, self.rules, self.place = messages[place], rules, place
         self._before = messages[max(0, place - _LOOK_BACK) : place]
         self._moves: dict[str, list[Hit]] = {}
@@ -94,7 +94,7 @@ class Turn:
         return any(self.rules.cues.shows(fold(reply.text[:120]), "diagnosis") for reply in self.answers)
 
 
-def read_together(turns: list[Turn], rules: Rules) -> None:
+def read_together(turns: list[Turn], rules: Criteria) -> None:
     """Work out ahead what mining asks of every turn."""
     for turn, evidence in zip(turns, evidence_in_each([turn.speech for turn in turns], rules), strict=True):
         turn.evidence = evidence
@@ -103,7 +103,7 @@ def read_together(turns: list[Turn], rules: Rules) -> None:
             getattr(turn, name)
 
 
-def turns_in(messages: list[Message], failures: list[ToolCall], rules: Rules) -> list[Turn]:
+def turns_in(messages: list[Message], failures: list[ToolCall], rules: Criteria) -> list[Turn]:
     turns: list[Turn] = []
     answered: Turn | None = None
     failed_after: dict[int | None, list[ToolCall]] = {}

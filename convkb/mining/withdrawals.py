@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from convkb.mining.cues import Cues
-from convkb.mining.speech import speech_in
+from convkb.judge.cues import Cues
+from convkb.judge.own_words import speech_in
 from convkb.store import own_turns
 from convkb.store.connection import Store
 from convkb.store.own_turns import Exchange

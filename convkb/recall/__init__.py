@@ -1,1 +1,1 @@
-"""Search, answers, callbacks and the context pack."""
+"""Search, answers and callbacks."""

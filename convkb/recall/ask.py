@@ -4,8 +4,8 @@ import re
 from datetime import datetime
 
 from convkb.config.environment import Environment
+from convkb.knowledge.findings import Answer, Finding
 from convkb.language import tr
-from convkb.recall.answer import Answer, Finding
 from convkb.recall.coverage import stored_dates
 from convkb.recall.question import Question, understand
 from convkb.store import entities, search_index, sessions

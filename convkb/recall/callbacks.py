@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.mining import speech
-from convkb.mining.evidence import evidence_in
+from convkb.judge import own_words
+from convkb.judge.criteria import Criteria
+from convkb.judge.evidence import evidence_in
+from convkb.kinds import HURTING
+from convkb.knowledge import problems
+from convkb.knowledge.findings import Quote
 from convkb.mining.items import SUSPECTED, occurrences
-from convkb.mining.kinds import HURTING
-from convkb.mining.rules import Rules
-from convkb.recall import problems
-from convkb.recall.answer import Quote
 from convkb.store import episodes, insights
 from convkb.store.connection import Store
 from convkb.store.insights import KNOWLEDGE, Insight
@@ -45,8 +45,8 @@ class Callback(NamedTuple):
 
 def callback(store: Store, env: Environment, text: str, session: str | None = None) -> Callback | None:
     """`session` is the conversation going on, which needs no reminding of itself."""
-    text, rules = text[:_READ], Rules.of(env)
-    if speech.is_own_output(fold(text)) or speech.runs_convkb(fold(text)):
+    text, rules = text[:_READ], Criteria.of(env)
+    if own_words.is_own_output(fold(text)) or own_words.runs_convkb(fold(text)):
         return None
     words = set(content_words(text, rules.user_dictionary))
     key_words = heapq.nlargest(_KEY_WORDS, sorted(words), key=vocabulary.weight)

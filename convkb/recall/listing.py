@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 
 from convkb.config.environment import Environment
+from convkb.kinds import RULES
+from convkb.knowledge import problems, statements
+from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
-from convkb.mining.kinds import RULES
-from convkb.recall import problems, statements
-from convkb.recall.answer import Finding, Quote
 from convkb.recall.question import Question
 from convkb.store import episodes, insights, messages, recurring_items, sessions
 from convkb.store.connection import Store

@@ -5,10 +5,10 @@ from itertools import takewhile
 
 from convkb.config.environment import Environment
 from convkb.config.model import usable_model
+from convkb.kinds import HURTING, RULES, status_label
+from convkb.knowledge import problems, statements
+from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
-from convkb.mining.kinds import HURTING, RULES, status_label
-from convkb.recall import problems, statements
-from convkb.recall.answer import Finding, Quote
 from convkb.recall.listing import KINDS_WANTED
 from convkb.recall.question import Question
 from convkb.recall.ranking import Match, Ranking, rank

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy
 
+from convkb.embeddings.encoder import encoder_in, unpacked
 from convkb.store import embeddings
 from convkb.store.connection import Store
 from convkb.store.search_index import Entry, Scope
-from convkb.text.encoder import encoder_in, unpacked
 from convkb.text.times import Period
 
 # Bounds memory and time; older messages are found by their words, or by naming their period.

@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.knowledge import problems, statements
+from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge.identify import identify
 from convkb.mining.items import occurrences
-from convkb.recall import problems, statements
-from convkb.recall.answer import Finding, Quote
-from convkb.recall.identify import identify
 from convkb.recall.timeline import timeline
 from convkb.store import episodes, insights, messages, sessions
 from convkb.store.connection import Store

@@ -3,8 +3,8 @@
 from datetime import date
 from typing import NamedTuple
 
-from convkb.recall import statements
-from convkb.recall.answer import Finding, Quote
+from convkb.knowledge import statements
+from convkb.knowledge.findings import Finding, Quote
 from convkb.store import entities, insights, messages, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity

@@ -52,7 +52,8 @@ def clear_titles(store: Store) -> bool:
 
 def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
     copies = store.db.execute(
-        f"SELECT role, h.sent_at, text FROM messages m JOIN holdings h ON h.message_id = m.id WHERE key {IN}",
+        f"""SELECT role, h.sent_at, coalesce(received, text) FROM messages m JOIN holdings h ON h.message_id = m.id
+        WHERE key {IN}""",
         (listed(doomed.messages),),
     )
     # A call goes with the message before it, so only one whose message stays needs a tombstone.

@@ -65,7 +65,7 @@ def covered(store: Store, forgotten: Tombstones, spared: Collection[str] = ()) -
     messages = {
         key
         for key, session, source, role, sent_at, text in store.db.execute(
-            """SELECT key, session, source, role, sent_at, text FROM messages m
+            """SELECT key, session, source, role, sent_at, coalesce(received, text) FROM messages m
             LEFT JOIN sessions s ON s.id = m.session_id"""
         )
         if key not in spared

@@ -64,7 +64,7 @@ def index_has_gaps(store: Store) -> bool:
     return bool(
         store.value(
             """SELECT EXISTS (SELECT 1 FROM messages m JOIN sessions s ON s.id = m.session_id
-                WHERE NOT s.hidden AND origin != 'scheduled' AND m.id NOT IN
+                WHERE NOT s.hidden AND is_turn AND m.id NOT IN
                 (SELECT message_id FROM index_entries WHERE message_id IS NOT NULL))
             OR EXISTS (SELECT 1 FROM index_entries WHERE id NOT IN (SELECT id FROM search_index_docsize))"""
         )
@@ -84,7 +84,8 @@ def enable_wal(store: Store) -> bool:
 
 
 def sessions_by_source(store: Store) -> dict[str, int]:
-    return dict(store.tuples("SELECT source, count(started_at) FROM sessions WHERE NOT hidden GROUP BY source"))
+    sql = "SELECT source, count(started_at) FROM sessions WHERE attended AND NOT hidden GROUP BY source"
+    return dict(store.tuples(sql))
 
 
 def unknown_record_types(store: Store) -> list[tuple[str, str, int]]:

@@ -27,9 +27,12 @@ class TheirSession(NamedTuple):
     title_rank: int
     rewritten_ids: bool
     deleted_in_app: bool
+    agent: str | None
 
 
 class TheirMessage(NamedTuple):
+    """As its reader gave it: this store sifts it for itself."""
+
     key: str
     role: str
     origin: str
@@ -37,6 +40,9 @@ class TheirMessage(NamedTuple):
     position: int
     text: str
     is_owned: bool
+    sender: str
+    sender_name: str
+    unwrapped: bool
 
 
 class TheirCall(NamedTuple):
@@ -79,7 +85,8 @@ class Other:
         return [TheirSession(*row) for row in self.db.execute(sql)]
 
     def messages(self, session_id: int) -> list[TheirMessage]:
-        sql = """SELECT key, role, origin, h.sent_at, h.position, text, m.session_id = h.session_id
+        sql = """SELECT key, role, read_as, h.sent_at, h.position, coalesce(received, text),
+                m.session_id = h.session_id, coalesce(sender, ''), coalesce(sender_name, ''), unwrapped
             FROM holdings h JOIN messages m ON m.id = h.message_id WHERE h.session_id = ? ORDER BY 4, 5, m.id"""
         return [TheirMessage(*row) for row in self.db.execute(sql, (session_id,))]
 
@@ -110,7 +117,7 @@ def keys(store: Store) -> set[str]:
 def totals(store: Store) -> Totals:
     return store.rows(
         Totals,
-        """SELECT (SELECT count(started_at) FROM sessions), (SELECT count(*) FROM messages WHERE origin != 'scheduled'),
+        """SELECT (SELECT count(started_at) FROM sessions), (SELECT count(*) FROM messages WHERE is_turn),
         (SELECT count(*) FROM notes), (SELECT count(*) FROM verdicts)""",
     )[0]
 

@@ -5,11 +5,12 @@ from urllib.parse import urlencode
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
-from convkb.app.marking import mark
+from convkb.edits import safe_edit
+from convkb.knowledge import strategies
+from convkb.knowledge.marking import mark
 from convkb.language import tr
-from convkb.memory import promotion, safe_edit
-from convkb.mining import strategies
-from convkb.views.dashboard.rendering import Site
+from convkb.memory import promotion
+from convkb.pages.dashboard.rendering import Site
 from convkb.web.visit import Notice, Visit, visited
 
 routes = Blueprint("actions", __name__)

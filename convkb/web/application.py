@@ -4,11 +4,11 @@ from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from convkb.app.failures import explain
 from convkb.errors import ConvkbError
+from convkb.failures import explain
+from convkb.knowledge.identify import Unknown
 from convkb.language import speaking, tr
-from convkb.recall.identify import Unknown
-from convkb.views.dashboard.rendering import STATIC, render
+from convkb.pages.dashboard.rendering import STATIC, render
 from convkb.web import actions, guard, pages
 from convkb.web.visit import Run, this_run
 

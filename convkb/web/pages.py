@@ -5,19 +5,20 @@ from datetime import date
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
+from convkb.edits import safe_edit
 from convkb.errors import ConvkbError
 from convkb.language import tr
-from convkb.memory import promotion, safe_edit
+from convkb.memory import promotion
+from convkb.pages.dashboard.conversation import conversations, opened
+from convkb.pages.dashboard.diaries import diaries, html_of, pick, text_of
+from convkb.pages.dashboard.history import history
+from convkb.pages.dashboard.inbox import inbox
+from convkb.pages.dashboard.loose_ends import loose_ends
+from convkb.pages.dashboard.merging import merge_choice
+from convkb.pages.dashboard.plans import plan_charts
+from convkb.pages.dashboard.portrait import portrait
+from convkb.pages.dashboard.week import week_of
 from convkb.recall.ask import ask
-from convkb.views.dashboard.conversation import conversations, opened
-from convkb.views.dashboard.diaries import diaries, html_of, pick, text_of
-from convkb.views.dashboard.history import history
-from convkb.views.dashboard.inbox import inbox
-from convkb.views.dashboard.loose_ends import loose_ends
-from convkb.views.dashboard.merging import merge_choice
-from convkb.views.dashboard.plans import plan_charts
-from convkb.views.dashboard.portrait import portrait
-from convkb.views.dashboard.week import week_of
 from convkb.web.visit import Visit, visited
 
 routes = Blueprint("pages", __name__)

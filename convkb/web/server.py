@@ -8,12 +8,12 @@ from contextlib import closing
 
 from waitress.server import create_server
 
-from convkb.app.catch_up import current
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.ingest.progress import Progress
 from convkb.language import tr
 from convkb.store.revisions import Revisions
+from convkb.upkeep.catch_up import current
 from convkb.web.application import application
 from convkb.web.guard import Guard
 from convkb.web.visit import Run

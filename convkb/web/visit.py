@@ -10,13 +10,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from flask import current_app, request
 from flask.typing import ResponseReturnValue
 
-from convkb.app.catch_up import current
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.language import speaking
+from convkb.pages.dashboard.rendering import Site, render
 from convkb.store.connection import Store
 from convkb.store.revisions import Revisions
-from convkb.views.dashboard.rendering import Site, render
+from convkb.upkeep.catch_up import current
 
 Kept = TypeVar("Kept")
 _MOST_KEPT = 200

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from convkb.app import catch_up
-from convkb.app.failures import explain
+from convkb.failures import explain
 from convkb.ingest import lines, run
 from convkb.store import connection
 from convkb.store.connection import Store
+from convkb.upkeep import catch_up
 from tests.ingest.transcripts import contents
 from tests.support.machine import Machine, tool
 

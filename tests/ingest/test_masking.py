@@ -151,7 +151,7 @@ def test_pages_that_showed_a_secret_are_made_again(machine):
     assert any(name.endswith(".md") for name in holders(machine))
     buddy_file(machine).parent.parent.joinpath("work", "a.jsonl").unlink()
     write_as_older_rules_did(machine.store / "convkb.db", "UPDATE messages SET text = '密码 vorpal91x' WHERE id = 2")
-    machine.run("report", "yesterday")
+    machine.run("ingest")
     assert [name for name in holders(machine) if not name.startswith("snapshot-")] == []
 
 

@@ -188,7 +188,7 @@ def format_1(machine, sessions):
         db.execute("INSERT INTO notes VALUES (?, 'lesson', 'person', ?, ?, ?, 's1', '{}', ?, ?)", note)
 
 
-@pytest.mark.parametrize("by_merge", [False])
+@pytest.mark.parametrize("by_merge", [False, True])
 def test_a_store_of_format_1_is_mended_without_its_transcripts(machine, tmp_path, by_merge):
     stored = [
         f"ou_{'ab' * 16}: 周报写到哪了\n\n[System: The bot encountered a Feishu API permission error.]",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from convkb.mining import strategies
+from convkb.knowledge import strategies
 from tests.memory.test_skills import do_report
 from tests.support.machine import tool
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.mining.talk import found, kinds, on
 from tests.support.machine import message, tool
+from tests.support.talk import found, kinds, on
 
 OPTIONS = "有三个办法：\n1. 用 Excel 手工登记\n2. 用飞书多维表格自动汇总\n3. 买一套进销存软件\n你选哪个？"
 NOTICE = (

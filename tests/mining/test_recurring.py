@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.mining.talk import PRINTER_ADVICE, found, invoices_fail, on, printer_fails, recurring
+from tests.support.talk import PRINTER_ADVICE, found, invoices_fail, on, printer_fails, recurring
 
 
 def groups(machine):

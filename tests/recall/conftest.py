@@ -1,7 +1,7 @@
 import pytest
 
-from tests.mining.talk import on, printer_fails
 from tests.support.machine import Machine
+from tests.support.talk import on, printer_fails
 
 
 @pytest.fixture(scope="session")

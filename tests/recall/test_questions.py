@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.mining.talk import on
+from tests.support.talk import on
 
 PRINTER = {14, 20, 22}
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from tests.mining.talk import found, invoices_fail, on, printer_fails, recurring
 from tests.support.machine import tool, write_lines
+from tests.support.talk import found, invoices_fail, on, printer_fails, recurring
 
 
 def sessions(machine, *call):

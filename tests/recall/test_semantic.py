@@ -9,7 +9,7 @@ import numpy
 import pytest
 
 from convkb.config import model, settings
-from convkb.text.encoder import Encoder, packed, unpacked
+from convkb.embeddings.encoder import Encoder, packed, unpacked
 
 # Read on import, before the throwaway home hides them: how this machine reaches the hub.
 HUB_VARIABLES = {

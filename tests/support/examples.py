@@ -9,8 +9,8 @@ from datetime import datetime
 
 import pytest
 
-from convkb.app.demo import write_history
 from convkb.cli import main
+from convkb.upkeep.demo import write_history
 from tests.support.machine import FIXTURES
 
 PLAN = "国富论"

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from convkb.app.catch_up import current
 from convkb.cli import main
 from convkb.config.environment import Environment
 from convkb.text.keys import make_key
+from convkb.upkeep.catch_up import current
 
 FIXTURES = Path(__file__).parent.parent.parent / "fixtures"
 NOW = "2026-07-31T21:00:00+08:00"

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from convkb.app.dashboard import write_dashboard
-from convkb.app.demo import write_history
+from convkb.pages.dashboard.file import write_dashboard
+from convkb.upkeep.demo import write_history
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 expect.set_options(timeout=30_000)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from convkb.mining.strategies import evolve
+from convkb.knowledge.strategies import evolve
 from tests.web.conftest import Served
 
 PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline")

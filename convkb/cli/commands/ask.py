@@ -5,8 +5,8 @@ import click
 from convkb.cli.base import Help, caught_up, define, json_option, warn_if_unknown
 from convkb.cli.findings import print_findings, print_quote
 from convkb.cli.output import say, say_json
+from convkb.knowledge.findings import Answer
 from convkb.language import tr
-from convkb.recall.answer import Answer
 from convkb.recall.ask import ask
 
 _ON_ONE_SCREEN = 6

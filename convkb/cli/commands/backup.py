@@ -19,7 +19,7 @@ from convkb.language import tr
 @click.argument("target", required=False, type=GivenPath())
 @json_option
 def command(target: Path | None, as_json: bool) -> None:
-    from convkb.app.backup import back_up
+    from convkb.upkeep.backup import back_up
 
     with caught_up(salvages=True) as (store, env, stale):
         path = back_up(store, env, target)

@@ -30,7 +30,7 @@ def command(key: str | None, value: str | None, as_json: bool) -> None:
 
         if key == "mining.disabled_kinds":
             from convkb.config.editing import parsed
-            from convkb.mining.rules import known_kind
+            from convkb.judge.criteria import known_kind
 
             value = json.dumps(
                 [known_kind(name, settings.read_own(path.with_name("cues.toml"))) for name in parsed(value, [])]

@@ -54,8 +54,8 @@ def command(env: object, depth: str, text: str | None, hook: bool, as_json: bool
 
 
 def _pack(depth: str, as_json: bool) -> None:
-    from convkb.app.context_pack import context_pack
-    from convkb.app.profiling import write_context_digest
+    from convkb.assistant.context_pack import context_pack
+    from convkb.pages.profile_pages import write_context_digest
 
     with caught_up() as (store, env, stale):
         pack = context_pack(store, env, depth)
@@ -70,7 +70,7 @@ def _pack(depth: str, as_json: bool) -> None:
 
 
 def _callback(text: str, as_json: bool) -> None:
-    from convkb.app.context_pack import callback_text
+    from convkb.assistant.context_pack import callback_text
     from convkb.recall.callbacks import callback
 
     with caught_up() as (store, env, stale):

@@ -4,8 +4,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from convkb.app.catch_up import open_store
-from convkb.app.cycle_times import is_due
 from convkb.cli.base import Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
@@ -15,9 +13,11 @@ from convkb.language import tr
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.keys import short
+from convkb.upkeep.catch_up import open_store
+from convkb.upkeep.cycle_times import is_due
 
 if TYPE_CHECKING:
-    from convkb.app.cycle_digest import Digest, Entry
+    from convkb.upkeep.cycle_digest import Digest, Entry
 
 _SHOWN = 3
 
@@ -52,7 +52,7 @@ def command(quick: bool, if_due: bool, as_json: bool) -> None:
     if if_due and not _is_due(env):
         say_json({"ran": False}) if as_json else say(tr("还没到整理的时间。", "No run is due."))
         return
-    from convkb.app.cycle import cycle
+    from convkb.upkeep.cycle import cycle
 
     with open_store(env, progress, salvages=not quick) as store:
         digest = cycle(store, env, progress, quick)
@@ -78,7 +78,7 @@ def _is_due(env: Environment) -> bool:
 
 
 def _print_changes(digest: "Digest") -> None:
-    from convkb.mining.strategies import change_label
+    from convkb.knowledge.strategies import change_label
 
     count, comma = digest.new_messages, tr("、", ", ")
     done = tr("整理完了，有的步骤没做成。", "Done in part. ") if digest.failed else tr("整理完了。", "Done. ")

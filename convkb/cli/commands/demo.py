@@ -14,14 +14,14 @@ from convkb.language import tr
 )
 @json_option
 def command(as_json: bool) -> None:
-    from convkb.app.catch_up import current
-    from convkb.app.demo import invented_machine
-    from convkb.app.reporting import report
     from convkb.cli.commands.ask import print_answer
     from convkb.cli.commands.report import print_page
+    from convkb.pages.reporting import report
     from convkb.recall.ask import ask
     from convkb.recall.coverage import stored_dates
     from convkb.text.times import Period
+    from convkb.upkeep.catch_up import current
+    from convkb.upkeep.demo import invented_machine
 
     own = environment()
     question = tr("上周卡在哪", "where was I stuck last week")

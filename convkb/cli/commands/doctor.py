@@ -1,11 +1,11 @@
 import click
 
-from convkb.app.doctor.check import FAULT, OK, REPAIRED, WARNING, Check
 from convkb.cli.base import Help, define, environment, json_option
 from convkb.cli.output import say, say_json, styled
 from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
 from convkb.language import tr
+from convkb.upkeep.doctor.check import FAULT, OK, REPAIRED, WARNING, Check
 
 _DETAILS_SHOWN = 12
 
@@ -21,7 +21,7 @@ _DETAILS_SHOWN = 12
 @click.option("--all", "show_all", is_flag=True, help=Help("列出每一处跳过的行。", "List every skipped line."))
 @json_option
 def command(show_all: bool, as_json: bool) -> None:
-    from convkb.app.doctor.examination import examine
+    from convkb.upkeep.doctor.examination import examine
 
     try:
         checks = examine(environment(), TerminalProgress())

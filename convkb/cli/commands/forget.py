@@ -16,7 +16,7 @@ from convkb.store.erasing import Doomed
 from convkb.text import display
 
 if TYPE_CHECKING:
-    from convkb.app.forget.traces import Copies
+    from convkb.upkeep.forget.traces import Copies
 
 _SHOWN = 10
 
@@ -45,7 +45,7 @@ _SHOWN = 10
 def command(
     ids: tuple[str, ...], project: str | None, when: str | None, keep_replies: bool, yes: bool, as_json: bool
 ) -> None:
-    from convkb.app.forget import choosing, erasure, traces
+    from convkb.upkeep.forget import choosing, erasure, traces
 
     if bool(project) == bool(ids or when):
         raise BadInput(

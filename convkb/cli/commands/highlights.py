@@ -2,8 +2,8 @@ import click
 
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
 from convkb.cli.output import say, say_json
+from convkb.knowledge.highlights import SCHEMA, candidates, reason_label
 from convkb.language import tr
-from convkb.mining.highlights import SCHEMA, candidates, reason_label
 from convkb.recall.coverage import nothing_in
 from convkb.text import display
 from convkb.text.keys import short

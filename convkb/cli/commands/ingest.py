@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from convkb.app.catch_up import open_store
 from convkb.cli.base import GivenPath, Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
@@ -14,6 +13,7 @@ from convkb.language import tr
 from convkb.recall.coverage import stored_dates
 from convkb.sources.registry import enabled_apps
 from convkb.store.connection import Store
+from convkb.upkeep.catch_up import open_store
 
 
 @define(
@@ -43,7 +43,7 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
     paths = tuple(match for path in paths for match in _existing(path))
     with open_store(env, progress) as store:
         if env.settings["semantic.enabled"]:
-            from convkb.app.semantic import fetch_model
+            from convkb.upkeep.semantic import fetch_model
 
             fetch_model(env, progress)
 
@@ -60,7 +60,7 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
             warn(_where_it_looked(env, paths))
         report(summary)
         if watch:
-            from convkb.app.watch import follow
+            from convkb.upkeep.watch import follow
 
             follow(store, env, progress, paths, report)
 

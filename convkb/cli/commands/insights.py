@@ -5,12 +5,12 @@ import click
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
 from convkb.cli.insight_lines import print_insight
 from convkb.cli.output import say, say_json
-from convkb.mining.kinds import kind_label, kind_order
-from convkb.mining.rules import Rules, known_kind
+from convkb.judge.criteria import Criteria, known_kind
+from convkb.kinds import kind_label, kind_order
+from convkb.knowledge.statements import merged
+from convkb.pages.settled import with_later_fixes
 from convkb.recall.coverage import nothing_in
-from convkb.recall.statements import merged
 from convkb.store import insights
-from convkb.views.settled import with_later_fixes
 
 
 @define(
@@ -40,7 +40,7 @@ from convkb.views.settled import with_later_fixes
 def command(when: tuple[str, ...], kinds: tuple[str, ...], show_all: bool, as_json: bool) -> None:
     period = period_of(when, 7)
     with caught_up() as (store, env, stale):
-        wanted = [known_kind(kind, Rules.of(env).own_cues) for kind in kinds]
+        wanted = [known_kind(kind, Criteria.of(env).own_cues) for kind in kinds]
         if show_all:
             found = insights.within(store, period, wanted, 0, ("open", "done", "superseded", "dismissed"))
         else:

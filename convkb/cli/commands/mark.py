@@ -2,12 +2,12 @@ from typing import Any
 
 import click
 
-from convkb.app.marking import IN_CHINESE, VERDICTS, mark
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json
 from convkb.ids import bare
+from convkb.kinds import kind_label
+from convkb.knowledge.marking import IN_CHINESE, VERDICTS, mark
 from convkb.language import tr
-from convkb.mining.kinds import kind_label
 from convkb.text.keys import NOTICED, short
 
 

@@ -6,8 +6,9 @@ import click
 from convkb.cli.base import GivenPath, Group, Help, caught_up, confirm, define, json_option, yes_option
 from convkb.cli.changes import print_diff, say_done
 from convkb.cli.output import say, say_json, warn
+from convkb.edits import safe_edit
 from convkb.language import tr
-from convkb.memory import audit, importing, safe_edit, tidy
+from convkb.memory import audit, importing, tidy
 from convkb.memory.entries import Memory
 from convkb.memory.findings import KINDS, Finding, kind_label
 from convkb.text.display import one_line

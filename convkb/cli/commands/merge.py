@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from convkb.app.catch_up import open_store
 from convkb.cli.base import GivenPath, Help, define, environment, json_option
 from convkb.cli.leftovers import print_leftovers
 from convkb.cli.output import say, say_json
@@ -10,6 +9,7 @@ from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
+from convkb.upkeep.catch_up import open_store
 
 
 @define(
@@ -24,7 +24,7 @@ from convkb.recall.coverage import stored_dates
 @click.argument("file", type=GivenPath())
 @json_option
 def command(file: Path, as_json: bool) -> None:
-    from convkb.app.merge import merge
+    from convkb.upkeep.merge import merge
 
     env, progress = environment(), TerminalProgress()
     # Not caught up first: in a restore, the backup's tombstones must be here before the transcripts are read.

@@ -1,11 +1,11 @@
-from convkb.app.life_pages import write_money_page
 from convkb.cli.base import Help, caught_up, define, environment, json_option
 from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.language import tr
-from convkb.ledger.books import is_set_up, read_books
-from convkb.ledger.overview import overview
-from convkb.views.markdown import plain
-from convkb.views.money_page import money_json, money_page
+from convkb.money.books import is_set_up, read_books
+from convkb.money.overview import overview
+from convkb.pages.life_pages import write_money_page
+from convkb.pages.markdown import plain
+from convkb.pages.money_page import money_json, money_page
 
 
 @define(

@@ -2,14 +2,14 @@ from typing import BinaryIO
 
 import click
 
-from convkb.app.amplifier import write_critique
-from convkb.app.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
-from convkb.app.noting import add_notes, is_known, listed_id, note_json
 from convkb.cli.base import Help, caught_up, day_of, define, json_option
 from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.config.settings import decoded
 from convkb.errors import BadInput
+from convkb.knowledge.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
+from convkb.knowledge.noting import add_notes, is_known, listed_id, note_json
 from convkb.language import tr
+from convkb.pages.amplifier import write_critique
 from convkb.text.display import one_line
 from convkb.text.keys import short
 

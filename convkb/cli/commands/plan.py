@@ -3,16 +3,16 @@ from typing import Any, BinaryIO
 
 import click
 
-from convkb.app import plan_editing
-from convkb.app.catch_up import Current
-from convkb.app.life_pages import write_plan_pages
 from convkb.cli.base import Group, Help, caught_up, confirm, day_of, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn_of_edits
 from convkb.errors import BadInput
 from convkb.language import tr
-from convkb.recall.plans import plan_states
+from convkb.pages.life_pages import write_plan_pages
+from convkb.plans import editing
+from convkb.plans.progress import plan_states
 from convkb.store.plans import Plan
 from convkb.text.display import one_line
+from convkb.upkeep.catch_up import Current
 
 
 def _option(*names: str, zh: str, en: str, **options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -82,13 +82,13 @@ def set_plan(
 ) -> None:
     if end and days is not None:
         raise BadInput(tr("--end 和 --days 只写一个就行。", "Give --end or --days, not both."))
-    first = plan_editing.days_ahead(environment(), [start]).first_day if start else None
-    last = plan_editing.days_ahead(environment(), [end]).last_day if end else None
+    first = editing.days_ahead(environment(), [start]).first_day if start else None
+    last = editing.days_ahead(environment(), [end]).last_day if end else None
     with caught_up() as current:
         store, env, _ = current
-        last = last if days is None else plan_editing.last_of_days(store, env, name, first, days)
+        last = last if days is None else editing.last_of_days(store, env, name, first, days)
         lines = _lines(titles) if titles else None
-        plan = plan_editing.set_plan(store, env, name, titles=lines, first_day=first, last_day=last, **given)
+        plan = editing.set_plan(store, env, name, titles=lines, first_day=first, last_day=last, **given)
         _show(current, as_json, plan)
 
 
@@ -109,8 +109,8 @@ def set_plan(
 def done(unit: int | None, day: str, remark: str, name: str | None, as_json: bool) -> None:
     with caught_up() as current:
         store, env, _ = current
-        plan = plan_editing.chosen(store, env, name)
-        plan_editing.record_done(store, env, plan, unit, day_of(day), remark)
+        plan = editing.chosen(store, env, name)
+        editing.record_done(store, env, plan, unit, day_of(day), remark)
         _show(current, as_json, plan)
 
 
@@ -127,8 +127,8 @@ def done(unit: int | None, day: str, remark: str, name: str | None, as_json: boo
 @json_option
 def pace(remark: tuple[str, ...], name: str | None, as_json: bool) -> None:
     with caught_up() as current:
-        plan = plan_editing.chosen(current.store, current.env, name)
-        plan_editing.record_remark(current.store, current.env, plan, " ".join(remark))
+        plan = editing.chosen(current.store, current.env, name)
+        editing.record_remark(current.store, current.env, plan, " ".join(remark))
         _show(current, as_json, plan)
 
 
@@ -149,10 +149,10 @@ def pace(remark: tuple[str, ...], name: str | None, as_json: bool) -> None:
 @_which
 @json_option
 def rest(when: tuple[str, ...], keep_end: bool, cancel: bool, name: str | None, as_json: bool) -> None:
-    period = plan_editing.days_ahead(environment(), when)
+    period = editing.days_ahead(environment(), when)
     with caught_up() as current:
-        plan = plan_editing.chosen(current.store, current.env, name)
-        plan_editing.set_rest(current.store, plan, period, None if cancel else not keep_end)
+        plan = editing.chosen(current.store, current.env, name)
+        editing.set_rest(current.store, plan, period, None if cancel else not keep_end)
         _show(current, as_json, plan)
 
 
@@ -166,9 +166,9 @@ def rest(when: tuple[str, ...], keep_end: bool, cancel: bool, name: str | None, 
 @json_option
 def remove(name: str, yes: bool, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
-        plan = plan_editing.chosen(store, env, name)
+        plan = editing.chosen(store, env, name)
         confirm(tr(f"删除计划「{plan.name}」？", f"Remove the plan “{plan.name}”?"), yes)
-        plan_editing.remove_plan(store, plan)
+        editing.remove_plan(store, plan)
         written = write_plan_pages(store, env, plan_states(store, env))
     warn_of_edits(written)
     if as_json:
@@ -200,12 +200,12 @@ def _show(current: Current, as_json: bool, only: Plan | None = None) -> None:
     if states:
         say(tr(f"阅读记录、概念、钩子、节奏和设置五页在 {env.notes}", f"The five pages are in {env.notes}"), dim=True)
     else:
-        say(plan_editing.no_plan_yet())
+        say(editing.no_plan_yet())
 
 
 def _lines(file: BinaryIO) -> list[str]:
-    from convkb.ledger.encodings import decode
-    from convkb.ledger.model import Unreadable
+    from convkb.money.encodings import decode
+    from convkb.money.model import Unreadable
 
     try:
         return decode(file.read()).splitlines()

@@ -2,13 +2,13 @@ from itertools import groupby
 
 import click
 
-from convkb.app.profiling import user_model, write_user_model
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json, styled, warn_of_edits
+from convkb.knowledge import strategies
 from convkb.language import tr
-from convkb.mining import strategies
-from convkb.mining.profile import profile
-from convkb.mining.traits import aspect_label
+from convkb.pages.profile_pages import user_model, write_user_model
+from convkb.profile.portrait import profile
+from convkb.profile.traits import aspect_label
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
 

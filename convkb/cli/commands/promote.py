@@ -7,11 +7,11 @@ from convkb.cli.changes import print_diff, say_done
 from convkb.cli.findings import print_quote
 from convkb.cli.output import say, say_json, styled, warn
 from convkb.errors import BadInput
+from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.memory import promotion
 from convkb.memory.follow_up import Outcome, outcomes
 from convkb.memory.proposals import DAYS, Proposal, proposals
-from convkb.recall.answer import Quote
 from convkb.text.display import one_line
 from convkb.text.keys import short
 from convkb.text.secrets import mask

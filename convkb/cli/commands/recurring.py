@@ -3,11 +3,11 @@ import click
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
 from convkb.cli.findings import print_findings
 from convkb.cli.output import say, say_json
+from convkb.knowledge.findings import Finding
+from convkb.knowledge.problems import comeback_label
+from convkb.knowledge.recurring import DEFAULT_DAYS, SCHEMA, Recurring, priority_label, recurring_in
 from convkb.language import tr
-from convkb.mining.recurring import DEFAULT_DAYS, SCHEMA, Recurring, priority_label, recurring_in
-from convkb.recall.answer import Finding
 from convkb.recall.coverage import nothing_in
-from convkb.recall.problems import comeback_label
 from convkb.recall.show import life_of
 from convkb.store.connection import Store
 

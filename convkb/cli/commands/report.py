@@ -19,8 +19,8 @@ from convkb.errors import BadInput
 from convkb.language import tr
 
 if TYPE_CHECKING:
-    from convkb.app.reporting import Report
     from convkb.config.environment import Environment
+    from convkb.pages.reporting import Report
     from convkb.store.connection import Store
 
 _TRAJECTORY_DAYS = 90
@@ -71,7 +71,7 @@ def command(
     in_browser: bool,
     as_json: bool,
 ) -> None:
-    from convkb.app import reporting
+    from convkb.pages import reporting
 
     if day and when:
         raise BadInput(tr("时间和 --date 只能给一个。", "Give either a period or --date, not both."))
@@ -100,7 +100,7 @@ def command(
 
 
 def print_page(text: str) -> None:
-    from convkb.views.markdown import plain
+    from convkb.pages.markdown import plain
 
     for line in text.rstrip().split("\n"):
         say(plain(line).rstrip(), bold=line.startswith("#"), dim=line.startswith("  - "))
@@ -114,9 +114,9 @@ def _print(made: "Report", in_browser: bool) -> None:
 
 
 def _take_in(folder: Path) -> None:
-    from convkb.app.catch_up import open_store
     from convkb.cli.progress import TerminalProgress
     from convkb.ingest.run import ingest
+    from convkb.upkeep.catch_up import open_store
 
     if not folder.exists():
         raise BadInput(
@@ -133,8 +133,8 @@ def _take_in(folder: Path) -> None:
 def _open(store: "Store", env: "Environment", page: Path, text: str) -> None:
     import webbrowser
 
-    from convkb.views.pages import write_file
-    from convkb.views.preview import as_html
+    from convkb.pages.preview import as_html
+    from convkb.pages.writing import write_file
 
     shown = write_file(store, env, env.home / "preview.html", as_html(env, page, text)).path
     if not webbrowser.open(shown.as_uri()):

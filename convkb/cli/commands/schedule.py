@@ -1,11 +1,11 @@
 import click
 
-from convkb.app.schedule import NATIVE, SCHEDULERS
-from convkb.app.schedule.scheduler import SystemScheduler
 from convkb.cli.base import Help, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
 from convkb.errors import BadInput
 from convkb.language import tr
+from convkb.upkeep.schedule import NATIVE, SCHEDULERS
+from convkb.upkeep.schedule.scheduler import SystemScheduler
 
 
 @define(

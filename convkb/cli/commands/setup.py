@@ -1,8 +1,7 @@
 import click
 
-from convkb.app.catch_up import open_store
-from convkb.app.setup.applying import carry_out
-from convkb.app.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
+from convkb.assistant.setup.applying import carry_out
+from convkb.assistant.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
@@ -11,6 +10,7 @@ from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
 from convkb.sources.registry import APPS, enabled_apps
+from convkb.upkeep.catch_up import open_store
 
 
 @define(

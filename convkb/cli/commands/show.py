@@ -2,14 +2,14 @@ from datetime import datetime
 
 import click
 
-from convkb.app.showing import show
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.findings import print_findings
 from convkb.cli.insight_lines import print_insight
 from convkb.cli.output import say, say_json
+from convkb.knowledge.scores import Scored, scored
 from convkb.language import tr
-from convkb.mining.scores import Scored, scored
 from convkb.recall.show import Shown
+from convkb.recall.showing import show
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
 

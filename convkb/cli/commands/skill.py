@@ -1,12 +1,13 @@
 import click
 
-from convkb.app.drafting import draft_skills
 from convkb.cli.base import Group, Help, caught_up, confirm, define, json_option, yes_option
 from convkb.cli.changes import print_diff, say_done
 from convkb.cli.output import say, say_json, warn
+from convkb.edits import safe_edit
 from convkb.errors import ConvkbError
 from convkb.language import tr
-from convkb.memory import routines, safe_edit, skills
+from convkb.memory import routines, skills
+from convkb.pages.skill_drafts import draft_skills
 
 command = Group(
     "skill",

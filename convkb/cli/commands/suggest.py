@@ -1,7 +1,7 @@
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json
 from convkb.language import tr
-from convkb.mining.suggestions import suggestions
+from convkb.profile.suggestions import suggestions
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
 

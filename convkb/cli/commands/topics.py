@@ -1,7 +1,7 @@
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
 from convkb.cli.output import say, say_json
+from convkb.knowledge.topics import topics_in
 from convkb.language import tr
-from convkb.mining.topics import topics_in
 from convkb.recall.coverage import nothing_in
 from convkb.text.display import one_line
 from convkb.text.keys import short

@@ -2,18 +2,18 @@ from datetime import datetime
 
 import click
 
-from convkb.app.catch_up import open_store
 from convkb.cli.base import Help, confirm, define, environment, json_option, yes_option
 from convkb.cli.changes import print_diff
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
+from convkb.edits import safe_edit
+from convkb.edits.backups import backups_of
 from convkb.language import tr
-from convkb.memory import safe_edit
-from convkb.memory.backups import backups_of
 from convkb.store import changes
 from convkb.store.changes import Change
 from convkb.text.display import when
 from convkb.text.keys import short
+from convkb.upkeep.catch_up import open_store
 
 
 @define(

@@ -1,1 +1,0 @@
-"""Jobs that span the layers, a file each."""

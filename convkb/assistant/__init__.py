@@ -1,0 +1,1 @@
+"""Life inside a host: setup, the skill, hooks and the context pack."""

@@ -1,0 +1,162 @@
+"""What `setup` would change. Nothing is written here: the edits go to the safe edit after a yes."""
+
+from collections.abc import Callable, Collection
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.assistant.launcher import launch_command, shell_line
+from convkb.assistant.setup import settings_files
+from convkb.assistant.setup.assistants import Assistant, assistants_found
+from convkb.assistant.setup.skill import MARKER, skill_text
+from convkb.config.environment import Environment
+from convkb.edits import documents
+from convkb.edits.safe_edit import Edit, edit_for
+from convkb.errors import ConvkbError
+from convkb.language import tr
+
+
+class Step(NamedTuple):
+    part: str
+    """skill, mcp or hooks."""
+    edit: Edit
+    summary: str
+
+
+class Plan(NamedTuple):
+    assistant: Assistant
+    steps: list[Step]
+    manual: list[str]
+    """What the person has to do, because convkb is not sure enough to do it."""
+    has_hooks: bool
+    """Once the steps are taken."""
+
+    def as_json(self) -> dict[str, object]:
+        changes = [{"part": s.part, "path": str(s.edit.path), "summary": s.summary} for s in self.steps]
+        about = {"name": self.assistant.name, "root": str(self.assistant.root)}
+        return about | {"changes": changes, "manual": self.manual, "hooks": self.has_hooks}
+
+
+def has_mcp_extra() -> bool:
+    return find_spec("mcp") is not None
+
+
+def plan_install(env: Environment, names: Collection[str], hooks: bool | None) -> list[Plan]:
+    """With `hooks` None, an assistant that has them keeps them, and no other gets them."""
+    plans = []
+    for assistant in assistants_found(env, names):
+        planner = _Planner(env, assistant)
+        planner.skill(wanted=True)
+        if has_mcp_extra():
+            planner.server(wanted=True)
+        wants_hooks = planner.hooks_are_there() if hooks is None else hooks
+        has_hooks = planner.hooks(wants_hooks)
+        plans.append(Plan(assistant, planner.steps, planner.manual, has_hooks))
+    return plans
+
+
+def plan_removal(env: Environment, names: Collection[str]) -> list[Plan]:
+    plans = []
+    for assistant in assistants_found(env, names):
+        planner = _Planner(env, assistant)
+        planner.skill(wanted=False)
+        planner.server(wanted=False)
+        planner.hooks(wanted=False)
+        plans.append(Plan(assistant, planner.steps, planner.manual, False))
+    return plans
+
+
+class _Planner:
+    def __init__(self, env: Environment, assistant: Assistant) -> None:
+        self._env, self._assistant = env, assistant
+        self.steps: list[Step] = []
+        self.manual: list[str] = []
+
+    def skill(self, wanted: bool) -> None:
+        old = documents.read(self._assistant.skill_file)
+        if old.data is not None and MARKER not in old.text:
+            if wanted:
+                self.manual.append(
+                    tr(
+                        f"{old.path} 不是 convkb 写的，没有动它。把它移走后再运行一次，才能装上技能。",
+                        f"{old.path} was not written by convkb and is left alone. Move it away and run setup again.",
+                    )
+                )
+            return
+        if not wanted:
+            summary = tr("删除技能", "delete the skill")
+        elif old.data is None:
+            summary = tr("新建技能，教助手怎么用 convkb", "add a skill that teaches the assistant to use convkb")
+        else:
+            summary = tr("更新技能（旧的会先备份）", "update the skill, after a backup")
+        self._add(Step("skill", edit_for(old, skill_text(self._env) if wanted else None), summary))
+
+    def server(self, wanted: bool) -> None:
+        path, command = self._assistant.mcp_file, launch_command(self._env, "mcp")
+        line = shell_line(command)
+        if wanted:
+            summary = tr(f"加入 MCP 服务 convkb：{line}", f"add the MCP server convkb: {line}")
+        else:
+            summary = tr("去掉 MCP 服务 convkb", "remove the MCP server convkb")
+        is_toml = path and path.suffix == ".toml"
+        change = settings_files.with_toml_server if is_toml else settings_files.with_json_server
+        if path and self._merge("mcp", path, lambda text: change(text, command if wanted else None), summary):
+            return
+        if wanted:
+            self.manual.append(
+                tr(
+                    f"可选（有技能就能用）：在它的 MCP 设置里加一个名叫 convkb 的本地（stdio）服务，命令是 {line}",
+                    f"Optional, as the skill is enough: in its MCP settings add a stdio server convkb that runs {line}",
+                )
+            )
+
+    def hooks(self, wanted: bool) -> bool:
+        """Returns whether they will be there."""
+        path, line = self._assistant.hooks_file, shell_line(launch_command(self._env, "context", "--hook"))
+        if wanted:
+            summary = tr(
+                f"对话开始时、你每次发言时运行：{line}", f"at the start of a conversation and of each turn run: {line}"
+            )
+        else:
+            summary = tr("不再自动带上过去的要点", "stop loading the context pack")
+        if path and self._merge(
+            "hooks", path, lambda t: settings_files.with_hooks(t, line if wanted else None), summary
+        ):
+            return wanted
+        if wanted:
+            line = shell_line(launch_command(self._env, "context"))
+            self.manual.append(
+                tr(
+                    f"要自动带上过去的要点，请在它的常驻说明（如 AGENTS.md）里加一句：对话开始时先运行 {line}",
+                    f"To load the context pack, add to its standing instructions (such as AGENTS.md): First run {line}",
+                )
+            )
+        return False
+
+    def hooks_are_there(self) -> bool:
+        path = self._assistant.hooks_file
+        try:
+            return path is not None and settings_files.has_hooks(documents.read(path).text)
+        except (ValueError, ConvkbError):
+            return False
+
+    def _merge(self, part: str, path: Path, change: Callable[[str], str], summary: str) -> bool:
+        """Returns whether the file was understood. It may hold tokens, so neither a diff nor an error quotes it."""
+        try:
+            old = documents.read(path)
+            new = change(old.text)
+            if new != old.text:
+                self._add(Step(part, edit_for(old, new if new.strip() else None, f"{path}: {summary}"), summary))
+        except (ValueError, ConvkbError):
+            self.manual.append(
+                tr(
+                    f"读不懂 {path}（可能带注释，或格式有误），没有动它。需要的话请手动修改。",
+                    f"{path} could not be understood (comments, or a mistake) and is left alone. Edit it by hand.",
+                )
+            )
+            return False
+        return True
+
+    def _add(self, step: Step) -> None:
+        if step.edit.changes_anything:
+            self.steps.append(step)

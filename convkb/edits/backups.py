@@ -1,0 +1,83 @@
+"""The copies that are kept of each changed file, and the edit that they give to take the change back."""
+
+import json
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+
+from convkb.config.environment import Environment
+from convkb.edits import documents
+from convkb.edits.edit import Edit, digest, edit_for, edit_to
+from convkb.edits.reverting import revert
+from convkb.errors import ConvkbError
+from convkb.language import tr
+from convkb.store.changes import Change, ChangedFile
+
+_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".toml": tomllib.loads}
+
+
+def backups_of(env: Environment, change_key: str) -> Path:
+    return env.backups / "changes" / change_key
+
+
+def backup_file(env: Environment, change_key: str, place: int, side: str, original: Path) -> Path:
+    """`side` is before or after."""
+    return backups_of(env, change_key) / f"{place}-{side}-{original.name}"
+
+
+def home_file(env: Environment, change_key: str) -> Path:
+    """Holds the person's home folder at the time of the change."""
+    return backups_of(env, change_key) / "home.txt"
+
+
+def relocated(env: Environment, change: Change) -> Change:
+    """With its files where they are now, if the home folder has been moved, renamed or copied since."""
+    written = documents.bytes_of(home_file(env, change.key))
+    if not written:
+        return change
+    old_home = Path(os.fsdecode(written))
+
+    def followed(path: Path) -> Path:
+        moved = documents.real(env.user_home / path.relative_to(old_home)) if path.is_relative_to(old_home) else path
+        return moved if moved.exists() or not path.exists() else path
+
+    return change._replace(files=tuple(file._replace(path=str(followed(Path(file.path)))) for file in change.files))
+
+
+def reversal(env: Environment, change: Change, file: ChangedFile) -> tuple[Edit, bool]:
+    """With whether it takes back all of the change."""
+    now = documents.read(Path(file.path))
+    hidden = tr("（内容可能含密钥，不显示）", " (not shown: it may hold tokens)")
+    preview = tr(f"恢复 {now.path}{hidden}", f"Restore {now.path}{hidden}") if file.is_private else None
+    if digest(now.data) == file.before_hash:
+        # A missing file proves nothing when the folder that was there before the change has gone too.
+        return edit_to(now, now.data), now.path.parents[file.new_folders].is_dir()
+    before, after = _backed_up(env, change, file, "before"), _backed_up(env, change, file, "after")
+    if now.data == after.data:
+        return edit_to(now, before.data, preview), True
+    if now.data is None or after.data is None:
+        return edit_to(now, now.data), False
+    text, is_whole = revert(before.text, after.text, now.text)
+    if not is_whole and text.split() == now.text.split():
+        return edit_to(now, now.data), False
+    if before.data is None and not text.strip():
+        return edit_to(now, None, preview), is_whole
+    try:
+        _PARSERS.get(now.path.suffix, str)(text)
+    except ValueError:
+        return edit_to(now, now.data), False
+    return edit_for(now, text, preview), is_whole
+
+
+def _backed_up(env: Environment, change: Change, file: ChangedFile, side: str) -> documents.Document:
+    path = backup_file(env, change.key, file.place, side, Path(file.path))
+    data = documents.bytes_of(path)
+    if digest(data) != (file.before_hash if side == "before" else file.after_hash):
+        raise ConvkbError(
+            tr(
+                f"备份 {path} 不见了或被改过，没法撤销。请手动修改 {file.path}。",
+                f"The backup {path} is missing or altered, so this cannot be undone. Edit {file.path} by hand.",
+            )
+        )
+    return documents.decode(path, data)

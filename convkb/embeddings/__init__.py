@@ -1,0 +1,1 @@
+"""The optional vectors of [semantic]."""

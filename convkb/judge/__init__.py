@@ -1,0 +1,1 @@
+"""Reading conversational wording. Nothing here touches the store."""

@@ -1,0 +1,158 @@
+"""The line of memory in a quote: the person's own words, less the chatter around them. Nothing is reworded."""
+
+import re
+from typing import NamedTuple
+
+from convkb.judge.comparing import meaning_of
+from convkb.judge.cues import Cues
+from convkb.text.display import one_line
+from convkb.text.fold import HAN, fold
+from convkb.text.secrets import MASK
+
+LONGEST = 200
+
+_CLAUSE_END = re.compile(rf"[。!?;\n]+\s*|\.(?: +|$)|,(?!\d)\s*|:(?![\d\\/])\s*|(?<=[{HAN}”」]) +(?=[{HAN}])")
+_RULE_CUES = ("standing", "project", "preference", "remember")
+_ASKS_TO_KEEP = re.compile(
+    r"(?:对了|还有|另外|请|麻烦|这[条点]|你|要|得|也|帮我|给我|先|please |and )*"
+    r"(?:记(?:住|着|到起?|好|牢|上|一下|下来?|一笔|录一下)|牢记|备忘|别忘了|[有定立]个规矩"
+    r"|remember(?: that| this)?|keep in mind(?: that)?|note that)"
+    r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧]|(?<=了)[没吗])*"
+)
+_KEEP_THIS = re.compile(r"这一?[条点个]你?(?:务必|一定|千万|给我|要|得)*记[住着好牢下]了?")
+_LIMITS = re.compile(
+    r"(?:时候?|的话|里面?|方面|以外|之外|除外|例外)$|^(?:如果|要是|假如|只要|只有|只在|仅|凡是|除[了非]|但|不过|对于|关于|遇到|涉及|[给跟对][^我你了])"
+    r"|^(?:if|when|whenever|for|in|on|unless|except|but|only)\b"
+)
+_CHATTER = re.compile(
+    r"[我你您]|[了吧嘛哦啊呀呢哈啦喽]$|作废|^(?:还有|另外|再|顺便|对了|好的|可以|就是|就这|不对|不错|谢谢|行$)|^[^a-z]{0,2}$"
+    r"|^(?:ok(?:ay)?|yes|no|also|and|thanks|great|good|nice|right|btw)\b|\b(?:i|you)\b"
+)
+# 我是色弱 is why the rule holds, and says more than the rule does.
+_ABOUT_ONESELF = re.compile(
+    r"^我(?:本人|这人)?[^你了]{0,3}(?:是|有|住|没装|不吃|不会|过敏)[^你]{0,12}(?<![了吧嘛哦啊呀呢哈啦喽])$"
+    r"|^i(?:'m| am| use| have| live) "
+)
+_MOVES_ON = re.compile(
+    r"^(?:另外|对了|顺便|现在|接着|然后)?(?:帮我|再帮我|继续)|^(?:对了|顺便|现在先?|谢谢)|^(?:now|thanks)\b"
+)
+_POINTS_BACK = re.compile(
+    r"这样|这么|那样|那么[办做]|[按照用]着?(?:这|那|此|它|刚才|上面)|这[种类]的?(?:$|[就都别不])"
+    r"|\b(?:like (?:this|that)|(?:this|that) way|do (?:it|that))\b"
+)
+_QUESTION = re.compile(r"\?|(?:吗|呢|啥|什么|怎么办|咋办)\W*$")
+_POLITE = re.compile(r"能不能|可不可以|能否|[好行]吗|可以吗|\b(?:can|could|would) you\b")
+_OPENER = re.compile(
+    r"(?:(?:先?不管了|不错|好的?|嗯+|对了|还有|另外|谢谢|记一下|记住"
+    r"|(?:都|跟你)?说[了过]多少[遍次]了|ok(?:ay)?|thanks|btw)[,。!:.]+ *)*"
+)
+_MARKUP = re.compile(r"(?<!`)(?:</?[a-zA-Z][^<>`]*>|<!--|(?<!\S)@[\w~./\\-]+)")
+
+
+class _Clause(NamedTuple):
+    start: int
+    end: int
+    sentence: int
+    text: str
+    """Folded, without its punctuation."""
+
+
+def line_in(quote: str, cues: Cues) -> str | None:
+    """None if it holds a secret, asks a question, is too long, or cannot be understood on its own."""
+    folded = fold(quote)
+    clauses = _clauses(folded)
+    if not clauses:
+        return None
+    cue_at = min((hit.start for hit in cues.hits(folded, _RULE_CUES)), default=None)
+    anchor = next((place for place, clause in enumerate(clauses) if clause.end > (cue_at or 0)), 0)
+    first, last = (0, len(clauses) - 1) if cue_at is None else _extent(clauses, anchor)
+    while first <= last and _ASKS_TO_KEEP.fullmatch(clauses[last].text):
+        last -= 1
+    while first <= last and _ASKS_TO_KEEP.fullmatch(clauses[first].text):
+        first += 1
+    if first > last:
+        return None
+    sentences = range(clauses[first].sentence, clauses[last].sentence + 1)
+    start, end = clauses[first].start, clauses[last].end
+    if any(MASK in clause.text for clause in clauses if clause.sentence in sentences):
+        return None
+    if _QUESTION.search(folded[start:end]) and not _POLITE.search(folded[start:end]):
+        return None
+    if lead := _ASKS_TO_KEEP.match(folded, start):
+        start = lead.end()
+    line = as_line(quote[start:end])
+    return line if len(line) <= LONGEST and _stands_alone(fold(line)) else None
+
+
+def without_opener(quote: str) -> str:
+    """Less the words that only close the last subject or call for attention."""
+    opener = _OPENER.match(fold(quote))
+    return quote[opener.end() if opener else 0 :] or quote
+
+
+def is_complaint(line: str, cues: Cues) -> bool:
+    """In 每次导出都乱码 the word that would make it a standing rule only says how often it hurts."""
+    clauses = [clause.text for clause in _clauses(fold(line))]
+    lasting = [text for text in clauses if cues.shows(text, "standing")] or [fold(line)]
+    return all(cues.shows(text, "pain") and not cues.shows(text, "preference") for text in lasting)
+
+
+def as_line(text: str) -> str:
+    """One line that adds no Markdown structure, HTML or file import of its own."""
+    line = one_line(text, 10 * LONGEST).lstrip("#>*+-=|~ ，,：:").rstrip("，,：:；;。. ").replace("```", "`")
+    return _MARKUP.sub(lambda match: f"`{match[0]}`", line)
+
+
+def _clauses(folded: str) -> list[_Clause]:
+    clauses, start, sentence = [], 0, 0
+    for match in _CLAUSE_END.finditer(folded + "\n"):
+        if text := folded[start : match.start()].strip():
+            clauses.append(_Clause(start, match.end(), sentence, text))
+        start, sentence = match.end(), sentence + (match[0][0] in "。!?.\n")
+    return clauses
+
+
+def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
+    """The first and last clause of the rule. In doubt a clause stays, since it may limit the rule."""
+    last = anchor
+    for place in range(anchor + 1, len(clauses)):
+        clause = clauses[place]
+        is_begun = _stands_alone(" ".join(c.text for c in clauses[anchor:place]))
+        is_remark = clause.sentence != clauses[last].sentence and _is_remark(clauses, clause.sentence)
+        if is_begun and (is_remark or _MOVES_ON.match(clause.text)):
+            break
+        last = place
+    last = max([last, *(p for p in range(last + 1, len(clauses)) if _LIMITS.search(clauses[p].text))])
+    first = anchor
+    if first and _KEEP_THIS.fullmatch(clauses[first].text):
+        # 这条你务必记住 is about the sentence before it.
+        first = next(place for place, clause in enumerate(clauses) if clause.sentence == clauses[first - 1].sentence)
+    while first:
+        earlier, rule = clauses[first - 1], " ".join(clause.text for clause in clauses[first : last + 1])
+        leads_in = earlier.sentence == clauses[first].sentence and not _is_chatter(earlier.text)
+        if not (leads_in or _LIMITS.search(earlier.text) or not _stands_alone(rule)):
+            break
+        first -= 1
+    return first, last
+
+
+def _is_chatter(clause: str) -> bool:
+    matters = clause.startswith(("别", "不要", "不许", "don't")) or _ABOUT_ONESELF.search(clause)
+    return not matters and bool(_CHATTER.search(clause))
+
+
+def _is_remark(clauses: list[_Clause], sentence: int) -> bool:
+    texts = [clause.text for clause in clauses if clause.sentence == sentence]
+    return bool(re.search(r"[了吧啊呀呢吗]$", texts[-1]))
+
+
+def _stands_alone(folded: str) -> bool:
+    """以后都按这个来 does not; it does once what 这个 stands for comes before it."""
+    folded = _ASKS_TO_KEEP.sub(" ", folded)
+    pointer = _POINTS_BACK.search(folded)
+    if not pointer:
+        # 以后都直接说问题 has only everyday words, and is clear.
+        return bool(meaning_of(folded).words) or len(re.findall(f"[{HAN}]", folded)) >= 8
+    clauses = _clauses(folded)
+    others = [clause.text for clause in clauses if not clause.start <= pointer.start() < clause.end]
+    return len(meaning_of(" ".join(others)).words) >= 2

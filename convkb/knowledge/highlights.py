@@ -1,0 +1,114 @@
+"""The person's own longer or marked turns, without what was pasted."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from convkb.config.settings import Settings
+from convkb.judge import own_words
+from convkb.language import tr
+from convkb.store import messages
+from convkb.store.connection import Store
+from convkb.store.messages import Message
+from convkb.text.fold import fold
+from convkb.text.times import Period
+
+SCHEMA = "user-highlights/v1"
+_READ = 4000
+_LONG, _LONG_COPY = 200, 40
+_SCORE = re.compile(
+    r"(?:得分|评分|总分|分数|score|rating)\W{0,4}\d|\d ?/ ?(?:5|10|100)(?![\d/])|\d ?分(?![钟之类])|[★⭐]{2}"
+)
+_EVALUATION = re.compile(
+    r"(?:评[估测审分]|测评|打分)(?:结果|报告|维度|明细)|综合(?:得分|评分|评价)|总分|overall score"
+    r"|evaluation (?:result|report)"
+)
+_PASTE_SIGNS = re.compile(
+    r"```|https?://|<long_text_quote>|(?:对话|会话|聊天)(?:摘要|总结|记录)|conversation summary"
+    r"|summary of (?:the|our) conversation"
+)
+_LONG_ENGLISH = re.compile(r"[a-z][a-z ,.'-]{120}")
+
+
+class Highlight(NamedTuple):
+    message: Message
+    reason: str
+    """`long` or `trigger`."""
+    dropped_by: str | None
+    """The filter that dropped it."""
+
+    def as_json(self) -> dict[str, str]:
+        message = self.message
+        fields = {"id": message.key, "text": message.text, "reason": self.reason, "session": message.session}
+        return fields | {"ts": message.sent_at} | ({"dropped_by": self.dropped_by} if self.dropped_by else {})
+
+
+def highlights(store: Store, settings: Settings, period: Period | None) -> list[Highlight]:
+    """In time order."""
+    return [candidate for candidate in candidates(store, settings, period) if not candidate.dropped_by]
+
+
+def candidates(store: Store, settings: Settings, period: Period | None) -> list[Highlight]:
+    """Also those that a filter dropped."""
+    triggers = [fold(trigger) for trigger in settings["highlights.triggers"]]
+    session_of = cache(lambda session_id: messages.of_session(store, session_id))
+    found, seen = [], set()
+    for message in messages.within(store, period, "user"):
+        folded = fold(message.text[:_READ])
+        is_marked = _has_trigger(folded, triggers)
+        if not is_marked and len(message.text) <= settings["highlights.min_length"]:
+            continue
+
+        def replies(turn: Message = message) -> list[str]:
+            return [m.text for m in session_of(turn.session_id) if m.role == "assistant" and m.sent_at <= turn.sent_at]
+
+        same = "".join(fold(message.text).split())
+        dropped_by = _filter(message.text, folded, is_marked, replies) or ("duplicate" if same in seen else None)
+        seen.update([] if dropped_by else [same])
+        found.append(Highlight(message, "trigger" if is_marked else "long", dropped_by))
+    return found
+
+
+def reason_label(reason: str) -> str:
+    """For a highlight's reason, or the filter that dropped it."""
+    return {
+        "long": tr("长发言", "long"),
+        "trigger": tr("触发词", "trigger"),
+        "continuation": tr("程序插入的续写提示", "an injected continuation prompt"),
+        "evaluation": tr("粘贴的评估或打分结果", "pasted evaluation results"),
+        "own_report": tr(
+            "抄自 convkb 的纪要，或是让它运行的话", "copied from convkb's reports, or a request to run it"
+        ),
+        "assistant_copy": tr("大段照抄助手之前的话", "a long copy of the assistant's earlier words"),
+        "paste": tr("很长，像是粘贴的", "long, with signs of pasting"),
+        "duplicate": tr("和前面的一条重复", "the same as an earlier one"),
+    }[reason]
+
+
+def _has_trigger(folded: str, triggers: list[str]) -> bool:
+    """Not when it is negated or asked about: 没记住, 记住了吗."""
+    return any(
+        trigger in folded and re.search(rf"(?<![没别])(?<!不用|不要|没有){re.escape(trigger)}(?!了?[吗没])", folded)
+        for trigger in triggers
+    )
+
+
+def _filter(text: str, folded: str, is_marked: bool, replies: Callable[[], list[str]]) -> str | None:
+    if own_words.is_continuation(folded):
+        return "continuation"
+    scores = len(_SCORE.findall(folded))
+    if (scores >= 3 and folded.count("\n") >= 2) or (scores and len(folded) > 40 and _EVALUATION.search(folded)):
+        return "evaluation"
+    if own_words.is_own_output(folded) or own_words.runs_convkb(folded):
+        return "own_report"
+    if len(text) >= _LONG_COPY:
+        copied = sum(end - start for start, end in own_words.copied_spans(text[:_READ], replies()))
+        if copied >= max(_LONG_COPY, 0.6 * len(folded)):
+            return "assistant_copy"
+    if len(text) > _LONG and not is_marked:
+        # For someone who writes English, long English is no sign of anything.
+        is_foreign = _LONG_ENGLISH.search(folded) and (not folded.isascii() or tr("zh", "en") == "zh")
+        if _PASTE_SIGNS.search(folded) or folded.count("\n") >= 8 or is_foreign:
+            return "paste"
+    return None

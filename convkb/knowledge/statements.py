@@ -1,0 +1,76 @@
+"""Insights as findings: said once or many times, with what they replaced and what closed them."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from convkb.kinds import kind_order
+from convkb.knowledge.findings import Finding, Quote, sessions_of
+from convkb.language import tr
+from convkb.store import insights, messages
+from convkb.store.connection import Store
+from convkb.store.insights import Insight
+from convkb.text.display import one_line
+
+_QUOTES = 3
+_LONGEST_CHAIN = 10
+
+
+def merged(found: Iterable[Insight]) -> list[list[Insight]]:
+    """One group for each thing said, latest first. A turn that is both a rule and a request to remember counts once."""
+    groups: dict[str, list[Insight]] = {}
+    quoted = set()
+    for insight in sorted(found, key=lambda insight: (insight.said_at, kind_order(insight.kind))):
+        if (insight.message, insight.quote) not in quoted:
+            quoted.add((insight.message, insight.quote))
+            groups.setdefault(insight.first_key, []).append(insight)
+    return sorted(groups.values(), key=lambda group: group[-1].said_at, reverse=True)
+
+
+def finding(store: Store, group: list[Insight], today: date) -> Finding:
+    latest = group[-1]
+    quotes = [Quote.of_insight(insight) for insight in reversed(group)]
+    closing = _closing(store, latest)
+    replaced = insights.closed_by(store, latest.message_id) if latest.message_id and latest.kind != "resolved" else []
+    return Finding(
+        latest.key,
+        latest.kind,
+        one_line(latest.subject or latest.quote, 60),
+        latest.status,
+        sessions_of(quotes),
+        quotes[:_QUOTES],
+        tr("，", ", ").join(remarks(group, today)),
+        closing,
+        tuple(dict.fromkeys(Quote.of_insight(old) for old in replaced if old.status == "superseded")),
+    )
+
+
+def in_force(store: Store, insight: Insight) -> Insight:
+    """The statement that stands today in place of one that was reversed."""
+    for _ in range(_LONGEST_CHAIN):
+        message_id = insights.closing_message_id(store, insight) if insight.status == "superseded" else None
+        later = insights.of_messages(store, [message_id]) if message_id else []
+        successor = next((i for i in later if i.kind == "decision"), None) or next(iter(later), None)
+        if successor is None:
+            break
+        insight = successor
+    return insight
+
+
+def _closing(store: Store, insight: Insight) -> tuple[Quote, ...]:
+    message_id = insights.closing_message_id(store, insight) if insight.status != "open" else None
+    return tuple(map(Quote.of_message, messages.by_id(store, [message_id]).values())) if message_id else ()
+
+
+def remarks(group: list[Insight], today: date) -> Iterable[str]:
+    latest, sessions = group[-1], len({insight.session for insight in group})
+    if latest.due and latest.status == "open":
+        is_late = latest.due < today.isoformat()
+        yield tr(f"{latest.due} 到期", f"due {latest.due}") + (tr("，已过期", ", overdue") if is_late else "")
+    if latest.has("one-off"):
+        yield tr("只是这一次", "this time only")
+    if latest.has("project") and latest.project:
+        yield tr(f"只限 {latest.project}", f"only in {latest.project}")
+    if sessions > 1:
+        yield tr(f"说过 {sessions} 次", f"said {sessions} times")
+        if latest.kind == "question":
+            yield tr("需要专门重讲", "needs explaining afresh")

@@ -1,0 +1,128 @@
+"""Amounts of money in a sentence, and the ledger row that each may refer to. They never join a total."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from convkb.money.currencies import CURRENCY, currency_code
+from convkb.money.model import Entry, Flow
+from convkb.money.numerals import DIGITS, spoken_value
+from convkb.text.fold import fold, is_han
+
+_DIGIT = "[1-9一二两三四五六七八九]"
+_HAN_NUMBER = "[零〇一二两三四五六七八九十百千万亿]"
+_NUMBER = (
+    r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,4})?(?!\d|\.\d)"
+    r"(?: ?[百千万亿]{1,2}(?:\d[百千]|\d{1,4}(?!\d))?|[kw](?![a-z]))?"
+    rf"|{_HAN_NUMBER}{{1,16}}(?:点[零一二三四五六七八九]{{1,2}}[万亿]?)?"
+)
+_MENTION = re.compile(
+    rf"(?:(?P<before>(?![元块])(?:{CURRENCY})) ?|(?<![a-z\d._#/几]))(?P<number>{_NUMBER})(?P<more>[多来几])?"
+    rf"(?: ?(?P<after>(?:{CURRENCY})(?<![$¥￥£])|刀|毛钱?|角钱))?"
+    rf"(?:(?<=[块元])(?:零(?P<only_fen>{_DIGIT})分?|(?P<jiao>{_DIGIT})(?:[毛角](?:(?P<fen>{_DIGIT})分?)?|(?P<cents>\d))?)"
+    r"(?![\d个件次斤份瓶杯张本人天月年位只碗盒十百千万]))?"
+)
+_ROUGHLY = "大概|大约|差不多|将近|约|近|about|around|roughly|nearly"
+_MONEY_WORD_BEFORE = re.compile(
+    r"(?:花了?|花掉了?|花费了?|[付交赚亏扣借欠充存省]了|转了|退了|还了|退款|退我|退回|付款|支付|转账|报销|充值|消费|收入|支出|到账"
+    r"|工资|月薪|年薪|奖金|房租|租金|押金|定金|预算|存款|余额|价格|售价|红包|[房车]贷|费用?"
+    r"|\b(?:spent|spend|paid|pay|costs?|charged|refunded|refund of|owed?|salary|rent|price|budget)(?: me| is| was)?)"
+    rf"(?:了|是|要|有|为|我|一共|总共|{_ROUGHLY}|[ :])*$"
+)
+# What may follow a bare number that is money. Anything else is taken for what it counts: 三天, 2 hours.
+_PHRASE_ENDS = re.compile(
+    r" ?(?:$|[,;!?)。、…~\n\"”]|\.(?!\d)|左右|上下|[的了吧啊呢呀哦买给在就才还但去到]"
+    r"|(?:on|for|at|to|in|and|but|yesterday|today|last|this|per|each|a|an)\b)"
+)
+_COUNTED_BEFORE = re.compile(
+    r"(?:粉丝|播放|阅读|点赞|用户|人口|[字行步次人]数|[量率]|里程|数据|上下文|tokens?|qps)\D{0,4}$"
+)
+_NOT_YUAN = re.compile("旦|宵|组|素|数据|函数|方程|运算|表达式|[一二三]次|论|化")
+_CODE = re.compile(r"[`{}\\]|\b(?:awk|sed|echo|select|where|bash|shell)\b|正则|参数|变量")
+_ROUGH_MARGIN = Decimal("0.2")
+
+
+class Mention(NamedTuple):
+    amount: Decimal
+    currency: str
+    text: str  # as it was written
+    start: int
+    approximate: bool  # 三百多, 大概两千, about $50
+
+
+def amounts_in(text: str, currency: str = "CNY") -> list[Mention]:
+    """A number counts when a currency, a word such as 花了, or 万 marks it as money."""
+    folded = fold(text)
+    mentions = []
+    for match in _MENTION.finditer(folded):
+        before, after = folded[max(0, match.start() - 24) : match.start()], folded[match.end() : match.end() + 12]
+        amount = _amount(match)
+        if amount and _is_money(match, before, after):
+            unit = {"刀": "usd"}.get(match["after"], match["after"])
+            named = currency_code(match["before"] or "", currency), currency_code(unit or "", currency)
+            rough = (
+                match["more"] or re.search(rf"(?:{_ROUGHLY}) ?\D{{0,2}}$", before) or re.match("多|左右|上下", after)
+            )
+            written = text[match.start() : match.end()]
+            mentions.append(Mention(amount, named[0] or named[1] or currency, written, match.start(), bool(rough)))
+    return mentions
+
+
+def matching_entry(
+    entries: Iterable[Entry], mention: Mention, day: date, *, before: int = 3, after: int = 3, flow: Flow | None = None
+) -> Entry | None:
+    """The entry closest in amount, then in date, from `before` days before `day` to `after` days after it."""
+    margin = _margin(mention)
+    candidates = (
+        entry
+        for entry in entries
+        if entry.currency == mention.currency
+        and flow in (None, entry.flow)
+        and -before <= (entry.day - day).days <= after
+        and abs(entry.amount - mention.amount) <= margin
+    )
+    return min(candidates, key=lambda entry: (abs(entry.amount - mention.amount), abs(entry.day - day)), default=None)
+
+
+def _margin(mention: Mention) -> Decimal:
+    if mention.approximate:
+        return mention.amount * _ROUGH_MARGIN
+    if re.search(r"\d ?[万wk]|万", fold(mention.text)):
+        return mention.amount / 25  # 1.2万 is a rounded figure
+    # People drop the cents, but someone who gives them means them.
+    return min(Decimal("0.99"), mention.amount / 20) if mention.amount % 1 == 0 else Decimal(0)
+
+
+def _amount(match: re.Match[str]) -> Decimal | None:
+    amount = spoken_value(match["number"])
+    if amount is None:
+        return None
+    if (match["after"] or "").startswith(("毛", "角")):
+        return amount / 10
+    for group, parts in (("jiao", 10), ("fen", 100), ("only_fen", 100), ("cents", 100)):
+        if digit := match[group]:
+            amount += Decimal(DIGITS.get(digit) or digit) / parts
+    return amount
+
+
+def _is_money(match: re.Match[str], before: str, after: str) -> bool:
+    number, unit = match["number"], match["after"]
+    cued = bool(_MONEY_WORD_BEFORE.search(before))
+    ends = bool(_PHRASE_ENDS.match(after))
+    if match["before"]:
+        return not (match["before"] == "$" and len(number) == 1 and _CODE.search(match.string))
+    if before.endswith("第"):
+        return False
+    if unit in ("块", "刀", "毛"):
+        # Each is also an everyday word: 一块去, 两块硬盘, 切一刀.
+        if match["jiao"] or (cued and (ends or number != "一")):
+            return True
+        large = len(number) > 1 or number == "十"
+        return large and (ends or not is_han(after[:1]) or after[0] in "一多")
+    if unit:
+        return not (unit == "元" and _NOT_YUAN.match(after))
+    if cued:
+        return ends and (number[0].isdigit() or len(number) > 1)
+    return ends and "万" in number and not _COUNTED_BEFORE.search(before)

@@ -1,0 +1,1 @@
+"""Every generated file, and the data that its template is given."""

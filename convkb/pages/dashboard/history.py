@@ -1,0 +1,63 @@
+"""Every promotion and every change of strategy, latest first."""
+
+from typing import NamedTuple
+
+from convkb.knowledge import strategies
+from convkb.knowledge.findings import Quote
+from convkb.knowledge.strategies import Strategy
+from convkb.language import tr
+from convkb.store import messages, promotions
+from convkb.store.connection import Store
+from convkb.store.promotions import Promotion
+
+_ON_A_PAGE = 100
+
+
+class Event(NamedTuple):
+    at: str
+    label: str
+    text: str
+    stands: bool
+    """Whether the line or the strategy is in force today."""
+    quotes: list[Quote]
+    promotion: Promotion | None = None
+    strategy: Strategy | None = None
+    """Only with a strategy's latest change, the one that can be taken back."""
+
+
+class History(NamedTuple):
+    events: list[Event]
+    seen: int
+    """On this page and those before it."""
+    more: int
+
+
+def history(store: Store, skipped: int = 0) -> History:
+    events = [_promoted(promotion, False) for promotion in promotions.within(store, None, "undone")]
+    events += (_promoted(promotion, True) for promotion in promotions.within(store, None))
+    changes = strategies.history(store)
+    latest = {change.strategy.id: change for change in changes}
+    events += (_changed(change, latest[change.strategy.id] is change) for change in changes)
+    page = sorted(events, key=lambda event: event.at)[::-1][skipped : skipped + _ON_A_PAGE]
+    seen = skipped + len(page)
+    return History([_with_source(store, event) for event in page], seen, max(0, len(events) - seen))
+
+
+def evidence_of(strategy: Strategy) -> list[Quote]:
+    return [Quote.of_insight(insight) for insight in reversed(strategy.evidence)]
+
+
+def _promoted(promotion: Promotion, stands: bool) -> Event:
+    label = tr("写入记忆", "Written to memory") if stands else tr("写入记忆，已撤销", "Written to memory, then undone")
+    return Event(promotion.promoted_at, label, promotion.text, stands, [], promotion)
+
+
+def _changed(change: strategies.Change, is_latest: bool) -> Event:
+    strategy, label = change.strategy, tr("做法：", "Strategy: ") + strategies.change_label(change.change)
+    stands, quotes = is_latest and strategy.status == "active", evidence_of(strategy)
+    return Event(change.changed_at, label, strategy.text, stands, quotes, None, strategy if is_latest else None)
+
+
+def _with_source(store: Store, event: Event) -> Event:
+    message = messages.by_key(store, event.promotion.message_key or "") if event.promotion else None
+    return event._replace(quotes=[Quote.of_message(message)]) if message else event

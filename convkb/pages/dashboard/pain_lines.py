@@ -1,0 +1,75 @@
+"""Each recurring pain as a line through time: first seen, returns and fixes, all on one axis."""
+
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge.recurring import DEFAULT_DAYS, Recurring, recurring_in
+from convkb.recall.show import life_of
+from convkb.store.connection import Store
+from convkb.text.times import Period, local
+
+_MOST_LINES = 8
+_MOST_RETURNS = 15
+_SHORTEST_AXIS_DAYS, _LONGEST_AXIS_DAYS = 14, 180
+_TICKS = 4
+
+
+class Mark(NamedTuple):
+    kind: str
+    """first, return or fix."""
+    at: float
+    """Percent of the axis. What lies before the axis stands at its start."""
+    quote: Quote
+
+
+class Stretch(NamedTuple):
+    start: float
+    end: float
+    hurts: bool
+
+
+class PainLine(NamedTuple):
+    entry: Recurring
+    marks: list[Mark]
+    stretches: list[Stretch]
+    advice: Quote | None
+    """What worked the last time that it was fixed."""
+
+
+class PainChart(NamedTuple):
+    lines: list[PainLine]
+    ticks: list[tuple[float, date]]
+    more: int
+
+
+def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
+    """The pains that came up in the 30 days ending with `last_day`."""
+    zone = now.tzinfo
+    recent = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, zone)
+    pains = [entry for entry in recurring_in(store, recent, now) if entry.item.kind == "pain"]
+    shown = pains[:_MOST_LINES]
+    first_day = min((local(entry.episodes[0].started_at, zone).date() for entry in shown), default=last_day)
+    days = min(max((last_day - first_day).days + 1, _SHORTEST_AXIS_DAYS), _LONGEST_AXIS_DAYS)
+    axis = Period.of_days(last_day - timedelta(days=days - 1), last_day, zone)
+    offsets = (round(number * (days - 1) / (_TICKS - 1)) for number in range(_TICKS))
+    ticks = [(round(100 * (offset + 0.5) / days, 2), axis.first_day + timedelta(days=offset)) for offset in offsets]
+    return PainChart([_line(store, entry, axis) for entry in shown], ticks, len(pains) - len(shown))
+
+
+def _line(store: Store, entry: Recurring, axis: Period) -> PainLine:
+    life = life_of(store, entry.item, entry.episodes[:1] + entry.episodes[1:][-_MOST_RETURNS:])
+    marks = sorted(_marks(life, axis), key=lambda mark: mark.quote.sent_at)
+    ends = [mark.at for mark in marks[1:]] + [100.0]
+    stretches = [Stretch(mark.at, end, mark.kind != "fix") for mark, end in zip(marks, ends, strict=True)]
+    stretches[-1] = stretches[-1]._replace(hurts=entry.item.status == "open")
+    return PainLine(entry, marks, stretches, next((stage.fix[0] for stage in reversed(life) if stage.fix), None))
+
+
+def _marks(life: list[Finding], axis: Period) -> list[Mark]:
+    def mark(kind: str, quote: Quote) -> Mark:
+        share = (datetime.fromisoformat(quote.sent_at) - axis.start) / (axis.end - axis.start)
+        return Mark(kind, round(100 * min(1.0, max(0.0, share)), 2), quote)
+
+    marks = [mark("return" if number else "first", stage.quotes[0]) for number, stage in enumerate(life)]
+    return marks + [mark("fix", stage.fix[-1]) for stage in life if stage.fix and stage.status == "resolved"]

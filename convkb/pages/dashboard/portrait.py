@@ -1,0 +1,32 @@
+"""The profile and the strategies in force, each with the words that it rests on."""
+
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.knowledge import strategies
+from convkb.knowledge.findings import Quote
+from convkb.knowledge.strategies import Strategy
+from convkb.pages.dashboard.history import evidence_of
+from convkb.profile.portrait import CONFIDENT, profile
+from convkb.profile.traits import Trait, aspect_label
+from convkb.store.connection import Store
+
+
+class Line(NamedTuple):
+    trait: Trait
+    is_tentative: bool
+    quotes: list[Quote]
+
+
+class Portrait(NamedTuple):
+    aspects: dict[str, list[Line]]
+    """By their headings."""
+    strategies: list[tuple[Strategy, list[Quote]]]
+
+
+def portrait(store: Store, env: Environment) -> Portrait:
+    aspects: dict[str, list[Line]] = {}
+    for trait in profile(store, env):
+        quotes = [Quote(seen.message, seen.session, seen.sent_at, "user", seen.text) for seen in trait.evidence]
+        aspects.setdefault(aspect_label(trait.aspect), []).append(Line(trait, trait.confidence < CONFIDENT, quotes))
+    return Portrait(aspects, [(s, evidence_of(s)) for s in strategies.current(store) if s.status == "active"])

@@ -1,0 +1,78 @@
+"""HTML from the dashboard's templates. Every value is escaped, and no template marks transcript text as safe."""
+
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+import jinja2
+
+from convkb.config.environment import Environment
+from convkb.kinds import kind_label, status_label
+from convkb.language import tr
+from convkb.pages.quotes import as_prose
+from convkb.text.display import one_line, printable
+from convkb.text.times import local
+
+STATIC = Path(__file__).with_name("static")
+
+
+class Site(NamedTuple):
+    """Where a page is shown. The default is the read-only file, which has no addresses and no forms."""
+
+    root: str = ""
+    csrf: str = ""
+    here: str = ""
+    """The page's own address, to come back to after a change."""
+
+    @property
+    def live(self) -> bool:
+        return bool(self.root)
+
+    def url(self, page: str, **query: object) -> str:
+        return f"{self.root}/{page}" + (f"?{urlencode(query)}" if query else "")
+
+    def show(self, id_: str) -> str:
+        return self.url("show", id=id_) + "#focus"
+
+
+def render(env: Environment, site: Site, template: str, **data: Any) -> str:
+    def day(moment: date | str) -> str:
+        return day_label(_local_day(moment, env.now), env.now.date())
+
+    def clock(stamped: str) -> str:
+        return f"{local(stamped, env.zone):%H:%M}"
+
+    page = _templates().get_template(f"{template}.html")
+    return printable(page.render(site=site, today=env.now.date(), day=day, clock=clock, **data))
+
+
+def day_label(day: date, today: date) -> str:
+    if day.year == today.year:
+        return tr(f"{day.month}月{day.day}日", f"{day:%b} {day.day}")
+    return tr(f"{day.year}年{day.month}月{day.day}日", f"{day:%b} {day.day}, {day.year}")
+
+
+def weekday_label(day: date) -> str:
+    return tr("周" + "一二三四五六日"[day.weekday()], f"{day:%a}")
+
+
+def _local_day(moment: date | str, now: datetime) -> date:
+    if isinstance(moment, date):
+        return moment
+    return local(moment, now.tzinfo).date() if "T" in moment else date.fromisoformat(moment)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(tr=tr, kind_label=kind_label, status_label=status_label, weekday=weekday_label)
+    templates.filters.update(one_line=one_line, as_prose=as_prose)
+    return templates

@@ -1,0 +1,141 @@
+"""The text of each file in the diary folder. None means that there is nothing to write."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from convkb.config.environment import Environment
+from convkb.knowledge import highlights, recurring
+from convkb.knowledge.scores import Scored
+from convkb.pages.diary import entries
+from convkb.pages.diary.conclusion import conclusion, other_doubts
+from convkb.pages.diary.echo import echo
+from convkb.pages.diary.material import Material
+from convkb.pages.diary.review import review
+from convkb.pages.vault_links import suggested_links
+from convkb.pages.writing import render
+from convkb.store import messages, notes, promotions, sessions
+from convkb.store.connection import Store
+from convkb.store.sessions import Session
+from convkb.text.display import one_line, printable
+from convkb.text.times import Period
+
+_LATEST_INDEXED = 200
+
+
+def diary(material: Material, page: Path, critique: Path | None) -> str | None:
+    """`critique` is the page to link to at the foot."""
+    if not material.sessions:
+        return None
+    store, period = material.store, material.period
+    closing, is_day = conclusion(material), period.days == 1
+    summaries = {
+        entry.session.id: note.text
+        for entry in material.sessions
+        for note in notes.on_session(store, entry.session.session, "summary")
+    }
+    return _render(
+        material,
+        "diary.md.j2",
+        page,
+        echo=echo(material),
+        summaries=summaries,
+        kinds=entries.by_kind(material),
+        problems=entries.problems(material),
+        worth_remembering=entries.worth_remembering(material),
+        skills_to_draft=entries.skills_to_draft(material),
+        promotions=[p for p in promotions.within(store, period) if material.covers(p.session)] if is_day else [],
+        review=None if is_day else review(material),
+        conclusion=closing,
+        other_doubts=other_doubts(material, closing),
+        links=[] if material.only else suggested_links(store, material.env, period),
+        critique=critique,
+    )
+
+
+def insights_of_day(material: Material, page: Path) -> str | None:
+    return _render(material, "insights.md.j2", page) if material.sessions or material.insights else None
+
+
+def recurring_items(material: Material, page: Path) -> str:
+    return _render(material, "recurring.md.j2", page, days=recurring.DEFAULT_DAYS)
+
+
+def transcript(store: Store, env: Environment, session: Session) -> str:
+    said = [m._replace(text=printable(m.text).strip()) for m in messages.held_by(store, session.id)]
+    return render(env, "transcript.txt.j2", session=session, title=one_line(session.title), messages=said)
+
+
+def index(material: Material, page: Path) -> str:
+    known = {*sessions.latest(material.store, _LATEST_INDEXED), *(entry.session for entry in material.sessions)}
+    written = [
+        session for session in known if material.covers(session.session) and material.transcript(session).exists()
+    ]
+    return _render(
+        material, "index.md.j2", page, sessions=sorted(written, key=lambda s: (s.started_at, s.session), reverse=True)
+    )
+
+
+def digest(material: Material, page: Path) -> str | None:
+    return _render(material, "digest.md.j2", page) if material.sessions else None
+
+
+def highlighted(material: Material, page: Path) -> str | None:
+    return _render(material, "highlights.md.j2", page) if material.sessions else None
+
+
+def digest_json(material: Material, page: Path) -> str:
+    described = [session_json(entry) for entry in material.sessions]
+    return _json(material.period, "digest/v1", sessions=described, themes=[t.as_json() for t in material.topics])
+
+
+def recurring_json(material: Material, page: Path) -> str:
+    lately = Period.last_days(recurring.DEFAULT_DAYS, material.env.now)
+    return _json(lately, recurring.SCHEMA, items=[entry.as_json() for entry in material.recurring_lately])
+
+
+def highlights_json(material: Material, page: Path) -> str:
+    return _json(material.period, highlights.SCHEMA, items=[turn.as_json() for turn in material.highlights])
+
+
+def session_json(entry: Scored) -> dict[str, object]:
+    session = entry.session
+    named = {"session": session.session, "title": session.title, "project": session.project}
+    span = {"started_at": entry.messages[0].sent_at, "ended_at": entry.messages[-1].sent_at}
+    return named | span | {"first_request": _first_request(entry), "files": entry.files} | entry.as_json()
+
+
+MAKERS: dict[str, Callable[[Material, Path], str | None]] = {
+    "insights": insights_of_day,
+    "recurring": recurring_items,
+    "index": index,
+    "digest": digest,
+    "highlights": highlighted,
+    "digest-json": digest_json,
+    "recurring-json": recurring_json,
+    "highlights-json": highlights_json,
+}
+"""By the name that a page's recipe begins with."""
+
+
+def _first_request(entry: Scored) -> str:
+    return next((one_line(message.text, 200) for message in entry.messages if message.is_own), "")
+
+
+def _file_names(paths: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(re.split(r"[\\/]", path)[-1] for path in paths))
+
+
+def _json(period: Period, schema: str, **fields: object) -> str:
+    return json.dumps({"schema": schema, "range": period.as_json(), **fields}, ensure_ascii=False, indent=2) + "\n"
+
+
+def _render(material: Material, template: str, page: Path, **data: object) -> str:
+    helpers = {
+        "first_request": _first_request,
+        "file_names": _file_names,
+        "reason_label": highlights.reason_label,
+        "priority_label": recurring.priority_label,
+    }
+    return render(material.env, template, material=material, period=material.period, page=page, **helpers, **data)

@@ -1,0 +1,144 @@
+"""After `forget`: making every generated file again from what is left, with no backup of what it held."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from convkb.config.environment import Environment
+from convkb.config.settings import read_own
+from convkb.errors import ConvkbError
+from convkb.failures import explain
+from convkb.language import tr
+from convkb.memory import skills
+from convkb.pages import amplifier, life_pages, profile_pages, skill_drafts
+from convkb.pages.dashboard import file as dashboard
+from convkb.pages.diary import texts
+from convkb.pages.diary.material import Material
+from convkb.pages.diary.page import diary_text
+from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, limit_of, maker_of, period_of, subject_of
+from convkb.pages.trajectory import trajectory
+from convkb.pages.working_notes import NOTES
+from convkb.pages.writing import empty, write_file, write_page
+from convkb.store import pages, sessions, state
+from convkb.store.connection import Store
+from convkb.store.pages import Page
+
+_DRAFT = "draft"
+# Jobs that write their own files, by recipe.
+_JOBS: dict[str, Callable[[Store, Environment], object]] = {
+    amplifier.RECIPE: amplifier.write_critique,
+    profile_pages.RECIPE: profile_pages.write_profile_pages,
+    life_pages.RECIPE: life_pages.write_life_pages,
+    dashboard.RECIPE: dashboard.write_dashboard,
+    _DRAFT: skill_drafts.draft_skills,
+}
+# A page links only to files that exist, so those that may go are settled first.
+_ORDER = (TRANSCRIPT, *texts.MAKERS, NOTE, TRAJECTORY, DIARY)
+
+
+def remake_if_owed(store: Store, env: Environment) -> list[str]:
+    """Before any page is written, or an edited one would take the erased words into backups/. Returns obstacles."""
+    if not state.get(store, state.PAGES_OWED):
+        return []
+    try:
+        remake_pages(store, env)
+    except sqlite3.Error:
+        raise
+    except Exception as error:  # whatever is wrong with a page, it must not keep the words in the store
+        return [
+            tr(
+                f"纪要和笔记没能全部重写，里面可能还有删掉的文字。{explain(error)} 处理好后请运行 convkb doctor。",
+                f"Not every page could be remade, so some may still show the deleted words. {explain(error)} "
+                "Then run convkb doctor.",
+            )
+        ]
+    with store.transaction():
+        state.clear(store, state.PAGES_OWED)
+    return []
+
+
+def remake_pages(store: Store, env: Environment) -> list[Path]:
+    """Returns the files that changed or went. One that cannot be made again is emptied; a deleted one stays deleted.
+
+    A file that cannot be written does not stop the others; its error is raised at the end.
+    """
+    failures: list[OSError] = []
+
+    def attempt(step: Callable[[Store, Environment, Page], bool], page: Page) -> bool:
+        try:
+            return step(store, env, page)
+        except OSError as error:
+            failures.append(error)
+            return False
+
+    with store.locked():
+        present = list(_still_ours(store))
+        others = [page for page in present if maker_of(page.recipe) not in _ORDER]
+        own = sorted(
+            (page for page in present if maker_of(page.recipe) in _ORDER),
+            key=lambda page: _ORDER.index(maker_of(page.recipe)),
+        )
+        changed = [page.path for page in others if attempt(_empty, page)]
+        # A job that met a block which is still there would back it up.
+        for recipe in _JOBS if not failures else ():
+            if page := next((page for page in others if page.recipe == recipe), None):
+                attempt(_run_job, page)
+        changed += [page.path for page in own if attempt(_remake, page)]
+    if failures:
+        raise failures[0]
+    return changed
+
+
+def _still_ours(store: Store) -> Iterator[Page]:
+    """A skill draft that the person edited is their work, and there is no backup to bring it back from."""
+    for page in pages.everything(store):
+        if not page.path.is_file():
+            continue
+        if page.path.name != skills.FILE_NAME:
+            yield page
+        elif not skills.is_edited(read_own(page.path)):
+            yield page._replace(recipe=_DRAFT)
+
+
+def _empty(store: Store, env: Environment, page: Page) -> bool:
+    empty(env, page)
+    if not page.path.exists():
+        with store.transaction():
+            pages.drop(store, page.path)
+    return True
+
+
+def _run_job(store: Store, env: Environment, page: Page) -> bool:
+    try:
+        _JOBS[page.recipe](store, env)
+    except ConvkbError:
+        return False  # a broken template or ledger: the job's files stay empty, and its own command says why
+    return True
+
+
+def _remake(store: Store, env: Environment, page: Page) -> bool:
+    try:
+        text = _text(store, env, page)
+    except ConvkbError:
+        text = None  # a broken template must not keep the words
+    if text is None:
+        return _empty(store, env, page)
+    if page.whole:
+        return write_file(store, env, page.path, text, page.recipe).changed
+    return write_page(store, env, page.path, text, page.recipe, back_up=False).changed
+
+
+def _text(store: Store, env: Environment, page: Page) -> str | None:
+    maker, subject = maker_of(page.recipe), subject_of(page.recipe)
+    if maker == NOTE:
+        return NOTES[subject](store, env)
+    if maker == TRANSCRIPT:
+        session = sessions.named(store, subject)
+        return texts.transcript(store, env, session) if session else None
+    period = period_of(page.recipe, env.zone)
+    if maker == TRAJECTORY:
+        return trajectory(store, env, period)
+    is_at_top = maker in (DIARY, "recurring")
+    folder = page.path.parent if is_at_top else page.path.parent.parent
+    material = Material(store, env, period, folder, limit_of(page.recipe))
+    return (diary_text if maker == DIARY else texts.MAKERS[maker])(material, page.path)

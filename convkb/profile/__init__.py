@@ -1,0 +1,1 @@
+"""The person as their conversations show them, and what they might automate."""

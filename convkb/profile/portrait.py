@@ -1,0 +1,69 @@
+"""The person, as their conversations show them. It is worked out afresh each time, so it keeps nothing forgotten."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+
+from convkb.config.environment import Environment
+from convkb.knowledge.recurring import recurring_in
+from convkb.mining import sayings
+from convkb.profile.habits import habits_in
+from convkb.profile.traits import Sighting, Trait, trait
+from convkb.store import insights, notes, own_turns
+from convkb.store.connection import Store
+from convkb.store.notes import Note
+from convkb.text.fold import fold
+from convkb.text.times import Period
+
+SCHEMA = "user-model/v1"
+CONFIDENT = 0.6
+_MOST = {"preference": 15, "interest": 8, "speaking": 4, "deciding": 4, "hours": 2, "observed": 10}
+"""For each aspect, in the order in which they are shown."""
+_FADED = 0.2
+_HABIT_DAYS, _PREFERENCE_DAYS = 180, 730
+_TURNS_READ, _INSIGHTS_READ, _NOTES_READ = 2000, 600, 300
+# One clear statement stays just below CONFIDENT and a second passes it; an interest needs four days.
+_PREFERENCE_WEIGHT, _INTEREST_WEIGHT = 0.6, 0.25
+_NOTE_WEIGHTS = {"person": 0.9, "assistant": 0.45, "model": 0.25}
+
+
+def profile(store: Store, env: Environment) -> list[Trait]:
+    """By aspect, and within one the surest first."""
+    now, period = env.now, Period.last_days(_HABIT_DAYS, env.now)
+    decisions = list(filter(sayings.is_lasting, insights.within(store, period, ["decision"], latest=_INSIGHTS_READ)))
+    habits = habits_in(own_turns.latest(store, period, _TURNS_READ), decisions, now)
+    found = [*_preferences(store, now), *_interests(store, period, now), *habits, *_observed(store, now)]
+    found = sorted((t for t in found if t.confidence >= _FADED), key=lambda t: (-t.confidence, -t.days, t.text))
+    return [entry for aspect, most in _MOST.items() for entry in [t for t in found if t.aspect == aspect][:most]]
+
+
+def _preferences(store: Store, now: datetime) -> Iterator[Trait]:
+    said = insights.within(store, Period.last_days(_PREFERENCE_DAYS, now), ["preference"], latest=_INSIGHTS_READ)
+    lasting = (insight for insight in said if sayings.is_lasting(insight) and not insight.has("project"))
+    for group in sayings.standing_groups(store, lasting):
+        seen = ((Sighting.of(insight), _PREFERENCE_WEIGHT * insight.confidence) for insight in group)
+        yield trait(group[-1].key, "preference", group[-1].quote, seen, now)
+
+
+def _interests(store: Store, period: Period, now: datetime) -> Iterator[Trait]:
+    for entry in recurring_in(store, period, now):
+        if entry.item.kind != "pain" and not sayings.is_only_a_rule(store, entry):
+            seen = ((Sighting(e.key, e.session, e.started_at, e.opening), _INTEREST_WEIGHT) for e in entry.episodes)
+            yield trait(entry.item.key, "interest", entry.item.title, seen, now)
+
+
+def _observed(store: Store, now: datetime) -> Iterator[Trait]:
+    groups: list[tuple[set[tuple[str, str]], list[Note]]] = []
+    for note in notes.within(store, None, ["trait"])[-_NOTES_READ:]:
+        pairs = set(pairwise(fold(note.text)))
+        alike = (group for known, group in groups if 2 * len(pairs & known) > 0.75 * (len(pairs) + len(known)))
+        if (group := next(alike, None)) is None:
+            groups.append((pairs, [note]))
+        else:
+            group.append(note)
+    for _, group in groups:
+        seen = (
+            (Sighting(n.message_key or n.key, n.session, n.about_at, n.quote or n.text), _NOTE_WEIGHTS[n.origin])
+            for n in group
+        )
+        yield trait(group[-1].key, "observed", group[-1].text, seen, now)

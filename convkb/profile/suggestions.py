@@ -1,0 +1,104 @@
+"""Tasks worth automating, and problems worth settling for good."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.knowledge.recurring import Recurring, recurring_in
+from convkb.language import tr
+from convkb.mining.sayings import is_only_a_rule
+from convkb.profile.rhythm import rhythm_of
+from convkb.profile.traits import Sighting
+from convkb.store.connection import Store
+from convkb.store.episodes import Episode
+from convkb.text import similarity
+from convkb.text.times import Period, local
+
+DAYS = 120
+"""Long enough to see a monthly task four times."""
+_MOST, _QUOTES, _FEWEST_TO_AUTOMATE = 10, 3, 3
+_COMPARED, _OPENING, _ALIKE = 12, 40, 0.3
+
+
+class Suggestion(NamedTuple):
+    id: str
+    """That of the recurring item, so `mark ID dismiss` silences it."""
+    title: str
+    action: str
+    """schedule (it has a rhythm), skill (it is asked for the same way) or solve (an open pain or need)."""
+    rhythm: str
+    frequency: int
+    confidence: float
+    regularity: float
+    evidence: list[Sighting]
+
+    @property
+    def score(self) -> float:
+        return round(self.frequency * self.confidence * self.regularity, 2)
+
+    @property
+    def text(self) -> str:
+        return tr("，", ", ").join(filter(None, (self.title, self.rhythm)))
+
+    @property
+    def advice(self) -> str:
+        return {
+            "schedule": tr("可以让助手定时自动做", "could run on a schedule"),
+            "skill": tr("可以做成技能，一句话就办", "could become a skill"),
+            "solve": tr("一直没解决，值得专门处理一次", "is still open, and worth settling for good"),
+        }[self.action]
+
+    def as_json(self) -> dict[str, Any]:
+        evidence = [sighting._asdict() for sighting in self.evidence]
+        return self._asdict() | {"text": self.text, "advice": self.advice, "score": self.score, "evidence": evidence}
+
+
+def suggestions(store: Store, env: Environment) -> list[Suggestion]:
+    """Best first, by frequency × confidence × regularity."""
+    period, least = Period.last_days(DAYS, env.now), env.settings["evolution.min_confidence_to_act"]
+    sure = [
+        found
+        for entry in recurring_in(store, period, env.now)
+        if (found := _suggestion(entry, period, env.now))
+        and found.confidence >= least
+        and not is_only_a_rule(store, entry)
+    ]
+    return sorted(sure, key=lambda suggestion: (-suggestion.score, suggestion.id))[:_MOST]
+
+
+def times_asked(entry: Recurring) -> list[Episode]:
+    """Where most occurrences are one request in much the same words, the others only touch on its subject."""
+    if entry.item.kind == "pain":
+        return list(entry.episodes)
+    pairs = [similarity.wording(episode.opening[:_OPENING]) for episode in entry.episodes]
+    latest = list(enumerate(pairs))[-_COMPARED:]
+    alike = [
+        episode
+        for place, (episode, own) in enumerate(zip(entry.episodes, pairs, strict=True))
+        if any(n != place and similarity.wording_likeness(own, other) > _ALIKE for n, other in latest)
+    ]
+    return alike if len(alike) >= _FEWEST_TO_AUTOMATE and 2 * len(alike) > len(pairs) else list(entry.episodes)
+
+
+def _suggestion(entry: Recurring, period: Period, now: datetime) -> Suggestion | None:
+    item, start = entry.item, period.stamps[0]
+    times = list({e.session: e for e in reversed(times_asked(entry)) if e.ended_at >= start}.values())[::-1]
+    if item.status != "open" or len(times) < 2:
+        return None
+    moments = [local(episode.started_at, now.tzinfo) for episode in times]
+    rhythm = rhythm_of(moments)
+    is_routine = item.signal == "first_query_intent" and len(times) >= _FEWEST_TO_AUTOMATE
+    if item.kind != "pain" and rhythm.label:
+        action = "schedule"
+    elif item.kind != "pain" and is_routine:
+        action = "skill"
+    elif item.kind in ("pain", "need"):
+        action = "solve"
+    else:
+        return None
+    # What has stopped happening needs no automating: after two missed rounds, confidence starts to fade.
+    patience = max(7.0, 2 * rhythm.usual_gap)
+    overdue = max(0.0, (now.date() - moments[-1].date()).days - patience)
+    confidence = round(item.confidence * 0.5 ** (overdue / patience / 2), 2)
+    evidence = [Sighting(e.key, e.session, e.started_at, e.opening) for e in reversed(times[-_QUOTES:])]
+    return Suggestion(item.key, item.title, action, rhythm.label, len(times), confidence, rhythm.regularity, evidence)

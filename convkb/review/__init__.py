@@ -1,0 +1,1 @@
+"""Letting an assistant or a model server judge the exchanges."""

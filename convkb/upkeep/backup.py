@@ -1,0 +1,109 @@
+"""Writing backups and snapshots of the store. One gets its name only after it has been verified."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.files import drafted, drafts_in, write_atomically
+from convkb.language import tr
+from convkb.store import copies, deleting, erasing, merging, outside, state, tombstones
+from convkb.store.connection import Store
+from convkb.store.tombstones import Tombstones
+from convkb.text.times import stamp
+from convkb.upkeep import snapshots
+from convkb.upkeep.snapshots import Record
+
+_ELSEWHERE = "backups elsewhere"
+
+
+def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
+    """Into backups/, into the folder `target`, or to `target` itself if it has an extension. Never over a file."""
+    target = (target or env.backups).absolute()
+    with store.locked():
+        if target.is_dir() or not (target.suffix or target.exists()):
+            target = unused_name(target, snapshots.MANUAL, env)
+        elif target.exists():
+            raise ConvkbError(
+                tr(
+                    f"{target} 已经存在，没有覆盖它。请换一个文件名，或只写文件夹。",
+                    f"{target} exists and is left untouched. Give another name, or just a folder.",
+                )
+            )
+        if not target.is_relative_to(env.backups):
+            # Noted first, so that there is no copy that forget does not know of.
+            outside.note_written(store, str(target), True, outside.BACKUP)
+        _write(copies.write, store, target)
+    return target
+
+
+def rotate_snapshots(store: Store, env: Environment) -> Path:
+    """A snapshot of the store and the settings. Older ones go, unless they hold what the store has lost."""
+    with store.locked():
+        if shutil.disk_usage(env.home).free < store.path.stat().st_size:
+            raise ConvkbError(tr("磁盘快满了，请腾出空间。", "The disk is nearly full. Free some space."))
+        for draft in drafts_in(env.backups):
+            draft.unlink(missing_ok=True)
+        target, record = unused_name(env.backups, snapshots.SNAPSHOT, env), Record.of(store)
+        older = [name for name in record.names if (env.backups / name).exists()]
+        # Noted first, or after a kill it would pass for the snapshot of an earlier store.
+        Record([*older, target.name], record.made + 1, stamp(env.now), state.size(store)).save(store)
+        _write(copies.write_originals, store, target)
+        outside.save_forgotten(store)
+        settings = (env.home / "config.toml", env.own_cues, env.user_dictionary)
+        for path in filter(Path.is_file, settings):
+            write_atomically(target.with_suffix(f".{path.name}"), path.read_bytes())
+        owed = state.get_list(store, state.RESTORE_OWED)
+        for old in (env.backups / name for name in older[::-1][env.settings["cycle.keep_snapshots"] - 1 :]):
+            if old.name in owed or copies.may_hold_lost(old, store):
+                owed.append(old.name)
+                continue
+            for path in (*(old.with_suffix(f".{path.name}") for path in settings), old):
+                path.unlink(missing_ok=True)
+        with store.transaction():
+            state.put_list(store, state.RESTORE_OWED, sorted(set(owed)))
+    return target
+
+
+def forget_in_snapshots(store: Store, env: Environment) -> None:
+    """Gives convkb's own copies the store's tombstones. Backups that the person made, and damaged files, stay."""
+    forgotten, spared = tombstones.everything(store), merging.keys(store)
+    for path in snapshots.files(env, snapshots.SNAPSHOT, snapshots.BEFORE_UPGRADE):
+        with suppress(copies.Unusable), copies.private_copy(path) as copy:
+            if (new := forgotten - tombstones.everything(copy)) and not copy.losses:
+                with copy.transaction():
+                    tombstones.add_all(copy, new)
+                    deleting.erase(copy, erasing.covered(copy, Tombstones(new), spared))
+                _write(copies.write_originals, copy, path)
+
+
+def known_backups(store: Store, env: Environment) -> list[Path]:
+    """Every file in backups/, and the backups written elsewhere that are still within reach."""
+    return sorted(filter(os.path.isfile, {*env.backups.rglob("*"), *backups_elsewhere(store)}))
+
+
+def backups_elsewhere(store: Store) -> list[Path]:
+    noted = (path for path, (_, recipe) in outside.written(store).items() if recipe == outside.BACKUP)
+    return [*noted, *map(Path, state.get_list(store, _ELSEWHERE))]
+
+
+def unused_name(folder: Path, purpose: str, env: Environment) -> Path:
+    stem = f"{purpose}-{env.now:%Y%m%d-%H%M%S}"
+    names = filter(None, (re.fullmatch(rf"{stem}(?:-(\d+))?\.db", path.name) for path in folder.glob(f"{stem}*")))
+    last = max((int(name[1] or 1) for name in names), default=0)
+    return folder / (f"{stem}-{last + 1}.db" if last else f"{stem}.db")
+
+
+def _write(write: Callable[[Store, Path], bool], store: Store, target: Path) -> None:
+    with drafted(target) as draft:
+        if not write(store, draft):
+            raise ConvkbError(
+                tr(
+                    "备份没有通过校验，已丢弃。请运行 convkb doctor 检查数据库，或换一个磁盘再试。",
+                    "The backup failed verification and was discarded. Run convkb doctor, or try another disk.",
+                )
+            )

@@ -1,0 +1,124 @@
+"""Erasing for good.
+
+The pages are remade before the deletion commits. So a run that is killed has either forgotten nothing, or owes only
+the cleaning of the snapshots and the purge of the file, which the next command does.
+"""
+
+import sqlite3
+
+from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
+from convkb.failures import explain
+from convkb.ingest import deriving
+from convkb.ingest.progress import Progress
+from convkb.ingest.workers import Workers
+from convkb.language import tr
+from convkb.pages.remaking import remake_if_owed
+from convkb.store import deleting, erasing, outside, state, tombstones, upkeep
+from convkb.store.connection import Store
+from convkb.store.erasing import Doomed
+from convkb.store.verdicts import MOMENT_DAYS
+from convkb.text.times import days_between, shifted, stamp
+from convkb.upkeep.backup import forget_in_snapshots
+from convkb.upkeep.forget import strays
+from convkb.upkeep.forget.choosing import Choice, choose
+from convkb.upkeep.forget.traces import Traces, traces_of
+
+_READER_PATIENCE_SECONDS = 3
+_TRUSTED_SILENCE_DAYS = 2
+
+
+def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -> Traces:
+    """Only exactly what was previewed. `finish` must follow."""
+    with store.transaction():
+        if choose(store, choice.named) != choice:
+            raise ConvkbError(
+                tr(
+                    "预览之后又有了新内容，所以没有做任何改动。请重新运行一次，看新的预览。",
+                    "More was stored since the preview, so nothing changed. Run it again for a new preview.",
+                )
+            )
+        present = _present(store, env)
+        tombstones.add_all(store, (row._replace(until=min(row.until, present)) for row in choice.named))
+        traces = erase(store, env, choice.doomed)
+        remake(store, env, progress)
+    return traces
+
+
+def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
+    """Inside the caller's transaction, in which `remake` must follow."""
+    traces = traces_of(store, doomed)
+    strays.adopt_pages(store, env, traces)
+    deleting.erase(store, doomed)
+    state.put(store, state.COPIES_OWED, "1")
+    return traces
+
+
+def remake(store: Store, env: Environment, progress: Progress) -> None:
+    """The derived rows and the pages. `finish` must follow the commit."""
+    with Workers() as workers:
+        try:
+            deriving.derive(store, env, progress, workers)
+        finally:
+            progress.finish()
+    state.put(store, state.PAGES_OWED, "1")
+    remake_if_owed(store, env)
+
+
+def is_owed(store: Store) -> bool:
+    return any(state.get(store, name) for name in (state.COPIES_OWED, state.PAGES_OWED, state.PURGE_OWED))
+
+
+def finish(store: Store, env: Environment) -> list[str]:
+    """Do whatever this or an earlier forgetting still owes. Returns what is in the way, each with its remedy."""
+    with store.locked():
+        obstacles = _clean_copies(store, env) if state.get(store, state.COPIES_OWED) else []
+        obstacles += remake_if_owed(store, env)
+        return obstacles + (_purge(store) if state.get(store, state.PURGE_OWED) else [])
+
+
+def _clean_copies(store: Store, env: Environment) -> list[str]:
+    try:
+        outside.save_forgotten(store)
+        strays.remove_drafts(store, env)
+        forget_in_snapshots(store, env)
+    except (ConvkbError, OSError, sqlite3.OperationalError) as error:
+        return [
+            tr(
+                f"自动备份或临时文件里可能还有删掉的文字。{explain(error)} 下次运行 convkb 时会再试。",
+                f"Snapshots or temporary files may still hold the deleted words. {explain(error)} "
+                "The next run tries again.",
+            )
+        ]
+    with store.transaction():
+        state.clear(store, state.COPIES_OWED)
+    return []
+
+
+def _purge(store: Store) -> list[str]:
+    try:
+        if upkeep.purge(store, _READER_PATIENCE_SECONDS):
+            return []
+        cause = tr(
+            "有别的程序（多半是 SQLite 浏览器）正开着它，请关掉。",
+            "Another program, probably a SQLite browser, is reading it; close that.",
+        )
+    except sqlite3.OperationalError as error:
+        cause = explain(error)
+    return [
+        tr(
+            f"删掉的文字还残留在数据库文件里。{cause}之后运行 convkb ingest 就会清干净。",
+            f"The deleted words are still in the store's file. {cause} The next convkb ingest then clears them.",
+        )
+    ]
+
+
+def _present(store: Store, env: Environment) -> str:
+    """Where a forgotten period or project ends at the latest, so that it does not swallow what is said later.
+
+    The clock is believed only while a recent conversation bears it out.
+    """
+    now, latest = stamp(env.now), erasing.latest_moment(store)
+    if latest and days_between(latest, now) <= _TRUSTED_SILENCE_DAYS:
+        return now
+    return latest and shifted(latest, MOMENT_DAYS)

@@ -1,1 +1,0 @@
-"""Files rendered from the store, and the data that their templates are given."""

@@ -1,0 +1,192 @@
+import json
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import click
+import pytest
+
+from convkb.assistant.setup import planning
+
+TOKEN = "hunter2-not-for-screens"
+THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": f"greet --key {TOKEN}"}]}
+
+
+def write_json(path, value, **layout):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value, ensure_ascii=False, **{"indent": 2} | layout) + "\n", encoding="utf-8")
+
+
+def read_json(path):
+    return json.loads(path.read_bytes())
+
+
+def their_files(machine):
+    files = (path for path in machine.path.rglob("*") if path.is_file() and not path.is_relative_to(machine.store))
+    return {path: path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def workbuddy(machine):
+    machine.say("s1", "帮我把七月的报销单汇总成一张表", "已经汇总好了。")
+    root = machine.path / ".workbuddy"
+    write_json(root / "mcp.json", {"mcpServers": {"日历": {"command": "cal", "env": {"KEY": TOKEN}}}}, indent=4)
+    write_json(root / "settings.json", {"token": TOKEN, "hooks": {"SessionStart": [THEIR_HOOK]}})
+    return root
+
+
+@pytest.fixture
+def everyone(machine, workbuddy):
+    for name in (".codebuddy", ".claude", ".codex", ".openclaw", ".pi/agent"):
+        (machine.path / name).mkdir(parents=True)
+    write_json(machine.path / ".claude.json", {"oauth": TOKEN})
+    toml = f'# mine\r\nmodel = "m"\r\n\r\n[mcp_servers.other]\r\ncommand = "{TOKEN}"  # keep\r\n'
+    (machine.path / ".codex" / "config.toml").write_bytes(toml.encode())
+
+
+def test_without_a_yes_nothing_changes(machine, workbuddy):
+    before = their_files(machine)
+    refused = machine.invoke("setup")
+    assert refused.exit_code == 1 and "mcp.json" in refused.stdout and "模型" in refused.stdout
+    previewed = machine.run("setup", "--preview", "--yes")
+    assert "SKILL.md" in previewed and len(previewed.splitlines()) < 20
+    assert machine.json("setup")["change"] is None
+    assert their_files(machine) == before and not machine.store.exists()
+
+
+def test_it_installs_ingests_and_says_what_comes_next(machine, workbuddy):
+    said = machine.run("setup", "--yes")
+    assert "重新打开 WorkBuddy" in said and "准备结束工作" in said and "--hooks" in said
+    assert machine.texts() == ["帮我把七月的报销单汇总成一张表"]
+    servers = read_json(workbuddy / "mcp.json")["mcpServers"]
+    assert servers["日历"]["env"] == {"KEY": TOKEN} and servers["convkb"]["command"] == sys.executable.replace(
+        "\\", "/"
+    )
+    assert read_json(workbuddy / "settings.json")["hooks"] == {"SessionStart": [THEIR_HOOK]}
+
+
+def test_every_assistant_is_set_up_once_and_left_as_it_was(machine, everyone):
+    before = their_files(machine)
+    shown = machine.run("setup", "--hooks", "--preview") + machine.run("setup", "--hooks", "--yes")
+    assert len(list(machine.path.rglob("skills/convkb/SKILL.md"))) == 6
+    codex = tomllib.loads((machine.path / ".codex" / "config.toml").read_text())["mcp_servers"]
+    assert codex["convkb"] == read_json(machine.path / ".claude.json")["mcpServers"]["convkb"] and "other" in codex
+    installed = their_files(machine)
+    again = machine.json("setup", "--yes")
+    assert again["change"] is None and their_files(machine) == installed
+    assert [plan["name"] for plan in again["assistants"] if plan["manual"]] == ["codebuddy", "openclaw", "pi"]
+    assert [plan["name"] for plan in again["assistants"] if plan["hooks"]] == ["workbuddy", "codebuddy", "claude"]
+    shown += machine.run("setup", "--remove", "--yes")
+    assert their_files(machine) == before and not list(machine.path.rglob("skills/convkb"))
+    assert TOKEN not in shown and TOKEN.encode() not in (machine.store / "convkb.db").read_bytes()
+    assert "本来就没有装" in machine.run("setup", "--remove")
+
+
+def test_undo_takes_it_back(machine, everyone):
+    before = their_files(machine)
+    machine.run("setup", "--hooks", "--yes")
+    assert TOKEN not in machine.run("undo", "--yes")
+    assert their_files(machine) == before
+
+
+def test_a_moved_convkb_updates_its_entries_and_keeps_the_persons_additions(machine, workbuddy, monkeypatch):
+    machine.run("setup", "--hooks", "--yes")
+    servers = read_json(workbuddy / "mcp.json")
+    servers["mcpServers"]["convkb"]["disabled"] = True
+    write_json(workbuddy / "mcp.json", servers)
+    monkeypatch.setattr(sys, "executable", "/new place/python")
+    machine.run("setup", "--yes")
+    entry = read_json(workbuddy / "mcp.json")["mcpServers"]["convkb"]
+    assert entry["command"] == "/new place/python" and entry["disabled"]
+    theirs, ours = read_json(workbuddy / "settings.json")["hooks"]["SessionStart"]
+    assert theirs == THEIR_HOOK and "/new place/python" in ours["hooks"][0]["command"]
+    machine.run("setup", "--no-hooks", "--yes")
+    assert read_json(workbuddy / "settings.json")["hooks"] == {"SessionStart": [THEIR_HOOK]}
+
+
+def test_the_hook_runs_with_no_path_from_any_folder(machine, workbuddy):
+    machine.store = machine.path / "我的 资料"
+    machine.run("note", "todo", "给房东寄合同")
+    machine.run("setup", "--hooks", "--yes")
+    (machine.path / "click.py").write_text("raise SystemExit('shadowed')")
+    line = read_json(workbuddy / "settings.json")["hooks"]["SessionStart"][1]["hooks"][0]["command"]
+    bare = {name: value for name, value in machine.variables().items() if name not in ("PATH", "CONVKB_HOME")}
+    event = b'{"hook_event_name": "SessionStart", "session_id": "new"}'
+    done = subprocess.run(line, shell=True, input=event, env=bare, cwd=machine.path, capture_output=True, check=True)
+    assert "给房东寄合同" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [f'// mine\n{{"k": "{TOKEN}"}}', "[]", '{"mcpServers": []}', '{"a": 1, "a": 2}', '{"mcpServers": {"convkb": 1}}'],
+)
+def test_a_file_that_is_not_understood_is_left_with_manual_steps(machine, workbuddy, content):
+    (workbuddy / "mcp.json").write_text(content)
+    said = machine.run("setup", "--yes")
+    assert "读不懂" in said and "stdio" in said and TOKEN not in said
+    assert (workbuddy / "mcp.json").read_text() == content and (workbuddy / "skills/convkb/SKILL.md").exists()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'mcp_servers = { a = { command = "a" } }\nmodel = "m"\n',
+        'mcp_servers.a.command = "a"\nmodel = "m"\n',
+        '[mcp_servers.a]\ncommand = "a"\n[tui]\nmodel = "m"\n[mcp_servers.b]\ncommand = "b"',
+    ],
+)
+def test_any_layout_of_toml_keeps_its_meaning(machine, content):
+    (config := machine.path / ".codex" / "config.toml").parent.mkdir()
+    config.write_text(content)
+    (plan,) = machine.json("setup", "--yes")["assistants"]
+    settings = tomllib.loads(config.read_text())
+    assert settings["mcp_servers"].pop("convkb", None) or plan["manual"]
+    assert settings == tomllib.loads(content)
+    machine.run("setup", "--remove", "--yes")
+    assert tomllib.loads(config.read_text()) == tomllib.loads(content)
+
+
+def test_half_an_emoji_in_their_settings_survives(machine, workbuddy):
+    (workbuddy / "mcp.json").write_text(r'{"last": "\ud83d"}')
+    machine.run("setup", "--yes")
+    assert read_json(workbuddy / "mcp.json")["last"] == "\ud83d"
+
+
+def test_someone_elses_skill_of_that_name_stays(machine, workbuddy):
+    write_json(skill := workbuddy / "skills/convkb/SKILL.md", "mine")
+    assert "不是 convkb 写的" in machine.run("setup", "--yes")
+    machine.run("setup", "--remove", "--yes")
+    assert read_json(skill) == "mine"
+
+
+def test_moved_and_linked_folders(machine, workbuddy, monkeypatch):
+    (machine.path / ".workbuddy-ai").symlink_to(workbuddy)
+    (moved := machine.path / "elsewhere").mkdir()
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(moved))
+    assert [plan["name"] for plan in machine.json("setup", "--yes")["assistants"]] == ["workbuddy", "claude"]
+    assert f"CLAUDE_CONFIG_DIR={moved.as_posix()}" in read_json(moved / ".claude.json")["mcpServers"]["convkb"]["args"]
+
+
+def test_only_the_named_assistant_is_touched(machine, everyone):
+    machine.run("setup", "--app", "codex", "--yes")
+    assert list(machine.path.rglob("SKILL.md")) == [machine.path / ".codex/skills/convkb/SKILL.md"]
+
+
+def test_without_the_extra_no_dead_server_is_entered(machine, workbuddy, monkeypatch):
+    monkeypatch.setattr(planning, "find_spec", lambda name: None)
+    assert "MCP" in machine.invoke("setup", "--yes").stderr
+    assert "convkb" not in read_json(workbuddy / "mcp.json")["mcpServers"]
+
+
+@pytest.mark.parametrize(("answers", "events"), [("y\ny\n", 2), ("n\ny\n", 1)])
+def test_a_terminal_is_offered_the_hooks(machine, workbuddy, monkeypatch, answers, events):
+    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
+    machine.run("setup", input=answers)
+    assert len(read_json(workbuddy / "settings.json")["hooks"]) == events
+
+
+def test_with_no_assistant_it_says_where_it_looked(machine, workbuddy):
+    shutil.rmtree(workbuddy)
+    result = machine.invoke("setup", "--yes")
+    assert result.exit_code == 1 and str(workbuddy) in result.stderr
