@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from convkb.config.environment import Environment
-from convkb.store.read_only import ReadOnlyStore
+from convkb.store.connection import ReadOnlyStore
 
 
 def answer(env: Environment, event: dict[str, Any], depth: str) -> str:

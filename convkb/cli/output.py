@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from convkb.language import tr
 from convkb.text.display import printable
+from convkb.text.keys import short
 
 if TYPE_CHECKING:
     from convkb.pages.writing import Written
+    from convkb.store.changes import Change
 
 
 def say(text: str = "", bold: bool = False, dim: bool = False) -> None:
@@ -39,3 +42,15 @@ def say_json(result: Mapping[str, object], stale: bool = False) -> None:
     is_utf8 = (getattr(sys.stdout, "encoding", None) or "").lower().replace("-", "") == "utf8"
     text = json.dumps({**result, "stale": stale}, ensure_ascii=not is_utf8, indent=2)
     click.echo(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}))
+
+
+def print_diff(diff: str, as_json: bool) -> None:
+    """With --json it goes to stderr, so that stdout stays one object."""
+    for line in diff.split("\n"):
+        colour = None if line.startswith(("+++ ", "--- ")) else {"+": "green", "-": "red"}.get(line[:1])
+        click.echo(styled(line, dim=line.startswith("@@"), colour=colour), err=as_json)
+    click.echo(err=as_json)
+
+
+def say_done(what: str, change: "Change") -> None:
+    say(f"{what}{tr('想撤销：', ' To take it back: ')}convkb undo {short(change.key)}")

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from convkb.config.embedding_model import usable_model
 from convkb.config.environment import Environment
-from convkb.config.model import usable_model
 from convkb.ingest.progress import Progress
 from convkb.ingest.sifting import sift
 from convkb.ingest.workers import Workers, in_groups

@@ -63,7 +63,7 @@ def _recipes(env: Environment) -> dict[str, str]:
     own_files = [_changed_at(env.own_cues), _changed_at(env.user_dictionary)]
     mining = [MINING_VERSION, settings["language"], settings["mining.disabled_kinds"], own_files]
     if settings["semantic.enabled"]:
-        from convkb.config.model import usable_model
+        from convkb.config.embedding_model import usable_model
 
         if usable_model(env):
             mining.append(settings["semantic.model"])

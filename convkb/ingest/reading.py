@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from convkb.ingest import lines
-from convkb.sources import event_store
-from convkb.sources.detection import detect
+from convkb.sources import app_database
 from convkb.sources.discovery import EVENT_STORE, Found
 from convkb.sources.reader import Reader
 from convkb.sources.records import Batch, Json
-from convkb.sources.registry import SOURCES, Source
+from convkb.sources.registry import SOURCES, Source, detect
 from convkb.store.cursors import UNFINISHED, Cursor, Skipped
 from convkb.text.times import stamp
 
@@ -108,7 +107,7 @@ def _read_event_store(task: Task) -> Reading:
     state = json.loads(task.cursor.state) if task.cursor and not task.cursor.fingerprint else {}
     known, unknown = state.setdefault("sessions", {}), Counter[str]()
     batches, skipped = [], []
-    for session, summary, events in event_store.changed_sessions(Path(found.path), known):
+    for session, summary, events in app_database.changed_sessions(Path(found.path), known):
         reader = _reader(source, task, {"session": session}, None)
         for number, event in enumerate(events, 1):
             record = lines.decode(event)

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from convkb.text.periods.numbers import NUMERALS, chinese_number
+from convkb.text.numbers import NUMERALS, chinese_number
 
 Load = Literal["heavy", "light", "pace"]
 

@@ -2,7 +2,7 @@
 
 from convkb.money.bills import read_ledger
 from convkb.money.mentions import Mention, amounts_in, matching_entry
-from convkb.money.model import Assets, Balance, Entry, Flow, Ledger, Place, Problem, Snapshot
+from convkb.money.model import Assets, Balance, Flow, Ledger, Place, Problem, Snapshot, Transaction
 from convkb.money.snapshots import read_snapshots
 from convkb.money.spending import Totals, Unusual, Week, spending_by_week, totals, unusual_spending
 from convkb.money.worth import Change, NetWorth, changes_between, net_worth
@@ -11,7 +11,6 @@ __all__ = [
     "Assets",
     "Balance",
     "Change",
-    "Entry",
     "Flow",
     "Ledger",
     "Mention",
@@ -20,6 +19,7 @@ __all__ = [
     "Problem",
     "Snapshot",
     "Totals",
+    "Transaction",
     "Unusual",
     "Week",
     "amounts_in",

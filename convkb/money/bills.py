@@ -10,9 +10,8 @@ from convkb.money.dates import is_date, starts_like_a_date
 from convkb.money.exports import ExportReader, export_columns, is_export
 from convkb.money.folder import SPREADSHEETS, tables_by_file
 from convkb.money.handwritten import HandwrittenReader, handwritten_columns
-from convkb.money.model import MOST_PROBLEMS_PER_FILE, Ledger, Problem, Unreadable
+from convkb.money.model import MOST_PROBLEMS_PER_FILE, Ledger, Problem, Record, Unreadable
 from convkb.money.overlaps import without_overlaps
-from convkb.money.record import Record
 from convkb.money.refunds import settled
 from convkb.money.table import Columns, Row, Section, Table, is_total, label, sections
 

@@ -10,13 +10,13 @@ from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.money.bills import read_ledger
 from convkb.money.folder import files_in
-from convkb.money.model import Assets, Entry, Ledger, Problem, Snapshot
+from convkb.money.model import Assets, Ledger, Problem, Snapshot, Transaction
 from convkb.money.snapshots import read_snapshots
 
 
 class Books(NamedTuple):
     has_ledger: bool
-    entries: list[Entry]
+    entries: list[Transaction]
     snapshots: list[Snapshot]
     problems: list[Problem]
     repeated: int

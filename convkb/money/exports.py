@@ -7,8 +7,7 @@ from decimal import Decimal
 from convkb.language import tr
 from convkb.money.amounts import AmountColumns, is_blank
 from convkb.money.dates import DateColumn
-from convkb.money.model import ZERO, Entry, Flow, Unreadable, quoted
-from convkb.money.record import Record, State
+from convkb.money.model import ZERO, Flow, Record, State, Transaction, Unreadable, quoted
 from convkb.money.table import Columns, Row, Section, columns_named, label
 from convkb.text.fold import fold
 
@@ -74,7 +73,7 @@ class ExportReader:
         moment = self._dates.read(cells["date"] or cells["created"])
         amount, currency = self.amounts.read(row, "amount")
         flow = self._flow(cells, status)
-        entry = Entry(
+        entry = Transaction(
             moment.date(),
             flow,
             abs(amount),

@@ -8,8 +8,7 @@ from decimal import Decimal
 from convkb.language import tr
 from convkb.money.amounts import AmountColumns
 from convkb.money.dates import DateColumn
-from convkb.money.model import Entry, Flow, Unreadable, quoted
-from convkb.money.record import Record, State
+from convkb.money.model import Flow, Record, State, Transaction, Unreadable, quoted
 from convkb.money.table import Columns, Row, Section, columns_named, label
 
 _NAMES = {
@@ -81,7 +80,7 @@ class HandwrittenReader:
         for role in self.amounts.filled(row):
             amount, currency = self.amounts.read(row, role)
             flow = self._flow(row, role, amount)
-            entry = Entry(
+            entry = Transaction(
                 moment.date(),
                 flow,
                 amount if flow == "income" and self._stated_flow(row, role) else abs(amount),

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from convkb.money.currencies import CURRENCY, currency_code
-from convkb.money.model import Entry, Flow
+from convkb.money.model import Flow, Transaction
 from convkb.money.numerals import DIGITS, spoken_value
 from convkb.text.fold import fold, is_han
 
@@ -71,8 +71,14 @@ def amounts_in(text: str, currency: str = "CNY") -> list[Mention]:
 
 
 def matching_entry(
-    entries: Iterable[Entry], mention: Mention, day: date, *, before: int = 3, after: int = 3, flow: Flow | None = None
-) -> Entry | None:
+    entries: Iterable[Transaction],
+    mention: Mention,
+    day: date,
+    *,
+    before: int = 3,
+    after: int = 3,
+    flow: Flow | None = None,
+) -> Transaction | None:
     """The entry closest in amount, then in date, from `before` days before `day` to `after` days after it."""
     margin = _margin(mention)
     candidates = (

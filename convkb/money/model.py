@@ -1,7 +1,8 @@
 """What reading gives: entries, snapshots, and the problems met on the way."""
 
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
+from enum import IntEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -40,7 +41,7 @@ class Problem(NamedTuple):
         return text + tr("整个文件暂未计入。", " Nothing in this file was counted.")
 
 
-class Entry(NamedTuple):
+class Transaction(NamedTuple):
     day: date
     flow: Flow
     amount: Decimal  # positive, except for an income that was a loss
@@ -53,7 +54,7 @@ class Entry(NamedTuple):
 
 
 class Ledger(NamedTuple):
-    entries: list[Entry]  # oldest first
+    entries: list[Transaction]  # oldest first
     problems: list[Problem]
     repeated: int  # rows that overlapping files held more than once
 
@@ -92,3 +93,21 @@ def quoted(cell: str) -> str:
     shown = "".join(character if character.isprintable() else " " for character in cell[:40])
     shown += "…" if len(cell) > 40 else ""
     return tr(f"“{shown}”", f'"{shown}"')
+
+
+class State(IntEnum):
+    """In the order that a purchase goes through them, so the highest is the latest news."""
+
+    UNPAID = 0
+    DONE = 1
+    CLOSED = 2
+
+
+class Record(NamedTuple):
+    entry: Transaction
+    moment: datetime
+    platform: str = ""  # "wechat" or "alipay"; empty for the person's own file
+    order: str = ""  # the platform's id; empty when there is none or a spreadsheet rounded it
+    state: State = State.DONE
+    refunded: Decimal = ZERO  # what the purchase's own row says came back
+    fee: Decimal = ZERO

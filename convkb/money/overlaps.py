@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
-from convkb.money.record import Record
+from convkb.money.model import Record
 from convkb.text.fold import fold
 
 

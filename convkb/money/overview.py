@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.money.books import Books
-from convkb.money.model import Entry, Snapshot
-from convkb.money.said import REFUND_WAIT, Said, money_todos, said_in
+from convkb.money.cross_check import REFUND_WAIT, Said, money_todos, said_in
+from convkb.money.model import Snapshot, Transaction
 from convkb.money.snapshots import account_key
 from convkb.money.spending import Totals, Unusual, Week, spending_by_week, totals, unusual_spending
 from convkb.money.worth import Change, NetWorth, changes_between, net_worth
@@ -22,7 +22,7 @@ _STALE_DAYS = 7
 
 class Move(NamedTuple):
     change: Change
-    receipt: Entry | None
+    receipt: Transaction | None
     """The one ledger row that is exactly this change."""
 
 
@@ -32,7 +32,7 @@ class Overview(NamedTuple):
     previous: Snapshot | None
     worth: list[NetWorth]
     moves: list[Move]
-    shown: list[Entry]
+    shown: list[Transaction]
     """The rows of the weeks that are shown: the last eight that the ledger reaches."""
     weeks: list[Week]
     totals: list[Totals]
@@ -78,13 +78,13 @@ def overview(store: Store, env: Environment, books: Books) -> Overview:
     )
 
 
-def moves_between(earlier: Snapshot, later: Snapshot, entries: list[Entry]) -> list[Move]:
+def moves_between(earlier: Snapshot, later: Snapshot, entries: list[Transaction]) -> list[Move]:
     # A snapshot may have been taken at any hour of its day, so rows of both days can lie between.
     between = [entry for entry in entries if earlier.day <= entry.day <= later.day]
     return [Move(change, _receipt(change, between)) for change in changes_between(earlier, later)]
 
 
-def touches(entry: Entry, account: str) -> bool:
+def touches(entry: Transaction, account: str) -> bool:
     """An export's 招商银行储蓄卡(1234) is the snapshot's 招商银行. A transfer names its far end in words."""
     key, own = account_key(account), account_key(entry.account)
     far_end = account_key(entry.payee + entry.description) if entry.flow == "transfer" else ""
@@ -97,7 +97,7 @@ def spelled(amount: Decimal, currency: str = "", signed: bool = False) -> str:
     return f"{amount:{'+' if signed else ''},{places}f} {currency}".strip()
 
 
-def _receipt(change: Change, entries: list[Entry]) -> Entry | None:
+def _receipt(change: Change, entries: list[Transaction]) -> Transaction | None:
     fitting = [
         entry
         for entry in entries

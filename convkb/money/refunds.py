@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from convkb.language import tr
-from convkb.money.model import ZERO, Entry
-from convkb.money.record import Record, State
+from convkb.money.model import ZERO, Record, State, Transaction
 
 # Anything shorter could begin another id by chance.
 _SHORTEST_ORDER = 8
 
 
-def settled(records: list[Record]) -> list[Entry]:
+def settled(records: list[Record]) -> list[Transaction]:
     records = sorted(records, key=lambda record: record.moment)
     purchases = _Purchases([record for record in records if record.entry.flow != "refund"])
     dated = [
@@ -37,7 +36,7 @@ class _Purchases:
         self.returned: dict[int, Decimal] = defaultdict(Decimal)
         self._by_order = {(record.platform, record.order): index for index, record in enumerate(records)}
 
-    def refund(self, refund: Record) -> Entry:
+    def refund(self, refund: Record) -> Transaction:
         index = self._by_id(refund)
         if index is None:
             index = self._by_likeness(refund)
@@ -77,7 +76,7 @@ class _Purchases:
         return max(candidates)[-1] if candidates else None
 
 
-def _entries(record: Record, returned: Decimal) -> Iterator[Entry]:
+def _entries(record: Record, returned: Decimal) -> Iterator[Transaction]:
     entry = record.entry
     if record.state != State.DONE:
         # Alipay also closes an order that was paid and then refunded in full. The two must cancel out.

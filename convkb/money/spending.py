@@ -7,7 +7,7 @@ from decimal import Decimal
 from statistics import median
 from typing import NamedTuple
 
-from convkb.money.model import ZERO, Entry
+from convkb.money.model import ZERO, Transaction
 
 # Chosen by judgement, not measured: long enough to have seen a monthly or quarterly bill before.
 _HISTORY = timedelta(days=100)
@@ -30,28 +30,28 @@ class Week(NamedTuple):
 
 
 class Unusual(NamedTuple):
-    entry: Entry
+    entry: Transaction
     usual: Decimal  # the median of the purchases that it was compared with
     within_category: bool  # False when its category had too few, and all purchases were used
 
 
-def totals(entries: Iterable[Entry]) -> list[Totals]:
-    by_currency: dict[str, list[Entry]] = defaultdict(list)
+def totals(entries: Iterable[Transaction]) -> list[Totals]:
+    by_currency: dict[str, list[Transaction]] = defaultdict(list)
     for entry in entries:
         if entry.flow != "transfer":
             by_currency[entry.currency].append(entry)
     return [_totals(currency, by_currency[currency]) for currency in sorted(by_currency)]
 
 
-def spending_by_week(entries: Iterable[Entry]) -> list[Week]:
+def spending_by_week(entries: Iterable[Transaction]) -> list[Week]:
     """Oldest first. A week with no entries is left out: it may be a gap between exports, not a week of thrift."""
-    weeks: dict[date, list[Entry]] = defaultdict(list)
+    weeks: dict[date, list[Transaction]] = defaultdict(list)
     for entry in entries:
         weeks[entry.day - timedelta(days=entry.day.weekday())].append(entry)
     return [Week(monday, total) for monday in sorted(weeks) for total in totals(weeks[monday])]
 
 
-def unusual_spending(entries: Sequence[Entry], since: date) -> list[Unusual]:
+def unusual_spending(entries: Sequence[Transaction], since: date) -> list[Unusual]:
     """Purchases from `since` on that are far above the earlier ones, unless they were refunded in full."""
     purchases = [entry for entry in entries if entry.flow == "expense"]
     refunds = [entry for entry in entries if entry.flow == "refund"]
@@ -80,12 +80,12 @@ def unusual_spending(entries: Sequence[Entry], since: date) -> list[Unusual]:
     return found
 
 
-def _undoes(refund: Entry, purchase: Entry) -> bool:
+def _undoes(refund: Transaction, purchase: Transaction) -> bool:
     same = (refund.amount, refund.currency) == (purchase.amount, purchase.currency)
     return same and refund.day >= purchase.day and refund.category == purchase.category
 
 
-def _totals(currency: str, entries: list[Entry]) -> Totals:
+def _totals(currency: str, entries: list[Transaction]) -> Totals:
     categories: dict[str, Decimal] = defaultdict(Decimal)
     for entry in entries:
         if entry.flow != "income":

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from convkb.config.environment import Environment
 from convkb.language import tr
-from convkb.money import Entry, Place, changes_between
+from convkb.money import Place, Transaction, changes_between
 from convkb.money.books import Books, is_set_up, read_books
+from convkb.money.cross_check import said_in
 from convkb.money.overview import moves_between, spelled, touches
-from convkb.money.said import said_in
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.times import Period
@@ -32,7 +32,7 @@ def row_of(place: Place) -> str:
     return str(place._replace(path=Path(place.path.name)))
 
 
-def described(entry: Entry) -> str:
+def described(entry: Transaction) -> str:
     what = " ".join(dict.fromkeys(filter(None, (entry.payee, entry.description)))) or entry.category
     return f"{entry.day} {one_line(what, 40)} {spelled(entry.amount, entry.currency)}"
 

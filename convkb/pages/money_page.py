@@ -8,8 +8,8 @@ from typing import Any
 from convkb.config.environment import Environment
 from convkb.jsonable import jsonable
 from convkb.language import tr
+from convkb.money.cross_check import Said
 from convkb.money.overview import Overview, spelled
-from convkb.money.said import Said
 from convkb.pages.money_links import described, row_of
 from convkb.pages.vault_links import diary_of
 from convkb.pages.writing import render

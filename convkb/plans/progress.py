@@ -8,8 +8,8 @@ from convkb.jsonable import jsonable
 from convkb.language import tr
 from convkb.plans import pace
 from convkb.plans.events import OVERRUN, Concept, Event, Record, progress_by_day, records_of
-from convkb.plans.hooks import Hook, hooks_from
 from convkb.plans.pace import Suggestion
+from convkb.plans.reading_hooks import Hook, hooks_from
 from convkb.plans.schedule import Schedule
 from convkb.store import plans
 from convkb.store.connection import Store

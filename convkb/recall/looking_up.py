@@ -3,8 +3,8 @@
 from datetime import datetime
 from itertools import takewhile
 
+from convkb.config.embedding_model import usable_model
 from convkb.config.environment import Environment
-from convkb.config.model import usable_model
 from convkb.kinds import HURTING, RULES, status_label
 from convkb.knowledge import problems, statements
 from convkb.knowledge.findings import Finding, Quote

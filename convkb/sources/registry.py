@@ -8,6 +8,10 @@ from convkb.config.environment import Environment
 
 if TYPE_CHECKING:
     from convkb.sources.reader import Reader
+    from convkb.sources.records import Json
+
+import re
+from collections.abc import Iterable
 
 
 class Source(NamedTuple):
@@ -83,3 +87,22 @@ SOURCES = {source.name: source for source in (*APPS, GENERIC)}
 
 def enabled_apps(env: Environment) -> list[Source]:
     return [source for source in APPS if env.settings[f"sources.{source.name}"]]
+
+
+def detect(path: str, records: Iterable["Json"]) -> Source | None:
+    """Which app wrote a file that the person pointed at."""
+    if re.search(r"[\\/]rollout-\d{4}-[^\\/]*$", path):
+        return SOURCES["codex"]  # the oldest rollouts look like any other list of messages
+    # Two pairs of apps share a format, so only the path can tell them apart.
+    candidates = (
+        "codex",
+        "claude",
+        "pi" if re.search(r"[\\/]\.pi[\\/]|\dZ_[^\\/]*$", path) else "openclaw",
+        "codebuddy" if ".codebuddy" in path else "workbuddy",
+        "generic",
+    )
+    for record in records:
+        for name in candidates:
+            if SOURCES[name].reader_class().recognises(record):
+                return SOURCES[name]
+    return None

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -170,3 +171,34 @@ def uri_of(path: Path, options: str) -> str:
 def listed(values: Iterable[object]) -> str:
     """The parameter of `IN`, which takes any number of values."""
     return json.dumps(list(values), ensure_ascii=False)
+
+
+class ReadOnlyStore(Store):
+    """The store as a hook may see it: never created, migrated, locked or waited for."""
+
+    def __init__(self, home: Path) -> None:
+        """Raises sqlite3.Error unless there is a store of exactly this version's format."""
+        self.home, self.path = home, home / FILE_NAME
+        self.db = sqlite3.connect(uri_of(self.path, "mode=ro"), uri=True, timeout=0.2, isolation_level=None)
+        try:
+            if self.value("PRAGMA user_version") != current_version():
+                raise sqlite3.DatabaseError("the store has another version's format")
+        except BaseException:
+            self.db.close()
+            raise
+
+
+class Revisions:
+    """Notices any write. SQLite tells a connection of the others' commits, so this keeps an idle one open."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        self._in_use = threading.Lock()
+
+    def current(self) -> int:
+        with self._in_use:
+            return int(self._db.execute("PRAGMA data_version").fetchall()[0][0])
+
+    def close(self) -> None:
+        with self._in_use:
+            self._db.close()

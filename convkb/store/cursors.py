@@ -1,6 +1,7 @@
 """How far each file has been read, and what in it could not be."""
 
 import os
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from convkb.store.connection import Store
@@ -109,3 +110,9 @@ def _cursor(path: str | bytes, *rest: Any) -> Cursor:
 
 def _skipped(path: str | bytes, line: int, reason: str) -> Skipped:
     return Skipped(os.fsdecode(path), line, reason)
+
+
+def sessions_under(store: Store, folder: Path) -> set[str]:
+    """Also those whose files are gone since. `folder` has its links resolved, and may be a single file."""
+    read = everything(store)
+    return {cursor.session for cursor in read if cursor.session and Path(cursor.path).is_relative_to(folder)}

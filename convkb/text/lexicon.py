@@ -15,7 +15,7 @@ _BLOCK = 2048
 _LONGEST_WORD = 6
 
 
-class Entry(NamedTuple):
+class DictionaryWord(NamedTuple):
     frequency: int
     part_of_speech: str
 
@@ -25,14 +25,14 @@ class Entry(NamedTuple):
 
 
 @remembered
-def look_up(word: str) -> Entry | None:
+def look_up(word: str) -> DictionaryWord | None:
     data, wanted = _dictionary(), word.encode(errors="replace")
     start = max(0, bisect_right(range(len(data) // _BLOCK), wanted, key=_first_word) - 1) * _BLOCK
     found = data.find(b"\n" + wanted + b" ", start, start + 2 * _BLOCK + 200)
     if found < 0:
         return None
     _, count, tag = data[found + 1 : data.find(b"\n", found + 1)].split()
-    return Entry(int(count), tag.decode())
+    return DictionaryWord(int(count), tag.decode())
 
 
 def rarity(word: str) -> float:

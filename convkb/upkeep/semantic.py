@@ -1,7 +1,7 @@
 """Getting the embedding model, and saying so when it is switched on but cannot be used."""
 
+from convkb.config.embedding_model import MODEL_FILES, has_extra, hub_name, model_folder, usable_model
 from convkb.config.environment import Environment
-from convkb.config.model import MODEL_FILES, has_extra, hub_name, model_folder, usable_model
 from convkb.extras import how_to_add
 from convkb.ingest.progress import Progress
 from convkb.language import tr

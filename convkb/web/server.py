@@ -12,7 +12,7 @@ from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.ingest.progress import Progress
 from convkb.language import tr
-from convkb.store.revisions import Revisions
+from convkb.store.connection import Revisions
 from convkb.upkeep.catch_up import current
 from convkb.web.application import application
 from convkb.web.guard import Guard

@@ -14,8 +14,7 @@ from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.language import speaking
 from convkb.pages.dashboard.rendering import Site, render
-from convkb.store.connection import Store
-from convkb.store.revisions import Revisions
+from convkb.store.connection import Revisions, Store
 from convkb.upkeep.catch_up import current
 
 Kept = TypeVar("Kept")

@@ -2,14 +2,16 @@ from datetime import date, timedelta
 from decimal import Decimal as D
 from pathlib import Path
 
-from convkb.money import Entry, Place, read_ledger, spending_by_week, unusual_spending
+from convkb.money import Place, Transaction, read_ledger, spending_by_week, unusual_spending
 
 BILLS = Path(__file__).parents[2] / "fixtures" / "ledger" / "bills"
 TODAY = date(2026, 3, 2)
 
 
 def entry(days_ago, amount, category="餐饮", currency="CNY", flow="expense"):
-    return Entry(TODAY - timedelta(days_ago), flow, D(amount), currency, category, "", "", "", Place(Path("a.csv")))
+    return Transaction(
+        TODAY - timedelta(days_ago), flow, D(amount), currency, category, "", "", "", Place(Path("a.csv"))
+    )
 
 
 MEALS = [entry(days_ago, amount) for days_ago, amount in enumerate((20, 25, 30, 35, 40), 1)]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy
 import pytest
 
-from convkb.config import model, settings
+from convkb.config import embedding_model, settings
 from convkb.embeddings.encoder import Encoder, packed, unpacked
 
 # Read on import, before the throwaway home hides them: how this machine reaches the hub.
@@ -28,7 +28,7 @@ def real_model(monkeypatch):
     folder = Path(tempfile.gettempdir(), "convkb-test-model")
     from huggingface_hub import hf_hub_download
 
-    for file in model.MODEL_FILES:
+    for file in embedding_model.MODEL_FILES:
         if not (folder / file).exists():
             if not IN_CI:
                 pytest.skip("the 480 MB model is downloaded only with CI=true")
@@ -89,7 +89,7 @@ def test_a_damaged_model_does_not_stop_ingest_or_ask(machine):
     machine.say("a", "周报模板放在共享盘里")
     folder = machine.path / "model"
     folder.mkdir()
-    for file in model.MODEL_FILES:
+    for file in embedding_model.MODEL_FILES:
         (folder / file).write_text("{}")
     switch_on(machine, folder)
     result = machine.invoke("ask", "周报模板在哪", "--json")

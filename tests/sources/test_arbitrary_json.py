@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from convkb.ingest import archiving, lines
-from convkb.sources.detection import detect
 from convkb.sources.fields import moment_of
-from convkb.sources.registry import SOURCES
+from convkb.sources.registry import SOURCES, detect
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
 from tests.ingest.transcripts import START, iso

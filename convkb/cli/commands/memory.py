@@ -4,8 +4,7 @@ from pathlib import Path
 import click
 
 from convkb.cli.base import GivenPath, Group, Help, caught_up, confirm, define, json_option, yes_option
-from convkb.cli.changes import print_diff, say_done
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import print_diff, say, say_done, say_json, warn
 from convkb.edits import safe_edit
 from convkb.language import tr
 from convkb.memory import audit, importing, tidy

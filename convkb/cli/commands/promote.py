@@ -3,9 +3,8 @@ from datetime import datetime
 import click
 
 from convkb.cli.base import Help, caught_up, confirm, define, json_option, yes_option
-from convkb.cli.changes import print_diff, say_done
 from convkb.cli.findings import print_quote
-from convkb.cli.output import say, say_json, styled, warn
+from convkb.cli.output import print_diff, say, say_done, say_json, styled, warn
 from convkb.errors import BadInput
 from convkb.knowledge.findings import Quote
 from convkb.language import tr

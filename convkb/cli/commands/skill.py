@@ -1,8 +1,7 @@
 import click
 
 from convkb.cli.base import Group, Help, caught_up, confirm, define, json_option, yes_option
-from convkb.cli.changes import print_diff, say_done
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import print_diff, say, say_done, say_json, warn
 from convkb.edits import safe_edit
 from convkb.errors import ConvkbError
 from convkb.language import tr

@@ -3,8 +3,7 @@ from datetime import datetime
 import click
 
 from convkb.cli.base import Help, confirm, define, environment, json_option, yes_option
-from convkb.cli.changes import print_diff
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import print_diff, say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.edits import safe_edit
 from convkb.edits.backups import backups_of

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.plans.events import Event
-from convkb.plans.hooks import Hook
 from convkb.plans.progress import PlanState, plan_states
+from convkb.plans.reading_hooks import Hook
 from convkb.store.connection import Store
 
 _PLANS = 4

@@ -9,7 +9,7 @@ from convkb.knowledge.highlights import Highlight, highlights
 from convkb.knowledge.recurring import DEFAULT_DAYS, Recurring, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
-from convkb.store import episodes, folders, insights, notes
+from convkb.store import cursors, episodes, insights, notes
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.insights import Insight
@@ -23,7 +23,7 @@ class Material:
     def __init__(self, store: Store, env: Environment, period: Period, folder: Path, only: Path | None = None) -> None:
         """The pages go into `folder`. With `only`, they tell of just the sessions that were read from under it."""
         self.store, self.env, self.period, self.folder, self.only = store, env, period, folder, only
-        self._covered = folders.sessions_under(store, only) if only else None
+        self._covered = cursors.sessions_under(store, only) if only else None
 
     def of_period(self, period: Period) -> "Material":
         return self if period == self.period else Material(self.store, self.env, period, self.folder, self.only)

@@ -1,8 +1,8 @@
 """Chinese time words. Without spaces, many only look like one, so most rules check their neighbours."""
 
+from convkb.text.numbers import NUMERALS, chinese_number
 from convkb.text.periods import steps
 from convkb.text.periods.days import DAY, HALF_YEAR, MONTH, QUARTER, WEEK, YEAR
-from convkb.text.periods.numbers import NUMERALS, chinese_number
 from convkb.text.periods.rules import BARE, FAINT, LIKELY, SURE, Match, Reading, Rule, after, before, rule
 
 RULES: list[Rule] = []

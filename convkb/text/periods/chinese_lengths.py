@@ -1,9 +1,9 @@
 """Chinese phrases built on a length of time: 最近三天, 两周前, 去年的前十天."""
 
+from convkb.text.numbers import NUMERALS, chinese_number
 from convkb.text.periods import steps
 from convkb.text.periods.chinese import NUMBER, UNIT, UNIT_CUES, UNITS, continues_a_number, is_claimed
 from convkb.text.periods.days import DAY
-from convkb.text.periods.numbers import NUMERALS, chinese_number
 from convkb.text.periods.rules import BARE, FAINT, SURE, Match, Reading, Rule, after, before, rule
 
 RULES: list[Rule] = []

@@ -2,9 +2,9 @@
 
 from datetime import date
 
+from convkb.text.numbers import chinese_number
 from convkb.text.periods import chinese, chinese_lengths, english, steps
 from convkb.text.periods.days import DAY, IMPOSSIBLE, WEEK, moved, one_day, working_days_after
-from convkb.text.periods.numbers import chinese_number
 from convkb.text.periods.phrases import find_phrases, is_trusted, lead_in, word_after
 from convkb.text.periods.ranges import is_range
 from convkb.text.periods.rules import SURE, Match, Piece, Reading, Rule, after, rule

@@ -1,8 +1,8 @@
 """English time words. They may come in any order: "8 May 2023", "tuesday of last week"."""
 
+from convkb.text.numbers import NUMBER, english_number, is_ordinal
 from convkb.text.periods import steps
 from convkb.text.periods.days import DAY, HALF_YEAR, MONTH, QUARTER, WEEK, YEAR
-from convkb.text.periods.english_numbers import NUMBER, english_number, is_ordinal
 from convkb.text.periods.rules import (
     BARE,
     FAINT,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from convkb.text.periods.numbers import NUMERALS
+from convkb.text.numbers import NUMERALS
 from convkb.text.periods.steps import Step
 
 # How far words can be trusted to be about time. A phrase needs SURE: its words add up, and so does its setting.

@@ -5,7 +5,7 @@ from datetime import date, timedelta, tzinfo
 from typing import NamedTuple
 
 from convkb.money.mentions import Mention, amounts_in, matching_entry
-from convkb.money.model import Entry
+from convkb.money.model import Transaction
 from convkb.store import insights
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -35,12 +35,12 @@ class Said(NamedTuple):
     day: date
     mention: Mention | None
     """None for a refund promised without an amount."""
-    entry: Entry | None
+    entry: Transaction | None
     """The ledger row that bears it out."""
     is_promise: bool
 
 
-def said_in(store: Store, entries: list[Entry], period: Period, zone: tzinfo | None) -> list[Said]:
+def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzinfo | None) -> list[Said]:
     """One for each amount or promised refund, oldest first."""
     first, last = period.first_day - timedelta(days=3), period.last_day + timedelta(days=REFUND_WAIT)
     near = [entry for entry in entries if first <= entry.day <= last]
@@ -67,8 +67,8 @@ def money_todos(store: Store, period: Period) -> list[Insight]:
 
 
 def _refund(
-    entries: list[Entry], insight: Insight, mention: Mention | None, day: date, earlier: list[Said]
-) -> Entry | None:
+    entries: list[Transaction], insight: Insight, mention: Mention | None, day: date, earlier: list[Said]
+) -> Transaction | None:
     subject = _subject(insight.quote)
     # One refund cannot keep two promises, though one promise may be spoken of twice.
     taken = [
