@@ -72,35 +72,39 @@ class Machine:
         is_scratch = project[:4].isdigit()
         cwd = self.path / ("WorkBuddy" if is_scratch else "projects") / project
         cwd.mkdir(parents=True, exist_ok=True)
-        start = datetime.fromisoformat(at if "+" in at else f"{at}+08:00").timestamp() * 1000
         records, spoken = [], 0
         for number, turn in enumerate(turns):
             if isinstance(turn, str):
                 turn = message(("user", "assistant")[spoken % 2], turn)
                 spoken += 1
             common = {"id": make_key("id", session, number) + "-0123456789", "cwd": str(cwd), "sessionId": session}
-            records.append(common | {"timestamp": int(start) + number * 10_000} | turn)
+            records.append(common | {"timestamp": _milliseconds(at) + number * 10_000} | turn)
         if title:
             records.insert(1, {"type": "ai-title", "aiTitle": title})
         return write_lines(self.path / ".workbuddy" / "projects" / project / f"{session}.jsonl", records)
 
     def live(self, name):
-        """Write one of fixtures/stories and move the clock to its end."""
-        story = json.loads((FIXTURES / "stories" / f"{name}.json").read_bytes())
+        """Write one of fixtures/stories or fixtures/long and move the clock to its end."""
+        short = FIXTURES / "stories" / f"{name}.json"
+        story = json.loads((short if short.exists() else FIXTURES / "long" / short.name).read_bytes())
         for session in story["sessions"]:
-            turns = [message(turn["role"], turn["text"]) for turn in session["turns"]]
+            turns = [message(turn["role"], turn["text"], turn.get("at")) for turn in session["turns"]]
             about = {"at": session["start"], "project": session.get("project", "work"), "title": session.get("title")}
             self.say(session["id"], *turns, **about)
         self.now = story["now"]
         return story
 
 
-def message(role, text):
+def message(role, text, at=None):
     wrapped = (
         f'<system-reminder data-role="user-context">\n<user_info/>\n</system-reminder>\n<user_query>{text}</user_query>'
     )
     block = {"type": "input_text", "text": wrapped} if role == "user" else {"type": "output_text", "text": text}
-    return {"type": "message", "role": role, "content": [block]}
+    return {"type": "message", "role": role, "content": [block]} | ({"timestamp": _milliseconds(at)} if at else {})
+
+
+def _milliseconds(at):
+    return int(datetime.fromisoformat(at if "+" in at else f"{at}+08:00").timestamp() * 1000)
 
 
 def tool(name, error=None, call_id="call", **arguments):
