@@ -72,13 +72,14 @@ def main() -> None:
     ]
     columns = numpy.array([model.coef_[0] for model in fitted]).T * 100
     weights = {
-        name: classifier.packed(round(weight * (CUE_SCALE if name.startswith("#") else 1)) for weight in row)
+        name: [round(weight * (CUE_SCALE if name.startswith("#") else 1)) for weight in row]
         for name, row in zip(vectorizer.feature_names_, columns, strict=True)
         if abs(row).max() >= MIN_WEIGHT
     }
-    bias = classifier.packed(round(model.intercept_[0] * 100) for model in fitted)
+    bias = [round(model.intercept_[0] * 100) for model in fitted]
     text = json.dumps(classifier.Model(kinds, bias, weights)._asdict(), ensure_ascii=False, separators=(",", ":"))
-    classifier.MODEL_FILE.write_text(text + "\n", "utf-8")
+    # A feature a line, so that the file can be read and compared.
+    classifier.MODEL_FILE.write_text(text.replace('],"', '],\n"') + "\n", "utf-8")
     print(f"{len(turns)} turns, {len(weights)} features")
 
 
