@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from convkb.money.currencies import CURRENCY, currency_code
 from convkb.money.model import Flow, Transaction
-from convkb.money.numerals import DIGITS, spoken_value
 from convkb.text.fold import fold, is_han
+from convkb.text.numbers import chinese_number, chinese_value
 
 _DIGIT = "[1-9一二两三四五六七八九]"
 _HAN_NUMBER = "[零〇一二两三四五六七八九十百千万亿]"
@@ -18,6 +18,7 @@ _NUMBER = (
     r"(?: ?[百千万亿]{1,2}(?:\d[百千]|\d{1,4}(?!\d))?|[kw](?![a-z]))?"
     rf"|{_HAN_NUMBER}{{1,16}}(?:点[零一二三四五六七八九]{{1,2}}[万亿]?)?"
 )
+_NO_ONE_NUMBER = re.compile("[百千万亿]|[^点]*[一二两三四五六七八九]{2}")  # 万一, 千万, 两三百
 _MENTION = re.compile(
     rf"(?:(?P<before>(?![元块])(?:{CURRENCY})) ?|(?<![a-z\d._#/几]))(?P<number>{_NUMBER})(?P<more>[多来几])?"
     rf"(?: ?(?P<after>(?:{CURRENCY})(?<![$¥￥£])|刀|毛钱?|角钱))?"
@@ -102,14 +103,14 @@ def _margin(mention: Mention) -> Decimal:
 
 
 def _amount(match: re.Match[str]) -> Decimal | None:
-    amount = spoken_value(match["number"])
+    amount = None if _NO_ONE_NUMBER.match(match["number"]) else chinese_value(match["number"])
     if amount is None:
         return None
     if (match["after"] or "").startswith(("毛", "角")):
         return amount / 10
     for group, parts in (("jiao", 10), ("fen", 100), ("only_fen", 100), ("cents", 100)):
         if digit := match[group]:
-            amount += Decimal(DIGITS.get(digit) or digit) / parts
+            amount += Decimal(chinese_number(digit)) / parts
     return amount
 
 

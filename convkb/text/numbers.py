@@ -1,20 +1,40 @@
-"""Numbers as Chinese writes them, in digits or in characters."""
+"""The value of a number in Chinese or English, in digits or in words."""
 
-_DIGITS = dict(zip("零〇一二两三四五六七八九0123456789", (0, 0, 1, 2, 2, *range(3, 10), *range(10)), strict=True))
-_POWERS = {"十": 10, "百": 100, "千": 1000}
-NUMERALS = "".join((*_DIGITS, *_POWERS))
+import re
+from decimal import Decimal
+
+NUMERALS = "零〇一二两三四五六七八九0123456789十百千"
+_AS_DIGITS = str.maketrans("零〇一二两三四五六七八九点", "001223456789.", ",")
+_UNITS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10**4, "w": 10**4, "亿": 10**8}
+_SKIPPED_PLACE = "_"
+
+
+def chinese_value(written: str) -> Decimal | None:
+    """38.5, 二十三, 两千零四, 1.2万, 三百五, and digit by digit as in 二〇一八. None for anything else."""
+    digits = re.sub("(?<=[百千万亿])[零〇]", _SKIPPED_PLACE, written).translate(_AS_DIGITS)
+    total = group = Decimal(0)
+    pending: Decimal | None = None
+    last_unit = 1
+    for token in re.findall(r"\d+(?:\.\d+)?|\S", digits):
+        if token[0].isdecimal():
+            pending = Decimal(token)
+        elif token == _SKIPPED_PLACE:
+            last_unit = 1
+        elif token not in _UNITS:
+            return None
+        elif (last_unit := _UNITS[token]) >= 10**4:
+            total, group, pending = total + (group + (pending or 0)) * last_unit, Decimal(0), None
+        else:
+            group, pending = group + (1 if pending is None else pending) * last_unit, None
+    # A last lone digit takes the next unit down: 三百五 is 350, but 三百零五 is 305.
+    if pending is not None and pending < 10 and last_unit > 10:
+        pending *= last_unit // 10
+    return total + group + (pending or 0)
 
 
 def chinese_number(written: str) -> int:
-    """二十三, 两千零四, and digit by digit as in 二〇一八 or 2018."""
-    total = pending = 0
-    for character in written:
-        if character in _POWERS:
-            total += (pending or 1) * _POWERS[character]
-            pending = 0
-        else:
-            pending = pending * 10 + _DIGITS[character]
-    return total + pending
+    """For a run of `NUMERALS`, which always has a whole value."""
+    return int(chinese_value(written) or 0)
 
 
 _CARDINALS = (
