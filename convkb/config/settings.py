@@ -6,6 +6,7 @@ from typing import Any
 
 from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
+from convkb.text.decoding import decode
 
 Settings = dict[str, Any]
 """Values by dotted key, such as `report.max_days`."""
@@ -40,17 +41,9 @@ def unusable(path: Path, error: Exception) -> ConvkbError:
 def read_own(path: Path) -> str:
     """A file that the person edits, in whichever encoding Notepad saved it; empty if there is none."""
     try:
-        return decoded(path.read_bytes())
+        return decode(path.read_bytes(), path).text
     except (FileNotFoundError, NotADirectoryError):
         return ""
-
-
-def decoded(data: bytes) -> str:
-    """Notepad and Windows PowerShell also write UTF-16 and the local code page."""
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030", "replace")
 
 
 def known_key(key: str, known: Settings) -> str:

@@ -1,6 +1,5 @@
 """Someone else's text file, read so that it can be written back with its encoding and line ends."""
 
-import codecs
 import os
 import re
 from difflib import SequenceMatcher
@@ -9,8 +8,9 @@ from typing import NamedTuple
 
 from convkb.errors import ConvkbError
 from convkb.language import tr
+from convkb.text import decoding
+from convkb.text.decoding import Decoded
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -18,10 +18,12 @@ class Document(NamedTuple):
     path: Path
     data: bytes | None
     """None when there is no such file."""
-    mark: bytes
-    encoding: str
-    raw: str
-    """The text with its own line ends."""
+    saved: Decoded
+
+    @property
+    def raw(self) -> str:
+        """The text with its own line ends."""
+        return self.saved.text
 
     @property
     def text(self) -> str:
@@ -38,7 +40,7 @@ class Document(NamedTuple):
         return "".join(line + end for line, end in zip(new, [*ends, ""], strict=True))
 
     def encoded(self, text: str) -> bytes:
-        return self.mark + self.respelled(text).encode(self.encoding)
+        return self.saved.encoded(self.respelled(text))
 
 
 def read(path: Path) -> Document:
@@ -60,22 +62,15 @@ def bytes_of(path: Path) -> bytes | None:
 
 
 def decode(path: Path, data: bytes | None) -> Document:
-    whole = data or b""
-    # GB18030 includes GBK, which Notepad calls ANSI on a Chinese Windows.
-    options = [option for option in _MARKS if whole.startswith(option[0])] or [(b"", "utf-8"), (b"", "gb18030")]
-    for mark, encoding in options:
-        try:
-            raw = whole[len(mark) :].decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in raw and mark + raw.encode(encoding) == whole:
-            return Document(path, data, mark, encoding, raw)
-    raise ConvkbError(
-        tr(
-            f"认不出 {path} 的编码，没有动它。请用记事本打开，另存为 UTF-8 后再试。",
-            f"The encoding of {path} is unknown, so it is left alone. Save it as UTF-8 and try again.",
+    saved = decoding.decode(data, path) if data else Decoded("")
+    if "\0" in saved.text:
+        raise ConvkbError(
+            tr(
+                f"{path} 不是文本文件，或者编码不对，没有动它。请另存为 UTF-8 后再试。",
+                f"{path} is not text in a known encoding, so it is left alone. Save it as UTF-8 and try again.",
+            )
         )
-    )
+    return Document(path, data, saved)
 
 
 def with_lf(text: str) -> str:

@@ -1,6 +1,5 @@
 """Skill drafts on disk: telling an edited one from convkb's own, checking one, and the edit that installs it."""
 
-import json
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +24,6 @@ from convkb.text.words import content_words
 FILE_NAME = "SKILL.md"
 _MARKER = re.compile(r"<!-- convkb skill (r[0-9a-f]{16}) ([0-9a-f]{16}) -->\n?")
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
-_FIELD = re.compile(r"([\w-]+):(?: +(.*))?")
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -115,17 +113,18 @@ def _draft_named(env: Environment, written: str) -> Path:
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The top-level fields, and what is wrong with them. Skills use only this much of YAML."""
+    """The fields that hold plain text, and what is wrong with them."""
+    import yaml
+
     block = _FRONT_MATTER.match(text)
-    fields: dict[str, str] = {}
-    for part in re.split(r"\n(?=\S)", block[1]) if block else ():
-        first, *rest = part.split("\n")
-        field = _FIELD.fullmatch(first.rstrip())
-        value = _scalar(field[2] or "", rest) if field else None
-        if field and value is not None:
-            fields[field[1]] = value
-        elif not first.startswith(("#", "- ")):
-            return fields, tr("这一行的格式不对：", "this line is not valid: ") + one_line(mask(first), 60)
+    try:
+        # BaseLoader leaves every value a string, so a skill may be called 2048.
+        loaded = yaml.load(block[1], yaml.BaseLoader) if block else None
+    except yaml.YAMLError as error:
+        where = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        line = where.buffer[where.pointer - where.column :].partition("\n")[0] if where else str(error)
+        return {}, tr("这一行的格式不对：", "this line is not valid: ") + one_line(mask(line), 60)
+    fields = {key: value for key, value in loaded.items() if isinstance(value, str)} if isinstance(loaded, dict) else {}
     if not _NAME.fullmatch(fields.get("name", "")) or len(fields["name"]) > 64:
         return fields, tr(
             "开头要有 name，只用小写字母、数字和连字符，最多 64 个",
@@ -134,20 +133,6 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
     if not 0 < len(fields.get("description", "")) <= 1024:
         return fields, tr("开头要有 description，最多 1024 字", "it needs a description of up to 1024 characters")
     return fields, ""
-
-
-def _scalar(value: str, continued: list[str]) -> str | None:
-    if value[:1] in ("", "|", ">"):
-        return " ".join(map(str.strip, continued))
-    value = " ".join([value, *map(str.strip, continued)]).strip()
-    if value.startswith('"'):
-        try:
-            return str(json.loads(value))
-        except ValueError:
-            return None
-    if value.startswith("'"):
-        return value[1:-1] if len(value) > 1 and value.endswith("'") else None
-    return None if ": " in value and value[0] not in "[{" else value
 
 
 def _requests(store: Store, text: str) -> list[Episode]:

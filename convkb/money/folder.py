@@ -1,17 +1,18 @@
 """Finding the files of a folder and opening each as tables."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from convkb.language import tr
 from convkb.money.dates import date_within
 from convkb.money.delimited import delimited_rows
-from convkb.money.encodings import decode
 from convkb.money.markdown import markdown_tables
 from convkb.money.model import Place, Problem, Unreadable
 from convkb.money.table import HeaderReader, Table
 from convkb.money.workbook import workbook_tables
+from convkb.text.decoding import READABLE, UnknownEncoding, decode
 
 SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 # These may well hold accounts, so passing over them in silence would hide money.
@@ -66,7 +67,7 @@ def _tables(path: Path, read_header: HeaderReader) -> list[Table]:
     if data.startswith((_ZIP, _OLD_OR_LOCKED_EXCEL)) or suffix in (".xlsx", ".xlsm"):
         return workbook_tables(path, data)
     if suffix == ".md":
-        tables = markdown_tables(path, decode(data))
+        tables = markdown_tables(path, _text(data))
         # A note without a table is only worth a word if its name says that it is a snapshot.
         if not tables and date_within(path.stem):
             raise Unreadable(
@@ -76,7 +77,16 @@ def _tables(path: Path, read_header: HeaderReader) -> list[Table]:
                 )
             )
         return tables
-    return [Table(Place(path), delimited_rows(decode(data), read_header))]
+    return [Table(Place(path), delimited_rows(_text(data), read_header))]
+
+
+def _text(data: bytes) -> str:
+    try:
+        text = decode(data, tr("这个文件", "this file"), READABLE).text
+    except UnknownEncoding as error:
+        raise Unreadable(str(error)) from error
+    # Files that were joined keep a mark in the middle; old Windows tools end a file with Ctrl-Z.
+    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a\0")
 
 
 def _cannot_open(path: Path, error: OSError) -> Problem:

@@ -19,7 +19,7 @@ KILLED_AT_A_RENAME = """
 import os, sys
 from pathlib import Path
 from convkb.config.environment import Environment
-from convkb.memory import safe_edit
+from convkb.edits import safe_edit
 from convkb.store.connection import Store
 env, replace = Environment.read(os.environ), os.replace
 os.replace = lambda old, new: os._exit(9) if Path(new).name == sys.argv[1] else replace(old, new)
@@ -48,7 +48,14 @@ def adding(path, line="- 新规矩\n"):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    ("mark", "encoding"), [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"", "gbk"), (codecs.BOM_UTF16_LE, "utf-16-le")]
+    ("mark", "encoding"),
+    [
+        (b"", "utf-8"),
+        (codecs.BOM_UTF8, "utf-8"),
+        (b"", "gbk"),
+        (codecs.BOM_UTF16_LE, "utf-16-le"),
+        (codecs.BOM_UTF16_BE, "utf-16-be"),
+    ],
 )
 def test_encoding_and_line_ends_are_kept_and_undo_is_byte_for_byte(opened, file, mark, encoding, end):
     before = mark + f"# 记忆{end}- 旧规矩{end}".encode(encoding)

@@ -16,7 +16,7 @@ def read(folder, text, encoding="utf-8"):
     return read_ledger(folder)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp950"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp950"])
 @pytest.mark.parametrize(("separator", "newline"), [(",", "\n"), (";", "\r\n"), ("\t", "\r"), ("，", "\n")])
 def test_encodings_separators_and_titles(encoding, separator, newline, tmp_path):
     text = "我的帳本, 一月\n\n" + "日期|分類|金額\n2026-01-05|餐飲|30.5\n||\n".replace("|", separator)
@@ -106,7 +106,7 @@ def test_a_bad_row_leaves_out_its_file_and_no_other(row, cause, tmp_path):
         ("a.csv", b"2026-01-05,30", "找不到表头"),
         ("a.csv", "日期,金额,日期,金额\n2026-01-05,1,2026-02-05,2".encode(), "不止一列"),
         ("a.csv", "2026-01-04,1\n日期,金额\n2026-01-05,1".encode(), "表头上面"),
-        ("a.csv", "日期,金额,备注\n2026-01-05,1,".encode() + b"\xff", "编码"),
+        ("a.csv", "日期,金额,备注\n2026-01-05,1,".encode() + b"\x81", "编码"),
         ("a.xlsx", b"PK\x03\x04 cut short", "已损坏"),
         ("a.csv", "日期,金额,币种\n2026-01-05,$1,EUR".encode(), "不一致"),
         ("a.csv", b"", "是空的"),

@@ -4,12 +4,12 @@ import click
 
 from convkb.cli.base import Help, caught_up, day_of, define, json_option
 from convkb.cli.output import say, say_json, warn_of_edits
-from convkb.config.settings import decoded
 from convkb.errors import BadInput
 from convkb.knowledge.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
 from convkb.knowledge.noting import add_notes, is_known, listed_id, note_json
 from convkb.language import tr
 from convkb.pages.amplifier import write_critique
+from convkb.text.decoding import decode
 from convkb.text.display import one_line
 from convkb.text.keys import short
 
@@ -81,7 +81,7 @@ def command(
     if day := cited["day"]:
         cited["day"] = day_of(day).isoformat()
     if file:
-        new = notes_from_json(decoded(file.read()), by or "assistant")
+        new = notes_from_json(decode(file.read(), "--file").text, by or "assistant")
     else:
         new = [NewNote(kind, " ".join(text), by or "person", **cited, details=dict(map(_detail, details)))]
     with caught_up() as (store, env, stale):

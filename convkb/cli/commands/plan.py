@@ -11,6 +11,7 @@ from convkb.pages.life_pages import write_plan_pages
 from convkb.plans import editing
 from convkb.plans.progress import plan_states
 from convkb.store.plans import Plan
+from convkb.text.decoding import READABLE, decode
 from convkb.text.display import one_line
 from convkb.upkeep.catch_up import Current
 
@@ -87,7 +88,7 @@ def set_plan(
     with caught_up() as current:
         store, env, _ = current
         last = last if days is None else editing.last_of_days(store, env, name, first, days)
-        lines = _lines(titles) if titles else None
+        lines = decode(titles.read(), "--titles", READABLE).text.splitlines() if titles else None
         plan = editing.set_plan(store, env, name, titles=lines, first_day=first, last_day=last, **given)
         _show(current, as_json, plan)
 
@@ -201,13 +202,3 @@ def _show(current: Current, as_json: bool, only: Plan | None = None) -> None:
         say(tr(f"阅读记录、概念、钩子、节奏和设置五页在 {env.notes}", f"The five pages are in {env.notes}"), dim=True)
     else:
         say(editing.no_plan_yet())
-
-
-def _lines(file: BinaryIO) -> list[str]:
-    from convkb.money.encodings import decode
-    from convkb.money.model import Unreadable
-
-    try:
-        return decode(file.read()).splitlines()
-    except Unreadable as error:
-        raise BadInput(f"{file.name}: {error.cause}") from error

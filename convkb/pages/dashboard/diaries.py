@@ -66,8 +66,8 @@ def pick(written: list[Diary], name: str) -> tuple[Diary, Shelf]:
 
 def text_of(diary: Diary) -> str:
     """As it lies on disk, with the person's own lines."""
-    data = diary.path.read_bytes()
-    return _FRONT_MATTER.sub("", data.decode(Document.read(data).encoding, "replace"))
+    text = Document.read(diary.path.read_bytes()).saved.text
+    return _FRONT_MATTER.sub("", text.encode(errors="replace").decode())
 
 
 def html_of(store: Store, markdown: str, site: Site) -> Markup:

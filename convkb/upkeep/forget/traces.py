@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.config.settings import read_own
 from convkb.edits.documents import real
 from convkb.memory import places, skills
 from convkb.pages.block import Document
@@ -120,7 +119,7 @@ def files_around(store: Store, env: Environment) -> set[Path]:
 
 def text_of(path: Path) -> str:
     """Empty for a file too large to be a page or a memory."""
-    return read_own(path) if path.stat().st_size <= _LARGEST_TEXT_FILE else ""
+    return Document.read(path.read_bytes()).saved.text if path.stat().st_size <= _LARGEST_TEXT_FILE else ""
 
 
 def _outside_block(text: str) -> str:
