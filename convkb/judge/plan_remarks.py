@@ -26,6 +26,8 @@ _WRITING = re.compile(r"论文|[初二终]稿|报告|标书|写|翻译|修改|\b
 _READING = re.compile(r"[读看学背听][完到]|\bread")
 _COMMA_BEFORE_DONE = re.compile(r"(?<=[\d天]),(?= ?(?:已?完成|打卡|done))")
 _CLAUSE = re.compile(r"(?:[^,。!?;\n.]|\.(?=\d))+\??")
+# Every report that `progress_in` understands has one of these, or the plan's unit.
+PROGRESS_WORDS = ("第", "今天的", "今日的", "day", "today")
 MAY_BE_PROGRESS = re.compile("|".join(each.pattern for each in (_DONE, _REACHED, _HALF)))
 
 _LIGHT = re.compile(
@@ -54,7 +56,8 @@ _NOT_A_TERM = re.compile(
     r"^(?:[这那它他她你我]|今天|明天|下一|为什么|怎么|(?:this|that|it|my|your|next|today|tomorrow|up|wrong)\b)"
     r"|(?:^个|^词|意思|东西|原理|原因|区别|差别)$|\b(?:the|in|on|for|left|missing)\b|(?:\S+ ){3}|^\W+$"
 )
-MAY_ASK = re.compile(r"什么|啥|何为|解释|怎么理解|what|define")
+# Every question that `terms_in` understands has one of these.
+ASKING_WORDS = ("什么", "啥", "何为", "解释", "怎么理解", "what", "define")
 _DEFINES = re.compile(r"是|指|意思|即|称为|表示|意味|:|——|\b(?:is|are|means?|refers?|describes?)\b")
 _OPENS_WITH_DEFINITION = re.compile(
     r"\W*(?:它|这个词|简单说,?)?(?:就是|是指|指的?是?|意思是|it (?:means|refers to|is)\b)"

@@ -54,7 +54,7 @@ def set_plan(store: Store, env: Environment, name: str, **given: Any) -> Plan:
 
 
 def chosen(store: Store, env: Environment, name: str | None) -> Plan:
-    """By its name or a part of it; without one, the only plan that is not finished."""
+    """The plan that has this name or a part of it; with no name, the only unfinished plan."""
     known = plans.everything(store)
     if not known:
         raise BadInput(no_plan_yet())
@@ -84,7 +84,7 @@ def no_plan_yet() -> str:
 
 
 def record_done(store: Store, env: Environment, plan: Plan, unit: int | None, day: date, remark: str) -> None:
-    """Without `unit`, as far as the plan had come on that day."""
+    """Notes progress up to `unit`, or without one up to what was planned for that day."""
     schedule = Schedule(plan)
     if day > env.now.date():
         raise BadInput(tr(f"{day} 还没到，只能记今天或以前的进度。", f"{day} is still to come; give an earlier day."))
@@ -111,7 +111,7 @@ def record_remark(store: Store, env: Environment, plan: Plan, remark: str) -> No
 
 
 def set_rest(store: Store, plan: Plan, period: Period, postpones: bool | None) -> None:
-    """With None, those days are reading days again."""
+    """Makes these days a rest, or with None reading days again."""
     last = Schedule(plan).last_day
     if period.days > _LONGEST_DAYS or period.last_day < plan.first_day or period.first_day > last:
         dates = f"{plan.first_day} ~ {last}"

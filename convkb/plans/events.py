@@ -1,6 +1,10 @@
-"""All that was said or noted about each plan. Remarks are read from the archive each time, so `forget` reaches them."""
+"""Collecting what was said or noted about each plan.
 
-from collections.abc import Iterator
+Nothing is stored: what a remark means depends on the plans as they are now, and `forget` has no copy to miss.
+The search index picks out the few turns that are worth reading.
+"""
+
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -47,8 +51,8 @@ class Concept(NamedTuple):
     id: str
 
 
-class Record:
-    """One plan's share of the store."""
+class PlanHistory:
+    """The events, hooks and terms collected for one plan."""
 
     def __init__(self, store: Store, env: Environment, schedule: Schedule) -> None:
         self.schedule, self.plan, self.name = schedule, schedule.plan, fold(schedule.plan.name)
@@ -63,7 +67,7 @@ class Record:
         return self.plan.units in [*progress_by_day(self.events).values()][-1:]
 
     def add_progress(self, reported: Reported, event: Event) -> None:
-        """A number beyond the plan is about something else."""
+        """Adds the report as an event, unless its number lies beyond the plan."""
         number = self.schedule.days_through(event.day) if reported.counts == "today" else reported.number
         if 0 < number <= (self.plan.units if reported.counts == "unit" else len(self.schedule.days)):
             reached = number if reported.counts == "unit" else self.schedule.units_after(number)
@@ -79,28 +83,45 @@ def progress_by_day(events: list[Event]) -> dict[date, int]:
     return by_day
 
 
-def records_of(store: Store, env: Environment, schedules: list[Schedule]) -> list[Record]:
-    records = [Record(store, env, schedule) for schedule in schedules]
-    if not records:
+def histories_of(store: Store, env: Environment, schedules: list[Schedule]) -> list[PlanHistory]:
+    histories = [PlanHistory(store, env, schedule) for schedule in schedules]
+    if not histories:
         return []
-    said = {turn.id: turn for record in records for turn in messages.within(store, record.period, "user")}
-    turns = [turn for turn in said.values() if turn.origin == "typed" and turn.sent_at <= stamp(env.now)]
+    units = {history.plan.unit for history in histories}
+    turns = _turns_with(store, env, histories, {*plan_remarks.PROGRESS_WORDS, *units})
     # In one order, since a plan that is finished takes no more remarks.
     timeline: list[Message | Note] = [*turns, *notes.within(store, None, ("progress", "hook", "concept"))]
     for entry in sorted(timeline, key=lambda each: each.about_at if isinstance(each, Note) else each.sent_at):
         if isinstance(entry, Note):
-            _take_note(env, records, entry)
+            _add_note(env, histories, entry)
         else:
-            _take_progress(store, env, records, entry)
-    for record in records:
-        _take_pace(store, env, record, records)
-        record.events.sort(key=lambda event: event.at)
-        asked = (turn for turn in turns if turn.session in record.sessions and record.period.holds(turn.sent_at))
-        record.concepts = _merged([*(found for turn in asked for found in _asked(store, env, turn)), *record.concepts])
-    return records
+            _add_progress(store, env, histories, entry)
+    for history in histories:
+        _add_pace(store, env, history, histories)
+        history.events.sort(key=lambda event: event.at)
+        asking = _turns_with(store, env, [history], plan_remarks.ASKING_WORDS) if history.sessions else []
+        asked = (turn for turn in asking if turn.session in history.sessions)
+        history.concepts = _merge_by_term(
+            [*(found for turn in asked for found in _terms_asked(store, env, turn)), *history.concepts]
+        )
+    return histories
+
+
+def _turns_with(store: Store, env: Environment, histories: list[PlanHistory], words: Iterable[str]) -> list[Message]:
+    """The typed turns within the plans' dates that have one of `words`, oldest first."""
+    searchable = [word for word in words if phrase(word)]
+    # To the index, day6 is one word.
+    numbered = (f"{phrase(f'{word}{digit}')}*" for word in searchable if word.isascii() for digit in range(10))
+    query, now = " OR ".join([*map(phrase, searchable), *numbered]), stamp(env.now)
+    scopes = (search_index.Scope(*history.period.stamps, role="user") for history in histories)
+    hits = (hit for scope in scopes for hit in search_index.latest(store, query, scope, -1))
+    found = messages.by_id(store, {hit.message_id for hit in hits if hit.message_id}).values()
+    typed = (turn for turn in found if turn.origin == "typed" and turn.sent_at <= now)
+    return sorted(typed, key=lambda turn: (turn.sent_at, turn.id))
 
 
 def _sessions_naming(store: Store, name: str, period: Period) -> set[str]:
+    """The sessions that mention the plan, or whose project has its name."""
     query, scope = phrase(name), search_index.Scope(*period.stamps)
     entries = search_index.latest(store, query, scope, _MOST_MENTIONS) if query else []
     named = {found.session for found in sessions.by_id(store, {entry.session_id for entry in entries}).values()}
@@ -110,18 +131,18 @@ def _sessions_naming(store: Store, name: str, period: Period) -> set[str]:
     return {*named, *prompted, *sessions.in_project(store, name)}
 
 
-def _meant(candidates: list[Record], text: str, session: str | None) -> Record | None:
+def _plan_meant(candidates: list[PlanHistory], text: str, session: str | None) -> PlanHistory | None:
     """The plan that the words name, else the one that their session names, else the only one. Never a guess."""
-    named = [record for record in candidates if record.name in text]
+    named = [history for history in candidates if history.name in text]
     if named:
-        longest = max(named, key=lambda record: len(record.name))
-        return longest if all(record.name in longest.name for record in named) else None
-    likely = [record for record in candidates if session in record.sessions] or candidates
+        longest = max(named, key=lambda history: len(history.name))
+        return longest if all(history.name in longest.name for history in named) else None
+    likely = [history for history in candidates if session in history.sessions] or candidates
     return likely[0] if len(likely) == 1 else None
 
 
-def _running(records: list[Record], at: str) -> list[Record]:
-    return [record for record in records if record.period.holds(at) and not record.is_finished()]
+def _running(histories: list[PlanHistory], at: str) -> list[PlanHistory]:
+    return [history for history in histories if history.period.holds(at) and not history.is_finished()]
 
 
 def _own_words(store: Store, turn: Message) -> str:
@@ -129,62 +150,64 @@ def _own_words(store: Store, turn: Message) -> str:
     return speech_in(turn.text, replies).own
 
 
-def _take_progress(store: Store, env: Environment, records: list[Record], turn: Message) -> None:
-    folded, units = fold(turn.text[:4000]), {fold(record.plan.unit) for record in records}
+def _add_progress(store: Store, env: Environment, histories: list[PlanHistory], turn: Message) -> None:
+    folded, units = fold(turn.text[:4000]), {fold(history.plan.unit) for history in histories}
     if not plan_remarks.MAY_BE_PROGRESS.search(folded) or not any(plan_remarks.progress_in(folded, u) for u in units):
         return
-    own, running = _own_words(store, turn), _running(records, turn.sent_at)
-    if any(record.name in own for record in records) and not any(record.name in own for record in running):
+    own, running = _own_words(store, turn), _running(histories, turn.sent_at)
+    if any(history.name in own for history in histories) and not any(history.name in own for history in running):
         return
-    found = {record: plan_remarks.progress_in(own, fold(record.plan.unit)) for record in running}
-    if record := _meant([record for record in running if found[record] or record.name in own], own, turn.session):
-        for reported in found[record]:
+    found = {history: plan_remarks.progress_in(own, fold(history.plan.unit)) for history in running}
+    if history := _plan_meant(
+        [history for history in running if found[history] or history.name in own], own, turn.session
+    ):
+        for reported in found[history]:
             words = excerpt(turn.text, reported.start)
             event = Event(turn.sent_at, local(turn.sent_at, env.zone).date(), "", words, turn.key, True)
-            record.add_progress(reported, event)
-            record.sessions.add(turn.session)
+            history.add_progress(reported, event)
+            history.sessions.add(turn.session)
 
 
-def _take_note(env: Environment, records: list[Record], note: Note) -> None:
+def _add_note(env: Environment, histories: list[PlanHistory], note: Note) -> None:
     details, day, text = note.details(), local(note.about_at, env.zone).date(), fold(note.text)
     # Notes from long before belong to an earlier plan, perhaps of the same name.
-    records = [each for each in records if day >= each.plan.first_day - OVERRUN]
-    record = next((each for each in records if any(hook.key == details.get("about") for hook in each.hooks)), None)
+    histories = [each for each in histories if day >= each.plan.first_day - OVERRUN]
+    history = next((each for each in histories if any(hook.key == details.get("about") for hook in each.hooks)), None)
     if "plan" in details:
-        record = next((each for each in records if each.name == fold(str(details["plan"]))), record)
-    elif record is None:
-        near = [each for each in records if day <= each.schedule.last_day + OVERRUN]
-        record = _meant(_running(records, note.about_at) or near, text, note.session)
-    if record is None:
+        history = next((each for each in histories if each.name == fold(str(details["plan"]))), history)
+    elif history is None:
+        near = [each for each in histories if day <= each.schedule.last_day + OVERRUN]
+        history = _plan_meant(_running(histories, note.about_at) or near, text, note.session)
+    if history is None:
         return
     if note.kind == "hook":
-        record.hooks.append(note)
+        history.hooks.append(note)
     elif note.kind == "concept":
         term, _, rest = note.text.replace("：", ":", 1).partition(":")
         term, definition = (str(details["term"]), note.text) if "term" in details else (term, rest)
         explained = definition.strip() if definition != term and details.get("explained") is not False else ""
-        record.concepts.append(Concept(one_line(term, 40), day, 0, explained or None, note.key))
+        history.concepts.append(Concept(one_line(term, 40), day, 0, explained or None, note.key))
     else:
-        _take_progress_note(record, note, day)
+        _add_progress_note(history, note, day)
 
 
-def _take_progress_note(record: Record, note: Note, day: date) -> None:
-    details, count = note.details(), len(record.events)
+def _add_progress_note(history: PlanHistory, note: Note, day: date) -> None:
+    details, count = note.details(), len(history.events)
     event = Event(note.about_at, day, "note", note.text, note.key, False)
     unit, number = whole_number(details.get("unit")), whole_number(details.get("day"))
     finished = details.get("finished") is not False
-    if unit is not None and unit <= record.plan.units:
+    if unit is not None and unit <= history.plan.units:
         corrects = finished and note.origin == "person"
-        record.events.append(event._replace(kind="done" if finished else "partly", reached=unit, corrects=corrects))
+        history.events.append(event._replace(kind="done" if finished else "partly", reached=unit, corrects=corrects))
     elif number:
-        record.add_progress(Reported("day", number, finished, 0), event)
+        history.add_progress(Reported("day", number, finished, 0), event)
     else:
-        for reported in plan_remarks.progress_in(fold(note.text), fold(record.plan.unit)):
-            record.add_progress(reported, event)
+        for reported in plan_remarks.progress_in(fold(note.text), fold(history.plan.unit)):
+            history.add_progress(reported, event)
     if (load := plan_remarks.load_in(fold(note.text))) != "pace":
-        record.events.append(event._replace(kind=load))
-    if len(record.events) == count:
-        record.events.append(event)
+        history.events.append(event._replace(kind=load))
+    if len(history.events) == count:
+        history.events.append(event)
 
 
 def whole_number(detail: object) -> int | None:
@@ -192,21 +215,20 @@ def whole_number(detail: object) -> int | None:
     return int(written) if written.isdecimal() and len(written) < 8 else None
 
 
-def _take_pace(store: Store, env: Environment, record: Record, records: list[Record]) -> None:
-    """A full day is full for every plan, unless the remark names another."""
-    until = record.events[-1].at if record.is_finished() else stamp(env.now)
-    for insight in insights.within(store, record.period, ("pace",)):
+def _add_pace(store: Store, env: Environment, history: PlanHistory, histories: list[PlanHistory]) -> None:
+    """Adds remarks on the load, such as 今天太满了. They count for every plan, unless they name another."""
+    until = history.events[-1].at if history.is_finished() else stamp(env.now)
+    for insight in insights.within(store, history.period, ("pace",)):
         text = fold(insight.quote)
-        is_for_another = record.name not in text and any(other.name in text for other in records)
+        is_for_another = history.name not in text and any(other.name in text for other in histories)
         is_copied = insight.origin == "rules" and (insight.has("pasted") or insight.has("group"))
         if insight.said_at <= until and not is_for_another and not is_copied:
             day, load = local(insight.said_at, env.zone).date(), plan_remarks.load_in(text)
-            record.events.append(Event(insight.said_at, day, load, insight.quote, insight.key, True))
+            history.events.append(Event(insight.said_at, day, load, insight.quote, insight.key, True))
 
 
-def _asked(store: Store, env: Environment, turn: Message) -> Iterator[Concept]:
-    if not plan_remarks.MAY_ASK.search(fold(turn.text[:4000])):
-        return
+def _terms_asked(store: Store, env: Environment, turn: Message) -> Iterator[Concept]:
+    """The terms whose meaning the turn asks for, each with the definition that the reply gave."""
     for start, end in plan_remarks.terms_in(_own_words(store, turn)):
         term, definition = turn.text[start:end].strip(), None
         for reply in messages.after(store, turn, _REPLIES_READ):
@@ -218,8 +240,8 @@ def _asked(store: Store, env: Environment, turn: Message) -> Iterator[Concept]:
         yield Concept(term, local(turn.sent_at, env.zone).date(), 1, definition, turn.key)
 
 
-def _merged(concepts: list[Concept]) -> list[Concept]:
-    """One for each term, with the last definition in the list."""
+def _merge_by_term(concepts: list[Concept]) -> list[Concept]:
+    """One concept for each term, with its latest definition."""
     merged: dict[str, Concept] = {}
     for concept in concepts:
         known = merged.get(fold(concept.term), concept._replace(times=0))

@@ -28,7 +28,7 @@ def quiet_days(schedule: Schedule, events: list[Event], today: date) -> int:
 
 
 def is_quiet(schedule: Schedule, quiet: int) -> bool:
-    """In a plan of a chapter a week, six silent days mean nothing."""
+    """Whether the silence is long enough to count. In a plan of a chapter a week, six days are not."""
     return quiet >= max(schedule.plan.quiet_days, ceil(len(schedule.days) / schedule.plan.units))
 
 
@@ -46,7 +46,7 @@ def suggestion(schedule: Schedule, events: list[Event], done: int, today: date) 
 
 
 def earliest_finish(schedule: Schedule, done: int, day: date) -> date:
-    """At the daily maximum from `day` on."""
+    """The day on which the plan ends, if the daily maximum is read from `day` on."""
     needed = ceil((schedule.plan.units - done) / schedule.plan.daily_max)
     return next(islice(schedule.reading_days(day), needed - 1, None))
 

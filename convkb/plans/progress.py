@@ -7,7 +7,7 @@ from convkb.config.environment import Environment
 from convkb.jsonable import jsonable
 from convkb.language import tr
 from convkb.plans import pace
-from convkb.plans.events import OVERRUN, Concept, Event, Record, progress_by_day, records_of
+from convkb.plans.events import OVERRUN, Concept, Event, PlanHistory, histories_of, progress_by_day
 from convkb.plans.pace import Suggestion
 from convkb.plans.reading_hooks import Hook, hooks_from
 from convkb.plans.schedule import Schedule
@@ -22,7 +22,7 @@ _IN_CONTEXT = 5
 
 
 class Point(NamedTuple):
-    """Units in all at the end of a day."""
+    """The units planned and finished by the end of a day."""
 
     day: date
     planned: int
@@ -74,7 +74,7 @@ class PlanState(NamedTuple):
 
     @property
     def advice(self) -> str:
-        """Empty for a plan that is finished."""
+        """What to read next, as a sentence. Empty for a plan that is finished."""
         if not self.suggestion:
             return ""
         day, units, text, reason = self.suggestion
@@ -105,7 +105,7 @@ class PlanState(NamedTuple):
 
 
 def plan_states(store: Store, env: Environment) -> list[PlanState]:
-    """Every plan, by first day; empty, and free, when there is none."""
+    """The state of every plan, the earliest first."""
     return _states(store, env, [Schedule(plan) for plan in plans.everything(store)])
 
 
@@ -118,12 +118,12 @@ def context_lines(store: Store, env: Environment) -> list[str]:
 
 
 def _states(store: Store, env: Environment, schedules: list[Schedule]) -> list[PlanState]:
-    return [_state(record, env) for record in records_of(store, env, schedules)]
+    return [_state(history, env) for history in histories_of(store, env, schedules)]
 
 
-def _state(record: Record, env: Environment) -> PlanState:
-    schedule, plan, today = record.schedule, record.plan, env.now.date()
-    events = [event for event in record.events if event.day <= today]
+def _state(history: PlanHistory, env: Environment) -> PlanState:
+    schedule, plan, today = history.schedule, history.plan, env.now.date()
+    events = [event for event in history.events if event.day <= today]
     by_day = progress_by_day(events)
     done = next(reversed(by_day.values()), 0)
     quiet = pace.quiet_days(schedule, events, today) if done < plan.units else 0
@@ -141,8 +141,8 @@ def _state(record: Record, env: Environment) -> PlanState:
         finish if finish and finish > schedule.last_day else None,
         _points(schedule, by_day, today),
         events,
-        hooks_from(record.hooks, schedule, done, today, env.zone),
-        record.concepts,
+        hooks_from(history.hooks, schedule, done, today, env.zone),
+        history.concepts,
     )
 
 

@@ -24,7 +24,7 @@ class Schedule:
         return self.days[-1] if self.days else self.plan.last_day
 
     def reading_days(self, first: date) -> Iterator[date]:
-        """Without end, for a plan that overruns."""
+        """The reading days from `first` on. They never end, since a plan may overrun."""
         days = (max(first, self.plan.first_day) + offset * _DAY for offset in count())
         return (day for day in days if day not in self.plan.rests)
 
@@ -67,7 +67,7 @@ class Schedule:
         return f"{units} {unit}{'s' if unit.isascii() and units != 1 and not unit.endswith('s') else ''}"
 
     def text(self, first: int, last: int) -> str:
-        """Such as 第 6 章 损失厌恶. Empty when the range is."""
+        """The name of a range of units, such as 第 6 章 损失厌恶. Empty for an empty range."""
         if last < first:
             return ""
         numbers = str(first) if first == last else f"{first}-{last}"

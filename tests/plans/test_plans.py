@@ -233,3 +233,10 @@ def test_a_forgotten_conversation_leaves_the_pages(plan):
     plan.run("forget", "private", "--yes")
     assert "杂货铺" not in page(plan, "reading-log.md")
     assert state(plan)["done"] == 0
+
+
+@pytest.mark.parametrize("said", ["Day3 ✅", "days 2-3 done", "第三章讀完了", "ＤＡＹ ３ 完成"])
+def test_the_index_finds_a_report_however_it_is_spelled(plan, said):
+    on(plan, "07-03")
+    plan.say("s", said, "好。", at="2026-07-03T20:00")
+    assert state(plan)["done"] == 3
