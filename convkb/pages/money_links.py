@@ -8,10 +8,11 @@ from pathlib import Path
 
 from convkb.config.environment import Environment
 from convkb.language import tr
-from convkb.money import Place, Transaction, changes_between
 from convkb.money.books import Books, is_set_up, read_books
 from convkb.money.cross_check import said_in
+from convkb.money.model import Place, Transaction
 from convkb.money.overview import moves_between, spelled, touches
+from convkb.money.worth import changes_between
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.times import Period

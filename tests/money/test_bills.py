@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from convkb.money import read_ledger, totals
+from convkb.money.bills import read_ledger
+from convkb.money.spending import totals
 
 BILLS = Path(__file__).parents[2] / "fixtures" / "ledger" / "bills"
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from convkb.money import amounts_in, matching_entry, read_ledger
+from convkb.money.bills import read_ledger
+from convkb.money.mentions import amounts_in, matching_entry
 
 BILLS = Path(__file__).parents[2] / "fixtures" / "ledger" / "bills"
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from convkb.money import changes_between, net_worth, read_snapshots
+from convkb.money.snapshots import read_snapshots
+from convkb.money.worth import changes_between, net_worth
 
 SNAPSHOTS = Path(__file__).parents[2] / "fixtures" / "ledger" / "snapshots"
 HEADER = "| 账户 | 金额 |\n|---|---|\n"

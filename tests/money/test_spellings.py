@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from convkb.language import speaking
-from convkb.money import read_ledger
+from convkb.money.bills import read_ledger
 
 
 def read(folder, text, encoding="utf-8"):

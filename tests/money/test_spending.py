@@ -2,7 +2,9 @@ from datetime import date, timedelta
 from decimal import Decimal as D
 from pathlib import Path
 
-from convkb.money import Place, Transaction, read_ledger, spending_by_week, unusual_spending
+from convkb.money.bills import read_ledger
+from convkb.money.model import Place, Transaction
+from convkb.money.spending import spending_by_week, unusual_spending
 
 BILLS = Path(__file__).parents[2] / "fixtures" / "ledger" / "bills"
 TODAY = date(2026, 3, 2)
