@@ -58,7 +58,7 @@ class Convkb(Group):
             self.list_section(ctx, formatter, heading.said(), names)
 
     def __call__(self, *args: Any, **options: Any) -> Any:
-        """As a process of its own. Looking for cycles among freshly imported modules is a tenth of a short command."""
+        """Runs as a process of its own. Garbage collection among fresh imports would cost a tenth of a command."""
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
         return self.main(*args, **options)

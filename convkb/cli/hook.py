@@ -29,7 +29,7 @@ class HookCommand(Command):
 
 
 def run_hook(env: object, depth: str) -> None:
-    """`env` is an error when the settings are broken."""
+    """Answers one event of the host. `env` is an error when the settings are broken."""
     said: list[str] = []
 
     def work() -> None:

@@ -27,12 +27,12 @@ def backup_file(env: Environment, change_key: str, place: int, side: str, origin
 
 
 def home_file(env: Environment, change_key: str) -> Path:
-    """Holds the person's home folder at the time of the change."""
+    """The file that records where the person's home folder was at the time of the change."""
     return backups_of(env, change_key) / "home.txt"
 
 
 def relocated(env: Environment, change: Change) -> Change:
-    """With its files where they are now, if the home folder has been moved, renamed or copied since."""
+    """The change with its files' present paths, in case the home folder was moved or copied since."""
     written = documents.bytes_of(home_file(env, change.key))
     if not written:
         return change
@@ -46,7 +46,7 @@ def relocated(env: Environment, change: Change) -> Change:
 
 
 def reversal(env: Environment, change: Change, file: ChangedFile) -> tuple[Edit, bool]:
-    """With whether it takes back all of the change."""
+    """The edit that takes back the change to one file, and whether it takes back all of it."""
     now = documents.read(Path(file.path))
     hidden = tr("（内容可能含密钥，不显示）", " (not shown: it may hold tokens)")
     preview = tr(f"恢复 {now.path}{hidden}", f"Restore {now.path}{hidden}") if file.is_private else None

@@ -27,7 +27,7 @@ class Document(NamedTuple):
 
     @property
     def text(self) -> str:
-        """With LF line ends."""
+        """The text with LF line ends."""
         return with_lf(self.raw)
 
     def respelled(self, text: str) -> str:
@@ -82,5 +82,5 @@ def real(path: Path) -> Path:
 
 
 def length(text: str) -> int:
-    """As the apps count: in UTF-16 code units."""
+    """The length as the apps count it: in UTF-16 code units."""
     return len(text.encode("utf-16-le", "replace")) // 2

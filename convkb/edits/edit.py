@@ -25,7 +25,7 @@ class Edit(NamedTuple):
 
     @property
     def token(self) -> str:
-        """Changes when the file or the new content does."""
+        """A hash that changes when the file or the new content does."""
         return _token(map(str, (self.real_path, digest(self.before), digest(self.after))))
 
     @property

@@ -87,7 +87,7 @@ def apply(
 
 
 def preview_undo(store: Store, env: Environment, change_id: str | None = None) -> Undoing:
-    """Of the last change, or of a named one. Raises if nothing of it can be taken back."""
+    """What undoing the last change, or a named one, would do. Raises if nothing can be taken back."""
     with store.locked():
         for unfinished in changes.unfinished(store):
             _settle(store, relocated(env, unfinished))
@@ -109,7 +109,7 @@ def preview_undo(store: Store, env: Environment, change_id: str | None = None) -
 
 
 def undo(store: Store, env: Environment, change_id: str | None = None, token: str | None = None) -> Change:
-    """Byte for byte where nobody has edited since. With the `token` of a preview, only exactly what that showed."""
+    """Restores byte for byte where nobody has edited since. With a preview's `token`, only what that showed."""
     with store.locked():
         undoing = preview_undo(store, env, change_id)
         if token not in (None, undoing.token):

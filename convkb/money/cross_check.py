@@ -41,7 +41,7 @@ class Said(NamedTuple):
 
 
 def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzinfo | None) -> list[Said]:
-    """One for each amount or promised refund, oldest first."""
+    """Each amount or promised refund that the person spoke of, oldest first."""
     first, last = period.first_day - timedelta(days=3), period.last_day + timedelta(days=REFUND_WAIT)
     near = [entry for entry in entries if first <= entry.day <= last]
     found: list[Said] = []

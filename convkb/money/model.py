@@ -96,7 +96,7 @@ def quoted(cell: str) -> str:
 
 
 class State(IntEnum):
-    """In the order that a purchase goes through them, so the highest is the latest news."""
+    """An order's state. A purchase goes through them in this order, so the highest is the latest news."""
 
     UNPAID = 0
     DONE = 1

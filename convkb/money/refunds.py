@@ -55,7 +55,7 @@ class _Purchases:
         return next((self._by_order[key] for key in keys if key in self._by_order), None)
 
     def _by_likeness(self, refund: Record) -> int | None:
-        """WeChat gives a refund an id of its own, and Excel destroys ids."""
+        """Finds a refund's purchase without ids: WeChat gives a refund its own, and Excel destroys them."""
         candidates = []
         for index, purchase in enumerate(self.records):
             if purchase.moment > refund.moment:

@@ -138,7 +138,7 @@ class ClaudeReader(Reader):
 
 
 def _typed_answers(result: Json) -> list[str]:
-    """To a multiple-choice question. An option that was only picked is the assistant's wording."""
+    """What was typed into a multiple-choice question. A picked option is the assistant's wording."""
     options = (
         o for question in fields.objects_of(result.get("questions")) for o in fields.objects_of(question.get("options"))
     )

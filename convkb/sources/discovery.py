@@ -25,7 +25,7 @@ class Found(NamedTuple):
 
 
 def transcripts(env: Environment) -> list[Found]:
-    """In the apps' own folders, and under the paths in the settings."""
+    """The transcript files in the apps' own folders, and under the paths in the settings."""
     found = {file.path: file for file in under(own_paths(env))}
     for source in enabled_apps(env):
         for root in _distinct(source.roots(env)):
@@ -40,7 +40,7 @@ def own_paths(env: Environment) -> list[Path]:
 
 
 def catalogs(env: Environment, paths: Sequence[Path] = ()) -> list[Found]:
-    """A given folder may be a copy of an app's root, or of a home folder."""
+    """The apps' lists of sessions, also in a given folder that is a copy of an app's root or of a home."""
     given = [*paths, *own_paths(env)]
     found: list[Found] = []
     for source in enabled_apps(env):

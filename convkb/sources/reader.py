@@ -114,7 +114,7 @@ class Reader:
         return make_key(MESSAGE, self.family, session, moment, role, place)
 
     def say(self, key: str, role: str, text: str, origin: Origin = Origin.TYPED, sender: Sender = _NOBODY) -> None:
-        """With empty text, the record is no message."""
+        """Adds a message, unless its text is empty."""
         self.state["understood"] = True
         text = text.strip()
         if not text:
@@ -225,7 +225,7 @@ def is_unique(identifier: str) -> bool:
 
 
 def valid(text: str) -> str:
-    """SQLite refuses unpaired surrogates."""
+    """The text without unpaired surrogates, which SQLite refuses."""
     try:
         text.encode()
     except UnicodeEncodeError:

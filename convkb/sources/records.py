@@ -63,7 +63,7 @@ class CatalogEntry(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """A stretch of one session."""
+    """The records read from a part of one session."""
 
     source: str
     session: str

@@ -59,7 +59,7 @@ def set_deleted_in_app(store: Store, session: str, deleted: bool) -> list[int]:
 
 
 def set_excluded(store: Store, session_ids: list[int]) -> list[int]:
-    """Exclude these and no others. Returns the ids that this changed."""
+    """Excludes exactly these sessions. Returns the ids of those that changed."""
     sql = f"UPDATE sessions SET excluded = NOT excluded WHERE excluded != (id {IN}) RETURNING id"
     return store.column(sql, (listed(session_ids),))
 
@@ -125,7 +125,7 @@ def unindex(store: Store, message_ids: list[int]) -> None:
 
 
 def release(store: Store, session_id: int, message_ids: list[int]) -> None:
-    """The session no longer holds these. A message that no other session holds goes."""
+    """Takes messages out of a session, and deletes those that no other session holds."""
     ids = listed(message_ids)
     store.run(f"DELETE FROM holdings WHERE session_id = ? AND message_id {IN}", (session_id, ids))
     store.run(

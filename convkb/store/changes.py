@@ -44,12 +44,12 @@ def unfinished(store: Store) -> list[Change]:
 
 
 def standing(store: Store) -> list[Change]:
-    """Those that can be undone, the last made first, whatever the clock said."""
+    """The changes that can be undone, the last made first, whatever the clock said."""
     return _where(store, "state != 'undone'")
 
 
 def paths(store: Store) -> list[Path]:
-    """Of every file that was ever changed."""
+    """The path of every file that was ever changed."""
     return store.rows(Path, "SELECT DISTINCT path FROM changed_files")
 
 

@@ -163,7 +163,7 @@ def is_damage(error: BaseException) -> bool:
 
 
 def uri_of(path: Path, options: str) -> str:
-    """Not as_uri: SQLite refuses the host name that it writes for a network share."""
+    """The file's SQLite URI. Not `as_uri`: SQLite refuses the host name that it writes for a network share."""
     place = path.as_posix().replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     return f"file://{'' if place.startswith('/') else '/'}{place}?{options}"
 

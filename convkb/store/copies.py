@@ -33,21 +33,21 @@ class Copy(Store):
         yield
 
     def take_originals(self, source: sqlite3.Connection, version: int) -> None:
-        """Leaves everything to be mined."""
+        """Copies the rows that cannot be made again, and leaves every session waiting to be mined."""
         self.losses = salvage.copy_originals(source, version, self.db)
         with self.transaction():
             derived.drop(self)
 
 
 def write(store: Store, empty_file: Path) -> bool:
-    """One moment of the store, without its free pages. Returns whether the copy is sound."""
+    """Writes a consistent copy of the store, without its free pages. Returns whether the copy is sound."""
     store.run("VACUUM INTO ?", (str(empty_file),))
     with closing(_read_only(empty_file)) as copy:
         return _is_sound(copy)
 
 
 def write_originals(store: Store, empty_file: Path) -> bool:
-    """The same without derived rows, which are most of the size and can be made again."""
+    """Like `write`, but without derived rows, which are most of the size and can be made again."""
     with Copy(empty_file) as copy:
         copy.take_originals(store.db, store.version())
         return not copy.losses and _is_sound(copy.db)
@@ -112,7 +112,7 @@ def replace_by_salvaged(path: Path) -> Losses:
 
 
 def _put_in_place(sound: Copy, path: Path) -> None:
-    """Through SQLite, so that it happens whole or not at all, and programs that have the file open see it."""
+    """Overwrites through SQLite, so that it is atomic and programs that have the file open see it."""
 
     def refuse_to_wait(status: int, remaining: int, total: int) -> None:
         if status == sqlite3.SQLITE_BUSY:

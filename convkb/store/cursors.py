@@ -47,7 +47,7 @@ def of_source(store: Store, source: str) -> list[Cursor]:
 
 
 def owed(store: Store) -> list[Cursor]:
-    """Those whose files wait to be read again, or to their end."""
+    """The cursors of files that wait to be read again, or to their end."""
     # The inner query reads only the index, which is far smaller than the table.
     sql = "SELECT * FROM cursors WHERE rowid IN (SELECT rowid FROM cursors WHERE size IN (?, ?))"
     return store.rows(_cursor, sql, (_REWOUND, UNFINISHED))
@@ -74,12 +74,12 @@ def rewind(store: Store, source: str | None = None) -> None:
 
 
 def mark_gone(store: Store, paths: list[str]) -> None:
-    """No longer look for these. One that turns up again is still read from its start."""
+    """Stops looking for these files. One that turns up again is still read from its start."""
     store.run_many("UPDATE cursors SET size = -1 WHERE path = ?", ((_storable(path),) for path in paths))
 
 
 def note_skipped(store: Store, path: str, skipped: list[Skipped], replaces_earlier: bool, now: str) -> list[Skipped]:
-    """Returns those that were not known before."""
+    """Records skipped lines, and returns those that were not known before."""
     name = _storable(path)
     known = set(store.rows(_skipped, "SELECT path, line, reason FROM skipped_lines WHERE path = ?", (name,)))
     mended = ((name, entry.line) for entry in known.difference(skipped) if replaces_earlier or not entry.line)
@@ -113,6 +113,6 @@ def _skipped(path: str | bytes, line: int, reason: str) -> Skipped:
 
 
 def sessions_under(store: Store, folder: Path) -> set[str]:
-    """Also those whose files are gone since. `folder` has its links resolved, and may be a single file."""
+    """The sessions read from a resolved folder or file, also where the files are gone since."""
     read = everything(store)
     return {cursor.session for cursor in read if cursor.session and Path(cursor.path).is_relative_to(folder)}

@@ -25,7 +25,7 @@ class Part(NamedTuple):
 
 
 def parts() -> list[Part]:
-    """Of a new store, in the order of making."""
+    """The tables, indexes, views and triggers of a new store, in the order of making."""
     with closing(sqlite3.connect(":memory:")) as model:
         salvage.upgrade(model, 0)
         rows = model.execute(
@@ -36,7 +36,7 @@ def parts() -> list[Part]:
 
 
 def restore_missing_parts(store: Store) -> list[Part]:
-    """Tables come back empty: a rebuild must follow."""
+    """Makes what the schema lacks. Tables come back empty, so a rebuild must follow."""
     present = set(store.column("SELECT name FROM sqlite_schema"))
     missing = [part for part in parts() if part.name not in present]
     if missing:
@@ -51,7 +51,7 @@ def damaged_full_text(store: Store) -> list[Part]:
 
 
 def remake_full_text(store: Store, indexes: list[Part]) -> None:
-    """They come back empty: a rebuild must follow."""
+    """Makes the full-text tables anew. They come back empty, so a rebuild must follow."""
     with store.transaction():
         for index in indexes:
             _make_openable(store, index)

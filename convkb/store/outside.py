@@ -22,7 +22,7 @@ def forgotten(store: Store) -> set[Tombstone]:
 
 
 def save_forgotten(store: Store, has_taken_in: bool = False) -> None:
-    """A list that the store has not taken in is only added to."""
+    """Writes the list of tombstones. If the store has not read the old list yet, its lines are kept."""
     is_behind = not has_taken_in and has_other_forgotten(store)
     if (rows := sorted(tombstones.everything(store) | (forgotten(store) if is_behind else set()))) or _size(store):
         write_atomically(store.home / _FORGOTTEN, "".join(f"{json.dumps(row)}\n" for row in rows).encode())

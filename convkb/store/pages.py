@@ -31,6 +31,6 @@ def drop(store: Store, path: Path) -> None:
 
 
 def _name(store: Store, path: Path) -> str:
-    """Relative where it can be, so that a moved or copied folder never points at the old one's files."""
+    """The path as stored: relative if possible, so that a moved folder never points at the old one's files."""
     path = path.absolute()
     return path.relative_to(store.home).as_posix() if path.is_relative_to(store.home) else str(path)

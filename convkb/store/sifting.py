@@ -45,7 +45,7 @@ class Speaking(NamedTuple):
 
 
 class OldSession(NamedTuple):
-    """One that holds messages of format 1."""
+    """A session that holds messages of format 1."""
 
     id: int
     source: str
@@ -60,7 +60,7 @@ _WAITING = "FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id 
 
 
 def waiting(store: Store) -> Iterator[Received]:
-    """In the stretches that are about to be mined."""
+    """The messages that are about to be mined."""
     return map(Received._make, store.db.execute(f"{_SELECT} {_WAITING} WHERE {_CAN_CHANGE}"))
 
 
@@ -101,7 +101,7 @@ def place_session(store: Store, session_id: int, cwd: str | None, project: str |
 
 
 def speakers(store: Store) -> list[Speaking]:
-    """Whoever spoke first comes first."""
+    """The senders in chat channels, in the order in which they first spoke."""
     return store.rows(
         Speaking,
         """SELECT m.sender, m.sender_name, s.agent, count(*) FROM messages m JOIN sessions s ON s.id = m.session_id
@@ -115,7 +115,7 @@ def put(store: Store, message: Received, text: str, origin: str) -> None:
 
 
 def noticed(store: Store) -> list[Noticed]:
-    """With the person's latest word on each, if they gave one."""
+    """What was noticed as not the person's, with their latest verdict on each if they gave one."""
     return store.rows(
         Noticed,
         """SELECT key, kind, edge, boundary, turns, coalesce((SELECT verdict != 'dismiss' FROM verdicts

@@ -40,7 +40,7 @@ def everything(store: Store) -> set[Tombstone]:
 
 
 def reach_past(store: Store, now: str) -> set[Tombstone]:
-    """Only a clock that was ahead can have made these, and they would swallow what is said from now on."""
+    """Tombstones that end after `now`. A fast clock made them, and they would swallow what is said next."""
     return set(store.rows(Tombstone, "SELECT * FROM tombstones WHERE kind IN (?, ?) AND until > ?", (*RANGES, now)))
 
 
@@ -50,7 +50,7 @@ def remove(store: Store, rows: Iterable[Tombstone]) -> None:
 
 class Tombstones:
     def __init__(self, source: Store | Iterable[Tombstone]) -> None:
-        """All of a store's, or just those given."""
+        """Holds all of a store's tombstones, or just those given."""
         rows = sorted(everything(source) if isinstance(source, Store) else source, key=lambda row: row.until)
         self._until = {(kind, value): until for kind, value, until in rows}
         self._periods = [(value, until) for kind, value, until in rows if kind == PERIOD]

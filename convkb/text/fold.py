@@ -10,7 +10,7 @@ _PUNCTUATION = tuple(zip("，：；？！（）", ",:;?!()", strict=True))
 
 
 def fold(text: str) -> str:
-    """The result has the same length, so a place found in it is the same place in the original."""
+    """Lower case, half width and Simplified. The length stays, so a place in it is the same in the original."""
     if text.isascii():
         return text.lower()
     if len(text) < _LONG:

@@ -11,7 +11,7 @@ _EMPTY_DIGEST = blake2b(digest_size=8)
 
 
 def make_key(letter: str, *parts: object) -> str:
-    """Part of the stored format: the person's notes, verdicts and tombstones point at these."""
+    """A stable hash of `parts`. Never change it: notes, verdicts and tombstones point at these keys."""
     digest = _EMPTY_DIGEST.copy()
     digest.update("\x1f".join(map(str, parts)).encode("utf-8", "replace"))
     return letter + digest.hexdigest()
@@ -22,5 +22,5 @@ def entity_key(name: str) -> str:
 
 
 def short(key: str) -> str:
-    """What is printed. Any unambiguous beginning of a key resolves."""
+    """The beginning of a key that is printed. Any unambiguous beginning resolves."""
     return key[:_SHOWN_LENGTH]

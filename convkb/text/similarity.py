@@ -12,7 +12,7 @@ def mass(words: Collection[str]) -> float:
 
 
 def likeness(one: Set[str], other: Set[str]) -> float:
-    """From 0 to 1: the share of both that they have in common."""
+    """From 0 to 1: the share of their words that two texts have in common."""
     return 2 * mass(one & other) / (mass(one) + mass(other) or 1)
 
 
@@ -27,7 +27,7 @@ def outermost(words: Set[str]) -> frozenset[str]:
 
 
 def wording(text: str) -> set[tuple[str, str]]:
-    """Its pairs of characters, for `wording_likeness`."""
+    """The text's pairs of characters, for `wording_likeness`."""
     return set(pairwise(fold(text)))
 
 

@@ -16,13 +16,13 @@ from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
 from convkb.text.times import stamp
 from convkb.upkeep import snapshots
-from convkb.upkeep.snapshots import Record
+from convkb.upkeep.snapshots import SnapshotLog
 
 _ELSEWHERE = "backups elsewhere"
 
 
 def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
-    """Into backups/, into the folder `target`, or to `target` itself if it has an extension. Never over a file."""
+    """Backs up into backups/, the folder `target`, or `target` itself if it has an extension. Never overwrites."""
     target = (target or env.backups).absolute()
     with store.locked():
         if target.is_dir() or not (target.suffix or target.exists()):
@@ -48,10 +48,10 @@ def rotate_snapshots(store: Store, env: Environment) -> Path:
             raise ConvkbError(tr("磁盘快满了，请腾出空间。", "The disk is nearly full. Free some space."))
         for draft in drafts_in(env.backups):
             draft.unlink(missing_ok=True)
-        target, record = unused_name(env.backups, snapshots.SNAPSHOT, env), Record.of(store)
+        target, record = unused_name(env.backups, snapshots.SNAPSHOT, env), SnapshotLog.of(store)
         older = [name for name in record.names if (env.backups / name).exists()]
         # Noted first, or after a kill it would pass for the snapshot of an earlier store.
-        Record([*older, target.name], record.made + 1, stamp(env.now), state.size(store)).save(store)
+        SnapshotLog([*older, target.name], record.made + 1, stamp(env.now), state.size(store)).save(store)
         _write(copies.write_originals, store, target)
         outside.save_forgotten(store)
         settings = (env.home / "config.toml", env.own_cues, env.user_dictionary)

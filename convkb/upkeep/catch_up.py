@@ -63,7 +63,7 @@ def _needs_restoring(store: Store, env: Environment) -> bool:
 
 
 def restore_if_needed(store: Store, env: Environment, progress: Progress) -> None:
-    """Before any transcript is read, or forgotten ones would be stored again."""
+    """Restores a lost store. It must run before transcripts are read, or forgotten ones would return."""
     try:
         if _needs_restoring(store, env):
             from convkb.upkeep.restoring import restore
@@ -81,7 +81,7 @@ def restore_if_needed(store: Store, env: Environment, progress: Progress) -> Non
 
 
 def finish_pages(store: Store, env: Environment, progress: Progress) -> None:
-    """Generated pages may still show what has just been masked."""
+    """Remakes the generated pages if they may still show what has just been masked."""
     if store.is_writable and state.get(store, state.PAGES_OWED):
         from convkb.upkeep.forget.erasure import finish
 
@@ -91,7 +91,7 @@ def finish_pages(store: Store, env: Environment, progress: Progress) -> None:
 
 
 def snapshot_if_due(store: Store, env: Environment, progress: Progress) -> None:
-    """So that nobody needs a schedule to have one."""
+    """Takes a snapshot now and then, so that nobody needs a schedule to have one."""
     try:
         if store.is_writable and snapshots.is_due(store, env) and snapshots.are_all_known(store, env):
             from convkb.upkeep.backup import rotate_snapshots

@@ -155,7 +155,7 @@ def _stores_in(folder: Path) -> list[Path]:
 
 def _age(file: Path) -> tuple[int, bool, bool, str]:
     """Sorts the copies of one store as they were made. Dates decide only where the count of snapshots cannot."""
-    made = snapshots.Record.parse(copies.fact_of(file, snapshots.RECORD)).made
+    made = snapshots.SnapshotLog.parse(copies.fact_of(file, snapshots.RECORD)).made
     return made, file.name == FILE_NAME, not file.name.startswith(snapshots.SNAPSHOT), file.name
 
 

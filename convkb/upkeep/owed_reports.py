@@ -40,7 +40,7 @@ def take_in_arrivals(store: Store, env: Environment) -> int:
 
 
 def due_reports(store: Store, env: Environment) -> list[Period]:
-    """Oldest first. A week waits for its Sunday."""
+    """The reports still to write, oldest first. A week waits for its Sunday."""
     periods = (
         Period.of_days(date.fromisoformat(first), date.fromisoformat(last), env.zone)
         for first, last in _read(store, env).owed

@@ -16,7 +16,7 @@ from convkb.upkeep import snapshots
 from convkb.upkeep.backup import unused_name
 from convkb.upkeep.forget import erasure
 from convkb.upkeep.merge import take_in
-from convkb.upkeep.snapshots import Record
+from convkb.upkeep.snapshots import SnapshotLog
 
 _PATIENCE_SECONDS = 10
 
@@ -51,8 +51,8 @@ def restore(store: Store, env: Environment, progress: Progress) -> Restored:
     upkeep.prepare_for_bulk_writes(store)
     with store.transaction():
         merged = take_in(store, env, progress, owed, outside.forgotten(store))
-        record, taken = Record.of(store), [path for path in owed if path not in merged.unusable]
-        made = (Record.parse(copies.fact_of(path, snapshots.RECORD)).made for path in taken)
+        record, taken = SnapshotLog.of(store), [path for path in owed if path not in merged.unusable]
+        made = (SnapshotLog.parse(copies.fact_of(path, snapshots.RECORD)).made for path in taken)
         unknown = (path.name for path in snapshots.files(env, snapshots.SNAPSHOT) if path.name not in record.names)
         record._replace(names=[*unknown, *record.names], made=max([record.made, *made])).save(store)
         state.put_list(store, state.RESTORE_OWED, [path.name for path in merged.unusable])
@@ -76,7 +76,7 @@ def restore(store: Store, env: Environment, progress: Progress) -> Restored:
 
 
 def salvage_if_damaged(env: Environment) -> Salvaged | None:
-    """It reads the whole file, which this process must not have open."""
+    """Checks the whole file and salvages it if damaged. This process must not have it open."""
     path = env.home / FILE_NAME
     if not path.is_file():
         return None
@@ -92,7 +92,7 @@ def salvage_if_damaged(env: Environment) -> Salvaged | None:
 
 
 def _owed(store: Store, env: Environment) -> list[Path]:
-    """Noted before the work, since a store that has read transcripts meanwhile no longer looks lost."""
+    """The snapshots still to restore. They are noted first: once it has read transcripts, no store looks lost."""
     every = snapshots.restorable(env)
     if state.get(store, snapshots.RECORD) is None and state.size(store):
         # It kept no record, so only the contents can tell.

@@ -15,7 +15,7 @@ SNAPSHOT, MANUAL, BEFORE_UPGRADE, DAMAGED = "snapshot", "convkb", "before-upgrad
 _GROWTH_WORTH_A_SNAPSHOT = 1.25
 
 
-class Record(NamedTuple):
+class SnapshotLog(NamedTuple):
     names: list[str]
     """Those that this store wrote or has taken in, in that order. The dates in the names may be wrong."""
     made: int = 0
@@ -25,11 +25,11 @@ class Record(NamedTuple):
     """The number of messages and notes at the last one."""
 
     @classmethod
-    def parse(cls, saved: str | None) -> "Record":
+    def parse(cls, saved: str | None) -> "SnapshotLog":
         return cls(**json.loads(saved)) if saved else cls([])
 
     @classmethod
-    def of(cls, store: Store) -> "Record":
+    def of(cls, store: Store) -> "SnapshotLog":
         return cls.parse(state.get(store, RECORD))
 
     def save(self, store: Store) -> None:
@@ -49,11 +49,11 @@ def are_all_known(store: Store, env: Environment) -> bool:
     """False when backups/ shows that an earlier store stood here."""
     if state.get(store, RECORD) is None:
         return not restorable(env)
-    return {path.name for path in files(env, SNAPSHOT)} <= set(Record.of(store).names)
+    return {path.name for path in files(env, SNAPSHOT)} <= set(SnapshotLog.of(store).names)
 
 
 def is_due(store: Store, env: Environment) -> bool:
-    record, size = Record.of(store), state.size(store)
+    record, size = SnapshotLog.of(store), state.size(store)
     if not (record.last_at and record.names and (env.backups / record.names[-1]).exists()):
         return size > 0
     return not 0 <= days_between(record.last_at, stamp(env.now)) < 1 or size > record.size * _GROWTH_WORTH_A_SNAPSHOT

@@ -35,7 +35,7 @@ _TICKS_TO_RESCAN = 120
 def follow(
     store: Store, env: Environment, progress: Progress, paths: Sequence[Path], report: Callable[[Summary], None]
 ) -> None:
-    """Until Ctrl+C or SIGTERM. A batch that is interrupted is rolled back, and the next run takes it up."""
+    """Runs until Ctrl+C or SIGTERM. An interrupted batch is rolled back, and the next run takes it up."""
     with suppress(KeyboardInterrupt), _terminated_like_interrupted():
         progress.warn(tr("正在跟进新对话，按 Ctrl+C 停止。", "Following new turns. Press Ctrl+C to stop."))
         _Follower(store, env, progress, paths, report).run()
@@ -91,7 +91,7 @@ class _Follower:
         return self.paths or discovery.own_paths(self.env)
 
     def _folders(self) -> dict[str, int]:
-        """With their inodes, since a folder that was made anew has to be watched anew."""
+        """The folders to watch with their inodes, since one that was made anew has to be watched anew."""
         apps = () if self.paths else enabled_apps(self.env)
         # Not a whole root: it also holds caches and logs, which change all the time.
         own = [root / part.partition("/")[0] for app in apps for root in app.roots(self.env) for part in app.folders]

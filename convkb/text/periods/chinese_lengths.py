@@ -64,7 +64,7 @@ def _ago_or_within(match: Match) -> Reading:
 
 
 def is_a_date(match: Match) -> bool:
-    """Whether a match that starts with `LENGTH` is none after all: 8月前, 20日前, 2018年前."""
+    """Whether what matched as a length of time is really a date: 8月前, 20日前, 2018年前."""
     if match[1][0] not in NUMERALS or match[1] == "两" or "个" in match[0]:
         return False
     if match[3] == "日":

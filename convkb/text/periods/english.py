@@ -50,7 +50,7 @@ def length(match: Match, group: int = 1) -> tuple[int, int]:
 
 
 def _words_before(match: Match) -> list[str]:
-    """The nearest comes first, and there are always two."""
+    """The words before the match, the nearest first, padded so that there are at least two."""
     return [*reversed(before(match).replace("-", " - ").replace("/", " ").replace(".", " ").split()), "", ""]
 
 

@@ -15,7 +15,7 @@ _LENGTH_CUES = "近去前这后头内来"
 
 
 def find_phrases(text: str, more_rules: Sequence[Rule] = ()) -> list[Piece]:
-    """From left to right, the longest at each place. Doubtful ones are included: a range may vouch for them."""
+    """The longest phrase at each place, from left to right. Doubtful ones too: a range may vouch for them."""
     pieces = find_pieces(text, [*_rules_for(text), *more_rules])
     phrases: list[Piece] = []
     for start in sorted(pieces):

@@ -38,7 +38,7 @@ class Mention(NamedTuple):
 
 
 def find_mentions(text: str, today: date) -> Iterator[Mention]:
-    """`text` is folded."""
+    """The periods that a folded text names."""
     phrases = find_phrases(text)
     index = 0
     while index < len(phrases):

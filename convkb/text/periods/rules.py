@@ -56,7 +56,7 @@ def find_pieces(text: str, rules: Iterable[Rule]) -> dict[int, list[Piece]]:
 
 
 def before(match: Match) -> str:
-    """A bounded look back, which keeps the whole search linear."""
+    """The few characters before a match. Looking no further keeps the whole search linear."""
     return match.string[max(0, match.start() - 24) : match.start()]
 
 

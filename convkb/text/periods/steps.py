@@ -136,7 +136,7 @@ def latest(count: float, unit: int, *, vague: bool = False) -> Step:
 
 
 def latest_hours(count: int) -> Step:
-    """Every day that they could reach into, whatever the time now."""
+    """Every day that the last so many hours could reach into, whatever the time now."""
     return latest(1 + (count + 23) // 24, DAY, vague=True)
 
 

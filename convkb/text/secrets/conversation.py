@@ -146,7 +146,7 @@ class _Text:
         return [line for line in bare if look_of(line) >= Look.CONTRIVED]
 
     def _around(self, label: Label) -> str:
-        """Its sentence, and for an item of a list the line that opens the list."""
+        """The label's sentence, and for an item of a list the line that opens the list."""
         before = self.text[max(0, label.start - 160) : label.start]
         *earlier, own = re.split(r"[\n。！!？?]", before)
         opener = [line for line in earlier if line.rstrip("* \r").endswith((":", "："))][-1:]

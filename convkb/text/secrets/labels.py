@@ -9,7 +9,7 @@ from convkb.text.secrets.values import MASK, Look, Span, look_of
 
 
 class Kind(Enum):
-    """Each with the words that name it, in lower case."""
+    """A kind of secret. Its value is a pattern for the words that name it, in lower case."""
 
     PASSWORD = (
         r"密[码碼](?![学學])|口令(?!红包)|(?:授[权權]|激活|恢复|备用|解锁|访问|提取)[码碼](?!模式)|[账帐]密"
@@ -131,7 +131,7 @@ def labels_in(text: str, lowered: str) -> list[Label]:
 
 
 def values_in(text: str, start: int, end: int) -> Iterator[Value]:
-    """Those that begin in this stretch."""
+    """The strings that could be secrets and begin between `start` and `end`."""
     while start < end and (match := _TOKEN.search(text, start, end + 4096)) and match.start() < end:
         name = re.match(r"[A-Za-z_][\w.-]*[:=](?=[^/\\=:])", match[0])
         yield from [] if name else [_value(match)]
@@ -368,7 +368,7 @@ PLACES = (
 
 
 def spans(text: str, labels: list[Label]) -> Iterator[Span]:
-    """The first place that has a label's value is the only one."""
+    """Where each label's value stands. Of `PLACES`, only the first that has one counts."""
     for label in labels:
         if MASK not in text[label.end : label.end + 12]:
             yield from next(filter(None, (list(place.find(text, label)) for place in PLACES)), [])

@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 
 class Look(IntEnum):
-    """The further down, the less it takes to believe that the string is a secret."""
+    """How secret a string looks. The later the member, the less else it takes to believe that it is one."""
 
     ORDINARY = 0
     WORD = 1

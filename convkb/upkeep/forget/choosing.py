@@ -39,7 +39,7 @@ def by_ids(store: Store, ids: Sequence[str]) -> list[Tombstone]:
 
 
 def replies_repeating(store: Store, named: list[Tombstone]) -> list[Tombstone]:
-    """Of the messages among `named`."""
+    """Tombstones for the assistant's replies that repeat the messages among `named`."""
     messages = {row.value for row in named if row.kind == tombstones.MESSAGE}
     conversations = (erasing.conversation(store, session) for session in erasing.holders_of(store, messages))
     found = (key for conversation in conversations for key in repeating_replies(conversation, messages))
@@ -47,7 +47,7 @@ def replies_repeating(store: Store, named: list[Tombstone]) -> list[Tombstone]:
 
 
 def by_project(store: Store, env: Environment, name: str) -> list[Tombstone]:
-    """By its whole name: a part of one would be too easy a way to lose the wrong project."""
+    """Chooses a project by its whole name: a part of one could too easily lose the wrong project."""
     projects, hashed = erasing.projects(store), tombstones.project_hash(name)
     sessions = [session for session, project in projects.items() if project and project.lower() == name.lower()]
     if not sessions and not Tombstones(store).has(tombstones.PROJECT, hashed):

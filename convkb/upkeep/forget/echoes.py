@@ -19,7 +19,7 @@ _SHARED_BY_A_LATER_REPLY = re.compile(r"(?=([一-鿿]{5}))|([a-z]{10,}|[a-z]*\d[
 
 
 def echoing(candidates: Iterable[tuple[Name, str]], forgotten: Iterable[str], run: int = LONG_RUN) -> set[Name]:
-    """Those that repeat a run of a forgotten text, or all of one at least half that long, whatever the punctuation."""
+    """The texts that repeat a run of a forgotten one, or all of one at least half as long, punctuation aside."""
     half = run // 2
     by_beginning: defaultdict[bytes, set[bytes]] = defaultdict(set)
     for text in map(_bare, set(forgotten)):
@@ -36,7 +36,7 @@ def echoing(candidates: Iterable[tuple[Name, str]], forgotten: Iterable[str], ru
 
 
 def repeating_replies(conversation: Sequence[tuple[str, str, str]], forgotten: Set[str]) -> list[str]:
-    """Of key, role and text, the assistant's messages that say again what only the forgotten ones had said."""
+    """The keys of the assistant's messages that say again what only the forgotten ones had said."""
     found, private, follows = [], set[str](), False
     kept = fold("\n".join(text for key, role, text in conversation if role == "user" and key not in forgotten))
     for key, role, text in conversation:

@@ -29,7 +29,7 @@ _TRUSTED_SILENCE_DAYS = 2
 
 
 def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -> Traces:
-    """Only exactly what was previewed. `finish` must follow."""
+    """Erases exactly what was previewed, or refuses. `finish` must follow."""
     with store.transaction():
         if choose(store, choice.named) != choice:
             raise ConvkbError(
@@ -46,7 +46,7 @@ def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -
 
 
 def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
-    """Inside the caller's transaction, in which `remake` must follow."""
+    """Deletes the rows, inside the caller's transaction, in which `remake` must follow."""
     traces = traces_of(store, doomed)
     strays.adopt_pages(store, env, traces)
     deleting.erase(store, doomed)
@@ -55,7 +55,7 @@ def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
 
 
 def remake(store: Store, env: Environment, progress: Progress) -> None:
-    """The derived rows and the pages. `finish` must follow the commit."""
+    """Makes the derived rows and the pages again. `finish` must follow the commit."""
     with Workers() as workers:
         try:
             deriving.derive(store, env, progress, workers)

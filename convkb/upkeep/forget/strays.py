@@ -25,7 +25,7 @@ _WHOLE_FILES = re.compile(
 
 
 def adopt_pages(store: Store, env: Environment, traces: Traces) -> None:
-    """Records those that show forgotten words, so that they are remade. The others may be all that is left."""
+    """Records stray pages that show forgotten words, so they are remade. Others may be all that is left."""
     found = {page.path: page for page in _unrecorded(store, env)}
     texts = {path: text_of(path) for path in found}
     ids = set(map(keys.short, traces.keys))
@@ -63,7 +63,7 @@ def _unrecorded(store: Store, env: Environment) -> Iterator[Page]:
 
 
 def _recognised(env: Environment, path: Path, content: Path) -> Page | None:
-    """By its name or its marked block. With no recipe it is emptied, until the next report writes it again."""
+    """The page that a file is, by its name or marked block. One with no recipe is emptied, not remade."""
     if (
         _WHOLE_FILES.fullmatch(path.as_posix())
         or path == skills.drafts_folder(env) / path.parent.name / skills.FILE_NAME

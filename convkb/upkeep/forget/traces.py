@@ -31,7 +31,7 @@ class Copies(NamedTuple):
 
     @property
     def are_gone(self) -> bool:
-        """Apart from the app's own transcripts, which were never convkb's."""
+        """Whether no copy is left, apart from the app's own transcripts, which were never convkb's."""
         return not any(self._replace(transcripts=[]))
 
     def as_json(self) -> dict[str, list[str]]:
@@ -39,7 +39,7 @@ class Copies(NamedTuple):
 
 
 class Traces(NamedTuple):
-    """What to look for, kept in memory only."""
+    """The forgotten words to look for. They are kept in memory only."""
 
     keys: list[str]
     texts: list[str]
@@ -60,7 +60,7 @@ class Traces(NamedTuple):
 
 
 def traces_of(store: Store, doomed: Doomed) -> Traces:
-    """To be asked while the rows are still there."""
+    """Collects the words of the rows to be erased. Call it while they are still there."""
     touched = erasing.touched(store, doomed)
     sessions = [entry.session for entry in touched]
     steps = [*(entry.title for entry in touched), *erasing.call_texts(store, doomed)]
@@ -71,7 +71,7 @@ def traces_of(store: Store, doomed: Doomed) -> Traces:
 
 
 def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
-    """To be asked once the pages are remade and the snapshots cleaned."""
+    """Where the words still stand. Call it once the pages are remade and the snapshots cleaned."""
     files = {cursor.path for session in traces.sessions for cursor in cursors.of_session(store, session)}
     transcripts = sorted(Path(path) for path in files if os.path.exists(path))
     if not traces.keys:
@@ -118,7 +118,7 @@ def files_around(store: Store, env: Environment) -> set[Path]:
 
 
 def text_of(path: Path) -> str:
-    """Empty for a file too large to be a page or a memory."""
+    """The file's text; empty if it is too large to be a page or a memory."""
     return Document.read(path.read_bytes()).saved.text if path.stat().st_size <= _LARGEST_TEXT_FILE else ""
 
 
@@ -128,7 +128,7 @@ def _outside_block(text: str) -> str:
 
 
 def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Path]:
-    """Those that convkb changed, and those that an assistant may have written by itself."""
+    """The memory files that convkb changed, and those that an assistant may have written by itself."""
     paths = {Path(file.path) for change in changes.standing(store) for file in change.files}
     # A skill draft that the person edited is not remade.
     paths.update(skills.draft_files(env))

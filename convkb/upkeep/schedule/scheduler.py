@@ -19,7 +19,7 @@ class Scheduler(ABC):
 
 
 class SystemScheduler(Scheduler):
-    """One that convkb can change by itself."""
+    """A scheduler that convkb can change by itself."""
 
     @abstractmethod
     def install(self) -> None:
