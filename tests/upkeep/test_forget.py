@@ -215,7 +215,7 @@ def test_a_page_that_is_held_open_is_named_and_remade_later(machine, private, mo
         raise PermissionError(errno.EACCES, "held", page)
 
     with monkeypatch.context() as patch:
-        patch.setattr(erasure, "remake_pages", refuse)
+        patch.setattr("convkb.pages.remaking.remake_pages", refuse)
         result = machine.invoke("forget", "private", "--yes")
     assert result.exit_code == 1 and page in result.stderr
     assert machine.texts() == [PLAIN]
