@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,44 +11,61 @@ from rank_bm25 import BM25L
 
 from convkb.text.fold import fold
 from convkb.text.lexicon import look_up
-from convkb.text.similarity import coverage, likeness, mass, outermost
-from convkb.text.synonyms import RIVALS
+from convkb.text.numbers import NUMERALS, chinese_number
+from convkb.text.similarity import coverage, likeness, outermost
+from convkb.text.synonyms import RIVALS, canonical
 from convkb.text.vocabulary import weight
-from convkb.text.words import content_words
+from convkb.text.words import content_words, cut
 
 Thing = TypeVar("Thing")
 
 _CANDIDATES = 8
+# Shares of word weight, set by hand on the pairs in tests/judge/test_comparing.py.
+_HALF, _MOST = 0.5, 0.75
+_TELLING = 0.6
+"""The weight from which a word names something."""
 # Words that make a sentence a rule, and do not tell one rule from another.
 _FRAME = re.compile(
     r"从今往后|从现在起|从今以后|以后|今后|往后|下次|下回|一律|永远|每次|任何|不管|无论|甭管|所有|凡是|统一|默认|始终|总是|必须|务必|一定"
     r"|记住|记一下|记得|[这本该]个?(?:项目|仓库|工作区|课题)里?|用户|喜欢|偏好|习惯|希望|要求|回答|回复|答复|使用|采用|改用|改成|换成|时候|禁止|严禁"
-    r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则"
+    r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则|(?<=不)要(?=超)|(?<![上下午晨])一[点些](?![半钟])"
     r"|\b(?:from now on|going forward|always|never|remember|prefers?|users?|must|use|please"
     r"|repl(?:y|ies)|answers?|respon(?:d|ses?)|this (?:project|repo)|avoid|instead|don'?t|do not|stop)\b"
 )
 _ALIASES = {
     "表情": re.compile(r"emojis?|表情符号|表情包|颜文字"),
-    "简洁": re.compile(r"简短|精简|简练|短一?点"),
+    "简洁": re.compile(r"简短|精简|简练|短一?点|concise|brief"),
+    "详细": re.compile(r"详尽|detailed"),
     "中文": re.compile(r"简体中文|汉语|chinese"),
     "英文": re.compile(r"英语|english"),
+    " 译成 ": re.compile(r"翻译成"),
     "理由": re.compile(r"原因|依据"),
     "称呼": re.compile(r"[叫喊]我|称呼(?:我|用户)?为?|call (?:me|the user)"),
 }
 _CLAUSE = re.compile(
-    r"[,。;!?:]|\. |(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])| (?=别|不[要许准])|(?=而不是|instead of)"
+    r"[,。;!?]|:(?!\d)|\. |(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])| (?=别|不[要许准])|(?=而不是|instead of)"
 )
 _NEGATOR = re.compile(
-    r"不(?![管论过然同错仅少])|(?<![分特区识级类性个告])别(?![人的名])|勿|禁止|严禁|避免|讨厌|无需|莫"
+    r"不(?![管论过然同错仅少]|要?超)|(?<![分特区识级类性个告])别(?![人的名])|勿|禁止|严禁|避免|讨厌|无需|莫"
     r"|\b(?:never|not|no|don'?t|avoid|without|stop|instead of)\b"
 )
 _TAKES_BACK = re.compile(r"作废|不算数?了|取消|推翻|收回|不再|弃用|不[^,。]{1,14}了$|no longer|scrap|forget about")
 _CHOOSES = re.compile(
-    r"改用|换成|改成|[用走选]|放[在到]|存[在到成为]|导出?[成为]|称呼|都发|一律发|\b(?:use|with|via)\b"
+    r"改用|换成|改成|[用走选是]|[放住][在到]|存[在到成为]|导出?[成为]|称呼|都发|一律发|发给|\b(?:use|with|via)\b"
 )
-_FIRST = re.compile(r"先(.+?)(?:再|然后|后)(.+)")
-_AMOUNT = re.compile(r"(\d+(?:\.\d+)?|[一二两三四五六七八九十]+) ?([位个条轮天字页号点%倍次行张元]|[a-z]+\b)")
-_DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
+_PIVOT = re.compile(r"再|然后|之[前后]|译成|转换?成|优先于|\b(?:over|than|then|before|into)\b")
+_UNIT = "[位个条轮天字页号点倍次行张元句分年岁级%]"
+_VALUE = re.compile(
+    rf"(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])|(?P<hour>[早晚])[上晨]|(?P<noon>[上下])午|(?P<degree>[多少])(?=[用写举加说给放])"
+    rf"|(?P<surname>[^\W的给])(?:经理|老师|总监|主任)|(?P<day>(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+    rf"|(?P<number>\d+(?:[.:/-]\d+)*|[{NUMERALS}]+(?={_UNIT})) ?(?P<unit>{_UNIT})?"
+)
+
+
+class Relation(Enum):
+    SAME = "same"
+    OPPOSED = "opposed"
+    UNRELATED = "unrelated"
 
 
 class Meaning(NamedTuple):
@@ -61,14 +79,17 @@ class Meaning(NamedTuple):
     choice: frozenset[str]
     """In 快递都用顺丰, 快递 is the subject and 顺丰 the choice."""
     verb: str
-    amounts: frozenset[tuple[str, str]]
-    order: tuple[frozenset[str], frozenset[str]]
-    """What comes first, and what after it."""
+    values: frozenset[tuple[str, str]]
+    """Numbers, days and the like, each after its sort. A rule can ask for only one of a sort."""
+    nouns: frozenset[str]
+    """Also those too common to be among the words, such as 文件."""
+    sides: tuple[frozenset[str], frozenset[str]]
+    """The words before and after a word of order, such as 再."""
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(text: str) -> Meaning:
-    folded = _CLAUSE.sub(",", fold(text[:600]))
+    folded = _CLAUSE.sub(",", fold(text[:600]).replace("*", ""))
     for name, pattern in _ALIASES.items():
         folded = pattern.sub(name, folded)
     refused, retracted, subject, choice = (frozenset[str]() for _ in range(4))
@@ -83,47 +104,37 @@ def meaning_of(text: str) -> Meaning:
             chosen_by = verb[0]
             named = verb.end() if verb[0] == "称呼" else verb.start()
             subject, choice = _words(clause[:named]) or _words(before), _words(clause[verb.end() :])
+            choice = choice or frozenset(content_words(clause[verb.end() :]) if chosen_by == "称呼" else ())
         before = clause
-    amounts = frozenset((unit, number.translate(_DIGITS)) for number, unit in _AMOUNT.findall(folded))
-    steps = _FIRST.search(folded)
-    order = (_words(steps[1]), _words(steps[2])) if steps else (frozenset[str](), frozenset[str]())
-    return Meaning(_words(folded), refused, retracted, _topic(folded), subject, choice, chosen_by, amounts, order)
+    rivals = {(group[0], word) for group in RIVALS for word in group if word not in refused and _has(folded, word)}
+    plain = _FRAME.sub(" ", folded)
+    values = frozenset(map(_value, _VALUE.finditer(plain))) | rivals
+    words = _words(folded).union(word for _, word in rivals)
+    nouns = frozenset(canonical(word) for word in cut(plain) if len(word) > 1 and _tag(word) == "n")
+    first, *then = _PIVOT.split(folded, maxsplit=1)
+    sides = _words(first), _words("".join(then))
+    return Meaning(words, refused, retracted, _topic(folded), subject, choice, chosen_by, values, nouns, sides)
+
+
+def compare(old: str, new: str) -> Relation:
+    """SAME if `old` already says what `new` does, though it may say more. OPPOSED if `new` would replace it."""
+    if _bare(new) == _bare(old):
+        return Relation.SAME
+    one, other = meaning_of(old), meaning_of(new)
+    if _takes_back(one, other):
+        return Relation.OPPOSED
+    if _is_flipped(one, other) or _is_flipped(other, one) or _differ(one, other) or _choose_otherwise(one, other):
+        # A rule on a narrower topic is an exception, and both can hold.
+        return Relation.UNRELATED if _is_beside(one, other) or _is_beside(other, one) else Relation.OPPOSED
+    return Relation.SAME if _covers(one, other) else Relation.UNRELATED
 
 
 def says(old: str, new: str) -> bool:
-    """Whether `old` already says what `new` does."""
-    one, other = meaning_of(old), meaning_of(new)
-    if _bare(new) == _bare(old):
-        return True
-    shared = outermost(one.words & other.words)
-    ours, theirs = shared | outermost(one.words - other.words), shared | outermost(other.words - one.words)
-    is_alike = coverage(theirs, ours) >= 0.75 or likeness(ours, theirs) >= 0.62
-    # 注释用中文 does not say 都用中文, and 周报用表格 does not say 合同用表格.
-    is_narrower = _is_beside(one, other) and (other.words < one.words or _is_beside(other, one))
-    return is_alike and not is_narrower and not _are_opposed(one, other) and not contradicts(old, new)
+    return compare(old, new) is Relation.SAME
 
 
 def contradicts(old: str, new: str) -> bool:
-    one, other = meaning_of(old), meaning_of(new)
-    alike = likeness(one.words, other.words)
-    taken_back = (one.words - one.refused - one.retracted) & other.retracted
-    if any(weight(word) >= 0.6 for word in taken_back) and (alike >= 0.2 or len(taken_back) == len(other.retracted)):
-        return True
-    # A rule on a narrower topic is an exception, and both can hold.
-    return not _is_beside(one, other) and not _is_beside(other, one) and _are_opposed(one, other)
-
-
-def _are_opposed(one: Meaning, other: Meaning) -> bool:
-    shared, alike = one.words & other.words, likeness(one.words, other.words)
-    flipped = shared & (one.refused ^ other.refused)
-    if alike >= 0.5 and mass(flipped) >= 0.4 * mass(shared) > 0 and not shared & one.refused & other.refused:
-        return True
-    if _choose_otherwise(one, other):
-        return True
-    ours, theirs = dict(one.amounts), dict(other.amounts)
-    differs = any(ours[unit] != theirs[unit] for unit in ours.keys() & theirs.keys())
-    is_swapped = one.order[0] & other.order[1] and one.order[1] & other.order[0]
-    return bool(alike >= 0.5 and (differs or is_swapped)) or _are_rivals(one, other)
+    return compare(old, new) is Relation.OPPOSED
 
 
 class Index(Generic[Thing]):
@@ -154,17 +165,70 @@ class Index(Generic[Thing]):
 
 
 def _terms(text: str) -> list[str]:
-    words = meaning_of(text).words
-    rivals = (group[0] for group in RIVALS if words.intersection(group))
-    return sorted(words.union(rivals)) or [_bare(text)]
+    meaning = meaning_of(text)
+    return sorted(meaning.words.union(dict(meaning.values), meaning.verb.split())) or [_bare(text)]
 
 
 def _words(folded: str) -> frozenset[str]:
-    return frozenset(word for word in content_words(_NEGATOR.sub(" ", _FRAME.sub(" ", folded))) if len(word) > 1)
+    return frozenset(_in_order(_NEGATOR.sub(" ", _FRAME.sub(" ", folded))))
+
+
+def _in_order(unframed: str) -> list[str]:
+    return [word for word in content_words(_VALUE.sub(" ", unframed)) if len(word) > 1]
+
+
+def _tag(word: str) -> str:
+    entry = look_up(word)
+    return entry.part_of_speech if entry else ""
 
 
 def _bare(text: str) -> str:
     return re.sub(r"[\s,。.;!*`]", "", fold(text))
+
+
+def _has(folded: str, word: str) -> bool:
+    return word in folded and (not word.isascii() or word in content_words(folded))
+
+
+def _value(match: re.Match[str]) -> tuple[str, str]:
+    if number := match["number"]:
+        return match["unit"] or "number", str(chinese_number(number)) if number.isalpha() else number
+    return match.lastgroup or "", match[match.lastgroup or 0]
+
+
+def _covers(one: Meaning, other: Meaning) -> bool:
+    shared = outermost(one.words & other.words)
+    dropped, added = outermost(one.words - other.words), outermost(other.words - one.words)
+    is_replaced = all(any(weight(word) >= _TELLING for word in words) for words in (dropped, added))
+    is_replaced |= bool(one.nouns - other.nouns and other.nouns - one.nouns)
+    # 注释用中文 does not say 都用中文, and 周报用表格 does not say 合同用表格.
+    is_narrower = _is_beside(one, other) and (not added or _is_beside(other, one))
+    agree = other.values <= one.values and not shared & (one.refused ^ other.refused)
+    return agree and coverage(shared | added, shared) >= _MOST and not is_replaced and not is_narrower
+
+
+def _takes_back(one: Meaning, other: Meaning) -> bool:
+    taken = (one.words - one.refused - one.retracted) & other.retracted
+    is_named = any(weight(word) >= _TELLING for word in taken)
+    return is_named and (taken == other.retracted or likeness(one.words, other.words) >= 0.2)
+
+
+def _is_flipped(one: Meaning, other: Meaning) -> bool:
+    """Whether the first refuses what the second asks for."""
+    asked = other.words - other.refused
+    is_all = coverage(one.refused, asked) >= _MOST or asked <= one.words
+    return bool(one.refused & asked) and is_all and likeness(one.words, other.words) >= _HALF
+
+
+def _differ(one: Meaning, other: Meaning) -> bool:
+    """The same rule with another value, or with its two sides swapped."""
+    changed = dict(one.values - other.values).keys() & dict(other.values - one.values).keys()
+    # 周一不营业 and 周二不营业 both hold, and so do 一级标题18号 and 二级标题14号.
+    is_changed = len(changed) == 1 and not one.refused & other.refused
+    (first, last), (other_first, other_last) = one.sides, other.sides
+    is_swapped = (first - last) & (other_last - other_first) and (last - first) & (other_first - other_last)
+    rest, other_rest = one.words.difference(*RIVALS), other.words.difference(*RIVALS)
+    return bool(is_changed or is_swapped) and (rest == other_rest or likeness(rest, other_rest) >= _MOST)
 
 
 def _choose_otherwise(one: Meaning, other: Meaning) -> bool:
@@ -172,11 +236,14 @@ def _choose_otherwise(one: Meaning, other: Meaning) -> bool:
     ours, theirs = one.choice - other.words, other.choice - one.words
     if not ours or not theirs:
         return False
+    # There is one place to put a thing, one name to be called by and one home.
+    if one.verb[0] == other.verb[0] and one.verb[0] in "放存称住" and one.subject == other.subject:
+        return True
     if not one.subject and not other.subject:  # use npm for packages
         return len(ours) == len(theirs) == 1 and _is_name(*ours) and _is_name(*theirs) and len(one.choice) > 1
-    if likeness(one.subject, other.subject) < 0.6:
+    if likeness(one.subject, other.subject) < _MOST:
         return False
-    if other.verb[0] in "改换" or (one.verb[0] in "放存称" and one.verb[0] == other.verb[0]):
+    if other.verb[0] in "改换":
         return True
     are_names = any(map(_is_name, ours)) and any(map(_is_name, theirs))
     # 蓝色 and 红色, 宋体 and 黑体
@@ -184,28 +251,17 @@ def _choose_otherwise(one: Meaning, other: Meaning) -> bool:
 
 
 def _is_name(word: str) -> bool:
-    entry = look_up(word)
-    return entry is None or entry.part_of_speech[:2] in ("nr", "ns", "nt", "nz", "j")
+    return _tag(word)[:2] in ("", "nr", "ns", "nt", "nz", "j")
 
 
 def _topic(folded: str) -> frozenset[str]:
     """All that stands before the verb or negation, or else a noun in first place."""
     opening, *rest = re.split(f"{_NEGATOR.pattern}|{_CHOOSES.pattern}|先", folded, maxsplit=1)
-    words = [word for word in content_words(_FRAME.sub(" ", opening)) if len(word) > 1]
-    entry = look_up(words[0]) if words else None
-    opens_with_noun = entry is None or entry.part_of_speech[0] in "njl"
+    words = _in_order(_FRAME.sub(" ", opening))
+    opens_with_noun = bool(words) and _tag(words[0])[:1] in ("", "n", "j", "l")
     return frozenset(words if rest else words[:opens_with_noun]).difference(*RIVALS)
 
 
 def _is_beside(one: Meaning, other: Meaning) -> bool:
     """Whether the first has a topic that the second does not mention."""
     return bool(one.topic) and not one.topic & other.words
-
-
-def _are_rivals(one: Meaning, other: Meaning) -> bool:
-    for group in map(frozenset, RIVALS):
-        ours, theirs = (one.words - one.refused) & group, (other.words - other.refused) & group
-        rest, other_rest = one.words - group, other.words - group
-        if ours and theirs and not ours & theirs and (rest == other_rest or likeness(rest, other_rest) >= 0.6):
-            return True
-    return False

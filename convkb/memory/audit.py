@@ -1,5 +1,6 @@
 """Reading all of an assistant's memory, and saying what in it is wrong, stale or wasted."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -21,13 +22,25 @@ from convkb.store import insights, promotions, sessions, state
 from convkb.store.connection import Store
 from convkb.text.display import one_line, when
 from convkb.text.fold import fold
-from convkb.text.similarity import coverage
+from convkb.text.similarity import likeness
+from convkb.text.synonyms import RIVALS
 from convkb.text.times import days_between, stamp
 
 _REVIEWED = "memory reviewed"
 _QUARTER_DAYS = 90
 _WORKSPACES = 100
 _DECISIONS = 1000
+_ALIKE = 0.8
+"""Set by hand, above the chance likeness of sentences in real memory files."""
+_FIELD = re.compile(r"\D{1,20}?:")
+# Words of a heading that limit nothing under it.
+_GENERAL = re.compile(
+    r"规[则矩范]|约定|原则|偏好|习惯|风格|沟通|交流|注意|事项|其[他它]|通用|全局|基本|重要|核心|长期|记忆|补充|工作|个人|关于|信息|教训|方式"
+    r"|\b(?:rule|preference|convention|guideline|instruction|style|communication|note|general|other|important|memory)s?\b"
+)
+# A label, a question, or a quoted example.
+_NO_STATEMENT = re.compile(r"[:?][*_ ]*$|(?:^|:)\W*[\"“「].*[\"”」]\W*$|^\*\*[^*]*:[^*]*\*\*$")
+_CODE = re.compile(r"`[^`]*`|\[[^]]*\]\([^)]*\)|(?<![\w:~.-])[\w:~.-]*[/\\][!-~]+", re.ASCII)
 
 
 class Audit(NamedTuple):
@@ -97,39 +110,61 @@ def _between_lines(memories: list[Memory]) -> Iterator[Finding]:
     entries = [e for memory in memories for e in memory.entries if e.place.job != "identity" and _is_statement(e)]
     unread = {entry for memory in memories for entry in memory.unread()}
     # Of two that say the same, the one to keep comes first: read, general, and the fuller.
-    entries.sort(key=lambda e: (e in unread, e.place.scope != "user", -len(meaning_of(e.text).words)))
+    entries.sort(key=lambda e: (e in unread, e.place.scope != "user", len(_limits(e)), -len(meaning_of(e.text).words)))
     rank = {entry: place for place, entry in enumerate(entries)}
     index = Index((entry.text, entry) for entry in entries)
     repeated: set[Entry] = set()
     for entry in entries:
-        same = [other for other in index.saying(entry.text) if rank[other] < rank[entry] and other not in repeated]
+        earlier = (other for other in index.saying(entry.text) if rank[other] < rank[entry] and other not in repeated)
+        same = [other for other in earlier if _repeats(entry, other)]
         if same:
             kept = min(same, key=lambda other: not _are_read_together(other, entry))
             repeated.add(entry)
+            can_go = _are_read_together(kept, entry) and not entry.is_numbered
             why = tr("{}已经说过：{}", "{} already says: {}").format(_where(kept, entry), one_line(kept.text, 60))
-            yield Finding.on(entry, "duplicate", why, "remove" if _adds_nothing(entry, kept) else None)
+            yield Finding.on(entry, "duplicate", why, "remove" if can_go else None)
             continue
         for other in index.contradicted_by(entry.text):
-            if rank[other] < rank[entry] and _are_read_together(other, entry):
+            if rank[other] < rank[entry] and _are_read_together(other, entry) and _clashes(entry, other):
                 why = tr("{}却说：{}", "but {} says: {}").format(_where(other, entry), one_line(other.text, 60))
                 yield Finding.on(entry, "contradiction", why, None)
                 break
 
 
 def _is_statement(entry: Entry) -> bool:
-    """Not a label such as 注意： that leads into a list."""
-    return not fold(entry.text).rstrip("* ").endswith(":") and bool(meaning_of(entry.text).words)
+    folded = fold(entry.text)
+    has_prose = bool(meaning_of(_CODE.sub(" ", folded)).words)
+    return has_prose and not _NO_STATEMENT.search(folded) and not line_checks.is_record(entry)
+
+
+def _limits(entry: Entry) -> frozenset[str]:
+    """What its headings say it is about. Under 前端 and under 后端 the same words are two rules."""
+    named = _GENERAL.sub(" ", fold(" ".join(entry.under)))
+    letters = re.findall(r"\b[a-z]\b", named, re.ASCII)  # 项目A
+    return meaning_of(named).words.union(meaning_of(named).nouns, letters)
+
+
+def _holds_for(entry: Entry, other: Entry) -> bool:
+    return _limits(entry) <= _limits(other) | meaning_of(other.text).words | meaning_of(other.text).nouns
+
+
+def _repeats(entry: Entry, kept: Entry) -> bool:
+    """Both ways round, since a long line has the words of many short ones that it does not say."""
+    if not _holds_for(kept, entry) or _CODE.findall(entry.text) != _CODE.findall(kept.text):
+        return False
+    return meaning_of(entry.text).nouns <= meaning_of(kept.text).nouns and says(entry.text, kept.text)
+
+
+def _clashes(entry: Entry, other: Entry) -> bool:
+    """Only if they are alike but for what they choose, since sentences of prose share words by chance."""
+    one, two = (m.words.difference(m.choice, *RIVALS) for m in (meaning_of(entry.text), meaning_of(other.text)))
+    is_alike = one == two or likeness(meaning_of(entry.text).words, meaning_of(other.text).words) >= _ALIKE
+    are_two_fields = len({field[0].strip("* :") for e in (entry, other) if (field := _FIELD.match(fold(e.text)))}) > 1
+    return is_alike and not are_two_fields and _holds_for(entry, other) and _holds_for(other, entry)
 
 
 def _are_read_together(one: Entry, other: Entry) -> bool:
     return one.place == other.place or "user" in (one.place.scope, other.place.scope)
-
-
-def _adds_nothing(entry: Entry, kept: Entry) -> bool:
-    """Under another heading the same words may be about something else, and a step belongs to its procedure."""
-    is_elsewhere = entry.place == kept.place and entry.heading != kept.heading and len(meaning_of(entry.text).words) < 3
-    is_covered = coverage(meaning_of(entry.text).words, meaning_of(kept.text).words) >= 0.8
-    return is_covered and _are_read_together(kept, entry) and not entry.is_numbered and not is_elsewhere
 
 
 def _where(entry: Entry, seen_from: Entry) -> str:

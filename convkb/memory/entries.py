@@ -16,6 +16,7 @@ _NOT_PROSE = re.compile(
 )
 _SENTENCE = re.compile(r"\S.*?(?:[。！!]+[”」*_]*|(?<=\w\w)\. +(?=[A-Z])|$)")
 _NUMBERED = re.compile(r"\s*(?:\d{1,3}[.)、]|第[一二三四五六七八九十\d]步)")
+_PARAGRAPH = 7
 _EXCEPTS = re.compile(r"(?i)但|不过|除非|除了|否则|例外|(?:but|except|unless|otherwise)\b")
 
 
@@ -26,6 +27,8 @@ class Entry(NamedTuple):
     end: int
     text: str
     heading: str
+    under: tuple[str, ...]
+    """The headings above it, less the file's title, and the lines that lead into its list."""
     is_numbered: bool
 
 
@@ -80,15 +83,29 @@ def appended(text: str, lines: Iterable[str]) -> str:
 
 def _entries(place: Place, text: str) -> Iterator[Entry]:
     prose = _NOT_PROSE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    has_title = len(re.findall(r"(?m)^# ", prose)) == 1
     offset, heading = 0, ""
+    above: dict[int, str] = {}
     for number, line in enumerate(prose.split("\n"), 1):
-        if line.startswith("#"):
-            heading = line.strip("# ")
-        elif not line.lstrip().startswith("|"):
-            for start, end in _sentences(line.rstrip()):
-                is_numbered = bool(_NUMBERED.match(line))
-                yield Entry(place, number, offset + start, offset + end, line[start:end].strip(), heading, is_numbered)
+        if line.strip():
+            depth = _depth(line)
+            above = {outer: words for outer, words in above.items() if outer < depth}
+            if line.startswith("#"):
+                heading = line.strip("# ")
+            elif not line.lstrip().startswith("|"):
+                about = heading, tuple(above.values()), bool(_NUMBERED.match(line))
+                for start, end in _sentences(line.rstrip()):
+                    yield Entry(place, number, offset + start, offset + end, line[start:end].strip(), *about)
+            if depth > has_title and (depth != _PARAGRAPH or line.rstrip().endswith((":", "：", "**"))):
+                above[depth] = line
         offset += len(line) + 1
+
+
+def _depth(line: str) -> int:
+    """Headings, then paragraphs, then list items by their indent."""
+    if line.startswith("#"):
+        return len(line) - len(line.lstrip("#"))
+    return _PARAGRAPH + (BULLET.sub("", line, 1) != line) + len(line) - len(line.lstrip())
 
 
 def _sentences(line: str) -> list[tuple[int, int]]:

@@ -18,7 +18,7 @@ from convkb.text.secrets import mask
 _DATE = r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?月\d\d?[日号])"
 _TEMPORARY = re.compile(
     r"^(?:\W*待办|\W*todo\b)|这一?次先|就这一?次|仅限?本次|暂时|暂且|先这样|临时(?:先|用|改|方案|安排|把)|^(?:今天|明天|今晚|本周|这周|下周)"
-    rf"|{_DATE} ?之?前|截止.{{0,3}}{_DATE}|\b(?:for now|temporarily|just this (?:once|time)|until next|^this week)\b"
+    rf"|{_DATE} ?之?前|截止.{{0,3}}{_DATE}|\b(?:for now|just this (?:once|time)|until next|^this week)\b"
 )
 _HISTORY = re.compile(
     rf"^\W*(?:{_DATE}|v\d+\.\d).{{0,30}}(?:新增|删除|修改|更新|调整|修复|升级|迁移|移除|创建)了"
@@ -32,14 +32,15 @@ _PERSON = re.compile(
     r"|(?:姓名|职业|城市|生日|年龄)\W*:|(?:i am|i'm|the user is) an? |my name|(?:i|the user) lives? in)"
 )
 _RULE = re.compile(r"一律|必须|禁止|严禁|以后都|统一用|^(?:always|never) ")
+_LASTING = re.compile(rf"{_RULE.pattern}|^(?:以后|始终|不要)|用户(?:偏好|喜欢)|prefers")
 _PATH = re.compile(
     r"`([^`\n]+)`"
     r"|(?<![a-zA-Z0-9:/.\\])((?:~[/\\]|[A-Za-z]:[\\/]|/(?=[A-Za-z]+/))[^\s`\"'，。；、）)」”,;]+)"
 )
 _SKILL = re.compile(
-    r"skills[/\\]([\w-]+)|@skill:\"?([\w-]+)|[`「“\"]([\w-]+)[`」”\"] ?(?:这个)?(?:技能|skill)"
+    r"skills[/\\]([\w-]+)[/\\]|@skill:\"?([\w-]+)|[`「“\"]([\w-]+)[`」”\"] ?(?:这个)?(?:技能|skill)"
     r"|(?:技能|skill):? ?[`「“\"]([\w-]+)"
-    r"|(?<![a-z0-9-])([a-z0-9]+(?:-[a-z0-9]+)+) ?(?:这个)?(?:技能|skill)"
+    r"|(?<![a-z0-9-])([a-z0-9]+(?:-[a-z0-9]+)+) ?(?:(?:这个)?技能|这个 ?skill)"
 )
 
 
@@ -53,6 +54,8 @@ def check(env: Environment, assistant: Assistant, memory: Memory) -> Iterator[Fi
         if _HISTORY.search(folded) or _HISTORY_HEADING.search(fold(entry.heading)):
             why = tr("助手每一轮都要读它，却用不上", "read on every turn, and of no use there")
             yield Finding.on(entry, "history", why, "remove")
+        elif is_record(entry):
+            continue
         elif entry.place.job in ("rules", "person") and _TEMPORARY.search(folded):
             why = tr("像是一时的安排，却被长期记着", "looks temporary, but is kept for good")
             yield Finding.on(entry, "temporary", why, "remove")
@@ -62,6 +65,11 @@ def check(env: Environment, assistant: Assistant, memory: Memory) -> Iterator[Fi
             yield Finding.on(entry, "missing", tr("找不到 ", "cannot find ") + ", ".join(gone), fix)
         else:
             yield from _misplaced(assistant, entry, folded)
+
+
+def is_record(entry: Entry) -> bool:
+    """Under a date, a line tells of that day unless it is worded as a rule."""
+    return bool(re.search(_DATE, " ".join(entry.under))) and not _LASTING.search(fold(entry.text))
 
 
 def _size(memory: Memory) -> Iterator[Finding]:

@@ -9,7 +9,9 @@ RIVALS = (
     ("正式", "随意"),
     ("横版", "竖版"),
     ("简体", "繁体"),
+    ("升序", "降序"),
     ("tab", "空格", "space"),
+    ("npm", "pnpm", "yarn"),
 )
 """Of each group, a rule can ask for only one."""
 

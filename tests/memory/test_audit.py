@@ -121,3 +121,48 @@ def test_cr_line_ends_hide_no_finding(machine, root):
     found = machine.json("memory", "audit")["findings"]
     (root / "MEMORY.md").write_bytes(MEMORY.replace("\n", "\r").encode())
     assert machine.json("memory", "audit")["findings"] == found != []
+
+
+def between_lines(machine, text):
+    path = machine.path / ".claude/CLAUDE.md"
+    path.parent.mkdir()
+    path.write_bytes(text.encode())
+    return [(finding["kind"], finding["line"]) for finding in machine.json("memory", "audit")["findings"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## 花店\n- 快递用顺丰\n- 发货前拍照\n## 书店\n- 快递用中通\n- 发货前拍照\n",
+        "## 项目A\n- 发货前拍照\n## 项目B\n- 发货前拍照\n",
+        "## 代码风格\n- 用英文\n## 文档风格\n- 用中文\n",
+        "- 花店\n  - 金额保留两位小数\n- 书店\n  - 金额保留一位小数\n",
+        "安装时：\n- 重启网关\n\n升级时：\n- 重启网关\n",
+        "## 2026-03-01\n- 盘点了 3 次仓库\n- 继续整理照片\n## 2026-03-02\n- 盘点了 5 次仓库\n- 继续整理照片\n",
+        "## 2026-03-01\n- 试了 `poster` 技能，暂时没跑通\n",
+        "- 可用库存：6 个\n- 不可用库存：7 个\n",
+        "- `docs/shop/a.md`\n- `docs/shop/b.md`\n- 发布时运行 `make all`\n- 发布时运行 `make all-docs`\n",
+        "- 核对发票\n- 月底核对发票和合同，有出入就找财务\n",
+        "- 不要删除文件\n- 不要删除代码\n",
+        "- 好的说法：“明天发货”\n- 差的说法：“明天不发货”\n",
+        "| 店 | 快递 |\n|---|---|\n| 花店 | 用顺丰 |\n| 花店 | 用中通 |\n",
+        "The importer reads the shop's order history. Never change the order history from a script.\n",
+    ],
+)
+def test_lines_that_only_look_alike_are_no_finding(machine, text):
+    assert between_lines(machine, text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("## 沟通偏好\n- 回答要简短\n## 其他\n- 回答不要太简短\n", "contradiction"),
+        ("## 2026-03-01\n- 快递一律用顺丰\n## 2026-04-01\n- 快递一律用中通\n", "contradiction"),
+        ("## 周报\n- 周报不超过300字\n## 注意事项\n- 周报不超过500字\n", "contradiction"),
+        ("# 小店\n\n1. Always use semicolons\n2. Never use semicolons\n", "contradiction"),
+        ("## 规则\n- 不要使用表情符号\n## 邮件\n- 别用 emoji\n", "duplicate"),
+        ("## 花店\n- 发货前拍照\n- 周一盘点\n- **发货前必须拍照**\n", "duplicate"),
+    ],
+)
+def test_a_plain_repeat_or_clash_is_found_under_any_general_heading(machine, text, kind):
+    assert [found for found, _ in between_lines(machine, text)] == [kind]
