@@ -28,7 +28,7 @@ _TELLING = 0.6
 _FRAME = re.compile(
     r"从今往后|从现在起|从今以后|以后|今后|往后|下次|下回|一律|永远|每次|任何|不管|无论|甭管|所有|凡是|统一|默认|始终|总是|必须|务必|一定"
     r"|记住|记一下|记得|[这本该]个?(?:项目|仓库|工作区|课题)里?|用户|喜欢|偏好|习惯|希望|要求|回答|回复|答复|使用|采用|改用|改成|换成|时候|禁止|严禁"
-    r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则|(?<=不)要(?=超)|(?<![上下午晨])一[点些](?![半钟])"
+    r"|避免|不许|不准|讨厌|直接|尽量|规矩|规则|(?<![至最])多(?=[用写举加说给放])|(?<=不)要(?=超)|(?<![上下午晨])一[点些](?![半钟])"
     r"|\b(?:from now on|going forward|always|never|remember|prefers?|users?|must|use|please"
     r"|repl(?:y|ies)|answers?|respon(?:d|ses?)|this (?:project|repo)|avoid|instead|don'?t|do not|stop)\b"
 )
@@ -46,7 +46,7 @@ _CLAUSE = re.compile(
     r"[,。;!?]|:(?!\d)|\. |(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])| (?=别|不[要许准])|(?=而不是|instead of)"
 )
 _NEGATOR = re.compile(
-    r"不(?![管论过然同错仅少]|要?超)|(?<![分特区识级类性个告])别(?![人的名])|勿|禁止|严禁|避免|讨厌|无需|莫"
+    r"不(?![管论过然同错仅少]|要?超)|(?<![分特区识级类性个告])别(?![人的名])|勿|禁止|严禁|避免|讨厌|无需|莫|(?<![至最多不])少(?=[用写举加说给放])"
     r"|\b(?:never|not|no|don'?t|avoid|without|stop|instead of)\b"
 )
 _TAKES_BACK = re.compile(r"作废|不算数?了|取消|推翻|收回|不再|弃用|不[^,。]{1,14}了$|no longer|scrap|forget about")
@@ -56,7 +56,7 @@ _CHOOSES = re.compile(
 _PIVOT = re.compile(r"再|然后|之[前后]|译成|转换?成|优先于|\b(?:over|than|then|before|into)\b")
 _UNIT = "[位个条轮天字页号点倍次行张元句分年岁级%]"
 _VALUE = re.compile(
-    rf"(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])|(?P<hour>[早晚])[上晨]|(?P<noon>[上下])午|(?P<degree>[多少])(?=[用写举加说给放])"
+    rf"(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])|(?P<hour>[早晚])[上晨]|(?P<noon>[上下])午"
     rf"|(?P<surname>[^\W的给])(?:经理|老师|总监|主任)|(?P<day>(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
     rf"|(?P<number>\d+(?:[.:/-]\d+)*|[{NUMERALS}]+(?={_UNIT})) ?(?P<unit>{_UNIT})?"
 )
