@@ -1,4 +1,6 @@
-"""The kinds of insight."""
+"""The kinds and states of what convkb knows, and what they are called."""
+
+from enum import StrEnum
 
 from convkb.language import tr
 
@@ -33,9 +35,58 @@ RULES = ("decision", "preference", "remember")
 """What a later statement on the same subject can replace."""
 
 
+KNOWLEDGE = 0.6
+"""From this confidence on, an insight is shown and used without being asked for."""
+
+
+class Basis(StrEnum):
+    """Whose judgement something rests on. Each outranks the one before."""
+
+    GUESS = "guess"
+    REVIEWED = "reviewed"
+    CONFIRMED = "confirmed"
+
+
+class Status(StrEnum):
+    """Of a trouble, or of anything else that comes back."""
+
+    OPEN = "open"
+    UNKNOWN = "unknown"
+    """No ending was said. The JSON and `v_recurring` call it open."""
+    RESOLVED = "resolved"
+    DISMISSED = "dismissed"
+
+
+class RuleState(StrEnum):
+    IN_FORCE = "in force"
+    DOUBTED = "doubted"
+    """It may not be meant to last, or may not be the person's own."""
+    WITHDRAWN = "withdrawn"
+    DISMISSED = "dismissed"
+
+
+class Sign(StrEnum):
+    """What an exchange does in its conversation."""
+
+    BARE = "bare"
+    """It names nothing, as ？？ and 再试试."""
+    SHIFT = "shift"
+    STILL = "still"
+    AGAIN = "again"
+    RELIEF = "relief"
+    RETRACTS = "retracts"
+    BRIEF = "brief"
+    """Its episode is short enough to be about one thing only."""
+
+
+def basis_label(basis: str) -> str:
+    """Empty where there is nothing to warn of."""
+    return tr("推测", "guess") if basis == Basis.GUESS else ""
+
+
 def kind_label(kind: str) -> str:
     """A kind that the person added is shown by its own name."""
-    return tr("话题", "Topic") if kind == "topic" else tr(*_LABELS.get(kind, (kind, kind)))
+    return tr(*(_LABELS | {"topic": ("话题", "Topic"), "work": ("工作", "Work")}).get(kind, (kind, kind)))
 
 
 def kind_named(name: str) -> str | None:
@@ -56,6 +107,10 @@ def status_label(kind: str, status: str) -> str:
         return tr("已忽略", "dismissed")
     if status == "superseded":
         return tr("已被取代", "superseded")
+    if status == Status.UNKNOWN:
+        return tr("没再提", "no ending said")
+    if kind == "work":
+        return {"done": tr("完成", "done"), "doing": tr("进行中", "under way")}.get(status, tr("下一步", "next"))
     is_open = status == "open"
     if kind in HURTING:
         return tr("未解决", "open") if is_open else tr("已解决", "resolved")

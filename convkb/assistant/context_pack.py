@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from convkb.assistant.context_sections import Section, day_label, inert, sections
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
+from convkb.kinds import Basis
 from convkb.language import tr
 from convkb.recall.callbacks import Callback
 from convkb.store.connection import Store
@@ -65,7 +66,9 @@ def callback_text(env: Environment, found: Callback | None) -> str:
         by_assistant, by_person = tr("管用的办法", "This fixed it"), tr("当时的确认", "Confirmed with")
         label, said = by_assistant if quote.role == "assistant" else by_person, inert(quote.text, 300)
         lines.append(tr("{}（{}）：「{}」", "{} ({}): “{}”").format(label, day_label(env, quote.sent_at), said))
-    if not found.fix:
+    if found.basis == Basis.GUESS:
+        lines.append(tr("这是 convkb 的推测，没有核对过。", "This is convkb's guess, and is unchecked."))
+    elif not found.fix:
         lines.append(tr("没有记下解决办法。", "No fix is on record."))
     elif found.status == "open":
         lines.append(tr("但之后又出现过。", "It has come back since."))

@@ -1,18 +1,16 @@
 """What could go into the context pack: each section's lines, best first."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.judge.criteria import Criteria
-from convkb.judge.instructions import looks_ahead
-from convkb.judge.rule_lines import line_in, without_opener
-from convkb.kinds import RULES
-from convkb.knowledge import problems, statements, strategies
+from convkb.judge.lasting import is_lasting
+from convkb.judge.rule_lines import without_opener
+from convkb.kinds import Basis
+from convkb.knowledge import rules, statements, strategies, troubles
 from convkb.language import tr
-from convkb.mining import sayings
 from convkb.plans import progress
 from convkb.profile.portrait import CONFIDENT, profile
 from convkb.profile.traits import Trait
@@ -26,7 +24,6 @@ from convkb.text.times import Period, local
 
 _PAIN_DAYS, _TODO_DAYS, _THREAD_DAYS, _NEXT_STEP_DAYS, _DECISION_DAYS = 14, 60, 30, 3, 30
 _INSIGHTS_READ = 300
-_INWARD = ("lesson", "reflection", "emotion", "growth")
 _TALLY = re.compile(r" ?[（(][^（(]*\d[^（(]*[）)]$")
 # Half a rule can mean the opposite of the whole, so a long one is rather left out.
 _NEVER_CUT, _WHOLE = ("rules", "strategies", "plans"), 400
@@ -60,17 +57,17 @@ def sections(store: Store, env: Environment, length: int) -> list[Section]:
     every_strategy = {change.strategy.id: change.strategy for change in strategies.history(store)}.values()
     active = [strategy for strategy in strategies.current(store) if strategy.status == "active"]
     # What waits for approval, or was turned down, must not slip in under another heading.
-    told = {insight.key for s in every_strategy if s.status != "retired" for insight in s.evidence}
-    rules = list(_rules(store, env, told))
-    traits = [t for t in profile(store, env) if t.confidence >= CONFIDENT and t.id not in told]
-    traits.sort(key=lambda trait: trait.aspect not in ("observed", "preference", "speaking"))
+    told = {insight.rule for s in every_strategy if s.status != "retired" for insight in s.evidence}
+    # Preferences are rules, and come under that heading once they are checked.
+    traits = [t for t in profile(store, env) if t.confidence >= CONFIDENT and t.aspect != "preference"]
+    traits.sort(key=lambda trait: trait.aspect not in ("observed", "speaking"))
     offered = (
-        ("rules", tr("定下的规矩", "Rules"), rules),
+        ("rules", tr("定下的规矩", "Rules"), list(_rules(store, env, told))),
         ("strategies", tr("反复纠正过的做法", "Strategies"), [Line(None, s.text) for s in active]),
         ("pains", tr("没解决的问题", "Open problems"), list(_pains(store, env))),
         ("todos", tr("待办", "Todos"), list(_todos(store, env))),
         ("threads", tr("想接着聊的", "Threads to pick up"), list(_threads(store, env))),
-        ("decisions", tr("最近的决定", "Recent decisions"), list(_decisions(store, env, told))),
+        ("decisions", tr("最近的决定", "Recent decisions"), list(_decisions(store, env))),
         ("plans", tr("进行中的计划", "Plans"), [Line(None, line) for line in progress.context_lines(store, env)]),
         ("profile", tr("关于用户", "About the user"), [Line(None, _about(trait)) for trait in traits]),
     )
@@ -94,63 +91,47 @@ def _shown(line: Line, length: int) -> str:
     return inert(line.text, length) + remark + (f" [{short(line.id)}]" if line.id else "")
 
 
-def _rules(store: Store, env: Environment, told: set[str]) -> Iterator[Line]:
-    """What the person put into memory, then what they said should hold. Adds their keys to `told`."""
+def _rules(store: Store, env: Environment, told: set[str | None]) -> Iterator[Line]:
+    """What the person put into memory, then the checked rules, those said most often first."""
     for promotion in reversed(promotions.within(store, None)):
         source = insights.by_key(store, promotion.insight_key or "")
-        if source and (source.status == "dismissed" or sayings.reversed_at(store, source)):
-            continue
-        told.update(insight.key for insight in (insights.occurrences(store, source) if source else ()))
-        project = source.project if source and promotion.scope == "workspace" else None
-        yield Line(None, promotion.text, tr(f"只限 {project}", f"only in {project}") if project else "")
-    wishes = insights.within(store, None, RULES, latest=_INSIGHTS_READ * 2)
-    beside = insights.of_messages(store, (wish.message_id for wish in wishes if wish.message_id))
-    # 帮我记一下 with an errand or an amount lays down no rule.
-    passing = {insight.message for insight in beside if insight.kind in ("todo", "money")}
-    standing = (
-        i
-        for i in wishes
-        if (i.has("standing") and (i.kind != "decision" or looks_ahead(i.quote)))
-        or (i.kind != "decision" and i.origin == "person")
-        or (i.kind == "remember" and i.message not in passing)
-    )
-    cues = Criteria.of(env).cues
-    for latest in _untold(store, standing, told):
-        line = None if latest.origin == "person" else line_in(latest.quote, cues)
-        where = tr(f"只限 {latest.project}", f"only in {latest.project}")
-        yield Line(None, line or _words_of(latest), where if latest.project and latest.has("project") else "")
+        if not source or source.status not in ("dismissed", "superseded"):
+            told.update([promotion.proposal, *filter(None, [source and source.rule])])
+            yield Line(
+                None, promotion.text, _only_in(source.project if source and promotion.scope == "workspace" else None)
+            )
+    for rule in sorted(rules.checked(store), key=lambda rule: -len(rules.occasions(rule, env.zone))):
+        if rule.key not in told and MASK not in rule.line:
+            yield Line(None, rule.line, _only_in(rule.project))
 
 
-def _decisions(store: Store, env: Environment, told: set[str]) -> Iterator[Line]:
+def _only_in(project: str | None) -> str:
+    return tr(f"只限 {project}", f"only in {project}") if project else ""
+
+
+def _decisions(store: Store, env: Environment) -> Iterator[Line]:
     found = insights.within(store, Period.last_days(_DECISION_DAYS, env.now), ["decision"], latest=_INSIGHTS_READ)
-    beside = insights.of_messages(store, (decision.message_id for decision in found if decision.message_id))
-    inward = {
-        (i.message, i.quote): i.confidence for i in sorted(beside, key=lambda i: i.confidence) if i.kind in _INWARD
-    }
-    # 不是孩子笨，是我太急 is worded like a choice, but is a thought about oneself.
-    found = [i for i in found if i.confidence > inward.get((i.message, i.quote), 0)]
-    for latest in _untold(store, found, told):
-        remark = tr("，", ", ").join(filter(None, (latest.project, day_label(env, latest.said_at))))
-        yield Line(None, _words_of(latest), remark)
+    checked = (i for i in found if i.basis != Basis.GUESS and is_lasting(i) and not i.rule and MASK not in i.quote)
+    for *_, latest in statements.merged(checked):
+        if latest.status == "open":
+            remark = tr("，", ", ").join(filter(None, (latest.project, day_label(env, latest.said_at))))
+            yield Line(None, _words_of(latest), remark)
 
 
-def _untold(store: Store, found: Iterable[Insight], told: set[str]) -> Iterator[Insight]:
-    """The latest saying of each thing that still stands, those said most often first."""
-    groups = sayings.standing_groups(store, (i for i in found if sayings.is_lasting(i) and MASK not in i.quote))
-    for group in sorted(groups, key=lambda group: (sayings.occasions(group), group[-1].said_at), reverse=True):
-        keys = {insight.key for insight in group}
-        if told.isdisjoint(keys) and group[-1].status == "open":
-            yield group[-1]
-        told.update(keys)
+def _remark(env: Environment, said_at: str, basis: str, *remarks: str) -> str:
+    """A guess is only a dated quote, and says so."""
+    parts = [*filter(None, remarks)]
+    if basis == Basis.GUESS:
+        parts = [day_label(env, said_at), *parts, tr("未核对", "unchecked")]
+    return tr("，", ", ").join(parts) or day_label(env, said_at)
 
 
 def _pains(store: Store, env: Environment) -> Iterator[Line]:
-    for problem in problems.in_period(store, Period.last_days(_PAIN_DAYS, env.now), env.zone):
-        if problem.status == "open":
+    for problem in troubles.in_period(store, Period.last_days(_PAIN_DAYS, env.now), env.now):
+        if problem.is_open:
             latest = problem.quotes[-1]
-            said = without_opener(latest.text)
-            text = said if problem.title in latest.text else f"{problem.title}{tr('：', ': ')}{said}"
-            yield Line(problem.id, text, problem.remark or day_label(env, latest.sent_at))
+            text = _quoted(problem.title) if problem.basis == Basis.GUESS else problem.title
+            yield Line(problem.id, text, _remark(env, latest.sent_at, problem.basis, problem.remark))
 
 
 def _todos(store: Store, env: Environment) -> Iterator[Line]:
@@ -165,20 +146,26 @@ def _todos(store: Store, env: Environment) -> Iterator[Line]:
         return abs((date.fromisoformat(group[-1].due) - today).days) if group[-1].due else 7
 
     for group in sorted(statements.merged(live), key=nearness):
-        remark = tr("，", ", ").join(statements.remarks(group, today)) or day_label(env, group[-1].said_at)
+        remark = _remark(env, group[-1].said_at, group[-1].basis, *statements.remarks(group, today))
         yield Line(group[-1].key, _words_of(group[-1]), remark)
 
 
 def _threads(store: Store, env: Environment) -> Iterator[Line]:
     found = insights.within(store, Period.last_days(_THREAD_DAYS, env.now), ["thread"], statuses=["open"])
     for group in statements.merged(filter(_is_fit, found)):
-        yield Line(group[-1].key, _words_of(group[-1]), day_label(env, group[-1].said_at))
+        yield Line(group[-1].key, _words_of(group[-1]), _remark(env, group[-1].said_at, group[-1].basis))
 
 
 def _is_fit(insight: Insight) -> bool:
     return not any(map(insight.has, ("pasted", "group", "unrecorded")))
 
 
+def _quoted(words: str) -> str:
+    return tr("「{}」", "“{}”").format(without_opener(words))
+
+
 def _words_of(insight: Insight) -> str:
+    if insight.origin == "review":
+        return insight.subject or insight.quote
     subject = tr("（说的是：{}）", " (about: {})").format(insight.subject) if insight.subject else ""
-    return without_opener(insight.quote) + subject
+    return (_quoted if insight.basis == Basis.GUESS else without_opener)(insight.quote) + subject

@@ -5,8 +5,8 @@ from datetime import datetime
 
 import click
 
-from convkb.cli.output import styled
-from convkb.kinds import kind_label, status_label
+from convkb.cli.output import say, styled
+from convkb.kinds import basis_label, kind_label, status_label
 from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
 from convkb.pages.quotes import as_prose
@@ -18,13 +18,14 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
     for number, finding in enumerate(findings, 1):
         state = status_label(finding.kind, finding.status) if finding.status else ""
         tag = " · ".join(filter(None, ("" if finding.kind in ("session", "pain") else kind_label(finding.kind), state)))
+        tag = " · ".join(filter(None, (tag, basis_label(finding.basis) if finding.messages else "")))
         is_own_title = finding.title.rstrip("…") not in one_line(finding.quotes[0].text, 300) or finding.kind in (
             "session",
             "pain",
         )
         parts = (
             f"{number}.",
-            styled(f"[{tag}]", colour="yellow" if finding.status == "open" else "green") if tag else "",
+            styled(f"[{tag}]", colour="yellow" if finding.is_open else "green") if tag else "",
             styled(one_line(finding.title, 60), bold=True) if is_own_title else "",
             styled(tr(f"（{finding.remark}）", f"({finding.remark})")) if finding.remark else "",
             styled(short(finding.id), dim=True) if finding.id != finding.quotes[0].message else "",
@@ -37,6 +38,15 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
             print_quote(quote, now, _closing_label(finding, quote))
         for quote in finding.replaced:
             print_quote(quote, now, tr("取代了", "replaces"))
+
+
+def print_unreviewed(count: int) -> None:
+    if count:
+        advice = tr(
+            f"\n有 {count} 轮对话还没整理，以上的推测可能不准。对你的助手说“整理对话”，它会逐条核对。",
+            f"\n{count} exchanges await review, so guesses may be wrong. Ask your assistant to review them.",
+        )
+        say(advice, dim=True)
 
 
 def print_quote(quote: Quote, now: datetime, label: str = "") -> None:

@@ -17,7 +17,17 @@ from convkb.language import speaking, tr
 
 SECTIONS = {
     Help("日常", "Daily"): ("ask", "report", "search", "show", "ingest", "serve", "demo"),
-    Help("回顾", "Review"): ("recurring", "highlights", "insights", "topics", "mark", "note", "plan", "money"),
+    Help("回顾", "Review"): (
+        "review",
+        "recurring",
+        "highlights",
+        "insights",
+        "topics",
+        "mark",
+        "note",
+        "plan",
+        "money",
+    ),
     Help("复用", "Reuse"): ("promote", "memory", "skill", "undo", "profile", "suggest", "context"),
     Help("维护", "Upkeep"): ("setup", "mcp", "cycle", "schedule", "config", "doctor", "forget", "backup", "merge"),
 }

@@ -10,8 +10,8 @@ from convkb.judge.criteria import Criteria
 from convkb.judge.cues import QUALIFIERS, Hit, Shortlist
 from convkb.judge.ngrams import wording
 from convkb.judge.own_words import Speech, speech_in
+from convkb.kinds import KNOWLEDGE
 from convkb.language import tr
-from convkb.store.insights import KNOWLEDGE
 
 # For each kind that the model knows, the mean of cues and model that counts as knowledge. Chosen for F1 on the tuning
 # part of the labelled turns (docs/quality.md), and rounded.
@@ -47,12 +47,12 @@ class Evidence(NamedTuple):
         return tr("措辞相近：“{}”", "similar wording: “{}”").format(tr("”“", "”, “").join(words)) if words else ""
 
 
-def evidence_in(text: str, earlier_replies: Iterable[str], rules: Criteria) -> Evidence:
-    return evidence_in_each([speech_in(text, earlier_replies)], rules)[0]
+def evidence_in(text: str, earlier_replies: Iterable[str], criteria: Criteria) -> Evidence:
+    return evidence_in_each([speech_in(text, earlier_replies)], criteria)[0]
 
 
-def evidence_in_each(speeches: list[Speech], rules: Criteria) -> list[Evidence]:
-    cues, kinds = rules.cues, rules.kinds
+def evidence_in_each(speeches: list[Speech], criteria: Criteria) -> list[Evidence]:
+    cues, kinds = criteria.cues, criteria.kinds
     judged, shortlists, scores = [_judged(speech) for speech in speeches], [], []
     for own in judged:
         its_wording = wording(own)

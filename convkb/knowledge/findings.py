@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from convkb.kinds import Basis, Status
 from convkb.store.episodes import Episode
+from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
 from convkb.store.messages import Message
 from convkb.text.times import Period
@@ -29,6 +31,10 @@ class Quote(NamedTuple):
         return cls(episode.key, episode.session, episode.started_at, "user", episode.opening)
 
     @classmethod
+    def of_exchange(cls, exchange: Exchange) -> "Quote":
+        return cls(exchange.key, exchange.session, exchange.said_at, "user", exchange.quote)
+
+    @classmethod
     def of_message(cls, message: Message, around: int = 0) -> "Quote":
         """A long message is quoted from a little before `around`."""
         start = 0 if len(message.text) <= _LONGEST_QUOTE else max(0, around - _LONGEST_QUOTE // 6)
@@ -50,10 +56,18 @@ class Finding(NamedTuple):
     fix: tuple[Quote, ...] = ()
     """What settled it: the advice that worked, and the words that said so."""
     replaced: tuple[Quote, ...] = ()
+    basis: str = Basis.GUESS
+    messages: tuple[str, ...] = ()
+    """The person's message in each of its exchanges."""
+    frequency: int = 1
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in (Status.OPEN, Status.UNKNOWN)
 
     def as_json(self) -> dict[str, Any]:
         quoted = {name: [quote._asdict() for quote in getattr(self, name)] for name in ("quotes", "fix", "replaced")}
-        return self._asdict() | quoted
+        return self._asdict() | quoted | status_json(self.status)
 
 
 class Answer(NamedTuple):
@@ -65,6 +79,7 @@ class Answer(NamedTuple):
     related: list[Finding]
     left_out: int = 0
     """Items left out of a very long list."""
+    unreviewed: int = 0
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -74,7 +89,13 @@ class Answer(NamedTuple):
             "items": [item.as_json() for item in self.items],
             "related": [item.as_json() for item in self.related],
             "left_out": self.left_out,
+            "unreviewed": self.unreviewed,
         }
+
+
+def status_json(status: str | None) -> dict[str, object]:
+    """A trouble of which no ending was said counts as open."""
+    return {"status": Status.OPEN if status == Status.UNKNOWN else status, "ending_unknown": status == Status.UNKNOWN}
 
 
 def sessions_of(quotes: Iterable[Quote]) -> list[str]:

@@ -2,19 +2,24 @@
 
 from convkb import ids
 from convkb.errors import ConvkbError
+from convkb.knowledge import work
+from convkb.knowledge.work import Work
 from convkb.language import tr
-from convkb.store import entities, episodes, insights, messages, notes, recurring_items, sessions
+from convkb.store import entities, exchanges, insights, matters, messages, notes, promotions, reviews, rules, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity
 from convkb.store.insights import Insight
+from convkb.store.matters import Matter
 from convkb.store.messages import Message
 from convkb.store.notes import Note
-from convkb.store.recurring_items import Item
+from convkb.store.promotions import Imported
+from convkb.store.reviews import Listed
+from convkb.store.rules import Rule
 from convkb.store.sessions import Session
 from convkb.text import keys
 from convkb.text.display import one_line
 
-Thing = Session | Message | Insight | Item | Entity | Note
+Thing = Session | Message | Insight | Matter | Rule | Work | Entity | Note | Imported | Listed
 _SHORTEST_BEGINNING = 5
 
 
@@ -48,9 +53,21 @@ def identify(store: Store, written: str) -> Thing:
 def _by_key(store: Store, beginning: str) -> list[Thing]:
     letter = beginning[0]
     if letter == keys.RECURRING:
-        # Named after a message, so it resolves for as long as that message is in the item.
-        held = (episodes.holding(store, m.key) for m in messages.starting_with(store, keys.MESSAGE + beginning[1:]))
-        return [*recurring_items.by_id(store, (e.item_id for e in held if e and e.item_id)).values()]
+        # A guess is named after a message, so its id resolves for as long as that message is in the matter.
+        found = matters.starting_with(store, beginning)
+        cited = [judgement.message_key for judgement in reviews.on_items(store, beginning)[:1]]
+        cited += (message.key for message in messages.starting_with(store, keys.MESSAGE + beginning[1:]))
+        for exchange in () if found else exchanges.by_key(store, cited):
+            beside = [other.id for other in exchanges.of_episodes(store, [exchange.episode or ""])]
+            found += (matters.holding(store, [exchange.id]) or matters.holding(store, beside))[:1]
+        return [*dict.fromkeys(found)]
+    if letter == keys.RULE:
+        imported = (line for line in promotions.imported(store, None) if line.key.startswith(beginning))
+        return [*rules.starting_with(store, beginning), *imported]
+    if letter == keys.WORK:
+        return [*work.starting_with(store, beginning)]
+    if letter == keys.REVIEW:
+        return [*reviews.latest(store, beginning, 10)]
     if letter == keys.MESSAGE:
         return [*messages.starting_with(store, beginning)]
     if letter == keys.INSIGHT:

@@ -1,13 +1,14 @@
 """Recording what the rules cannot see. Nobody but the person is taken at their word: the others must quote."""
 
 import json
-import re
 from datetime import datetime, time
 from typing import Any
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
+from convkb.ingest.deriving import conclude
 from convkb.judge.criteria import Criteria
+from convkb.judge.own_words import place_of_quote
 from convkb.kinds import kind_named
 from convkb.knowledge.identify import identify
 from convkb.knowledge.note_input import (
@@ -22,20 +23,19 @@ from convkb.knowledge.note_input import (
     day_in,
 )
 from convkb.language import tr
-from convkb.mining import items, noted, relations
-from convkb.store import insight_updates, messages, note_twins, notes, sessions
+from convkb.mining import noted
+from convkb.store import messages, note_twins, notes, sessions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
+from convkb.store.matters import Matter
 from convkb.store.messages import Message
 from convkb.store.notes import Note
-from convkb.store.recurring_items import Item
 from convkb.store.sessions import Session
 from convkb.text import keys
 from convkb.text.display import one_line
-from convkb.text.fold import fold
 from convkb.text.times import stamp
 
-__all__ = ["NewNote", "add_notes", "is_known", "listed_id", "note_json"]
+__all__ = ["NewNote", "add_name", "add_notes", "is_known", "listed_id", "note_json"]
 
 _CHINESE_NAMES = {
     "特点": "trait",
@@ -48,8 +48,7 @@ _CHINESE_NAMES = {
     "更好实现": "better_way",
     "错误检测": "mistake",
 }
-_LONGEST_TITLE = 80
-_SHORTEST_QUOTE = 2
+_LONGEST_TITLE, _LONGEST_NAME = 80, 200
 
 
 def add_notes(store: Store, env: Environment, new: list[NewNote]) -> list[Note]:
@@ -64,9 +63,20 @@ def add_notes(store: Store, env: Environment, new: list[NewNote]) -> list[Note]:
                     raise
                 where = tr(f"第 {number} 条有问题，所以一条都没记：", f"Note {number} is refused, so none was kept: ")
                 raise type(error)(f"{where}{error}") from error
-        relations.link(store, relations.new_index(store))
-        items.refresh(store)
+        conclude(store, env)
     return added
+
+
+def add_name(store: Store, env: Environment, item: str, message_key: str | None, words: str) -> str:
+    """The person's own wording of a trouble or rule. It cites a message, so that it is forgotten with it."""
+    name, now = one_line(cleaned(words), _LONGEST_NAME), stamp(env.now)
+    if not name:
+        raise BadInput(tr("新的说法是空的，请写上内容。", "The new words are empty."))
+    earlier = notes.within(store, None, ["name"])
+    # Dated after all the others, so that it holds even if a clock was ahead then.
+    at, key = max([now, *(note.about_at for note in earlier)]), keys.make_key(keys.NOTE, item, name, len(earlier))
+    notes.add(store, Note(key, "name", "person", name, None, message_key, None, json.dumps({"about": item}), at, at))
+    return name
 
 
 def is_known(note: Note) -> bool:
@@ -116,7 +126,6 @@ def _add(store: Store, env: Environment, rules: Criteria, new: NewNote) -> Note:
     notes.add(store, note)
     if kind in rules.kinds:
         noted.make_insights(store, rules, env.zone)
-        insight_updates.settle(store, [noted.insight_key(note)])
     return notes.starting_with(store, note.key)[0]
 
 
@@ -170,11 +179,9 @@ def _citation(store: Store, new: NewNote, session: Session | None) -> tuple[Mess
         return None, None
     if not wanted:
         return candidates[0], None
-    # Line breaks and the width of punctuation are easily lost in copying.
-    pattern = re.compile(r"\s+".join(map(re.escape, fold(wanted).split())))
-    for message in candidates if len(wanted) >= _SHORTEST_QUOTE else ():
-        if found := pattern.search(fold(message.text)):
-            return message, message.text[found.start() : found.end()]
+    for message in candidates:
+        if span := place_of_quote(wanted, message.text):
+            return message, message.text[slice(*span)]
     shown = one_line(wanted, 40)
     raise BadInput(
         tr(
@@ -189,7 +196,7 @@ def _message(store: Store, written: str) -> Message:
     if isinstance(found, Message):
         return found
     key = (found.message or "") if isinstance(found, Insight) else ""
-    key = keys.MESSAGE + found.key[1:] if isinstance(found, Item) else key
+    key = keys.MESSAGE + found.key[1:] if isinstance(found, Matter) else key
     if message := messages.by_key(store, key):
         return message
     shown = one_line(written, 40)

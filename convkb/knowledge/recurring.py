@@ -1,41 +1,92 @@
-"""Recurring items as they stand at a moment: how recent, how frequent, how urgent."""
+"""Matters as they stand at the end of a period: how recent, how frequent, how urgent."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from convkb.kinds import Status
+from convkb.knowledge.findings import Quote, status_json
 from convkb.language import tr
-from convkb.store import episodes, recurring_items
+from convkb.mining.matters import occasions_of
+from convkb.store import matters
 from convkb.store.connection import Store
-from convkb.store.episodes import Episode
-from convkb.store.recurring_items import Item
+from convkb.store.exchanges import Exchange
+from convkb.store.matters import Matter
+from convkb.text import similarity
 from convkb.text.times import Period, days_between, shifted, stamp
 
 SCHEMA = "recurring-need/v1"
 DEFAULT_DAYS = 30
 _HALF_LIFE_DAYS = 14
 _PRIORITIES = ("high", "medium", "low")
+_REQUESTS_COMPARED, _REQUEST_READ, _SAME_REQUEST, _FEWEST_REQUESTS = 12, 40, 0.3, 3
 
 
-class Recurring(NamedTuple):
-    item: Item
-    episodes: list[Episode]
-    """Its occurrences up to the end of the period, oldest first."""
-    sessions: list[str]
-    in_seven_days: int
-    """Sessions in the last seven days of the period."""
-    recency_weight: float
-    priority: str
+class Life(NamedTuple):
+    item: Matter
+    exchanges: list[Exchange]
+    """All of them, oldest first."""
+    occasions: list[list[Exchange]]
+    """Those that began by `as_of`."""
+    as_of: str
+
+    @property
+    def frequency(self) -> int:
+        return len(self.occasions)
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(dict.fromkeys(occasion[0].session for occasion in self.occasions))
+
+    @property
+    def openings(self) -> list[Quote]:
+        """The words with which each occasion began."""
+        return [Quote.of_exchange(occasion[0]) for occasion in self.occasions]
+
+    @property
+    def in_seven_days(self) -> int:
+        return sum(occasion[-1].said_at >= shifted(self.as_of, -7) for occasion in self.occasions)
+
+    @property
+    def recency_weight(self) -> float:
+        idle_days = max(0, int(days_between(self.occasions[-1][-1].ended_at, self.as_of)))
+        return float(round(0.5 ** (idle_days / _HALF_LIFE_DAYS), 2))
+
+    @property
+    def priority(self) -> str:
+        if self.item.status == Status.RESOLVED or self.item.kind == "topic" or self.frequency < 2:
+            return "low"
+        since = shifted(self.as_of, -DEFAULT_DAYS)
+        starts = [occasion[0].said_at for occasion in self.occasions if occasion[-1].ended_at >= since]
+        thrice = (days_between(first, third) <= 7 for first, third in zip(starts, starts[2:], strict=False))
+        return "high" if any(thrice) else "medium"
 
     @property
     def score(self) -> float:
-        return round(self.recency_weight * len(self.sessions), 2)
+        return round(self.recency_weight * self.frequency, 2)
 
     @property
     def suggested_use(self) -> str:
         if self.item.kind == "pain":
-            return "memory" if self.item.status == "resolved" else "watch"
+            return "memory" if self.item.status == Status.RESOLVED else "watch"
         return "skill" if self.item.kind == "need" or self.item.signal == "first_query_intent" else "watch"
+
+    def within(self, period: Period | None) -> list[list[Exchange]]:
+        return [occasion for occasion in self.occasions if not period or period.holds(occasion[0].said_at)]
+
+    def times_asked(self) -> list[Exchange]:
+        """Where most occasions are one request in much the same words, the others only touch on its subject."""
+        firsts = [occasion[0] for occasion in self.occasions]
+        if self.item.kind == "pain":
+            return firsts
+        pairs = [similarity.wording(exchange.quote[:_REQUEST_READ]) for exchange in firsts]
+        latest = list(enumerate(pairs))[-_REQUESTS_COMPARED:]
+        alike = [
+            exchange
+            for place, (exchange, own) in enumerate(zip(firsts, pairs, strict=True))
+            if any(n != place and similarity.wording_likeness(own, other) > _SAME_REQUEST for n, other in latest)
+        ]
+        return alike if len(alike) >= _FEWEST_REQUESTS and 2 * len(alike) > len(pairs) else firsts
 
     def as_json(self) -> dict[str, object]:
         item = self.item
@@ -43,52 +94,41 @@ class Recurring(NamedTuple):
             "id": item.key,
             "signal": item.signal,
             "text": item.title,
-            "frequency": len(self.sessions),
+            "frequency": self.frequency,
             "source_sessions": self.sessions,
+            "messages": [exchange.key for exchange in self.exchanges],
             "first_seen": item.first_seen,
-            "last_seen": self.episodes[-1].ended_at,
+            "last_seen": self.occasions[-1][-1].ended_at,
             "recency_weight": self.recency_weight,
             "vfm_hint": self.suggested_use,
             "confidence": item.confidence,
             "kind": item.kind,
-            "status": item.status,
+            "basis": item.basis,
+            **status_json(item.status),
             "priority": self.priority,
             "score": self.score,
             "comebacks": item.comebacks,
         }
 
 
-def recurring_in(store: Store, period: Period, now: datetime) -> list[Recurring]:
-    """Those that came up in the period, most pressing first."""
-    items = recurring_items.seen_in(store, period)
-    end = period.stamps[1]
+def lives_of(store: Store, items: Iterable[Matter], now: datetime, period: Period | None = None) -> list[Life]:
+    items, end = list(items), period.stamps[1] if period else "~"
     # By whole days, so that a report has the same bytes all day.
     as_of = min(end, stamp(Period.last_days(1, now).end))
-    members = defaultdict(list)
-    for episode in episodes.of_items(store, (item.id for item in items)):
-        if episode.counted and episode.started_at < end:
-            members[episode.item_id].append(episode)
-    found = [_standing(item, members[item.id], as_of) for item in items]
-    found = [entry for entry in found if len(entry.sessions) > 1]
+    held = matters.members(store, (item.id for item in items))
+    found = (
+        Life(item, held[item.id], occasions_of((x for x in held[item.id] if x.said_at < end), now.tzinfo), as_of)
+        for item in items
+    )
+    return [life for life in found if life.occasions]
+
+
+def recurring_in(store: Store, period: Period, now: datetime) -> list[Life]:
+    """Those that came up in the period and not for the first time, most pressing first."""
+    items = (item for item in matters.seen_in(store, period) if item.occasions > 1)
+    found = [life for life in lives_of(store, items, now, period) if life.frequency > 1]
     return sorted(found, key=lambda r: (_PRIORITIES.index(r.priority), r.item.kind != "pain", -r.score, r.item.key))
 
 
 def priority_label(priority: str) -> str:
     return {"high": tr("高", "high"), "medium": tr("中", "medium"), "low": tr("低", "low")}[priority]
-
-
-def _standing(item: Item, members: list[Episode], as_of: str) -> Recurring:
-    sessions = list(dict.fromkeys(episode.session for episode in members))
-    week_ago = shifted(as_of, -7)
-    in_seven_days = len({episode.session for episode in members if episode.ended_at >= week_ago})
-    idle_days = max(0, int(days_between(members[-1].ended_at, as_of)))
-    if item.status == "resolved" or item.kind == "topic":
-        priority = "low"
-    else:
-        priority = "high" if _three_in_a_week(members, shifted(as_of, -DEFAULT_DAYS)) else "medium"
-    return Recurring(item, members, sessions, in_seven_days, round(0.5 ** (idle_days / _HALF_LIFE_DAYS), 2), priority)
-
-
-def _three_in_a_week(members: list[Episode], since: str) -> bool:
-    starts = sorted({episode.session: episode.started_at for episode in members if episode.ended_at >= since}.values())
-    return any(days_between(first, third) <= 7 for first, third in zip(starts, starts[2:], strict=False))

@@ -6,7 +6,7 @@ from datetime import date
 from convkb.kinds import kind_order
 from convkb.knowledge.findings import Finding, Quote, sessions_of
 from convkb.language import tr
-from convkb.store import insights, messages
+from convkb.store import insights, messages, rules
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.display import one_line
@@ -20,9 +20,9 @@ def merged(found: Iterable[Insight]) -> list[list[Insight]]:
     groups: dict[str, list[Insight]] = {}
     quoted = set()
     for insight in sorted(found, key=lambda insight: (insight.said_at, kind_order(insight.kind))):
-        if (insight.message, insight.quote) not in quoted:
-            quoted.add((insight.message, insight.quote))
-            groups.setdefault(insight.first_key, []).append(insight)
+        if (said := (insight.message, insight.rule or insight.quote)) not in quoted:
+            quoted.add(said)
+            groups.setdefault(insight.group_key, []).append(insight)
     return sorted(groups.values(), key=lambda group: group[-1].said_at, reverse=True)
 
 
@@ -31,16 +31,18 @@ def finding(store: Store, group: list[Insight], today: date) -> Finding:
     quotes = [Quote.of_insight(insight) for insight in reversed(group)]
     closing = _closing(store, latest)
     replaced = insights.closed_by(store, latest.message_id) if latest.message_id and latest.kind != "resolved" else []
+    line = next((rule.line for rule in rules.by_key(store, [latest.rule])), "") if latest.rule else ""
     return Finding(
         latest.key,
         latest.kind,
-        one_line(latest.subject or latest.quote, 60),
+        line or one_line(latest.subject or latest.quote, 60),
         latest.status,
         sessions_of(quotes),
         quotes[:_QUOTES],
         tr("，", ", ").join(remarks(group, today)),
         closing,
         tuple(dict.fromkeys(Quote.of_insight(old) for old in replaced if old.status == "superseded")),
+        latest.basis,
     )
 
 

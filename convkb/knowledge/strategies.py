@@ -1,5 +1,6 @@
-"""Corrections and lessons that keep recurring, as one-line rules. The person has the last word on each."""
+"""Rules that keep having to be said, as "when X, do Y". The person has the last word on each."""
 
+import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -7,19 +8,20 @@ from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
 from convkb.ids import bare
 from convkb.judge import instructions
+from convkb.kinds import Basis, RuleState
+from convkb.knowledge.rules import in_force, occasions
 from convkb.language import tr
-from convkb.mining import sayings
-from convkb.store import insights, strategy_changes, verdicts
+from convkb.store import insights, rules, sessions, strategy_changes, verdicts
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
+from convkb.store.rules import Rule
 from convkb.store.strategy_changes import StrategyChange
 from convkb.store.verdicts import Verdict
 from convkb.text.display import one_line
-from convkb.text.times import Period, stamp
+from convkb.text.times import stamp
 
 LETTER = "s"
-_TEACHING, _COMPLAINING = ("lesson", "preference", "remember"), ("pain", "disagreement")
-_DAYS, _INSIGHTS_READ, _EVIDENCE_KEPT = 365, 2000, 10
+_EVIDENCE_KEPT = 10
 _STATUS_AFTER = {
     "proposed": "pending",
     "adopted": "active",
@@ -38,6 +40,9 @@ class Strategy(NamedTuple):
     """active, pending (it waits for `mark`), retired or dismissed."""
     evidence: list[Insight]
     """Oldest first."""
+    is_checked: bool
+    """Whether its rule is more than a guess."""
+    is_taken_back: bool
 
     @property
     def text(self) -> str:
@@ -71,30 +76,27 @@ def occasions_needed(evolution_rate: float) -> int:
 def evolve(store: Store, env: Environment) -> list[Change]:
     """Returns what changed in this run. What the cap holds back waits for the next."""
     rate, now = env.settings["evolution.evolution_rate"], stamp(env.now)
-    arrival = "proposed" if rate > env.settings["evolution.require_human_approval_above"] else "adopted"
+    may_adopt = rate <= env.settings["evolution.require_human_approval_above"]
     with store.transaction():
-        said = _said(store, env)
         recorded = strategy_changes.everything(store)
-        retired = {change.strategy for change in recorded if change.change == "retired"}
-        # A strategy is retired once: if the person brings it back, it stays.
-        changes = [
-            StrategyChange(strategy.id, "retired", now, [insight.key for insight in strategy.evidence])
-            for strategy in _all(store)
-            if strategy.status in ("active", "pending")
-            and strategy.id not in retired
-            and _is_taken_back(store, strategy, said)
-        ]
-        used = {key for change in recorded for key in change.evidence}
-        groups = [
-            group
-            for group in sayings.standing_groups(store, said)
-            if sayings.occasions(group) >= occasions_needed(rate)
-            and used.isdisjoint(i.key for i in group)
-            and not instructions.is_for_now(instructions.telling(group).quote)
-        ]
-        for group in sorted(groups, key=lambda group: (sayings.occasions(group), group[-1].said_at), reverse=True):
-            evidence = [insight.key for insight in group[-_EVIDENCE_KEPT:]]
-            changes.append(StrategyChange(LETTER + group[0].key[1:], arrival, now, evidence))
+        done = {(change.strategy, change.change) for change in recorded}
+        judged = {verdict.target for verdict in verdicts.on_keys_of(store, LETTER)}
+        changes, used = [], set[str | None]()
+        for strategy in _all(store):
+            cited = [insight.key for insight in strategy.evidence]
+            used.update(insight.rule for insight in strategy.evidence)
+            # A strategy is retired once: if the person brings it back, it stays.
+            if strategy.status in ("active", "pending") and strategy.is_taken_back:
+                changes.append(StrategyChange(strategy.id, "retired", now, cited))
+            elif strategy.status == "pending" and may_adopt and strategy.is_checked and strategy.id not in judged:
+                changes.append(StrategyChange(strategy.id, "adopted", now, cited))
+        changes = [change for change in changes if change[:2] not in done]
+        times = {rule.key: len(occasions(rule, env.zone)) for rule in in_force(store)}
+        for rule in sorted(in_force(store), key=lambda rule: -times[rule.key]):
+            if times[rule.key] >= occasions_needed(rate) and rule.key not in used and _is_a_way_of_working(rule):
+                arrival = "adopted" if may_adopt and rule.basis != Basis.GUESS else "proposed"
+                cited = [insight.key for insight in rule.said[-_EVIDENCE_KEPT:]]
+                changes.append(StrategyChange(LETTER + rule.said[0].key[1:], arrival, now, cited))
         changes = changes[: env.settings["evolution.max_strategy_drift_per_cycle"]]
         for change in changes:
             strategy_changes.add(store, change)
@@ -109,8 +111,13 @@ def current(store: Store) -> list[Strategy]:
     return [
         strategy
         for strategy in reversed(_all(store))
-        if strategy.status in ("active", "pending") and (strategy.id in kept or not _is_taken_back(store, strategy, []))
+        if strategy.status in ("active", "pending") and (strategy.id in kept or not strategy.is_taken_back)
     ]
+
+
+def is_named(store: Store, written: str) -> bool:
+    """Whether an id is a strategy's, which `identify` does not know."""
+    return bool(re.fullmatch(f"{LETTER}[0-9a-f]{{4,}}", bare(written).lower())) and not sessions.named(store, written)
 
 
 def history(store: Store) -> list[Change]:
@@ -119,11 +126,11 @@ def history(store: Store) -> list[Change]:
     events = [(change.changed_at, change.strategy, change.change) for change in recorded]
     events += ((v.decided_at, v.target, v.verdict) for v in verdicts.on_keys_of(store, LETTER))
     events = sorted((event for event in events if event[2] in _STATUS_AFTER), key=lambda event: event[0])
-    status = {key: _STATUS_AFTER[change] for _, key, change in events}
+    last = {key: change for _, key, change in events}
     evidence: defaultdict[str, list[str]] = defaultdict(list)
     for change in recorded:
         evidence[change.strategy] = evidence[change.strategy] or change.evidence
-    known = {key: _strategy(store, key, status[key], cited) for key, cited in evidence.items()}
+    known = {key: _strategy(store, key, last[key], cited) for key, cited in evidence.items()}
     return [Change(strategy, change, at) for at, key, change in events if (strategy := known.get(key))]
 
 
@@ -171,28 +178,24 @@ def _all(store: Store) -> list[Strategy]:
     return list({change.strategy.id: change.strategy for change in history(store)}.values())
 
 
-def _said(store: Store, env: Environment) -> list[Insight]:
-    period = Period.last_days(_DAYS, env.now)
-    complaints = insights.within(store, period, _COMPLAINING, latest=_INSIGHTS_READ)
-    found = insights.within(store, period, _TEACHING, latest=_INSIGHTS_READ)
-    # A fact to remember is no way of working, however often it is said.
-    taught = [i for i in found if i.kind != "remember" or i.has("standing") or instructions.instructs(i)]
-    taught = [i for i in taught if i.kind != "lesson" or instructions.teaches(i)]
-    return list(filter(sayings.is_lasting, [*taught, *filter(instructions.instructs, complaints)]))
+def _is_a_way_of_working(rule: Rule) -> bool:
+    """A fact to remember is none, however often it is said."""
+    last = rule.said[-1]
+    is_a_fact = last.kind == "remember" and not (last.has("standing") or instructions.instructs(last))
+    return not is_a_fact and not instructions.is_for_now(rule.line if last.item else last.quote)
 
 
-def _is_taken_back(store: Store, strategy: Strategy, said: list[Insight]) -> bool:
-    last = strategy.evidence[-1]
-    if all(insight.status == "dismissed" for insight in strategy.evidence):
-        return True
-    if any(sayings.reversed_at(store, insight) > last.said_at for insight in strategy.evidence):
-        return True
-    return any(later.said_at > last.said_at and sayings.contradicts(last, later) for later in said)
-
-
-def _strategy(store: Store, key: str, status: str, cited: list[str]) -> Strategy | None:
+def _strategy(store: Store, key: str, last_change: str, cited: list[str]) -> Strategy | None:
     evidence = [insight for name in cited if (insight := insights.by_key(store, name))]
     if not evidence:
         return None
+    rule = next(iter(rules.by_key(store, (insight.rule for insight in evidence))), None)
+    is_checked = rule is not None and rule.basis != Basis.GUESS
     telling = instructions.telling([i for i in evidence if i.status != "dismissed"] or evidence)
-    return Strategy(key, *instructions.when_and_do(telling), status, evidence)
+    telling = rule.said[-1]._replace(quote=rule.line) if rule and is_checked else telling
+    # A guess never instructs an assistant, even if an earlier version adopted it.
+    status = "pending" if last_change == "adopted" and not is_checked else _STATUS_AFTER[last_change]
+    is_accepted = last_change in ("accept", "reopen")
+    is_over = evidence[-1].status in ("superseded", "dismissed")
+    is_over |= rule.state != RuleState.IN_FORCE and not is_accepted if rule else not is_accepted
+    return Strategy(key, *instructions.when_and_do(telling), status, evidence, is_checked, is_over)

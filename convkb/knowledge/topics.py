@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from convkb.store import episodes
+from convkb.store import episodes, matters
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.text import lexicon
@@ -28,16 +28,24 @@ class Topic(NamedTuple):
         return list(dict.fromkeys(episode.session for episode in self.episodes))
 
     def as_json(self) -> dict[str, object]:
-        titles = list(dict.fromkeys(episode.title for episode in self.episodes))
+        titles = list(dict.fromkeys(episode.title for episode in self.episodes if episode.title))
         named = {"id": self.episodes[0].key, "label": self.label, "words": self.words}
         return named | {"sessions": self.sessions, "titles": titles}
 
 
 def topics_in(store: Store, period: Period | None) -> list[Topic]:
-    """Those with most sessions first."""
-    groups: defaultdict[object, list[Episode]] = defaultdict(list)
+    """Those with most sessions first. What came up only once is no topic."""
+    groups: dict[int, list[Episode]] = defaultdict(list)
     for episode in episodes.within(store, period):
-        groups[episode.item_id or episode.key].append(episode)
+        if episode.subject:
+            groups[episode.subject].append(episode)
+    dismissed = matters.members(store, (item.id for item in matters.seen_in(store, period, dismissed=True)))
+    unwanted = {exchange.episode for held in dismissed.values() for exchange in held}
+    groups = {
+        subject: group
+        for subject, group in groups.items()
+        if len({(e.session, e.started_at[:10]) for e in group}) > 1 and unwanted.isdisjoint(e.key for e in group)
+    }
     words = {episode.id: episode.words() for group in groups.values() for episode in group}
     counts, total = episodes.word_counts(store, {word for own in words.values() for word in own}), episodes.total(store)
     topics = []

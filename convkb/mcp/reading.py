@@ -15,9 +15,10 @@ from convkb.memory import promotion
 from convkb.memory import proposals as proposing
 from convkb.recall import ask as asking
 from convkb.recall import search as searching
-from convkb.recall import showing
+from convkb.recall import show as showing
 from convkb.recall.callbacks import callback
 from convkb.recall.show import Shown
+from convkb.store import exchanges
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
 from convkb.text.display import one_line
@@ -38,6 +39,7 @@ def ask(store: Store, env: Environment, question: str, project: str = "", offset
     X fixed, what did we decide. Pass it as they put it, time phrase included. Empty items means nothing was found."""
     answer = asking.ask(store, env, question, project or None)
     result: Result = {"conclusion": answer.conclusion, "range": answer.period and answer.period.as_json()}
+    result["unreviewed"] = answer.unreviewed
     if not answer.items and answer.related:
         result["leads_not_answers"] = page([lead.quotes[0]._asdict() for lead in answer.related], 0)["items"]
     return result | page([item.as_json() for item in answer.items], offset) | {"left_out": answer.left_out}
@@ -63,21 +65,24 @@ def show(
     env: Environment,
     id: str,
     context: Annotated[int, Field(ge=0, le=50, description="Messages on either side.")] = 3,
+    when: When = "",
     offset: Offset = 0,
 ) -> Result:
     """Read a whole session, or a message, insight or recurring item in its context. id is any id that another tool
-    gave, or the name of a person, project or tool. A long message comes in several parts."""
-    shown = showing.show(store, env, id, context)
+    gave, or the name of a person, project or tool. when narrows a long session to a period. A long message comes
+    in several parts."""
+    shown = showing.show(store, env, id, context, parse_when([when], env.now) if when else None)
     about = {"type": shown.type, "id": shown.id, "title": one_line(shown.title, 1000), "focus": shown.focus}
     return about | {"session": shown.session and shown.session.session} | page(list(_entries(shown)), offset)
 
 
 def recurring(store: Store, env: Environment, when: When = "", offset: Offset = 0) -> Result:
-    """Pains, needs and topics that came up in several sessions, most pressing first (检测重复痛点). The last 30 days by
-    default. show gives an item's quotes."""
+    """Pains, needs and topics that came up on several occasions, most pressing first (检测重复痛点). The last 30
+    days by default. show gives an item's quotes."""
     period = parse_when([when], env.now) if when else Period.last_days(DEFAULT_DAYS, env.now)
     found = recurring_in(store, period, env.now)
-    return {"range": period.as_json()} | page([entry.as_json() for entry in found], offset)
+    about = {"range": period.as_json(), "unreviewed": exchanges.unreviewed(store, period)}
+    return about | page([entry.as_json() for entry in found], offset)
 
 
 def context(

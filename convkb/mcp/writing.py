@@ -48,7 +48,7 @@ def report(store: Store, env: Environment, when: When = "today", offset: Offset 
     entries = sorted(sessions, key=lambda session: -session["score"])
     entries += ({"text": part} for part in parts_of(made.text))
     about = {"range": made.period.as_json(), "path": made.path and str(made.path), "warnings": made.warnings[:5]}
-    return about | page(entries, offset)
+    return about | {"unreviewed": made.facts["unreviewed"]} | page(entries, offset)
 
 
 def note(store: Store, env: Environment, notes: Annotated[list[Note], Field(min_length=1, max_length=50)]) -> Result:
@@ -66,8 +66,10 @@ def mark(
     store: Store,
     env: Environment,
     id: str,
-    verdict: Literal["accept", "dismiss", "done", "reopen", "kind", "same", "split"],
-    value: Annotated[str, Field(description="The new kind for kind; the other id for same.")] = "",
+    verdict: Literal["accept", "dismiss", "done", "reopen", "kind", "same", "split", "rename"],
+    value: Annotated[
+        str, Field(description="The new kind for kind; the other id for same; the new words for rename.")
+    ] = "",
 ) -> Result:
     """Correct an insight, recurring item, proposal or strategy; reopen takes it back. Use done for a todo that a
     conversation shows finished. Accept or dismiss a proposal or strategy only when the person says so."""

@@ -10,11 +10,12 @@ from convkb.edits import documents
 from convkb.errors import ConvkbError
 from convkb.judge.comparing import Index, meaning_of, says
 from convkb.judge.criteria import Criteria
+from convkb.judge.lasting import reverses
 from convkb.judge.rule_lines import line_in
 from convkb.kinds import RULES
+from convkb.knowledge.rules import in_force
 from convkb.language import tr
 from convkb.memory import line_checks, places
-from convkb.memory.candidates import lasting_statements
 from convkb.memory.entries import Entry, Memory
 from convkb.memory.findings import KINDS, Finding
 from convkb.memory.places import Assistant
@@ -178,14 +179,15 @@ def _where(entry: Entry, seen_from: Entry) -> str:
 def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterator[Finding]:
     """A line is outdated if the person's last word on its subject contradicts it."""
     index = Index((e.text, e) for memory in memories for e in memory.entries if e.place.job != "identity")
-    said = lasting_statements(insights.within(store, None, RULES, latest=_DECISIONS)) if memories else []
-    said = [i for i in said if i.kind == "remember" or i.has("standing") or i.has("reversal")]
+    lines = {rule.said[-1]: rule.line for rule in in_force(store)} if memories else {}
+    decided = insights.within(store, None, RULES, statuses=("open", "done"), latest=_DECISIONS) if memories else []
+    said = sorted({*lines, *filter(reverses, decided)}, key=lambda insight: (insight.said_at, insight.key))
     held_in = sessions.by_id(store, {insight.session_id for insight in said if insight.session_id})
     cues = Criteria.of(env).cues
     last_word: dict[Entry, insights.Insight | None] = {}
     for insight in said:
         session = held_in.get(insight.session_id or 0)
-        line = line_in(insight.quote, cues)
+        line = lines.get(insight) or line_in(insight.quote, cues)
         # Only the whole quote names what it takes back; only the line is free of chatter.
         for entry in {*index.contradicted_by(insight.quote), *index.contradicted_by(line or "")}:
             folder = entry.place.workspace_folder

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.judge.comparing import Index, contradicts, meaning_of, says
+from convkb.judge.lasting import KINDS
 from convkb.language import tr
 from convkb.memory import places
-from convkb.memory.candidates import KINDS
 from convkb.memory.entries import Memory
 from convkb.memory.places import Place
 from convkb.store import insights, promotions, sessions

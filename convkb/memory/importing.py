@@ -14,13 +14,13 @@ from convkb.judge.criteria import Criteria
 from convkb.judge.rule_lines import LONGEST, as_line
 from convkb.language import tr
 from convkb.memory.entries import BULLET
-from convkb.memory.proposals import PROPOSAL, proposals
+from convkb.memory.proposals import proposals
 from convkb.store import promotions
 from convkb.store.connection import Store
 from convkb.store.promotions import Imported
 from convkb.text.display import one_line
 from convkb.text.fold import fold
-from convkb.text.keys import make_key
+from convkb.text.keys import RULE, make_key
 from convkb.text.secrets import MASK, mask
 from convkb.text.times import stamp
 
@@ -53,7 +53,7 @@ def import_list(store: Store, env: Environment, path: Path) -> Import:
         elif any(other < place for other in index.saying(line)):
             skipped.append(Skipped(line, tr("和前面的一条重复", "repeats an earlier line")))
         else:
-            kept.append(Imported(make_key(PROPOSAL, fold(line)), line, one_line(path.name, 60), stamp(env.now)))
+            kept.append(Imported(make_key(RULE, fold(line)), line, one_line(path.name, 60), stamp(env.now)))
     with store.transaction():
         promotions.add_imported(store, kept)
     offered = {proposal.id for proposal in proposals(store, env)}

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.judge import own_words
 from convkb.judge.instructions import instructs, teaches
+from convkb.judge.lasting import NOT_LASTING
 from convkb.knowledge.recurring import recurring_in
-from convkb.mining.sayings import NOT_LASTING
-from convkb.profile.suggestions import times_asked
 from convkb.store import episodes, insights, messages, tool_calls
 from convkb.store.connection import Store
-from convkb.store.episodes import Episode
-from convkb.store.recurring_items import Item
+from convkb.store.exchanges import Exchange
+from convkb.store.matters import Matter
 from convkb.store.tool_calls import ToolCall
 from convkb.text.display import without_markup
 from convkb.text.secrets import MASK
@@ -24,7 +23,9 @@ from convkb.text.times import Period
 DAYS = 90
 _LATEST_RUNS = 8
 _LONGEST_RUN = 60
-_BOOKKEEPING = re.compile(r"(?i)task(?:create|update|list|get)|todo|update_plan|askuser|toolsearch")
+_BOOKKEEPING = re.compile(
+    r"(?i)task(?:create|update|list|get)|todo|update_plan|askuser|toolsearch|process$|write_stdin|wait|sessions?_|memory_|message$|cron$"
+)
 _SHELL = re.compile(r"(?i)bash|shell|exec|command|terminal")
 _INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|git|npm|pnpm|npx|uv|rscript|powershell|pwsh")
 
@@ -44,7 +45,7 @@ class Mishap(NamedTuple):
 
 
 class Routine(NamedTuple):
-    item: Item
+    item: Matter
     sessions: list[str]
     requests: list[str]
     steps: list[Step]
@@ -53,7 +54,7 @@ class Routine(NamedTuple):
 
 
 class _Run(NamedTuple):
-    episode: Episode
+    request: Exchange
     calls: list[ToolCall]
     steps: list[ToolCall]
     """Those that succeeded, one for each stretch of the same kind."""
@@ -63,27 +64,25 @@ def routines(store: Store, env: Environment) -> list[Routine]:
     least = max(2, env.settings["memory.skill_min_sessions"])
     found = []
     for entry in recurring_in(store, Period.last_days(DAYS, env.now), env.now):
-        if len(entry.sessions) < least:
+        if entry.frequency < least or entry.item.kind == "pain":
             continue
-        every = (_run(store, episode) for episode in times_asked(entry)[-4 * max(least, _LATEST_RUNS) :])
-        by_session = {run.episode.session: run for run in sorted(every, key=lambda run: len(run.steps))}
-        runs = sorted(by_session.values(), key=lambda run: run.episode.started_at)[-max(least, _LATEST_RUNS) :]
+        runs = [_run(store, request) for request in entry.times_asked()[-max(least, _LATEST_RUNS) :]]
         common, following = _common_steps(runs, least)
         if common:
             found.append(_routine(store, entry.item, common, following))
     return found
 
 
-def _run(store: Store, episode: Episode) -> _Run:
-    starts = (other.started_at for other in episodes.of_sessions(store, [episode.session_id]))
-    end = min((start for start in starts if start > episode.started_at), default="~")
+def _run(store: Store, request: Exchange) -> _Run:
+    starts = (other.started_at for other in episodes.of_sessions(store, [request.session_id]))
+    end = min((start for start in starts if start > request.said_at), default="~")
     calls = [
         call
-        for call in tool_calls.of_session(store, episode.session_id)
-        if episode.started_at <= call.called_at < end and not _BOOKKEEPING.match(call.name)
+        for call in tool_calls.of_session(store, request.session_id)
+        if request.said_at <= call.called_at < end and not _BOOKKEEPING.match(call.name)
     ]
     worked = (call for call in calls if call.outcome == "ok")
-    return _Run(episode, calls, [list(same)[-1] for _, same in groupby(worked, _kind)][:_LONGEST_RUN])
+    return _Run(request, calls, [list(same)[-1] for _, same in groupby(worked, _kind)][:_LONGEST_RUN])
 
 
 def _kind(call: ToolCall) -> str:
@@ -119,14 +118,14 @@ def _shared(one: list[str], other: list[str]) -> list[str]:
     return [kind for start, _, size in blocks for kind in one[start : start + size]]
 
 
-def _routine(store: Store, item: Item, common: list[str], runs: list[_Run]) -> Routine:
+def _routine(store: Store, item: Matter, common: list[str], runs: list[_Run]) -> Routine:
     columns = zip(*(_following(run, common) for run in runs), strict=True)
     steps = [Step(calls[-1].name, calls[-1].target, len({call.target for call in calls}) > 1) for calls in columns]
     mishaps = {(mishap.tool, mishap.error): mishap for run in runs for mishap in _mishaps(run)}
-    openings = {run.episode.key for run in runs}
+    openings = {run.request.key for run in runs}
     corrections = {
         insight.quote: insight
-        for insight in insights.of_episodes(store, (run.episode.id for run in runs))
+        for insight in insights.of_episodes(store, (run.request.episode for run in runs))
         if _says_how(insight)
         and insight.message not in openings
         and insight.status != "superseded"
@@ -135,9 +134,9 @@ def _routine(store: Store, item: Item, common: list[str], runs: list[_Run]) -> R
         and len(insight.words.split()) > 1
     }
     requests = [
-        text for text in dict.fromkeys(_request(store, run.episode) for run in runs) if text and MASK not in text
+        text for text in dict.fromkeys(_request(store, run.request) for run in runs) if text and MASK not in text
     ]
-    sessions = [run.episode.session for run in runs]
+    sessions = [run.request.session for run in runs]
     return Routine(item, sessions, requests, steps, list(mishaps.values())[-6:], list(corrections.values())[-8:])
 
 
@@ -148,10 +147,10 @@ def _says_how(insight: insights.Insight) -> bool:
     return insight.kind in ("preference", "remember") or (insight.kind == "lesson" and teaches(insight))
 
 
-def _request(store: Store, episode: Episode) -> str:
+def _request(store: Store, request: Exchange) -> str:
     """The first line that the person typed, without the material that they pasted along with it."""
-    message = messages.by_key(store, episode.key)
-    text = message.text if message else episode.opening
+    message = messages.by_key(store, request.key)
+    text = message.text if message else request.quote
     typed = re.search(r"\S.*", own_words.speech_in(text).own)
     return without_markup(text[slice(*typed.span())]).strip("：: ") if typed else ""
 

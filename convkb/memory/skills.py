@@ -10,10 +10,10 @@ from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.memory import places
-from convkb.mining.items import episode_named
-from convkb.store import episodes, sessions
+from convkb.store import exchanges, matters, sessions
 from convkb.store.connection import Store
-from convkb.store.episodes import Episode
+from convkb.store.exchanges import Exchange
+from convkb.text import keys
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.keys import make_key
@@ -80,7 +80,7 @@ def preview_install(store: Store, env: Environment, written: str, app: str | Non
         _front_matter(file.read_text("utf-8", "replace"))[0] for file in assistant.skills.glob(f"*/{FILE_NAME}")
     )
     is_taken = not fault and ((assistant.skills / name).exists() or any(f.get("name") == name for f in installed))
-    missed = [request.opening for request in requests if not _triggers(fields.get("description", ""), request)]
+    missed = [request.quote for request in requests if not _triggers(fields.get("description", ""), request)]
     faults = {
         tr("开头的名称和说明", "front matter"): fault,
         tr("没有重名", "no name clash"): is_taken
@@ -135,14 +135,14 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
     return fields, ""
 
 
-def _requests(store: Store, text: str) -> list[Episode]:
+def _requests(store: Store, text: str) -> list[Exchange]:
     key = item_of(text)
-    first = episode_named(store, key) if key else None
-    members = episodes.of_items(store, [first.item_id]) if first and first.item_id else []
-    return [episode for episode in members if episode.counted][-8:]
+    first = exchanges.by_key(store, [keys.MESSAGE + key[1:]] if key else [])
+    routines = [item.id for item in matters.holding(store, (exchange.id for exchange in first))]
+    return matters.members(store, routines)[routines[-1]][-8:] if routines else []
 
 
-def _triggers(description: str, request: Episode) -> bool:
+def _triggers(description: str, request: Exchange) -> bool:
     """An assistant picks a skill by its description, so that is what has to share the request's words."""
-    wanted, offered = set(content_words(request.opening)), set(content_words(description))
-    return fold(one_line(request.opening, 40)) in fold(description) or coverage(wanted, offered) >= 0.3
+    wanted, offered = set(content_words(request.quote)), set(content_words(description))
+    return fold(one_line(request.quote, 40)) in fold(description) or coverage(wanted, offered) >= 0.3

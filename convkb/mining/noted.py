@@ -6,7 +6,7 @@ from convkb.judge.criteria import Criteria
 from convkb.judge.cues import QUALIFIERS
 from convkb.judge.own_words import speech_in
 from convkb.language import tr
-from convkb.store import insight_updates, messages, notes
+from convkb.store import insight_updates, matters, messages, notes, rules
 from convkb.store.connection import Store
 from convkb.store.insight_updates import NewInsight
 from convkb.store.messages import Message
@@ -24,20 +24,22 @@ def insight_key(note: Note) -> str:
     return keys.INSIGHT + note.key[1:]
 
 
-def make_insights(store: Store, rules: Criteria, zone: tzinfo | None) -> None:
+def make_insights(store: Store, criteria: Criteria, zone: tzinfo | None) -> None:
     """Inside the caller's transaction. A note whose message is hidden or gone gives none."""
-    for note in notes.without_insight(store, rules.kinds):
+    for note in notes.without_insight(store, criteria.kinds):
         message = messages.by_key(store, note.message_key) if note.message_key else None
         if message or not note.message_key:
-            insight_updates.add(store, [_insight(note, message, rules, zone)])
-        if message:
-            insight_updates.place_in_episodes(store, message.session_id, message.sent_at)
+            insight_updates.add(store, [_insight(note, message, criteria, zone)])
             insight_updates.settle(store, [insight_key(note)])
+            matters.regroup_later(store, [note.message_key or ""])
+            rules.owe(store)
 
 
-def _insight(note: Note, message: Message | None, rules: Criteria, zone: tzinfo | None) -> NewInsight:
+def _insight(note: Note, message: Message | None, criteria: Criteria, zone: tzinfo | None) -> NewInsight:
     quote, details = note.quote or note.text, note.details()
-    qualifiers = {hit.cue.kind for hit in rules.cues.hits(fold(message.text[:1000] if message else quote), QUALIFIERS)}
+    qualifiers = {
+        hit.cue.kind for hit in criteria.cues.hits(fold(message.text[:1000] if message else quote), QUALIFIERS)
+    }
     is_typed = message.origin == "typed" and message.role == "user" if message else note.origin == "person"
     if not is_typed or (message and fold(quote) not in speech_in(message.text).own):
         qualifiers.add("pasted")
@@ -60,5 +62,5 @@ def _insight(note: Note, message: Message | None, rules: Criteria, zone: tzinfo 
         " ".join(sorted(qualifiers)),
         details.get("due") or (due.isoformat() if due else None),
         note.origin,
-        " ".join(dict.fromkeys(content_words(f"{quote}\n{note.text}", rules.user_dictionary))),
+        " ".join(dict.fromkeys(content_words(f"{quote}\n{note.text}", criteria.user_dictionary))),
     )

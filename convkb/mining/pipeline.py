@@ -1,16 +1,31 @@
-"""Mining a stretch of one session. It is a pure function, so a worker can run it."""
+"""The stages of mining, in order.
 
+`mine_all` reads stretches of sessions, and is pure so that a worker can run it. `store_all` writes what it found.
+`Linking` then compares the new rows with earlier ones, and works out the matters and rules.
+"""
+
+from collections import Counter
 from datetime import tzinfo
 from typing import NamedTuple
 
+from convkb.judge import episodes, insights, lasting
+from convkb.judge.complaints import SUSPECTED
 from convkb.judge.criteria import Criteria
+from convkb.judge.entities import entities_in, entity
+from convkb.judge.exchanges import guess
+from convkb.judge.turns import Turn, read_together, turns_in
+from convkb.kinds import HURTING, KNOWLEDGE
 from convkb.language import speaking
-from convkb.mining import episodes, insights
-from convkb.mining.entities import entities_in, entity
-from convkb.mining.items import speaks_of_trouble
-from convkb.mining.turns import Turn, read_together, turns_in
+from convkb.mining import matters, noted, relations, reviewed, rules, strands, subjects
+from convkb.mining.exchanges import exchanges_in
+from convkb.store import derived, entities, insight_updates, search_index
+from convkb.store import episodes as stored_episodes
+from convkb.store import exchanges as stored_exchanges
+from convkb.store import rules as stored_rules
+from convkb.store.connection import Store
 from convkb.store.entities import Entity
 from convkb.store.episodes import NewEpisode
+from convkb.store.exchanges import NewExchange
 from convkb.store.insight_updates import Closure, NewInsight
 from convkb.store.messages import Message
 from convkb.store.search_index import NewEntry
@@ -27,7 +42,7 @@ class Stretch(NamedTuple):
     context: list[Message]
     messages: list[Message]
     calls: list[ToolCall]
-    """Those that failed or wrote a file."""
+    """Those that failed, wrote a file or called convkb."""
     indexed: set[int]
 
 
@@ -36,6 +51,7 @@ class Mined(NamedTuple):
     since: str
     entries: list[NewEntry]
     episodes: list[NewEpisode]
+    exchanges: list[NewExchange]
     insights: list[NewInsight]
     closures: list[Closure]
     mentions: list[tuple[Entity, int]]
@@ -44,11 +60,13 @@ class Mined(NamedTuple):
 def mine_all(task: tuple[list[Stretch], Criteria, tzinfo | None]) -> list[Mined]:
     """Each step is taken for all the stretches before the next, so that its tables stay in the processor's cache.
     That saves a tenth of a first ingest."""
-    stretches, rules, zone = task
-    with speaking(rules.language):
-        sessions = [_turns_of(stretch, rules) for stretch in stretches]
+    stretches, criteria, zone = task
+    with speaking(criteria.language):
+        sessions = [_turns_of(stretch, criteria) for stretch in stretches]
         turns = [turn for session in sessions for turn in session]
-        read_together(turns, rules)
+        read_together(turns, criteria)
+        for turn in turns:
+            guess(turn)
         found = insights.insights_by_message(turns, zone)
         named = {turn.message.id: entities_in(turn.message.text, turn.own[:1000]) for turn in turns}
         parts = [episodes.split(session) for session in sessions]
@@ -56,9 +74,48 @@ def mine_all(task: tuple[list[Stretch], Criteria, tzinfo | None]) -> list[Mined]
         return [_assembled(*each, found, named) for each in zip(stretches, entries, parts, strict=True)]
 
 
-def _turns_of(stretch: Stretch, rules: Criteria) -> list[Turn]:
-    failures = [call for call in stretch.calls if call.outcome == "failed"]
-    turns = turns_in(stretch.context + stretch.messages, failures, rules)
+def store_all(store: Store, results: list[Mined], criteria: Criteria, zone: tzinfo | None) -> None:
+    """Inside the caller's transaction."""
+    kinds = (*lasting.KINDS, *lasting.CORRECTIONS)
+    for mined in results:
+        session_id, since = mined.session_id, mined.since
+        before = derived.bearing_on_rules(store, session_id, since, kinds)
+        derived.take_back(store, session_id, since)
+        stored_episodes.add(store, session_id, mined.episodes)
+        stored_exchanges.replace(store, session_id, since, mined.exchanges)
+        insight_updates.add(store, mined.insights)
+        derived.mark_mined(store, session_id)
+        if before != derived.bearing_on_rules(store, session_id, since, kinds):
+            stored_rules.owe(store)
+    search_index.add(store, [(mined.session_id, entry) for mined in results for entry in mined.entries])
+    entities.add_mentions(store, [mention for mined in results for mention in mined.mentions])
+    stored_episodes.count_words(store, Counter(word for m in results for e in m.episodes for word in e.words))
+    insight_updates.close(store, (closure for mined in results for closure in mined.closures))
+    reviewed.take_effect(store, criteria, zone, [exchange.id for mined in results for exchange in mined.exchanges])
+
+
+class Linking:
+    """Lives for one run, and remembers what it has compared. Each step is inside the caller's transaction."""
+
+    def __init__(self, store: Store, criteria: Criteria, zone: tzinfo | None, uses_meaning: bool = False) -> None:
+        self._store, self._criteria, self._zone, self._uses_meaning = store, criteria, zone, uses_meaning
+        self._subjects, self._index = subjects.Linker(store, uses_meaning), relations.new_index(store)
+
+    def compare(self) -> None:
+        relations.link(self._store, self._index, self._uses_meaning)
+        self._subjects.link()
+
+    def finish(self) -> None:
+        """Also after a note, mark or review."""
+        noted.make_insights(self._store, self._criteria, self._zone)
+        self.compare()
+        strands.link(self._store, self._zone)
+        matters.refresh(self._store, self._zone)
+        rules.refresh(self._store, self._criteria, self._zone)
+
+
+def _turns_of(stretch: Stretch, criteria: Criteria) -> list[Turn]:
+    turns = turns_in(stretch.context + stretch.messages, stretch.calls, criteria)
     return [turn for turn in turns if turn.place >= len(stretch.context)]
 
 
@@ -69,17 +126,20 @@ def _assembled(
     found: dict[int, list[NewInsight]],
     named: dict[int, list[Entity]],
 ) -> Mined:
-    mined = Mined(stretch.session_id, stretch.since, entries, [], [], [], [])
+    mined = Mined(stretch.session_id, stretch.since, entries, [], [], [], [], [])
     for number, episode in enumerate(parts):
         title = stretch.title if number == 0 and not stretch.since else None
         in_episode = [insight for turn in episode for insight in found[turn.message.id]]
-        hurts = any(speaks_of_trouble(insight.kind, insight.confidence) for insight in in_episode)
-        if described := episodes.describe(episode, title, hurts):
+        known = {insight.kind for insight in in_episode if insight.confidence >= KNOWLEDGE}
+        hurts = "resolved" in known or any(i.kind in HURTING and i.confidence >= SUSPECTED for i in in_episode)
+        wants = next((kind for kind in ("need", "intent") if kind in known), "")
+        if described := episodes.describe(episode, title, hurts, wants):
             mined.episodes.append(described)
             if stretch.project:
                 mined.mentions.append((entity("project", stretch.project), episode[0].message.id))
         mined.insights.extend(in_episode)
-        mined.closures.extend(insights.closures_in(episode, found))
+        mined.exchanges.extend(exchanges_in(episode, described.key if described else None, found))
+        mined.closures.extend(insights.answered_in(episode, found))
     mined.mentions.extend((one, turn.message.id) for part in parts for turn in part for one in named[turn.message.id])
     return mined
 
@@ -93,7 +153,7 @@ def _index_entries(stretch: Stretch) -> list[NewEntry]:
     entries += (
         entry(None, call.id, "tool", call.called_at, call.searchable)
         for call in {call.searchable: call for call in stretch.calls}.values()
-        if call.searchable and call.called_at >= stretch.since
+        if call.searchable and call.called_at >= stretch.since and (call.writes or call.outcome == "failed")
     )
     if (stretch.title or stretch.project) and turns and not stretch.since:
         entries.append(

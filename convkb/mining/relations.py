@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from convkb.kinds import RULES
+from convkb.kinds import KNOWLEDGE, RULES
 from convkb.store import insight_updates, insights
 from convkb.store.connection import Store
 from convkb.store.insight_updates import Closure
-from convkb.store.insights import KNOWLEDGE, Insight
+from convkb.store.insights import Insight
 from convkb.store.word_index import WordIndex, terms_of
 from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
@@ -110,7 +110,7 @@ def _said_before(insight: Insight, candidates: list[Insight], vectors_in: Store 
 
 
 def _mean_the_same(store: Store, one: Insight, other: Insight) -> bool:
-    from convkb.mining.meanings import cosine_of_messages
+    from convkb.embeddings.nearness import cosine_of_messages
 
     # Two decisions that differ only in what was chosen are near in meaning too.
     return one.kind != "decision" and cosine_of_messages(store, one.message_id, other.message_id) >= 0.82

@@ -108,6 +108,8 @@ def report(
         "sessions": [texts.session_json(entry) for entry in material.sessions],
         "insights": [insight.as_json() for insight in material.insights],
         "next_step": closing.as_json() if closing else None,
+        "troubles": [problem.as_json() for problem in material.problems],
+        "unreviewed": material.unreviewed,
     }
     return Report(period, page if may_write else None, text, written, warnings + _notices(written), facts)
 
@@ -208,6 +210,8 @@ def _empty(
         "sessions": [],
         "insights": [],
         "next_step": None,
+        "troubles": [],
+        "unreviewed": 0,
         "last_day": str(day) if day else None,
     }
     return Report(period, None, text, written, warnings + _notices(written), facts, is_empty=True)

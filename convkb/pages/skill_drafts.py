@@ -9,9 +9,10 @@ from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.memory import skills
 from convkb.memory.routines import Routine, routines
-from convkb.mining.items import episode_named
 from convkb.pages.writing import render, write_file
+from convkb.store import exchanges, matters
 from convkb.store.connection import Store
+from convkb.text import keys
 from convkb.text.display import one_line
 from convkb.text.secrets import MASK
 
@@ -31,11 +32,11 @@ class Draft(NamedTuple):
 def draft_skills(store: Store, env: Environment) -> list[Draft]:
     existing = {file: file.read_text("utf-8-sig", "replace") for file in skills.draft_files(env)}
     # By item, since a title and the earliest message can both change as sessions are added.
-    by_item = {}
+    by_item: dict[int, Path] = {}
     for file, text in existing.items():
         key = skills.item_of(text)
-        if key and (episode := episode_named(store, key)):
-            by_item[episode.item_id] = file
+        cited = exchanges.by_key(store, [keys.MESSAGE + key[1:]] if key else [])
+        by_item |= {item.id: file for item in matters.holding(store, (exchange.id for exchange in cited))}
     drafts = []
     for routine in routines(store, env):
         ending = f"-{routine.item.key[1:7]}"

@@ -25,21 +25,21 @@ class Course(NamedTuple):
 
 def trajectory(store: Store, env: Environment, period: Period) -> str:
     thoughts = [step for group in statements.merged(insights.within(store, period, _KINDS)) for step in group]
-    known = {episode.id: episode for episode in episodes.by_id(store, {i.episode_id or 0 for i in thoughts})}
+    known = {episode.key: episode for episode in episodes.by_key(store, {i.episode for i in thoughts})}
     subject_of: dict[str, object] = {}
     subjects: defaultdict[object, list[Insight]] = defaultdict(list)
     for thought in sorted(thoughts, key=lambda thought: (thought.said_at, thought.key)):
-        episode = known.get(thought.episode_id or 0)
+        episode = known.get(thought.episode or "")
         # What repeats or reverses an earlier thought continues its course, whatever the conversation was about.
         closed = insights.closed_by(store, thought.message_id) if thought.message_id else []
         earlier = (subject_of[key] for key in (thought.first_key, *(old.key for old in closed)) if key in subject_of)
-        subject = next(earlier, None) or (episode.item_id or episode.key if episode else thought.key)
+        subject = next(earlier, None) or (episode.subject or episode.key if episode else thought.key)
         subject_of[thought.key] = subject_of[thought.first_key] = subject
         subjects[subject].append(thought)
     moving = [steps for steps in subjects.values() if len({local(i.said_at, env.zone).date() for i in steps}) > 1]
     courses = [
         Course(
-            known[steps[0].episode_id].title if steps[0].episode_id in known else steps[0].quote,
+            (known[steps[0].episode].title if steps[0].episode in known else "") or steps[0].quote,
             steps[:1] + steps[1:][1 - _STEPS :],
             max(0, len(steps) - _STEPS),
         )

@@ -72,7 +72,7 @@ def lessons(store: Store, env: Environment) -> str:
 
 def reflection_digest(store: Store, env: Environment) -> str:
     signals = insights.within(store, Period.last_days(_RECENT_DAYS, env.now), _SIGNALS, latest=_READ)[::-1]
-    subjects = {episode.id: episode.title for episode in episodes.by_id(store, (i.episode_id or 0 for i in signals))}
+    subjects = {episode.key: episode.title for episode in episodes.by_key(store, (i.episode for i in signals))}
     return render(env, "reflection-digest.md.j2", signals=signals, subjects=subjects, days=_RECENT_DAYS)
 
 

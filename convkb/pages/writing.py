@@ -24,7 +24,7 @@ from convkb.config.environment import Environment
 from convkb.config.settings import read_own
 from convkb.errors import ConvkbError
 from convkb.files import retry_while_held, write_atomically
-from convkb.kinds import kind_label, status_label
+from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
 from convkb.pages import markdown
 from convkb.pages.block import Document
@@ -86,7 +86,7 @@ def render(env: Environment, template: str, /, **data: object) -> str:
         keep_trailing_newline=True,
         bytecode_cache=_COMPILED,
     )
-    jinja.globals.update(tr=tr, link=partial(markdown.link, env), status_label=status_label)
+    jinja.globals.update(tr=tr, link=partial(markdown.link, env), status_label=status_label, basis_label=basis_label)
     jinja.filters.update(
         md=markdown.inline,
         said=lambda text, limit=300: tr("「{}」", "“{}”").format(markdown.inline(as_prose(str(text)), limit)),

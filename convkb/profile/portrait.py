@@ -5,11 +5,13 @@ from datetime import datetime
 from itertools import pairwise
 
 from convkb.config.environment import Environment
+from convkb.judge.lasting import is_lasting
+from convkb.kinds import RuleState
 from convkb.knowledge.recurring import recurring_in
-from convkb.mining import sayings
 from convkb.profile.habits import habits_in
+from convkb.profile.suggestions import is_only_a_rule
 from convkb.profile.traits import Sighting, Trait, trait
-from convkb.store import insights, notes, own_turns
+from convkb.store import insights, notes, own_turns, rules
 from convkb.store.connection import Store
 from convkb.store.notes import Note
 from convkb.text.fold import fold
@@ -30,7 +32,7 @@ _NOTE_WEIGHTS = {"person": 0.9, "assistant": 0.45, "model": 0.25}
 def profile(store: Store, env: Environment) -> list[Trait]:
     """By aspect, and within one the surest first."""
     now, period = env.now, Period.last_days(_HABIT_DAYS, env.now)
-    decisions = list(filter(sayings.is_lasting, insights.within(store, period, ["decision"], latest=_INSIGHTS_READ)))
+    decisions = list(filter(is_lasting, insights.within(store, period, ["decision"], latest=_INSIGHTS_READ)))
     habits = habits_in(own_turns.latest(store, period, _TURNS_READ), decisions, now)
     found = [*_preferences(store, now), *_interests(store, period, now), *habits, *_observed(store, now)]
     found = sorted((t for t in found if t.confidence >= _FADED), key=lambda t: (-t.confidence, -t.days, t.text))
@@ -38,17 +40,18 @@ def profile(store: Store, env: Environment) -> list[Trait]:
 
 
 def _preferences(store: Store, now: datetime) -> Iterator[Trait]:
-    said = insights.within(store, Period.last_days(_PREFERENCE_DAYS, now), ["preference"], latest=_INSIGHTS_READ)
-    lasting = (insight for insight in said if sayings.is_lasting(insight) and not insight.has("project"))
-    for group in sayings.standing_groups(store, lasting):
-        seen = ((Sighting.of(insight), _PREFERENCE_WEIGHT * insight.confidence) for insight in group)
-        yield trait(group[-1].key, "preference", group[-1].quote, seen, now)
+    since = Period.last_days(_PREFERENCE_DAYS, now).stamps[0]
+    for rule in rules.in_states(store, (RuleState.IN_FORCE, RuleState.DOUBTED), since):
+        last = rule.said[-1]
+        if last.kind == "preference" and is_lasting(last) and not last.has("project"):
+            seen = ((Sighting.of(insight), _PREFERENCE_WEIGHT * insight.confidence) for insight in rule.said)
+            yield trait(last.key, "preference", rule.line, seen, now)
 
 
 def _interests(store: Store, period: Period, now: datetime) -> Iterator[Trait]:
     for entry in recurring_in(store, period, now):
-        if entry.item.kind != "pain" and not sayings.is_only_a_rule(store, entry):
-            seen = ((Sighting(e.key, e.session, e.started_at, e.opening), _INTEREST_WEIGHT) for e in entry.episodes)
+        if entry.item.kind != "pain" and not is_only_a_rule(store, entry):
+            seen = ((Sighting(q.message, q.session, q.sent_at, q.text), _INTEREST_WEIGHT) for q in entry.openings)
             yield trait(entry.item.key, "interest", entry.item.title, seen, now)
 
 

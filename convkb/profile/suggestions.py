@@ -4,20 +4,18 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.knowledge.recurring import Recurring, recurring_in
+from convkb.kinds import RULES
+from convkb.knowledge.recurring import Life, recurring_in
 from convkb.language import tr
-from convkb.mining.sayings import is_only_a_rule
 from convkb.profile.rhythm import rhythm_of
 from convkb.profile.traits import Sighting
+from convkb.store import insights
 from convkb.store.connection import Store
-from convkb.store.episodes import Episode
-from convkb.text import similarity
 from convkb.text.times import Period, local
 
 DAYS = 120
 """Long enough to see a monthly task four times."""
 _MOST, _QUOTES, _FEWEST_TO_AUTOMATE = 10, 3, 3
-_COMPARED, _OPENING, _ALIKE = 12, 40, 0.3
 
 
 class Suggestion(NamedTuple):
@@ -66,26 +64,20 @@ def suggestions(store: Store, env: Environment) -> list[Suggestion]:
     return sorted(sure, key=lambda suggestion: (-suggestion.score, suggestion.id))[:_MOST]
 
 
-def times_asked(entry: Recurring) -> list[Episode]:
-    """Where most occurrences are one request in much the same words, the others only touch on its subject."""
-    if entry.item.kind == "pain":
-        return list(entry.episodes)
-    pairs = [similarity.wording(episode.opening[:_OPENING]) for episode in entry.episodes]
-    latest = list(enumerate(pairs))[-_COMPARED:]
-    alike = [
-        episode
-        for place, (episode, own) in enumerate(zip(entry.episodes, pairs, strict=True))
-        if any(n != place and similarity.wording_likeness(own, other) > _ALIKE for n, other in latest)
-    ]
-    return alike if len(alike) >= _FEWEST_TO_AUTOMATE and 2 * len(alike) > len(pairs) else list(entry.episodes)
+def is_only_a_rule(store: Store, entry: Life) -> bool:
+    """Whether what recurs is just a rule being laid down again, which is neither an interest nor a task."""
+    firsts = [occasion[0].id for occasion in entry.occasions[:3] + entry.occasions[3:][-5:]]
+    said = insights.of_messages(store, firsts, statuses=insights.ANY_STATUS)
+    return 2 * len({insight.message for insight in said if insight.kind in RULES}) >= len(firsts)
 
 
-def _suggestion(entry: Recurring, period: Period, now: datetime) -> Suggestion | None:
+def _suggestion(entry: Life, period: Period, now: datetime) -> Suggestion | None:
     item, start = entry.item, period.stamps[0]
-    times = list({e.session: e for e in reversed(times_asked(entry)) if e.ended_at >= start}.values())[::-1]
-    if item.status != "open" or len(times) < 2:
+    times = [exchange for exchange in entry.times_asked() if exchange.ended_at >= start]
+    # That no ending was said is too little to call a trouble open.
+    if not item.is_open or len(times) < (_FEWEST_TO_AUTOMATE if item.status == "unknown" else 2):
         return None
-    moments = [local(episode.started_at, now.tzinfo) for episode in times]
+    moments = [local(exchange.said_at, now.tzinfo) for exchange in times]
     rhythm = rhythm_of(moments)
     is_routine = item.signal == "first_query_intent" and len(times) >= _FEWEST_TO_AUTOMATE
     if item.kind != "pain" and rhythm.label:
@@ -100,5 +92,5 @@ def _suggestion(entry: Recurring, period: Period, now: datetime) -> Suggestion |
     patience = max(7.0, 2 * rhythm.usual_gap)
     overdue = max(0.0, (now.date() - moments[-1].date()).days - patience)
     confidence = round(item.confidence * 0.5 ** (overdue / patience / 2), 2)
-    evidence = [Sighting(e.key, e.session, e.started_at, e.opening) for e in reversed(times[-_QUOTES:])]
+    evidence = [Sighting(e.key, e.session, e.said_at, e.quote) for e in reversed(times[-_QUOTES:])]
     return Suggestion(item.key, item.title, action, rhythm.label, len(times), confidence, rhythm.regularity, evidence)

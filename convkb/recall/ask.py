@@ -8,7 +8,7 @@ from convkb.knowledge.findings import Answer, Finding
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
 from convkb.recall.question import Question, understand
-from convkb.store import entities, search_index, sessions
+from convkb.store import entities, exchanges, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
 from convkb.text import keys
@@ -43,7 +43,8 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
         items = []
     if not items:
         conclusion = _nothing_found(store, env, question)
-    return Answer(text, question.period, conclusion, items[:_LONGEST_LIST], related, max(0, len(items) - _LONGEST_LIST))
+    left_out, unreviewed = max(0, len(items) - _LONGEST_LIST), exchanges.unreviewed(store, question.period)
+    return Answer(text, question.period, conclusion, items[:_LONGEST_LIST], related, left_out, unreviewed)
 
 
 def _has_subject(store: Store, question: Question) -> bool:

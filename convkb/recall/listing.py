@@ -1,15 +1,15 @@
 """Answers to questions with no subject, such as 上周卡在哪: the whole list of what is wanted."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from convkb.config.environment import Environment
-from convkb.kinds import RULES
-from convkb.knowledge import problems, statements
+from convkb.kinds import RULES, Status, status_label
+from convkb.knowledge import rules, statements, troubles
 from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
 from convkb.recall.question import Question
-from convkb.store import episodes, insights, messages, recurring_items, sessions
+from convkb.store import episodes, insights, matters, messages, sessions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.display import one_line
@@ -47,6 +47,9 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         found = narrowed(_sessions(store, period or Period.last_days(7, env.now)))
         when = _opening(period) or tr("最近 7 天", "Last 7 days")
         return tr(f"{when}有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
+    if want == "repeated":
+        found = narrowed(rules.repeated(store, period, env.now))
+        return _counted(want, len(found), period), found
     if want in KINDS_WANTED:
         only_due = bool(re.search("到期|截止|deadline|ddl|due", question.rest))
         found = narrowed(_statements(store, env, want, period, only_due))
@@ -55,13 +58,10 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
     if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
         found += narrowed(_statements(store, env, "todos", period))
         return tr(f"{when}还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
-    still_open = sum(problem.status == "open" for problem in found)
-    all_solved = "都已解决" if len(found) > 1 else "已经解决"
-    conclusion = tr(
-        f"{when}遇到 {len(found)} 个问题，{f'{still_open} 个还没解决' if still_open else all_solved}。",
-        f"{when}: {len(found)} problems, {still_open or 'none'} still open.",
-    )
-    if found and len(found[0].sessions) > 1:
+    counts = Counter(problem.status for problem in found)
+    states = tr("，", ", ").join(f"{counts[s]} {tr('个', '')}{status_label('pain', s)}" for s in Status if counts[s])
+    conclusion = tr(f"{when}遇到 {len(found)} 个问题：{states}。", f"{when}: {len(found)} problems; {states}.")
+    if found and found[0].frequency > 1:
         title = one_line(found[0].title, 30)
         conclusion += tr(f"最磨人的是“{title}”。", f" The one that kept coming back: “{title}”.")
     return conclusion, found
@@ -72,11 +72,10 @@ def _opening(period: Period | None) -> str:
 
 
 def _problems(store: Store, env: Environment, want: str, period: Period) -> list[Finding]:
-    found = problems.in_period(store, period, env.zone)
+    found = troubles.in_period(store, period, env.now)
     if want in ("recurring", "often"):
-        return [problem for problem in found if problem.remark]
-    wanted = {"open": ("open",), "fixed": ("resolved",)}.get(want, ("open", "resolved"))
-    return [problem for problem in found if problem.status in wanted]
+        return [problem for problem in found if problem.frequency > 1]
+    return [problem for problem in found if want not in ("open", "fixed") or problem.is_open == (want == "open")]
 
 
 def _statements(
@@ -99,7 +98,7 @@ def _belongs(insight: Insight, want: str, period: Period | None) -> bool:
     if want == "reversed":
         return insight.has("reversal") or insight.kind == "decision"
     if want == "decided" and insight.kind == "remember":
-        return insight.has("standing") or insight.has("project")
+        return bool(insight.rule) and (insight.has("standing") or insight.has("project"))
     return not (want == "likes" and insight.has("one-off"))
 
 
@@ -118,14 +117,10 @@ def _todos(store: Store, period: Period | None, only_due: bool) -> list[list[Ins
 def _stalled(store: Store, groups: list[list[Insight]]) -> list[list[Insight]]:
     """Still open, and said again in another session, in the same words or on the same subject."""
     groups = [group for group in groups if group[-1].status == "open"]
-    subject_of = {e.id: e.item_id for e in episodes.by_id(store, (g[-1].episode_id or 0 for g in groups)) if e.item_id}
-    unsettled = {
-        id_ for id_, item in recurring_items.by_id(store, subject_of.values()).items() if item.status == "open"
-    }
     by_subject: dict[object, list[Insight]] = {}
     for group in reversed(groups):
-        subject = subject_of.get(group[-1].episode_id or 0)
-        by_subject.setdefault(subject if subject in unsettled else group[0].key, []).extend(group)
+        unsettled = (item.key for item in matters.holding(store, [group[-1].message_id or 0]) if item.is_open)
+        by_subject.setdefault(next(unsettled, group[0].key), []).extend(group)
     returning = [group for group in by_subject.values() if len({insight.session for insight in group}) > 1]
     return sorted(returning, key=len, reverse=True)
 
@@ -157,6 +152,7 @@ def _counted(want: str, count: int, period: Period | None) -> str:
         "ideas": tr("个想法", "ideas"),
         "threads": tr("个想深聊的话题", "subjects to come back to"),
         "questions": tr("个疑问", "questions"),
+        "repeated": tr("条规矩你说了不止一遍", "rules that you had to repeat"),
         "stalled": tr("件事反复提起却没见落实", "things that keep returning and were never closed"),
     }[want]
     when = f"{period.label} " if period else ""

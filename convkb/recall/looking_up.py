@@ -6,14 +6,14 @@ from itertools import takewhile
 from convkb.config.embedding_model import usable_model
 from convkb.config.environment import Environment
 from convkb.kinds import HURTING, RULES, status_label
-from convkb.knowledge import problems, statements
+from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
 from convkb.recall.listing import KINDS_WANTED
 from convkb.recall.question import Question
 from convkb.recall.ranking import Match, Ranking, rank
 from convkb.recall.subject import Term
-from convkb.store import entities, episodes, insights, messages, sessions, tool_calls
+from convkb.store import entities, episodes, exchanges, insights, messages, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.search_index import Scope
@@ -119,7 +119,9 @@ class _Lookup:
         quotes = [Quote.of_message(message, self._place_in(message.text)) for message in said]
         remark = f"{call.name}: {one_line(call.searchable, 80)}" if call else session.place or ""
         episode = episodes.holding(self.store, said[0].key)
-        title = episode.title if episode and episode.started_at > session.started_at else session.title
+        title = (
+            episode.title if episode and episode.title and episode.started_at > session.started_at else session.title
+        )
         return Finding(said[0].key, "session", title, None, [session.session], quotes, remark)
 
     def _covers(self, match: Match) -> bool:
@@ -145,7 +147,8 @@ class _Lookup:
             episode = next(
                 (e for e in reversed(by_session) if e.session_id == match.session_id and e.started_at <= moment), None
             )
-            if episode and (problem := problems.around(self.store, episode, self.env.zone)):
+            held = [exchange.id for exchange in exchanges.of_episodes(self.store, [episode.key])] if episode else []
+            if episode and (problem := troubles.around(self.store, held, self.env.now)):
                 matched_first = sorted(problem.sessions, key=lambda session: session != episode.session)
                 found.setdefault(problem.id, problem._replace(sessions=matched_first))
                 votes[problem.id] = votes.get(problem.id, 0) + match.score * (0.3 if problem.id in votes else 1)
@@ -159,13 +162,13 @@ class _Lookup:
             wanted = [found[id_] for id_ in ranked if votes[id_] >= 0.6 * votes[ranked[0]]]
             if self.question.want == "open":
                 # Where all are solved, saying so is the answer.
-                wanted = [problem for problem in wanted if problem.status == "open"] or wanted
+                wanted = [problem for problem in wanted if problem.is_open] or wanted
             return [self._within_period(problem) for problem in wanted]
         return [self._within_period(found[ranked[0]])]
 
     def _grouped_with(self, matches: list[Match]) -> list[Match]:
         """Those on the same subject as the best, if mining has found one."""
-        subject_of = {e.session_id: e.item_id for e in episodes.of_sessions(self.store, self.session_of) if e.item_id}
+        subject_of = {e.session_id: e.subject for e in episodes.of_sessions(self.store, self.session_of) if e.subject}
         subject = subject_of.get(matches[0].session_id)
         return [match for match in matches if subject and subject_of.get(match.session_id) == subject]
 
@@ -187,8 +190,8 @@ class _Lookup:
         score_of = {match.session_id: match.score / matches[0].score for match in matches}
         # A lesson or an objection is often told in the one session on a subject that does not name it.
         if want in ("learned", "disagreed") and not self.question.period:
-            subjects = {e.item_id for e in episodes.of_sessions(self.store, [matches[0].session_id]) if e.item_id}
-            for episode in episodes.latest_of_items(self.store, subjects, _CANDIDATES):
+            subjects = {e.subject for e in episodes.of_sessions(self.store, [matches[0].session_id]) if e.subject}
+            for episode in episodes.latest_on_subjects(self.store, subjects, _CANDIDATES):
                 score_of[episode.session_id] = max(0.6, score_of.get(episode.session_id, 0))
         said = [i for i in insights.of_sessions(self.store, score_of) if i.kind in kinds] if kinds else []
         share = {i: self._share_in(f"{i.subject} {i.quote} {i.words}") for i in said}

@@ -18,6 +18,8 @@ _WHAT = "(?:什么|啥子?|么子|哪些|哪几[件个样]|咩|乜)"
 _MENDED = "(?:解决|[修弄整搞治调]好|搞[定掂]|修复|处理|fix|整利索|弄完)"
 _WHICH_DAY = "(?:哪一?天|什么时候|啥时候|几时|何时|几号)"
 _CHINESE = {
+    "repeated": "说[过了]?.{0,3}[又还][犯忘不没]|屡教不改|(?:反复|重复|一再|老是?)(?:交代|叮嘱|强调|纠正)"
+    "|(?:规矩|要求).{0,6}(?:[好很]多|几|不止一)[遍次]|[说讲]了(?:[好很]多|好几|不止一)[遍次]",
     "stalled": "(?:一直|迟迟|还|老是?)?[没未]有?(?:落地|落实|兑现|下文|动手)|光说不[做练]|一直拖",
     "often": "(?:前后|念叨|抱怨|[犯出发闹坏来遇碰提问][现生到]?)*[过了]?(?:多少|几|好多)[次回遍趟]了?(?:$|[,? ])"
     "|多久(?:坏|犯|出|来)?一[次回]|多久了|多长时间了|(?:出现得)?多频繁|频率"
@@ -55,6 +57,7 @@ _CHINESE = {
     "status": "[了咗](?:吗|吧|没[有得]?|未|么)$|到哪一?步了?|怎么?样了$|咋样了$",
 }
 _ENGLISH = {
+    "repeated": "(?:had|have) to repeat|keep (?:repeating|telling)|repeated rules",
     "stalled": "never (?:followed through|acted on|got done)|keep putting off",
     "often": "how (?:often|many times)|since when|when did(?= .{1,40} (?:start|begin)$)",
     "recurring": "recurring|keeps? (?:coming back|happening|breaking)|again and again",

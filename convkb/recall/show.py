@@ -3,25 +3,30 @@
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.knowledge import problems, statements
-from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge import statements, strategies, troubles
+from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
-from convkb.mining.items import occurrences
+from convkb.knowledge.recurring import lives_of
+from convkb.knowledge.work import Work
+from convkb.language import tr
 from convkb.recall.timeline import timeline
-from convkb.store import episodes, insights, messages, sessions
+from convkb.store import exchanges, insights, matters, messages, reviews, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity
-from convkb.store.episodes import Episode
 from convkb.store.insights import Insight
+from convkb.store.matters import Matter
 from convkb.store.messages import Message
 from convkb.store.notes import Note
-from convkb.store.recurring_items import Item
+from convkb.store.promotions import Imported
+from convkb.store.reviews import Listed
+from convkb.store.rules import Rule
 from convkb.store.sessions import Session
+from convkb.text.times import Period
 
 
 class Shown(NamedTuple):
     type: str
-    """session, message, insight, recurring, entity or note."""
+    """session, message, insight, recurring, proposal, strategy, work, review, entity or note."""
     id: str
     title: str
     session: Session | None = None
@@ -47,43 +52,44 @@ class Shown(NamedTuple):
         }
 
 
-def show(store: Store, env: Environment, written: str, context: int = 3) -> Shown:
+def show(store: Store, env: Environment, written: str, context: int = 3, period: Period | None = None) -> Shown:
+    """`period` narrows a session or a trouble to what was said in it."""
+    if strategies.is_named(store, written):
+        strategy = strategies.named(store, written)
+        return Shown("strategy", strategy.id, strategy.text, insights=tuple(strategy.evidence))
     thing = identify(store, written)
     if isinstance(thing, Session):
-        said, found = messages.held_by(store, thing.id), insights.of_sessions(store, [thing.id])
-        return Shown("session", thing.session, thing.title, thing, tuple(said), insights=tuple(found))
+        said = [message for message in messages.held_by(store, thing.id) if not period or period.holds(message.sent_at)]
+        noted = [i for i in insights.of_sessions(store, [thing.id]) if not period or period.holds(i.said_at)]
+        return Shown("session", thing.session, thing.title, thing, tuple(said), insights=tuple(noted))
     if isinstance(thing, Message):
         return _in_context(store, thing, context)._replace(insights=tuple(insights.of_messages(store, [thing.id])))
     if isinstance(thing, Insight):
         return _insight(store, env, thing, context)
-    if isinstance(thing, Item):
-        members = [episode for episode in episodes.of_items(store, [thing.id]) if episode.counted]
-        return Shown("recurring", thing.key, thing.title, findings=tuple(life_of(store, thing, members)))
+    if isinstance(thing, Matter):
+        [life] = lives_of(store, [thing], env.now)
+        found = troubles.stages(store, thing, life.within(period))
+        return Shown("recurring", thing.key, thing.title, findings=tuple(found))
+    if isinstance(thing, Rule):
+        return Shown("proposal", thing.key, thing.line, insights=tuple(thing.said))
+    if isinstance(thing, Imported):
+        return Shown("proposal", thing.key, thing.text)
+    if isinstance(thing, Work):
+        return Shown("work", thing.key, thing.line, findings=(thing.finding(),))
+    if isinstance(thing, Listed):
+        held = [exchange.id for exchange in exchanges.by_key(store, reviews.covered_by(store, thing.key))]
+        lives = lives_of(store, (item for item in matters.holding(store, held) if item.kind == "pain"), env.now)
+        quoted = tuple(insight for insight in insights.of_messages(store, held) if insight.origin == "review")
+        title = tr(f"整理了 {thing.exchanges} 轮对话", f"A review of {thing.exchanges} exchanges")
+        found = [troubles.finding(store, life, env.now) for life in lives]
+        return Shown("review", thing.key, title, insights=quoted, findings=tuple(found))
     if isinstance(thing, Note):
         cited = messages.by_key(store, thing.message_key or "")
         shown = _in_context(store, cited, context) if cited else Shown("", "", "")
         return shown._replace(type="note", id=thing.key, title=thing.text)
-    about = timeline(store, thing, env.now.date())
+    about = timeline(store, thing, env.now.date(), period)
     findings = (*about.statements, *about.findings)
     return Shown("entity", thing.key, thing.name, findings=findings, neighbours=tuple(about.neighbours))
-
-
-def life_of(store: Store, item: Item, members: list[Episode]) -> list[Finding]:
-    """A finding for each of these occurrences of the item."""
-    life = []
-    for occurrence in occurrences(store, members):
-        episode, is_pain = occurrence.episode, item.kind == "pain"
-        telling = (
-            problems.complaint_in(occurrence)
-            if is_pain
-            else next((i for i in occurrence.insights if i.kind == item.kind), None)
-        )
-        opening = Quote.of_episode(episode)
-        quotes = [Quote.of_insight(telling) if telling else opening]
-        status = ("resolved" if occurrence.is_settled else "open") if is_pain else None
-        fix = problems.fix_of(store, occurrence) if is_pain else ()
-        life.append(Finding(episode.key, item.kind, episode.title, status, [episode.session], quotes, fix=fix))
-    return life
 
 
 def _insight(store: Store, env: Environment, insight: Insight, context: int) -> Shown:

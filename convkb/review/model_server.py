@@ -3,25 +3,29 @@
 import http.client
 import ipaddress
 import json
+import re
 import socket
 import threading
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from convkb.config.settings import Settings
+from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.text.display import one_line
 
 _LARGEST_REPLY = 1 << 20
-_MOST_TOKENS = 1000
 _CONNECT_SECONDS = 5
 _LONGEST_WAIT = 86_400
 
 
 class ServerFailed(ConvkbError):
     """It is down, too slow, or refuses."""
+
+
+class Unusable(ServerFailed):
+    """It answers, but not with a review."""
 
 
 class Server(NamedTuple):
@@ -31,10 +35,12 @@ class Server(NamedTuple):
     path: str
     model: str
     timeout: int
+    key: str
 
     @classmethod
-    def of(cls, settings: Settings) -> "Server":
+    def of(cls, env: Environment) -> "Server":
         """Refuses an address off this machine before anything is looked up or sent."""
+        settings = env.settings
         try:
             url = urlsplit(settings["local_model.url"])
             if url.scheme not in ("http", "https") or not url.hostname or url.username is not None:
@@ -57,28 +63,47 @@ class Server(NamedTuple):
                 )
             )
         path, timeout = f"{url.path.rstrip('/') or '/v1'}/chat/completions", settings["local_model.timeout_seconds"]
-        model = settings["local_model.model"]
-        return cls(url.scheme == "https", url.hostname, port, path, model, min(timeout, _LONGEST_WAIT))
+        model, variable = settings["local_model.model"], settings["local_model.key_variable"]
+        if not (key := env.variables.get(variable, "").strip()) and variable:
+            raise ConvkbError(
+                tr(
+                    f"环境变量 {one_line(variable, 12)} 是空的。"
+                    "local_model.key_variable 要写变量的名字，密钥放在那个变量里。",
+                    f"The variable {one_line(variable, 12)} is empty. "
+                    "local_model.key_variable names the variable that holds the key.",
+                )
+            )
+        return cls(url.scheme == "https", url.hostname, port, path, model, min(timeout, _LONGEST_WAIT), key)
 
-    def complete(self, instructions: str, data: str, schema: dict[str, Any]) -> str:
-        """What the model said; empty if the reply is not a chat completion."""
-        said = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
-        request = {"model": self.model, "messages": said, "temperature": 0, "max_tokens": _MOST_TOKENS, "stream": False}
-        shape = {"type": "json_schema", "json_schema": {"name": "notes", "strict": True, "schema": schema}}
+    def complete(self, said: list[dict[str, str]], schema: dict[str, Any]) -> str:
+        """What the model said. There is no limit on its tokens, since a thinking model would use any up."""
+        request = {"model": self.model, "messages": said, "temperature": 0, "stream": False}
+        shape = {"type": "json_schema", "json_schema": {"name": "review", "schema": schema}}
         status, body = self._post(request | {"response_format": shape})
         if status in (400, 422):  # an older server, which knows no schemas
             status, body = self._post(request)
         if status != 200:
-            raise self._failure(f"HTTP {status}")
+            cause = f"HTTP {status} {one_line(body.decode(errors='replace'), 200)}".strip()
+            raise self.unusable(cause) if re.search(b"(?i)context|too long", body) else self._failure(cause)
         try:
-            content = json.loads(body)["choices"][0]["message"]["content"]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            return ""
-        return content if isinstance(content, str) else ""
+            choice = json.loads(body)["choices"][0]
+            message, is_cut = choice["message"], choice.get("finish_reason") == "length"
+            # Some servers file a thinking model's whole answer as its thoughts.
+            content = message.get("content") or message.get("reasoning_content") or message.get("reasoning")
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise self._failure(tr("回答不是 OpenAI 的格式", "the reply is no chat completion")) from error
+        if is_cut:
+            raise self.unusable(
+                tr("没答完就到了长度上限（finish_reason: length）", "it ran out of tokens (finish_reason: length)")
+            )
+        if not isinstance(content, str) or not content.strip():
+            raise self.unusable(tr("回答是空的", "the answer was empty"))
+        return content
 
     def _post(self, request: dict[str, Any]) -> tuple[int, bytes]:
         kind = http.client.HTTPSConnection if self.is_https else http.client.HTTPConnection
-        is_late = threading.Event()
+        is_late, headers = threading.Event(), {"Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
         try:
             with closing(kind(self.host, self.port, timeout=min(self.timeout, _CONNECT_SECONDS))) as connection:
                 connection.connect()
@@ -87,25 +112,30 @@ class Server(NamedTuple):
                 alarm = threading.Timer(self.timeout, _cut_off, (connection.sock, is_late))
                 alarm.start()
                 try:
-                    connection.request("POST", self.path, json.dumps(request), {"Content-Type": "application/json"})
+                    connection.request("POST", self.path, json.dumps(request), headers)
                     with connection.getresponse() as response:
                         reply = response.status, response.read(_LARGEST_REPLY)
                 finally:
                     alarm.cancel()
-        except (OSError, http.client.HTTPException, UnicodeError) as error:
+        except (OSError, http.client.HTTPException, ValueError) as error:
             if not is_late.is_set():
                 raise self._failure(one_line(str(error), 80)) from error
         if is_late.is_set():
             raise self._failure(tr(f"等了 {self.timeout} 秒", f"waited {self.timeout} s"))
         return reply
 
+    def unusable(self, cause: str) -> Unusable:
+        return Unusable(str(self._failure(one_line(cause, 200))))
+
     def _failure(self, cause: str) -> ServerFailed:
+        cause = cause.replace(self.key, "…") if self.key else cause
         return ServerFailed(
             tr(
-                f"本地模型（{self.host}:{self.port}）没有正常回答：{cause}。已有的结果不受影响，下次会接着来。"
+                f"本地模型（{self.host}:{self.port}）没有正常回答：{cause}。这些对话仍算没整理，下次会接着来。"
                 "请确认模型程序开着，并检查 local_model.url 和 local_model.model。",
-                f"The local model ({self.host}:{self.port}) did not answer properly: {cause}. The rules' results stand "
-                "and the next run resumes. Check that it is running, and local_model.url and local_model.model.",
+                f"The local model ({self.host}:{self.port}) did not answer properly: {cause}. "
+                "Those exchanges stay unreviewed and the next run resumes. "
+                "Check that it is running, and local_model.url and local_model.model.",
             )
         )
 

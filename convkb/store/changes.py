@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from convkb.store import rules
 from convkb.store.connection import Store
 
 
@@ -37,6 +38,7 @@ def add(store: Store, change: Change) -> None:
 
 def set_state(store: Store, key: str, state: str) -> None:
     store.run("UPDATE changes SET state = ? WHERE key = ?", (state, key))
+    rules.owe(store)  # one that is in memory counts as confirmed
 
 
 def unfinished(store: Store) -> list[Change]:

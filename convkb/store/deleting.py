@@ -1,6 +1,6 @@
 """Deleting the rows that `erasing` found, and leaving tombstones in their place."""
 
-from convkb.store import archive, derived, ownership, salvage, state, tombstones
+from convkb.store import archive, derived, ownership, reviews, salvage, state, tombstones
 from convkb.store.connection import IN, Store, listed
 from convkb.store.erasing import Doomed, holders_of
 from convkb.store.tombstones import Tombstone
@@ -17,6 +17,7 @@ def erase(store: Store, doomed: Doomed) -> None:
     tombstones.add_all(store, _markers(store, doomed))
     tombstones.add(store, tombstones.TITLE, holders)
     derived.drop(store)
+    reviews.erase(store, doomed.messages)
     store.run(f"DELETE FROM tool_calls WHERE key {IN}", (listed(doomed.calls),))
     store.run(f"DELETE FROM messages WHERE key {IN}", (listed(doomed.messages),))
     for table in ("notes", "imported_memories"):

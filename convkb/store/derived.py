@@ -2,21 +2,26 @@
 
 from typing import NamedTuple
 
-from convkb.store import insight_updates
+from convkb.store import insight_updates, rules
 from convkb.store.connection import Store
 
-# Children first, and the two indexes before the rows whose triggers would empty them one by one.
+_WORD_INDEXES = ("insight_index", "episode_index", "trouble_index")
+# Children first, and the indexes before the rows whose triggers would empty them one by one.
 _TABLES = (
-    "insight_index",
-    "episode_index",
+    *_WORD_INDEXES,
     "noticed",
     "word_counts",
     "closures",
     "mentions",
     "entities",
+    "sayings",
+    "rules",
     "insights",
+    "members",
+    "matters",
+    "exchanges",
+    "ungrouped",
     "episodes",
-    "recurring_items",
     "index_entries",
 )
 
@@ -43,8 +48,9 @@ def take_back(store: Store, session_id: int, since: str) -> None:
     stretch = {"session": session_id, "since": since}
     messages = "(SELECT id FROM messages WHERE session_id = :session AND sent_at >= :since)"
     is_hidden = "(SELECT hidden FROM sessions WHERE id = :session)"
+    is_mined = f"(origin IN ('rules', 'review') OR {is_hidden})"
     store.run("DELETE FROM episodes WHERE session_id = :session AND started_at >= :since", stretch)
-    store.run(f"DELETE FROM insights WHERE message_id IN {messages} AND (origin = 'rules' OR {is_hidden})", stretch)
+    store.run(f"DELETE FROM insights WHERE message_id IN {messages} AND {is_mined}", stretch)
     store.run(f"DELETE FROM mentions WHERE message_id IN {messages}", stretch)
     store.run(
         f"""DELETE FROM index_entries WHERE session_id = :session AND sent_at >= :since
@@ -55,6 +61,16 @@ def take_back(store: Store, session_id: int, since: str) -> None:
         insight_updates.settle(store, reopened)
 
 
+def bearing_on_rules(store: Store, session_id: int, since: str, kinds: tuple[str, ...]) -> set[tuple[object, ...]]:
+    """What the rules depend on in a stretch. While mining it again leaves this as it was, so are they."""
+    sql = f"""SELECT i.key, i.quote, i.mined_confidence, x.instructs FROM messages m
+        JOIN insights i ON i.message_id = m.id LEFT JOIN exchanges x ON x.id = m.id
+        WHERE m.session_id = ?1 AND m.sent_at >= ?2 AND +i.mined_kind IN {kinds}
+        UNION ALL SELECT id, quote, answer, 0 FROM exchanges
+        WHERE session_id = ?1 AND said_at >= ?2 AND signs LIKE '%retracts%'"""
+    return set(store.tuples(sql, (session_id, since)))
+
+
 def mark_mined(store: Store, session_id: int) -> None:
     store.run("DELETE FROM unmined WHERE session_id = ?", (session_id,))
 
@@ -63,7 +79,8 @@ def is_behind(store: Store) -> bool:
     return bool(
         store.value(
             """SELECT EXISTS (SELECT 1 FROM unmined) OR EXISTS (SELECT 1 FROM episodes WHERE NOT linked)
-            OR EXISTS (SELECT 1 FROM insights WHERE NOT linked) OR EXISTS (SELECT 1 FROM recurring_items WHERE stale)"""
+            OR EXISTS (SELECT 1 FROM insights WHERE NOT linked) OR EXISTS (SELECT 1 FROM ungrouped)
+            OR EXISTS (SELECT 1 FROM state WHERE name = 'rules owed')"""
         )
     )
 
@@ -73,10 +90,11 @@ def drop(store: Store) -> None:
     for table in _TABLES:
         store.run(f"DELETE FROM {table}")
     store.run("INSERT INTO search_index (search_index) VALUES ('delete-all')")
-    for index in ("insight_index", "episode_index"):
+    for index in _WORD_INDEXES:
         store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
     store.run("DELETE FROM sqlite_sequence WHERE name = 'index_entries'")
     store.run("INSERT OR REPLACE INTO unmined SELECT id, '' FROM sessions")
+    rules.owe(store)
 
 
 def mend_archive(store: Store) -> None:

@@ -18,6 +18,8 @@ class NewEpisode(NamedTuple):
     opening: str
     hurts: bool
     refers_back: bool
+    wants: str
+    opens: bool
     words: dict[str, float]
 
 
@@ -33,10 +35,10 @@ class Episode(NamedTuple):
     title: str
     opening: str
     words_json: str
-    item_id: int | None
-    counted: bool
+    subject: int | None
     hurts: bool
     refers_back: bool
+    wants: str
 
     def words(self) -> dict[str, float]:
         words: dict[str, float] = json.loads(self.words_json)
@@ -44,7 +46,7 @@ class Episode(NamedTuple):
 
 
 _SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
-    e.words, e.item_id, e.counted, e.hurts, e.refers_back
+    e.words, e.subject, e.hurts, e.refers_back, e.wants
     FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
 _ORDER = "ORDER BY e.started_at, e.key"
 
@@ -53,14 +55,14 @@ def by_id(store: Store, episode_ids: Iterable[int]) -> list[Episode]:
     return store.rows(Episode, f"{_SELECT} WHERE e.id {IN} {_ORDER}", (listed(episode_ids),))
 
 
-def of_items(store: Store, item_ids: Iterable[int]) -> list[Episode]:
-    return store.rows(Episode, f"{_SELECT} WHERE e.item_id {IN} {_ORDER}", (listed(item_ids),))
+def by_key(store: Store, keys: Iterable[str | None]) -> list[Episode]:
+    return store.rows(Episode, f"{_SELECT} WHERE e.key {IN} {_ORDER}", (listed(keys),))
 
 
-def latest_of_items(store: Store, item_ids: Iterable[int], count: int) -> list[Episode]:
-    sql = f"""{_SELECT} WHERE e.id IN (SELECT latest.id FROM json_each(?1) item JOIN episodes latest
-        ON latest.id IN (SELECT id FROM episodes WHERE item_id = item.value ORDER BY id DESC LIMIT ?2))"""
-    return store.rows(Episode, sql, (listed(item_ids), count))
+def latest_on_subjects(store: Store, subjects: Iterable[int], count: int) -> list[Episode]:
+    sql = f"""{_SELECT} WHERE e.id IN (SELECT latest.id FROM json_each(?1) wanted JOIN episodes latest
+        ON latest.id IN (SELECT id FROM episodes WHERE subject = wanted.value ORDER BY id DESC LIMIT ?2))"""
+    return store.rows(Episode, sql, (listed(subjects), count))
 
 
 def of_sessions(store: Store, session_ids: Iterable[int]) -> list[Episode]:
@@ -93,8 +95,8 @@ def add(store: Store, session_id: int, episodes: list[NewEpisode]) -> None:
     # A message that changed owner may still open an episode of its former session.
     store.run_many("DELETE FROM episodes WHERE key = ?", ((episode.key,) for episode in episodes))
     store.run_many(
-        """INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, hurts, refers_back, words)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        """INSERT INTO episodes (session_id, key, started_at, ended_at, title, opening, hurts, refers_back, wants,
+            opens, words, linked) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, NOT ?10)""",
         (
             (session_id, *episode[:-1], json.dumps(episode.words, ensure_ascii=False, separators=(",", ":")))
             for episode in episodes
@@ -118,3 +120,10 @@ def total(store: Store) -> int:
 
 def mark_linked(store: Store, episode_ids: Iterable[int]) -> None:
     store.run(f"UPDATE episodes SET linked = 1 WHERE id {IN}", (listed(episode_ids),))
+
+
+def join(store: Store, episode_ids: Iterable[int], subjects: Iterable[int], into: int) -> None:
+    """Put these episodes, and all those on these subjects, under one subject."""
+    sql = f"UPDATE episodes SET subject = ? WHERE id {IN} OR subject {IN} RETURNING key"
+    moved = store.column(sql, (into, listed(episode_ids), listed(subjects)))
+    store.run(f"INSERT OR IGNORE INTO ungrouped SELECT id FROM messages WHERE key {IN}", (listed(moved),))

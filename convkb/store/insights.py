@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from convkb.kinds import KNOWLEDGE
 from convkb.store.connection import IN, Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
 
-KNOWLEDGE = 0.6
-"""From this confidence on, an insight is shown and used without being asked for."""
+SHOWN = ("open", "done", "superseded")
+ANY_STATUS = (*SHOWN, "dismissed")
 
 
 class Insight(NamedTuple):
@@ -20,7 +21,7 @@ class Insight(NamedTuple):
     session_id: int | None
     session: str | None
     project: str | None
-    episode_id: int | None
+    episode: str | None
     said_at: str
     kind: str
     confidence: float
@@ -33,6 +34,11 @@ class Insight(NamedTuple):
     origin: str
     repeats: str | None
     words: str
+    basis: str
+    item: str | None
+    """The reviewed rule that it says."""
+    rule: str | None
+    """The rule that it belongs to."""
 
     def has(self, qualifier: str) -> bool:
         """One of: one-off, project, standing, pasted, group, unrecorded, reversal."""
@@ -42,6 +48,11 @@ class Insight(NamedTuple):
     def first_key(self) -> str:
         """The same for all insights that say the same."""
         return self.repeats or self.key
+
+    @property
+    def group_key(self) -> str:
+        """The same for all that the person would call one thing."""
+        return self.rule or self.first_key
 
     def as_json(self) -> dict[str, object]:
         fields = (
@@ -55,15 +66,17 @@ class Insight(NamedTuple):
             "origin",
             "message",
             "session",
+            "basis",
         )
         named = {"id": self.key, "sent_at": self.said_at, "qualifiers": self.qualifiers.split()}
         return named | {name: getattr(self, name) for name in fields}
 
 
-_SELECT = """SELECT i.id, i.key, i.message_id, m.key, m.session_id, s.session, s.project, i.episode_id, i.said_at,
+_SELECT = """SELECT i.id, i.key, i.message_id, m.key, m.session_id, s.session, s.project, x.episode, i.said_at,
         i.kind, i.confidence, i.status, i.quote, i.subject, i.rationale, i.qualifiers, i.due, i.origin,
-        i.repeats, i.words
-    FROM insights i LEFT JOIN messages m ON m.id = i.message_id LEFT JOIN sessions s ON s.id = m.session_id"""
+        i.repeats, i.words, i.basis, i.item, y.rule
+    FROM insights i LEFT JOIN messages m ON m.id = i.message_id LEFT JOIN sessions s ON s.id = m.session_id
+    LEFT JOIN exchanges x ON x.id = i.message_id LEFT JOIN sayings y ON y.insight_key = i.key"""
 _ORDER = "ORDER BY i.said_at, m.position, i.key"
 
 
@@ -72,7 +85,7 @@ def within(
     period: Period | None,
     kinds: Collection[str] = (),
     min_confidence: float = KNOWLEDGE,
-    statuses: Collection[str] = ("open", "done", "superseded"),
+    statuses: Collection[str] = SHOWN,
     latest: int = -1,
 ) -> list[Insight]:
     """Oldest first; with `latest`, only that many of the newest."""
@@ -94,15 +107,36 @@ def by_key(store: Store, key: str) -> Insight | None:
 
 
 def by_id(store: Store, insight_ids: Iterable[int]) -> list[Insight]:
-    return _where(store, "i.id", insight_ids, 0)
+    sql = f"{_SELECT} WHERE i.id {IN} AND i.status != 'dismissed' {_ORDER}"
+    return store.rows(Insight, sql, (listed(insight_ids),))
 
 
-def of_messages(store: Store, message_ids: Iterable[int], min_confidence: float = KNOWLEDGE) -> list[Insight]:
-    return _where(store, "i.message_id", message_ids, min_confidence)
+def of_messages(
+    store: Store, message_ids: Iterable[int], min_confidence: float = KNOWLEDGE, statuses: Collection[str] = SHOWN
+) -> list[Insight]:
+    sql = f"{_SELECT} WHERE i.message_id {IN} AND i.confidence >= ? AND +i.status {IN} {_ORDER}"
+    return store.rows(Insight, sql, (listed(message_ids), min_confidence, listed(statuses)))
 
 
-def of_episodes(store: Store, episode_ids: Iterable[int], min_confidence: float = KNOWLEDGE) -> list[Insight]:
-    return _where(store, "i.episode_id", episode_ids, min_confidence)
+def of_episodes(store: Store, keys: Iterable[str | None]) -> list[Insight]:
+    return of_messages(store, store.column(f"SELECT id FROM exchanges WHERE episode {IN}", (listed(keys),)))
+
+
+def of_rules(store: Store, keys: Iterable[str]) -> list[Insight]:
+    """One for each time that they were said, dismissed ones too."""
+    sql = f"{_SELECT} WHERE i.key IN (SELECT insight_key FROM sayings WHERE counts AND rule {IN}) {_ORDER}"
+    return store.rows(Insight, sql, (listed(keys),))
+
+
+def of_reviewed_rules(store: Store) -> list[Insight]:
+    return store.rows(Insight, f"{_SELECT} WHERE i.kind = 'preference' AND i.item NOT NULL {_ORDER}")
+
+
+def touched_by_hand(store: Store, kinds: Collection[str]) -> list[Insight]:
+    """Those that someone noted or the person marked, dismissed ones too."""
+    sql = f"""{_SELECT} WHERE +i.kind {IN} AND i.key IN (SELECT target FROM verdicts
+        UNION SELECT 'i' || substr(key, 2) FROM notes) {_ORDER}"""
+    return store.rows(Insight, sql, (listed(kinds),))
 
 
 def of_sessions(store: Store, session_ids: Iterable[int], min_confidence: float = KNOWLEDGE) -> list[Insight]:
@@ -120,23 +154,33 @@ def without_message(store: Store, period: Period | None) -> list[Insight]:
 
 def occurrences(store: Store, insight: Insight) -> list[Insight]:
     """Every time that the same was said, this one included, oldest first."""
+    if insight.rule:
+        said = of_rules(store, [insight.rule])
+        return [insight if other.message and other.message == insight.message else other for other in said]
     sql = f"{_SELECT} WHERE (i.key = ?1 OR i.repeats = ?1) AND i.status != 'dismissed' {_ORDER}"
     return store.rows(Insight, sql, (insight.first_key,))
 
 
 def closing_message_id(store: Store, insight: Insight) -> int | None:
     """The message that fixed, finished, answered or replaced it."""
-    sql = """SELECT c.message_id FROM closures c JOIN messages m ON m.id = c.message_id
-        WHERE c.insight_key = ? ORDER BY m.sent_at LIMIT 1"""
-    message_id: int | None = store.value(sql, (insight.key,))
+    sql = """SELECT coalesce((SELECT withdrawn_by FROM rules WHERE key = ?), (SELECT c.message_id FROM closures c
+        JOIN messages m ON m.id = c.message_id WHERE c.insight_key = ? ORDER BY m.sent_at LIMIT 1))"""
+    message_id: int | None = store.value(sql, (insight.rule, insight.key))
     return message_id
 
 
 def closed_by(store: Store, message_id: int) -> list[Insight]:
-    sql = (
-        f"{_SELECT} WHERE i.key IN (SELECT insight_key FROM closures WHERE message_id = ?) AND i.status != 'dismissed'"
-    )
-    return store.rows(Insight, f"{sql} {_ORDER}", (message_id,))
+    sql = f"""{_SELECT} WHERE i.key IN (SELECT insight_key FROM closures WHERE message_id = ?1
+        UNION SELECT insight_key FROM rules JOIN sayings ON rule = rules.key WHERE withdrawn_by = ?1)
+        AND i.status IN ('done', 'superseded') {_ORDER}"""
+    return store.rows(Insight, sql, (message_id,))
+
+
+def replacements(store: Store) -> list[tuple[str, int, str]]:
+    """Each insight that later words surely replace, with that message's id and time."""
+    sql = """SELECT insight_key, m.id, m.sent_at FROM closures JOIN messages m ON m.id = message_id
+        WHERE status = 'superseded'"""
+    return store.tuples(sql)
 
 
 def latest_linked(store: Store) -> str:
@@ -146,8 +190,3 @@ def latest_linked(store: Store) -> str:
 
 def unlinked(store: Store) -> list[Insight]:
     return sorted(store.rows(Insight, f"{_SELECT} WHERE NOT i.linked"))
-
-
-def _where(store: Store, column: str, values: Iterable[int], min_confidence: float) -> list[Insight]:
-    sql = f"{_SELECT} WHERE {column} {IN} AND i.confidence >= ? AND i.status != 'dismissed' {_ORDER}"
-    return store.rows(Insight, sql, (listed(values), min_confidence))

@@ -169,6 +169,7 @@ def _may_come(row: dict[str, Any], forgotten: Tombstones) -> bool:
     return not (
         forgotten.has(tombstones.MESSAGE, row.get("message_key") or "")
         or forgotten.has(tombstones.SESSION, row.get("session") or "")
+        or forgotten.has(tombstones.NOTE, row.get("item") or "")
     )
 
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from convkb.kinds import KNOWLEDGE
 from convkb.store.connection import Store
-from convkb.store.insights import KNOWLEDGE
 
 
 class Twin(NamedTuple):

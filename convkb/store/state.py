@@ -12,6 +12,8 @@ PURGE_OWED = "purge owed"
 """Set while forgotten words may still lie in the WAL or in free pages."""
 COPIES_OWED = "copies owed"
 """Set while snapshots, drafts or the list outside the store are behind its tombstones."""
+RULES_OWED = "rules owed"
+"""Set while the rules are behind the insights, reviews and marks that they are made from."""
 RESTORE_OWED = "restore owed"
 """The files in backups/ that may hold what the store has lost."""
 

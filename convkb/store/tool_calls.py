@@ -22,6 +22,10 @@ class ToolCall(NamedTuple):
     error: str | None
 
     @property
+    def writes(self) -> bool:
+        return self.name.lower() in WRITING_TOOLS
+
+    @property
     def searchable(self) -> str:
         return (self.error or "") if self.outcome == "failed" else self.target
 
@@ -35,10 +39,16 @@ def of_session(store: Store, session_id: int, period: Period | None = None) -> l
 
 
 def notable_since(store: Store, session_id: int, since: str) -> list[ToolCall]:
-    """Those that failed or wrote a file."""
+    """Those that failed, wrote a file or may have called convkb."""
     sql = f"""{_SELECT} WHERE session_id = ? AND called_at >= ?
-        AND (outcome = 'failed' OR lower(name) IN {WRITING_TOOLS}) ORDER BY called_at, id"""
+        AND (outcome = 'failed' OR lower(name) IN {WRITING_TOOLS} OR instr(name || target, 'convkb'))
+        ORDER BY called_at, id"""
     return store.rows(ToolCall, sql, (session_id, since))
+
+
+def after_messages(store: Store, message_ids: Iterable[int]) -> list[ToolCall]:
+    sql = f"{_SELECT} WHERE message_id IN (SELECT value FROM json_each(?)) ORDER BY called_at, id"
+    return store.rows(ToolCall, sql, (listed(message_ids),))
 
 
 def by_id(store: Store, call_ids: Iterable[int]) -> dict[int, ToolCall]:

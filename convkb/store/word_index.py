@@ -1,4 +1,4 @@
-"""The indexes of whole words, which name the latest episodes or insights that share one."""
+"""The indexes of whole words, which name the latest episodes, insights or troubled exchanges that share one."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -17,7 +17,9 @@ def terms_of(words: Iterable[str], family: str = "") -> list[str]:
 class WordIndex:
     """It remembers what it added, so a large ingest seldom asks SQLite. Rows are added in the order of their ids."""
 
-    def __init__(self, store: Store, table: Literal["episode_index", "insight_index"], found: int) -> None:
+    def __init__(
+        self, store: Store, table: Literal["episode_index", "insight_index", "trouble_index"], found: int
+    ) -> None:
         """`found` is how many rows a search returns at most."""
         self._store, self._table, self._found = store, table, found
         self._unwritten: list[tuple[int, str]] = []

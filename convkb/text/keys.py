@@ -5,7 +5,7 @@ from hashlib import blake2b
 from convkb.text.fold import fold
 
 MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
-NOTICED = "w"
+NOTICED, RULE, WORK, REVIEW = "w", "p", "k", "v"
 _SHOWN_LENGTH = 9
 _EMPTY_DIGEST = blake2b(digest_size=8)
 

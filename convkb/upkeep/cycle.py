@@ -20,7 +20,7 @@ from convkb.pages.reporting import refresh_notes, report
 from convkb.pages.skill_drafts import draft_skills
 from convkb.pages.writing import Written
 from convkb.profile.suggestions import suggestions
-from convkb.review.local_model import judge_new_episodes
+from convkb.review import local_model
 from convkb.store import lock, state
 from convkb.store.connection import Store
 from convkb.text.times import Period, stamp
@@ -85,7 +85,12 @@ class _Cycle:
                 self._digest.failed.append(failure)
 
     def _local_model(self) -> None:
-        self._digest.model_notes = judge_new_episodes(self._store, self._env).notes
+        if self._env.settings["local_model.enabled"]:
+            period = Period.last_days(local_model.DAYS, self._env.now)
+            done = local_model.review_with_model(
+                self._store, self._env, period, self._progress, local_model.BATCHES_A_CYCLE
+            )
+            self._digest.model_notes = done.items
 
     def _strategies(self) -> None:
         self._digest.strategy_changes = strategies.evolve(self._store, self._env)

@@ -24,6 +24,11 @@ class Assistant(NamedTuple):
         return self.root / "skills" / "convkb" / "SKILL.md"
 
 
+def app_options(env: Environment, name: str) -> list[str]:
+    """By default an assistant reviews only what was said to it, so that no vendor sees anything new."""
+    return [] if name in env.settings["review.all_apps"] else ["--app", name]
+
+
 def assistants_found(env: Environment, names: Collection[str]) -> list[Assistant]:
     found: dict[Path, Assistant] = {}  # WorkBuddy's two folders can be one, linked
     for app in (app for app in APPS if app.name in names):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from convkb.assistant.launcher import launch_command, shell_line
 from convkb.assistant.setup import settings_files
-from convkb.assistant.setup.assistants import Assistant, assistants_found
+from convkb.assistant.setup.assistants import Assistant, app_options, assistants_found
 from convkb.assistant.setup.skill import MARKER, skill_text
 from convkb.config.environment import Environment
 from convkb.edits import documents
@@ -89,10 +89,13 @@ class _Planner:
             summary = tr("新建技能，教助手怎么用 convkb", "add a skill that teaches the assistant to use convkb")
         else:
             summary = tr("更新技能（旧的会先备份）", "update the skill, after a backup")
-        self._add(Step("skill", edit_for(old, skill_text(self._env) if wanted else None), summary))
+        self._add(
+            Step("skill", edit_for(old, skill_text(self._env, self._assistant.name) if wanted else None), summary)
+        )
 
     def server(self, wanted: bool) -> None:
-        path, command = self._assistant.mcp_file, launch_command(self._env, "mcp")
+        path = self._assistant.mcp_file
+        command = launch_command(self._env, "mcp", *app_options(self._env, self._assistant.name))
         line = shell_line(command)
         if wanted:
             summary = tr(f"加入 MCP 服务 convkb：{line}", f"add the MCP server convkb: {line}")

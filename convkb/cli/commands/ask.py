@@ -3,7 +3,7 @@ from datetime import datetime
 import click
 
 from convkb.cli.base import Help, caught_up, define, json_option, warn_if_unknown
-from convkb.cli.findings import print_findings, print_quote
+from convkb.cli.findings import print_findings, print_quote, print_unreviewed
 from convkb.cli.output import say, say_json
 from convkb.knowledge.findings import Answer
 from convkb.language import tr
@@ -52,3 +52,5 @@ def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
             print_quote(lead.quotes[0], now)
     if answer.items:
         say(tr("\n看上下文：convkb show 编号", "\nFor the context: convkb show ID"), dim=True)
+    if answer.period or any(item.messages for item in answer.items):
+        print_unreviewed(answer.unreviewed)

@@ -92,7 +92,7 @@ def _print_changes(digest: "Digest") -> None:
     if pages := digest.pages:
         say(tr(f"更新了 {len(pages)} 份笔记：{pages[0].parent}", f"{len(pages)} notes updated: {pages[0].parent}"))
     if digest.model_notes:
-        say(tr(f"本地模型补记了 {digest.model_notes} 条。", f"The local model added {digest.model_notes} notes."))
+        say(tr(f"本地模型整理出 {digest.model_notes} 条。", f"The local model noted {digest.model_notes} items."))
     for change in digest.strategy_changes:
         if change.change != "proposed":
             text, id_ = one_line(change.strategy.text, 60), short(change.strategy.id)

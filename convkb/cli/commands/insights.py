@@ -8,7 +8,6 @@ from convkb.cli.output import say, say_json
 from convkb.judge.criteria import Criteria, known_kind
 from convkb.kinds import kind_label, kind_order
 from convkb.knowledge.statements import merged
-from convkb.pages.settled import with_later_fixes
 from convkb.recall.coverage import nothing_in
 from convkb.store import insights
 
@@ -42,10 +41,9 @@ def command(when: tuple[str, ...], kinds: tuple[str, ...], show_all: bool, as_js
     with caught_up() as (store, env, stale):
         wanted = [known_kind(kind, Criteria.of(env).own_cues) for kind in kinds]
         if show_all:
-            found = insights.within(store, period, wanted, 0, ("open", "done", "superseded", "dismissed"))
+            found = insights.within(store, period, wanted, 0, insights.ANY_STATUS)
         else:
             found = insights.within(store, period, wanted)
-        found = with_later_fixes(store, found)
         if as_json:
             say_json({"range": period.as_json(), "items": [insight.as_json() for insight in found]}, stale)
             return

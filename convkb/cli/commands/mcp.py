@@ -1,10 +1,13 @@
 import sys
 
+import click
+
 from convkb.cli.base import Help, define, environment
 from convkb.cli.output import warn
 from convkb.errors import ConvkbError
 from convkb.extras import how_to_add
 from convkb.language import tr
+from convkb.sources.registry import SOURCES
 
 
 @define(
@@ -15,7 +18,17 @@ from convkb.language import tr
     ),
     "convkb mcp",
 )
-def command() -> None:
+@click.option(
+    "--app",
+    "apps",
+    multiple=True,
+    type=click.Choice(list(SOURCES)),
+    metavar="NAME",
+    help=Help(
+        "只让它整理和这个助手的对话，可以写多次。", "Let it review only this app's conversations; may be repeated."
+    ),
+)
+def command(apps: tuple[str, ...]) -> None:
     env = environment()
     try:
         from convkb.mcp.server import serve
@@ -26,4 +39,4 @@ def command() -> None:
         raise ConvkbError(f"{how_to_add('mcp')}\n{then}") from error
     if sys.stdin.isatty():
         warn(tr("正在等助手连接，按 Ctrl+C 退出。", "Waiting for an assistant; Ctrl+C quits."))
-    serve(env)
+    serve(env, apps)

@@ -3,17 +3,20 @@ from datetime import datetime
 import click
 
 from convkb.cli.base import Help, caught_up, confirm, define, json_option, yes_option
-from convkb.cli.findings import print_quote
+from convkb.cli.findings import print_quote, print_unreviewed
 from convkb.cli.output import print_diff, say, say_done, say_json, styled, warn
 from convkb.errors import BadInput
+from convkb.kinds import basis_label
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.memory import promotion
 from convkb.memory.follow_up import Outcome, outcomes
 from convkb.memory.proposals import DAYS, Proposal, proposals
+from convkb.store import exchanges
 from convkb.text.display import one_line
 from convkb.text.keys import short
 from convkb.text.secrets import mask
+from convkb.text.times import Period
 
 _WORKING_SHOWN = 5
 
@@ -46,8 +49,10 @@ def command(ids: tuple[str, ...], applies: bool, scope: str | None, keep_old: bo
         raise BadInput(tr("要写入这几条，请加上 --apply。", "Add --apply to write these."))
     with caught_up() as (store, env, stale):
         found, followed = proposals(store, env, scope), outcomes(store, env)
+        unreviewed = exchanges.unreviewed(store, Period.last_days(DAYS, env.now))
     if as_json:
-        say_json({"proposals": [p.as_json() for p in found], "promoted": [o.as_json() for o in followed]}, stale)
+        listed = {"proposals": [p.as_json() for p in found], "promoted": [o.as_json() for o in followed]}
+        say_json(listed | {"unreviewed": unreviewed}, stale)
         return
     if found:
         say(tr(f"有 {len(found)} 条可以写进记忆（只是预览）。", f"{len(found)} lines could go into memory."), bold=True)
@@ -60,6 +65,7 @@ def command(ids: tuple[str, ...], applies: bool, scope: str | None, keep_old: bo
         say(tr("\n写入：", "\nTo write one: ") + f"convkb promote --apply {example}")
         say(tr("不要：", "To decline it: ") + f"convkb mark {example} dismiss")
     _print_outcomes(followed, env.now)
+    print_unreviewed(unreviewed)
 
 
 def _apply(ids: tuple[str, ...], scope: str | None, keep_old: bool, yes: bool, as_json: bool) -> None:
@@ -83,7 +89,7 @@ def _print_proposal(number: int, proposal: Proposal, now: datetime) -> None:
     shows_room = proposal.room is not None and (proposal.scope == "user" or not proposal.fits)
     room = tr(f"（还剩 {proposal.room} 字）", f" ({proposal.room} characters left)") if shows_room else ""
     say(f"   {reach} → {proposal.target}{room}")
-    say(f"   {tr('理由：', 'Why: ')}{proposal.reason}")
+    say(f"   {tr('理由：', 'Why: ')}{' · '.join(filter(None, (proposal.reason, basis_label(proposal.basis))))}")
     for insight in proposal.quotes[-3:]:
         print_quote(Quote.of_insight(insight), now)
     for entry in proposal.replaces:

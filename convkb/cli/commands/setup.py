@@ -1,15 +1,18 @@
 import click
 
 from convkb.assistant.setup.applying import carry_out
+from convkb.assistant.setup.assistants import assistants_found
 from convkb.assistant.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
+from convkb.config.editing import set_value
 from convkb.config.environment import Environment
+from convkb.config.settings import read_own
 from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
-from convkb.sources.registry import APPS, enabled_apps
+from convkb.sources.registry import APPS, SOURCES, enabled_apps
 from convkb.upkeep.catch_up import open_store
 
 
@@ -59,8 +62,10 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
     if not plans and not remove:
         raise _no_assistant(env, [app.name for app in APPS if app.name in names])
     preview = preview or (as_json and not yes)
-    if hooks is None and not (remove or preview or yes) and _could_have_hooks(plans) and _wants_hooks():
-        plans = plan_install(env, names, True)
+    if not (remove or preview or yes) and can_ask():
+        env = _asked_about_other_apps(env, plans)
+        wants_hooks = hooks is None and _could_have_hooks(plans) and _wants_hooks()
+        plans = plan_install(env, names, wants_hooks or hooks)
     if not as_json:
         _print_plans(plans)
         if not remove:
@@ -86,6 +91,22 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
         _print_first_steps(stored, restart, offer_hooks=hooks is None and _could_have_hooks(plans))
 
 
+def _asked_about_other_apps(env: Environment, plans: list[Plan]) -> Environment:
+    """Once only: either answer is written to the settings."""
+    file, apps = env.home / "config.toml", [found.name for found in assistants_found(env, list(SOURCES))]
+    if len(set(apps)) < 2 or "all_apps" in read_own(file):
+        return env
+    question = tr(
+        "要不要让 {} 也整理你和其他助手的对话？那些对话的摘录会发给它的模型。",
+        "May {} also review your conversations with other assistants? Excerpts of them would reach its model.",
+    )
+    labels = {plan.assistant.name: plan.assistant.label for plan in plans}
+    set_value(
+        file, "review.all_apps", ",".join(name for name, label in labels.items() if agrees(question.format(label)))
+    )
+    return env.again()
+
+
 def _could_have_hooks(plans: list[Plan]) -> bool:
     return any(plan.assistant.hooks_file for plan in plans) and not any(plan.has_hooks for plan in plans)
 
@@ -95,7 +116,7 @@ def _wants_hooks() -> bool:
         "要不要让助手在对话开始时自动知道你的规矩、待办和没解决的问题，并在老问题再出现时提醒你？",
         "Should conversations start with your rules, todos and open problems, and recall a fix when one returns?",
     )
-    return can_ask() and agrees(question)
+    return agrees(question)
 
 
 def _print_plans(plans: list[Plan]) -> None:
@@ -126,9 +147,7 @@ def _print_first_steps(stored: str, restart: list[str], offer_hooks: bool) -> No
     say(tr("\n装好了。", "\nReady. ") + stored, bold=True)
     apps = tr("、", ", ").join(restart)
     first = tr(f"请完全退出并重新打开 {apps}，然后", f"Quit and reopen {apps}, then ") if restart else tr("", "Now ")
-    say(
-        first + tr("对它说：“回顾我的对话”。收工时说：“准备结束工作”。", 'say "review my conversations", or "wrap up".')
-    )
+    say(first + tr("对它说：“整理对话”。收工时说：“准备结束工作”。", 'say "review my conversations", or "wrap up".'))
     if offer_hooks:
         say(
             tr("想让每次对话自动带上过去的要点：", "To start conversations with the context pack: ")

@@ -2,15 +2,15 @@ from datetime import datetime
 
 import click
 
-from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.base import Help, caught_up, define, json_option, period_of
 from convkb.cli.findings import print_findings
 from convkb.cli.insight_lines import print_insight
 from convkb.cli.output import say, say_json
 from convkb.knowledge.scores import Scored, scored
 from convkb.language import tr
-from convkb.recall.show import Shown
-from convkb.recall.showing import show
-from convkb.text.display import one_line, when
+from convkb.recall.show import Shown, show
+from convkb.text.display import one_line
+from convkb.text.display import when as moment
 from convkb.text.keys import short
 
 _BESIDE_THE_FOCUS = 600
@@ -36,10 +36,11 @@ _BESIDE_THE_FOCUS = 600
 @click.option(
     "--score", "explain", is_flag=True, help=Help("说明这段对话的得分是怎么来的。", "Explain the session's score.")
 )
+@click.option("--when", metavar="WHEN", help=Help("只看这段时间里的部分。", "Only the part in this period."))
 @json_option
-def command(id_: str, context: int, explain: bool, as_json: bool) -> None:
+def command(id_: str, when: str | None, context: int, explain: bool, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
-        shown = show(store, env, id_, context)
+        shown = show(store, env, id_, context, period_of([when], 1) if when else None)
         score = scored(store, env.settings, shown.session) if explain and shown.session else None
     if as_json:
         say_json(shown.as_json() | {"score": score and score.as_json()}, stale)
@@ -56,7 +57,7 @@ def _print(shown: Shown, now: datetime) -> None:
     for message in shown.messages:
         is_focus = message.key == shown.focus
         say(
-            f"\n{'> ' if is_focus else ''}{when(message.sent_at, now)} {message.speaker} {short(message.key)}",
+            f"\n{'> ' if is_focus else ''}{moment(message.sent_at, now)} {message.speaker} {short(message.key)}",
             bold=is_focus,
             dim=not is_focus,
         )

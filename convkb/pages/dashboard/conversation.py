@@ -10,7 +10,7 @@ from convkb.recall.show import Shown, show
 from convkb.store import insights, messages, sessions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
-from convkb.store.recurring_items import Item
+from convkb.store.matters import Matter
 from convkb.store.sessions import Session
 from convkb.text.times import Period, local
 
@@ -21,7 +21,7 @@ _LATEST = 60
 
 class Opened(NamedTuple):
     shown: Shown
-    item: Item | None
+    item: Matter | None
     insights: dict[str | None, list[Insight]]
     """By the key of their message."""
     has_earlier: bool
@@ -39,7 +39,7 @@ def opened(store: Store, env: Environment, id_: str) -> Opened:
     has_earlier = bool(said and shown.focus and messages.before(store, said[0], 1))
     has_later = len(said) < len(shown.messages) or bool(said and shown.focus and messages.after(store, said[-1], 1))
     thing = identify(store, id_)
-    item = thing if isinstance(thing, Item) else None
+    item = thing if isinstance(thing, Matter) else None
     # An item's occurrences come oldest first, and the latest matter most.
     kept = findings[-_MOST_FINDINGS:] if item else findings[:_MOST_FINDINGS]
     shown = shown._replace(messages=said, findings=kept)

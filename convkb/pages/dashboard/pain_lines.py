@@ -4,8 +4,8 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.recurring import DEFAULT_DAYS, Recurring, recurring_in
-from convkb.recall.show import life_of
+from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
+from convkb.knowledge.troubles import stages
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
 
@@ -30,7 +30,7 @@ class Stretch(NamedTuple):
 
 
 class PainLine(NamedTuple):
-    entry: Recurring
+    entry: Life
     marks: list[Mark]
     stretches: list[Stretch]
     advice: Quote | None
@@ -49,7 +49,7 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
     recent = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, zone)
     pains = [entry for entry in recurring_in(store, recent, now) if entry.item.kind == "pain"]
     shown = pains[:_MOST_LINES]
-    first_day = min((local(entry.episodes[0].started_at, zone).date() for entry in shown), default=last_day)
+    first_day = min((local(entry.item.first_seen, zone).date() for entry in shown), default=last_day)
     days = min(max((last_day - first_day).days + 1, _SHORTEST_AXIS_DAYS), _LONGEST_AXIS_DAYS)
     axis = Period.of_days(last_day - timedelta(days=days - 1), last_day, zone)
     offsets = (round(number * (days - 1) / (_TICKS - 1)) for number in range(_TICKS))
@@ -57,12 +57,12 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
     return PainChart([_line(store, entry, axis) for entry in shown], ticks, len(pains) - len(shown))
 
 
-def _line(store: Store, entry: Recurring, axis: Period) -> PainLine:
-    life = life_of(store, entry.item, entry.episodes[:1] + entry.episodes[1:][-_MOST_RETURNS:])
+def _line(store: Store, entry: Life, axis: Period) -> PainLine:
+    life = stages(store, entry.item, entry.occasions[:1] + entry.occasions[1:][-_MOST_RETURNS:])
     marks = sorted(_marks(life, axis), key=lambda mark: mark.quote.sent_at)
     ends = [mark.at for mark in marks[1:]] + [100.0]
     stretches = [Stretch(mark.at, end, mark.kind != "fix") for mark, end in zip(marks, ends, strict=True)]
-    stretches[-1] = stretches[-1]._replace(hurts=entry.item.status == "open")
+    stretches[-1] = stretches[-1]._replace(hurts=entry.item.is_open)
     return PainLine(entry, marks, stretches, next((stage.fix[0] for stage in reversed(life) if stage.fix), None))
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import jinja2
 
 from convkb.config.environment import Environment
-from convkb.kinds import kind_label, status_label
+from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
 from convkb.pages.quotes import as_prose
 from convkb.text.display import one_line, printable
@@ -73,6 +73,8 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(tr=tr, kind_label=kind_label, status_label=status_label, weekday=weekday_label)
+    templates.globals.update(
+        tr=tr, kind_label=kind_label, status_label=status_label, basis_label=basis_label, weekday=weekday_label
+    )
     templates.filters.update(one_line=one_line, as_prose=as_prose)
     return templates

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from convkb.knowledge import problems, statements
-from convkb.knowledge.findings import Quote
+from convkb.knowledge import statements
+from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
 from convkb.pages.diary import entries
-from convkb.pages.diary.entries import Problem
 from convkb.pages.diary.material import Material
 from convkb.store import insights
 from convkb.store.insights import Insight
@@ -75,9 +74,9 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
         yield Conclusion(note.text, None, (note.key, note.message_key, note.session))
     for todo in _falling_due(material):
         yield _of_todo(material, todo)
-    unsolved = [problem for problem in entries.problems(material) if problem.is_open]
+    unsolved = [problem for problem in material.problems if problem.is_open]
     for problem in unsolved:
-        if problem.recurring:
+        if problem.frequency > 1:
             yield _of_problem(material, problem)
     for todo in sorted(material.of_kind("todo"), key=lambda todo: todo.due or "~"):
         if todo.status == "open":
@@ -85,12 +84,12 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
     for problem in unsolved:
         yield _of_problem(material, problem)
     for entry in entries.skills_to_draft(material):
-        count, title = len(entry.sessions), _quoted(entry.item.title)
+        count, title = entry.frequency, _quoted(entry.item.title)
         step = tr(
             f"{title}已经交代过 {count} 次，运行 convkb skill draft 把它写成技能。",
             f"You have asked for {title} {count} times; run convkb skill draft to make it a skill.",
         )
-        yield Conclusion(step, entries.openings(material, entry)[-1], (entry.item.key,))
+        yield Conclusion(step, entry.openings[-1], (entry.item.key,))
     steps = {
         "decision": tr("为这个决定做第一件事：{}", "Take the first step on this decision: {}"),
         "thread": tr("留十分钟，接着聊：{}", "Set ten minutes aside to go on with {}"),
@@ -127,32 +126,29 @@ def _done_unsaid(key: str) -> str:
     )
 
 
-def _of_problem(material: Material, problem: Problem) -> Conclusion:
-    title, recurring = _quoted(problem.title), problem.recurring
-    if recurring is None:
+def _of_problem(material: Material, problem: Finding) -> Conclusion:
+    title, said, key = _quoted(problem.title), problem.quotes[0], short(problem.id)
+    step = tr(
+        f"{title}已经出现 {problem.frequency} 次。运行 convkb show {key}，把试过的办法一次告诉助手，请它找根本原因。",
+        f"{title} has come up {problem.frequency} times. Run convkb show {key}, "
+        "tell the assistant all that was tried, and ask for the cause.",
+    )
+    if problem.frequency == 1:
         step = tr(
             f"再试一次{title}，不行就把看到的现象原样告诉助手。",
             f"Try {title} once more, and tell the assistant just what you see.",
         )
-        return _resting_on(material, problem.insight, step)
-    key, count = short(recurring.item.key), len(recurring.sessions)
-    step = tr(
-        f"{title}已经出现 {count} 次。运行 convkb show {key}，把试过的办法一次告诉助手，请它找根本原因。",
-        f"{title} has come up {count} times. Run convkb show {key}, "
-        "tell the assistant all that was tried, and ask for the cause.",
+    found = Conclusion(step, said, (problem.id, said.message, said.session))
+    if not problem.fix:
+        return found._replace(void_condition=_done_unsaid(problem.id))
+    fixed = _cited(material, problem.fix[-1])
+    return found._replace(
+        counter_evidence=tr(
+            f"它修好过一次，也许不必从头查：{fixed}",
+            f"It was fixed once, so there may be no need to start over: {fixed}",
+        ),
+        void_condition=tr("上次的办法这次仍然管用。", "Last time's fix works again."),
     )
-    found = Conclusion(step, Quote.of_insight(problem.insight), (recurring.item.key, *_keys(problem.insight)))
-    life = problems.of_item(material.store, recurring.item, material.env.zone) if recurring.item.comebacks else None
-    if life and life.fix:
-        fixed = _cited(material, life.fix[-1])
-        return found._replace(
-            counter_evidence=tr(
-                f"它修好过一次，也许不必从头查：{fixed}",
-                f"It was fixed once, so there may be no need to start over: {fixed}",
-            ),
-            void_condition=tr("上次的办法这次仍然管用。", "Last time's fix works again."),
-        )
-    return found._replace(void_condition=_done_unsaid(recurring.item.key))
 
 
 def _resting_on(material: Material, insight: Insight, step: str) -> Conclusion:

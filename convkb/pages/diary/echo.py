@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from convkb.kinds import HURTING
+from convkb.kinds import HURTING, KNOWLEDGE
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
-from convkb.pages.diary.entries import openings
 from convkb.pages.diary.material import Material
-from convkb.profile.suggestions import times_asked
-from convkb.store import insights
+from convkb.store import exchanges, insights
 
 _INSIGHTS_TRIED = 100
 
@@ -31,7 +29,7 @@ def _echoes(material: Material) -> Iterator[Echo]:
     store, recent = material.store, material.insights[-_INSIGHTS_TRIED:]
     for insight in recent:
         for old in insights.closed_by(store, insight.message_id) if insight.message_id else ():
-            if old.confidence >= insights.KNOWLEDGE:
+            if old.confidence >= KNOWLEDGE:
                 is_reversed = old.status == "superseded"
                 remark = (
                     tr("这次改了主意", "Now you changed your mind")
@@ -39,13 +37,16 @@ def _echoes(material: Material) -> Iterator[Echo]:
                     else tr("这次有了结果", "Now it is settled")
                 )
                 yield Echo(Quote.of_insight(old), remark, insight.quote)
+    for problem in material.problems:
+        if problem.fix and not problem.is_open and material.period.holds(problem.fix[-1].sent_at):
+            began = Quote.of_exchange(exchanges.by_key(store, problem.messages)[0])
+            yield Echo(began, tr("这次有了结果", "Now it is settled"), problem.fix[-1].text)
     for insight in recent:
         first = insights.by_key(store, insight.repeats) if insight.repeats and insight.kind not in HURTING else None
         if first and first.status != "dismissed":
             yield Echo(Quote.of_insight(first), tr("这次又说到了", "Now you said it again"), insight.quote)
     for entry in material.recurring:
         if entry.item.kind != "topic":
-            asked = {episode.key for episode in times_asked(entry) if episode.started_at < material.period.stamps[1]}
-            said = [opening for opening in openings(material, entry) if opening.message in asked]
-            if (count := len({opening.session for opening in said})) > 1:
+            said = [Quote.of_exchange(asked) for asked in entry.times_asked() if material.covers(asked.session)]
+            if (count := len(said)) > 1:
                 yield Echo(said[0], tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")

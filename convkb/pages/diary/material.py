@@ -5,13 +5,14 @@ from functools import cached_property
 from pathlib import Path
 
 from convkb.config.environment import Environment
+from convkb.knowledge import rules, troubles
+from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
-from convkb.knowledge.recurring import DEFAULT_DAYS, Recurring, recurring_in
+from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
-from convkb.store import cursors, episodes, insights, notes
+from convkb.store import cursors, exchanges, insights, notes
 from convkb.store.connection import Store
-from convkb.store.episodes import Episode
 from convkb.store.insights import Insight
 from convkb.store.notes import Note
 from convkb.store.sessions import Session
@@ -50,8 +51,18 @@ class Material:
         return [insight for insight in insights.within(self.store, self.period) if self.covers(insight.session)]
 
     @cached_property
-    def episodes(self) -> dict[int | None, Episode]:
-        return {episode.id: episode for episode in episodes.within(self.store, self.period)}
+    def problems(self) -> list[Finding]:
+        found = troubles.in_period(self.store, self.period, self.env.now)
+        return [problem for problem in found if any(self.covers(quote.session) for quote in problem.quotes)]
+
+    @cached_property
+    def repeated(self) -> list[Finding]:
+        found = rules.repeated(self.store, self.period, self.env.now)
+        return [rule for rule in found if any(map(self.covers, rule.sessions))]
+
+    @cached_property
+    def unreviewed(self) -> int:
+        return exchanges.unreviewed(self.store, self.period)
 
     @cached_property
     def highlights(self) -> list[Highlight]:
@@ -67,11 +78,11 @@ class Material:
         return sorted((topic for topic in narrowed if topic.episodes), key=lambda topic: -len(topic.sessions))
 
     @cached_property
-    def recurring_lately(self) -> list[Recurring]:
+    def recurring_lately(self) -> list[Life]:
         return self._recurring_in(Period.last_days(DEFAULT_DAYS, self.env.now))
 
     @cached_property
-    def recurring(self) -> list[Recurring]:
+    def recurring(self) -> list[Life]:
         lately = Period.last_days(DEFAULT_DAYS, self.env.now)
         if self.period.end != lately.end or self.period.start < lately.start:
             return self._recurring_in(self.period)
@@ -96,13 +107,12 @@ class Material:
     def diary_of(self, stamped: str) -> Path:
         return self.folder / f"{local(stamped, self.env.zone).date()}.md"
 
-    def _recurring_in(self, period: Period) -> list[Recurring]:
+    def _recurring_in(self, period: Period) -> list[Life]:
         found = recurring_in(self.store, period, self.env.now)
         return [entry for entry in found if not self.only or self._came_up(entry, period)]
 
-    def _came_up(self, entry: Recurring, period: Period) -> bool:
-        start = period.stamps[0]
-        return any(episode.ended_at >= start and self.covers(episode.session) for episode in entry.episodes)
+    def _came_up(self, entry: Life, period: Period) -> bool:
+        return any(self.covers(occasion[0].session) for occasion in entry.within(period))
 
 
 def page_name(period: Period) -> str:

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from convkb.kinds import HURTING, kind_label
+from convkb.kinds import kind_label
 from convkb.language import tr
 from convkb.pages.diary import entries
 from convkb.pages.diary.material import Material
@@ -79,7 +79,7 @@ def _counts(material: Material) -> dict[str, int]:
         tr("有对话的天数", "Active days"): len({local(turn, period.start.tzinfo).date() for turn in turns}),
         tr("对话", "Conversations"): len(active),
         tr("你的发言", "Your turns"): len(turns),
-        tr("卡住过的对话", "Conversations with a problem"): len({i.session for i in found if i.kind in HURTING}),
+        tr("遇到的问题", "Problems met"): len(material.problems),
         **{kind_label(kind): sum(i.kind == kind for i in found) for kind in ("resolved", "decision", "lesson", "idea")},
     }
 
@@ -108,7 +108,7 @@ def _questions(material: Material) -> list[str]:
     def about(kind: str, question: str, status: str = "open") -> list[tuple[str, str]]:
         return [(i.quote, question) for i in reversed(material.of_kind(kind)) if i.status == status]
 
-    problems = entries.problems(material)
+    problems = material.problems
     stuck = tr(
         "「{}」还没解决。还有什么没试过，或者可以问谁？", "“{}” is still open. What is untried, or who could help?"
     )

@@ -42,7 +42,6 @@ def diary(material: Material, page: Path, critique: Path | None) -> str | None:
         echo=echo(material),
         summaries=summaries,
         kinds=entries.by_kind(material),
-        problems=entries.problems(material),
         worth_remembering=entries.worth_remembering(material),
         skills_to_draft=entries.skills_to_draft(material),
         promotions=[p for p in promotions.within(store, period) if material.covers(p.session)] if is_day else [],

@@ -34,6 +34,7 @@ def _with_store(env: Environment, progress: Progress) -> Iterator[Check]:
         yield from _guarded("database", _under_lock(store, env, progress, salvaged))
         snapshot_if_due(store, env, progress)
         yield from _guarded("sources", reading.checks(store, env))
+        yield from _guarded("review", surroundings.of_review(store, env))
         yield from _guarded("cycle", surroundings.of_upkeep(store, env))
 
 

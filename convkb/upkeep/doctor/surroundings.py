@@ -7,12 +7,15 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from convkb.assistant.setup.assistants import app_options, assistants_found
 from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.memory import audit
-from convkb.store import sessions, state
+from convkb.sources.registry import SOURCES
+from convkb.store import exchanges, sessions, state
 from convkb.store.connection import FILE_NAME, Store
 from convkb.text.display import one_line, when
+from convkb.text.times import Period
 from convkb.upkeep import snapshots
 from convkb.upkeep.backup import known_backups
 from convkb.upkeep.cycle_times import LAST_CYCLE
@@ -26,6 +29,7 @@ _SYNCED_NAME = re.compile(
 _SYNC_MARKERS = (".stfolder", ".dropbox.cache", ".sync/ID")
 _SYNC_VARIABLES = ("ONEDRIVE", "ONEDRIVECONSUMER", "ONEDRIVECOMMERCIAL")
 _SPARE_BYTES = 50 << 20
+_REVIEW_DAYS = 14
 
 
 def of_folder(env: Environment) -> Iterator[Check]:
@@ -73,6 +77,34 @@ def of_named_folders(env: Environment) -> Iterator[Check]:
                     f"See that it and its disk are there, or choose another: convkb config {key} PATH",
                 ),
             )
+
+
+def of_review(store: Store, env: Environment) -> Iterator[Check]:
+    """What awaits review, and who could do it."""
+    waiting = exchanges.awaiting_by_app(store, Period.last_days(_REVIEW_DAYS, env.now))
+    hosts = [found for found in assistants_found(env, list(SOURCES)) if found.skill_file.is_file()]
+    lines = []
+    for app, count in waiting.items():
+        able = [host.label for host in hosts if host.name == app or not app_options(env, host.name)]
+        if env.settings["local_model.enabled"]:
+            who = tr("本地模型会在 convkb cycle 时整理", "the local model reviews them during convkb cycle")
+        elif able:
+            who = tr(f"对 {able[0]} 说“整理对话”就行", f'tell {able[0]} "review my conversations"')
+        elif hosts:
+            allowing = f"convkb config review.all_apps {hosts[0].name}"
+            who = tr(
+                f"助手默认只整理自己的对话；要让 {hosts[0].label} 来做，运行 {allowing}，再运行 convkb setup",
+                f"an assistant reviews only its own; to let {hosts[0].label} do it, run {allowing}, then convkb setup",
+            )
+        else:
+            who = tr("还没有助手装了 convkb，请运行 convkb setup", "no assistant has the skill; run convkb setup")
+        lines.append(tr("{}：{} 轮，{}", "{}: {}; {}").format(SOURCES[app].label, count, who))
+    if total := sum(waiting.values()):
+        summary = tr(
+            f"最近 {_REVIEW_DAYS} 天有 {total} 轮对话还没整理。",
+            f"{total} exchanges of the last {_REVIEW_DAYS} days await review.",
+        )
+        yield Check("review", OK, summary, "", lines)
 
 
 def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:

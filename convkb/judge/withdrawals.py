@@ -1,20 +1,15 @@
 """Whether later words withdraw or replace a rule.
 
-`relations` calls a statement superseded only when it is sure. It takes less to keep a rule from the assistant, since
-one that is missed is soon said again, and a stale one does harm daily.
+It takes little: a rule that is missed is soon said again, and a stale one does harm daily.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from convkb.judge.cues import Cues
 from convkb.judge.own_words import speech_in
-from convkb.store import own_turns
-from convkb.store.connection import Store
-from convkb.store.own_turns import Exchange
 from convkb.text import lexicon, similarity, vocabulary
 from convkb.text.fold import HAN, fold, is_han
 from convkb.text.synonyms import RIVALS
@@ -47,33 +42,48 @@ _A_VALUE = re.compile(
     r"(?P<day>(?:周|星期|礼拜)[一二三四五六日天]|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
     rf"|(?<=[{HAN}]) ?(?P<name>[a-z][a-z/]+)|\d[\d.]* ?(?P<unit>[^\d ])"
 )
-_CUES, _TURNS_READ = Cues(), 5000
+_CUES = Cues()
+_READ, _REPLY_READ = 300, 80
 _NAMING, _RARE = 0.45, 0.5
 """From this weight a word, and from this rarity a character, tells one rule from another."""
 
 
-class Rule(NamedTuple):
+class Standing(NamedTuple):
+    """A rule that still holds."""
+
     text: str
     """Folded."""
-    session: str | None
+    message_id: int | None
     said_at: str
     project: str | None
     """None when it holds everywhere."""
 
 
-def withdrawn(store: Store, rules: Collection[Rule]) -> set[Rule]:
-    exchanges = own_turns.exchanges(store, min((rule.said_at for rule in rules), default="~"), _TURNS_READ)
-    jokes = {(one.session, one.sent_at) for one, following in pairwise(exchanges) if _disowns(following, one)}
-    gone = {rule for rule in rules if (rule.session, rule.said_at) in jokes}
-    for exchange in exchanges:
-        if exchange.replaced_something:  # then what it meant is known
-            continue
-        own, targets = _read(exchange)
-        earlier = [r for r in rules if own and r.said_at < exchange.sent_at and r.project in (None, exchange.project)]
-        if earlier:
-            named = {rule for target in targets for rule in target.meant_among(earlier)}
-            gone |= named or set(_meant_in_other_words(own, earlier))
-    return gone
+def may_retract(own: str, reply: str) -> bool:
+    """A quick test, which spares most turns the slow one."""
+    own = own[:_READ]
+    if _ENDS.search(own) or _CHANGES.search(own) or _AHEAD.search(own) or _A_JOKE.search(own[:20]):
+        return True
+    return bool(own.strip() and _agreed_in(reply))
+
+
+def ended_by(said: str, reply: str, previous_id: int | None, rules: list[Standing]) -> set[Standing]:
+    """`previous_id` is the person's turn before this one."""
+    jokes = {
+        rule for rule in rules if previous_id and rule.message_id == previous_id and _A_JOKE.search(fold(said[:20]))
+    }
+    own = speech_in(said[:_READ]).own
+    if not own.strip() or _CUES.shows(own, "one-off"):
+        return jokes
+    targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(_agreed_in(reply)))]
+    named = {rule for target in targets for rule in target.meant_among(rules)}
+    return jokes | (named or set(_meant_in_other_words(own, rules)))
+
+
+def _agreed_in(reply: str) -> str:
+    """The assistant often names what the person only hinted at: 好，以后不再用表格."""
+    reply = fold(reply[:_REPLY_READ])
+    return reply if _AGREES.match(reply) and (_ENDS.search(reply) or _CHANGES.search(reply)) else ""
 
 
 class _Target(NamedTuple):
@@ -84,7 +94,7 @@ class _Target(NamedTuple):
     value: str = ""
     is_rival_needed: bool = False
 
-    def meant_among(self, rules: list[Rule]) -> list[Rule]:
+    def meant_among(self, rules: list[Standing]) -> list[Standing]:
         fitting = {rule: _shared(self.words, rule.text) for rule in rules if self._is_in(rule.text)}
         return [rule for rule, shared in fitting.items() if shared >= 0.8 * max(fitting.values())]
 
@@ -98,20 +108,6 @@ class _Target(NamedTuple):
             return True
         says_the_same = _shared(new := _words(self.value), rule) > 0.5 * similarity.mass(new)
         return _are_rivals(self.value, rule) or not (says_the_same or self.is_rival_needed)
-
-
-@lru_cache(maxsize=_TURNS_READ)
-def _read(exchange: Exchange) -> tuple[str, list[_Target]]:
-    """The person's own words and what they aim at; nothing for a turn that takes nothing back."""
-    said, reply = fold(exchange.said), fold(exchange.reply)
-    # The assistant often names what the person only hinted at: 好，以后不再用表格.
-    reply = reply if _AGREES.match(reply) and (_ENDS.search(reply) or _CHANGES.search(reply)) else ""
-    if not (reply or _ENDS.search(said) or _CHANGES.search(said) or _AHEAD.search(said)):
-        return "", []
-    own = speech_in(exchange.said).own
-    if not own.strip() or _CUES.shows(own, "one-off"):
-        return "", []
-    return own, [*_targets(own), *(() if _ONE_THING.search(own) else _targets(reply))]
 
 
 def _targets(folded: str) -> Iterator[_Target]:
@@ -134,7 +130,7 @@ def _targets(folded: str) -> Iterator[_Target]:
                 yield _Target(subject, 0.6, value, is_rival_needed=not is_for_good)
 
 
-def _meant_in_other_words(own: str, earlier: list[Rule]) -> list[Rule]:
+def _meant_in_other_words(own: str, earlier: list[Standing]) -> list[Standing]:
     if not _ENDS.search(own):
         return []
     if _A_REQUEST.search(own):
@@ -165,10 +161,6 @@ def _are_rivals(value: str, rule: str) -> bool:
 def _each_has_one(rivals: tuple[str, ...], value: str, rule: str) -> bool:
     ours, theirs = ({word for word in rivals if word in text} for text in (value, rule))
     return bool(ours and theirs and not ours & theirs)
-
-
-def _disowns(following: Exchange, turn: Exchange) -> bool:
-    return following.session == turn.session and bool(_A_JOKE.search(fold(following.said[:20])))
 
 
 @lru_cache(maxsize=4096)

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator
 from datetime import tzinfo
 
-from convkb.judge import quoting
+from convkb.judge import complaints, quoting
+from convkb.judge.complaints import KEPT, Reading
 from convkb.judge.cues import QUALIFIERS, Hit
-from convkb.kinds import HURTING, RULES
+from convkb.judge.lasting import LIKELY
+from convkb.judge.turns import Turn
+from convkb.kinds import HURTING, KNOWLEDGE, RULES
 from convkb.language import tr
-from convkb.mining import troubles
-from convkb.mining.troubles import KEPT, Reading
-from convkb.mining.turns import Turn
 from convkb.origins import Origin
 from convkb.store.insight_updates import Closure, NewInsight
-from convkb.store.insights import KNOWLEDGE
 from convkb.text import keys, similarity, vocabulary
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.periods import find_due
+from convkb.text.secrets import looks_random
 from convkb.text.times import local
 from convkb.text.words import content_words
 
@@ -40,9 +40,11 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
     readings = {
         kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
-    readings |= {"pain": troubles.pain(turn), "resolved": troubles.fix(turn), "decision": _decision(turn)}
+    readings |= {"pain": complaints.pain(turn), "resolved": complaints.fix(turn), "decision": _decision(turn)}
     if turn.evidence.of("blocked") >= KNOWLEDGE and _moves_on(turn):
         readings["blocked"] = Reading(0.49)
+    if turn.instructs >= LIKELY and max(map(turn.evidence.of, RULES[1:])) < KNOWLEDGE and turn.own.strip():
+        readings["preference"] = Reading(KNOWLEDGE, tr("助手把它当成了规矩", "the assistant took it for a rule"))
     for kind in RULES:
         if kind in readings and readings[kind].confidence >= KNOWLEDGE and _is_in_an_aside(turn, kind):
             readings[kind] = Reading(0.5)
@@ -52,34 +54,22 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
     return [
         (kind, reading)
         for kind, reading in readings.items()
-        if reading.confidence >= KEPT and kind not in turn.rules.disabled_kinds and kind not in taken_back
+        if reading.confidence >= KEPT and kind not in turn.criteria.disabled_kinds and kind not in taken_back
     ]
 
 
-def closures_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> Iterator[Closure]:
-    """A fix settles the pains before it, and a reply the question before it, unless the person is still lost."""
-    hurting: list[NewInsight] = []
+def answered_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> Iterator[Closure]:
+    """A reply settles the question before it, unless the person is still lost."""
     for turn, following in zip(episode, [*episode[1:], None], strict=True):
-        own = insights[turn.message.id]
-        pains = [insight for insight in own if insight.kind in HURTING]
-        fixes = [insight for insight in own if insight.kind == "resolved" and insight.confidence >= KNOWLEDGE]
-        troubled = {word for pain in hurting for word in pain.words.split()}
-        if fixes and (not hurting or troubles.is_relieved(turn) or troubles.shares_a_subject(turn.words, troubled)):
-            lasting = pains if troubles.hurts_after_fix(turn) else []
-            fixed = hurting + [pain for pain in pains if not lasting]
-            yield from (Closure(pain.key, turn.message.id, "done") for pain in fixed)
-            hurting = lasting
-        else:
-            hurting += pains
         is_lost = following and following.evidence.of("question") >= KNOWLEDGE and following.shows("again")
         if turn.replies and not is_lost:
-            answered = (insight for insight in own if insight.kind in _ANSWERED_BY_A_REPLY)
+            answered = (insight for insight in insights[turn.message.id] if insight.kind in _ANSWERED_BY_A_REPLY)
             yield from (Closure(insight.key, turn.replies[-1].id, "done") for insight in answered)
 
 
 def _decision(turn: Turn) -> Reading:
     confidence, own, prompt = turn.evidence.of("decision"), turn.own.strip(), turn.prompt
-    if confidence >= KNOWLEDGE and troubles.is_relieved(turn) and not turn.evidence.hits_for("standing"):
+    if confidence >= KNOWLEDGE and complaints.is_relieved(turn) and not turn.evidence.hits_for("standing"):
         return Reading(0.5)  # 选了 UTF-8 就好了 tells what worked
     if prompt and (confidence >= KEPT or quoting.is_bare_choice(own)):
         reply = prompt.text[-3000:]
@@ -132,15 +122,15 @@ def _quoted(turn: Turn, kind: str, reading: Reading, zone: tzinfo | None) -> Ite
     spans = _todo_spans(turn) if kind == "todo" else []
     for place, (start, end) in enumerate(spans or [_span(turn, kind, hits[0] if hits else None)]):
         quote = message.text[start:end].strip()
-        if not quote:
+        if not quote or looks_random(quote):
             continue
         core = _errand(turn, start, end) if kind == "todo" else quote
         is_whole = len(core) >= len(turn.own.strip())
-        words = list(dict.fromkeys(turn.words if is_whole else content_words(core, turn.rules.user_dictionary)))
+        words = list(dict.fromkeys(turn.words if is_whole else content_words(core, turn.criteria.user_dictionary)))
         about = _opening_of(reading.about) if isinstance(reading.about, Turn) else reading.about
         subject = about or ("" if _stands_alone(turn, kind, words) else _subject_before(turn, kind))
         if subject:
-            words = list(dict.fromkeys(words + content_words(subject, turn.rules.user_dictionary)))
+            words = list(dict.fromkeys(words + content_words(subject, turn.criteria.user_dictionary)))
         if kind in RULES and turn.shows("reversal"):
             # What is taken back is often named only in the turns that led to it.
             led = (word for earlier in turn.earlier[:2] for word in earlier.words if vocabulary.weight(word) >= 0.6)
@@ -181,7 +171,7 @@ def _stands_alone(turn: Turn, kind: str, words: list[str]) -> bool:
 def _todo_spans(turn: Turn) -> list[quoting.Span]:
     """A turn that lists several errands gives one each."""
     sentences = quoting.sentences_of(turn.own[:1000])
-    errands = [span for span in sentences if turn.rules.cues.shows(turn.own[slice(*span)], "todo")]
+    errands = [span for span in sentences if turn.criteria.cues.shows(turn.own[slice(*span)], "todo")]
     return errands if len(errands) > 1 else []
 
 
@@ -189,7 +179,7 @@ def _subject_before(turn: Turn, kind: str) -> str:
     """还是不行 is about whatever was wrong before it."""
     if (
         kind in HURTING
-        and (pain := troubles.complaint_before(turn))
+        and (pain := complaints.complaint_before(turn))
         and similarity.mass(set(pain.words)) >= _STANDS_ALONE
     ):
         return _opening_of(pain)
@@ -207,7 +197,7 @@ def _qualifiers(turn: Turn, kind: str, start: int, end: int) -> Iterator[str]:
         yield "pasted"
     if turn.message.origin == "group":
         yield "group"
-    if kind == "resolved" and troubles.reports_done(turn):
+    if kind == "resolved" and complaints.reports_done(turn):
         yield "finished"
     if kind in RULES and turn.shows("reversal"):
         yield "reversal"

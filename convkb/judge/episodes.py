@@ -3,12 +3,12 @@
 import math
 from collections import defaultdict
 
-from convkb.mining import troubles
-from convkb.mining.turns import Turn
+from convkb.judge import complaints
+from convkb.judge.titles import title_of
+from convkb.judge.turns import Turn
+from convkb.kinds import KNOWLEDGE
 from convkb.store.episodes import NewEpisode
-from convkb.store.insights import KNOWLEDGE
 from convkb.text import lexicon, similarity, vocabulary
-from convkb.text.display import one_line
 from convkb.text.memo import remembered
 from convkb.text.times import days_between
 from convkb.text.words import content_words
@@ -35,7 +35,7 @@ def split(turns: list[Turn]) -> list[list[Turn]]:
     return episodes
 
 
-def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEpisode | None:
+def describe(turns: list[Turn], session_title: str | None, hurts: bool, wants: str) -> NewEpisode | None:
     """None when the person said nothing of their own, as when they only asked for a report."""
     spoken = [turn for turn in turns if turn.own.strip() or turn.speech.error]
     if not spoken:
@@ -43,10 +43,10 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
     counts: defaultdict[str, float] = defaultdict(float)
     # An episode that ran into trouble is about the trouble, not about the request that it began with.
     key = next(
-        (turn for turn in spoken if troubles.complains(turn) and troubles.names_something(turn.words)), spoken[0]
+        (turn for turn in spoken if complaints.complains(turn) and complaints.names_something(turn.words)), spoken[0]
     )
     others = [turn for turn in spoken if turn is not key]
-    parts = [(_TITLE, content_words(session_title or "", key.rules.user_dictionary))]
+    parts = [(_TITLE, content_words(session_title or "", key.criteria.user_dictionary))]
     parts += ((_FIRST_TURN, key.words), (_FIRST_REPLY, key.words_of_replies(_FIRST_REPLY_READ)))
     parts += ((_LATER_TURN, turn.words) for turn in others)
     parts += ((_LATER_REPLY, turn.reply_words) for turn in others[: _REPLIES_READ - 1])
@@ -63,8 +63,9 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool) -> NewEp
     telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
     first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
     refers_back = hurts and any(turn.shows("known") for turn in spoken[:3])
-    title = session_title or one_line(telling.own_text, 30)
-    return NewEpisode(first.key, first.sent_at, last.sent_at, title, first.text[:200], hurts, refers_back, words)
+    title = session_title or title_of(telling) or next(filter(None, map(title_of, spoken)), "")
+    opening, opens = spoken[0].quote, turns[0].opens_a_sitting
+    return NewEpisode(first.key, first.sent_at, last.sent_at, title, opening, hurts, refers_back, wants, opens, words)
 
 
 @remembered
@@ -80,24 +81,24 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
         return False  # episodes are told apart by time
     if len(episode) >= _MOST_TURNS:
         return True
-    if not troubles.names_something(turn.words):
+    if not complaints.names_something(turn.words):
         return False  # 继续, 还是不行
     if hours >= 10:
         return True
-    if hours < 3 and troubles.shares_a_subject(turn.words, seen):
+    if hours < 3 and complaints.shares_a_subject(turn.words, seen):
         return False
     shared = similarity.coverage({*turn.words, *turn.reply_words}, seen)
     if hours >= 3 or turn.shows("shift"):
         return shared < 0.3
-    if shared >= 0.1 or troubles.is_relieved(turn):
+    if shared >= 0.1 or complaints.is_relieved(turn):
         return False
-    if troubles.complains(episode[-1]):
+    if complaints.complains(episode[-1]):
         # People go on about a trouble in quite other words; only a fresh order leaves it.
-        return turn.is_order and not troubles.complains(turn) and similarity.mass(set(turn.words)) >= 2.5
-    if troubles.complains(turn):
+        return turn.is_order and not complaints.complains(turn) and similarity.mass(set(turn.words)) >= 2.5
+    if complaints.complains(turn):
         # A complaint straight after the work is about the work, unless it is an old trouble of its own.
         return (
-            troubles.complaint_before(turn) is None
+            complaints.complaint_before(turn) is None
             and (len(episode) > 1 or turn.shows("again"))
             and "你" not in turn.own
         )

@@ -4,10 +4,9 @@ import re
 from typing import NamedTuple
 
 from convkb.judge.cues import Hit
+from convkb.judge.turns import Turn
+from convkb.kinds import KNOWLEDGE
 from convkb.language import tr
-from convkb.mining.items import NEARLY, SUSPECTED
-from convkb.mining.turns import Turn
-from convkb.store.insights import KNOWLEDGE
 from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold
 from convkb.text.times import days_between
@@ -15,6 +14,8 @@ from convkb.text.words import content_words
 
 KEPT = 0.35
 """Below this confidence an insight is not stored."""
+SUSPECTED, NEARLY = 0.42, 0.5
+"""A complaint this faint counts once others on its subject clearly hurt, and two that are nearly clear count as one."""
 _A_NAME = 0.55
 """The weight from which a word names a thing."""
 
@@ -85,8 +86,13 @@ def is_relieved(turn: Turn) -> bool:
     # 招聘的事搞定了 does not mend the printer. Straight after advice, though, any words may describe the result.
     if turn.earlier[0] is began or complains(turn.earlier[0]):
         return True
-    named = content_words(turn.own[: min(hit.end for hit in fixes)], turn.rules.user_dictionary)
+    named = content_words(turn.own[: min(hit.end for hit in fixes)], turn.criteria.user_dictionary)
     return not names_something(named) or shares_a_subject(named, _words_since(began, turn))
+
+
+def ends(turn: Turn, troubled_words: set[str]) -> bool:
+    """Whether a turn that reports a fix is about the complaints before it."""
+    return not troubled_words or is_relieved(turn) or shares_a_subject(turn.words, troubled_words)
 
 
 def _words_of_a_fix(turn: Turn) -> list[Hit]:
@@ -132,7 +138,7 @@ def complaint_before(turn: Turn) -> Turn | None:
 def hurts_after_fix(turn: Turn) -> bool:
     """好了，但是导出还是乱码 reports a fix and a pain that outlasts it."""
     rest = turn.own[min((hit.end for hit in _words_of_a_fix(turn)), default=0) :][:300]
-    return any(hit.cue.weight >= KNOWLEDGE for hit in turn.rules.cues.hits(rest, ("pain", "stopgap")))
+    return any(hit.cue.weight >= KNOWLEDGE for hit in turn.criteria.cues.hits(rest, ("pain", "stopgap")))
 
 
 def names_something(words: list[str]) -> bool:

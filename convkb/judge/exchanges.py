@@ -1,0 +1,89 @@
+"""The first guess about an exchange: does it belong to a trouble, and does it lay down a rule?
+
+Both are linear models over the turn, the reply's opening and what went before. training/exchange_models.py fits them.
+"""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from convkb.judge.classifier import cue_features, wording_scale
+from convkb.judge.cues import DATA
+from convkb.judge.ngrams import wording
+from convkb.judge.turns import Turn
+from convkb.text import similarity
+from convkb.text.fold import fold
+from convkb.text.times import days_between
+
+MODELS_FILE = DATA / "exchanges.json"
+BIAS = "#"
+_TURN_READ, _REPLY_READ, _TURNS_COMPARED = 300, 100, 6
+_JUST_BEFORE_DAYS = 0.5 / 24
+_MOVES = ("relief", "again", "known", "shift", "order", "aside", "reversal")
+_KINDS = ("pain", "resolved", "blocked", "preference", "remember", "decision", "lesson", "question", "todo")
+_MEMORY_FILE = re.compile(r"(?i)(?:memory|soul|user|agents|claude|identity|tools)\.md")
+
+
+def chance(model: str, features: Mapping[str, float]) -> float:
+    """`model` is hurt, instructs, or same (two exchanges are one trouble)."""
+    weights = _models()[model]
+    odds = weights[BIAS] + math.fsum([weights[name] * features[name] for name in features.keys() & weights.keys()])
+    return 1 / (1 + math.exp(-odds))
+
+
+def guess(turn: Turn) -> None:
+    features = features_of(turn)
+    turn.hurt, turn.instructs = chance("hurt", features), chance("instructs", features)
+
+
+def features_of(turn: Turn) -> dict[str, float]:
+    """A name that begins with > is from the reply, and one with # is no piece of wording."""
+    said = wording(turn.own.strip()[:_TURN_READ])
+    features = dict.fromkeys(said, wording_scale(len(said)) / 2)
+    if turn.replies:
+        openings = (wording(fold(reply.text[:_REPLY_READ])) for reply in {turn.replies[0], turn.replies[-1]})
+        answered = set().union(*openings)
+        features |= dict.fromkeys(map(">".__add__, answered), wording_scale(len(answered)) / 2)
+    hits = [*turn.evidence.hits, *(hit for move in _MOVES for hit in turn.moves(move))]
+    features |= dict.fromkeys(cue_features(hits), 0.5)
+    features |= {f"#{kind}": 2 * turn.evidence.of(kind) for kind in _KINDS}
+    features |= {
+        "#error pasted": bool(turn.speech.error),
+        "#diagnosed": turn.is_diagnosed,
+        "#failures": _failures(turn),
+        "#no reply": not turn.replies,
+        "#short": len(turn.message.text) < 6,
+        "#length": math.log(1 + len(turn.own.strip())) / 3,
+        "#first": turn.previous is None,
+        "#sent again": _sent_again(turn),
+        "#wrote memory": any(call.writes and _MEMORY_FILE.search(call.target) for call in turn.calls),
+    }
+    before = turn.previous
+    if before and days_between(before.message.sent_at, turn.message.sent_at) < _JUST_BEFORE_DAYS:
+        features |= {
+            "#straight after": 1,
+            "#pain before": 2 * before.evidence.of("pain"),
+            "#fix before": before.evidence.of("resolved"),
+            "#diagnosed before": before.is_diagnosed,
+            "#failures before": _failures(before),
+            "#no reply before": not before.replies,
+            "#pain earlier": 2 * sum(earlier.evidence.of("pain") for earlier in turn.earlier[1:4]) / 3,
+        }
+    return features
+
+
+def _failures(turn: Turn) -> float:
+    return min(3, sum(call.outcome == "failed" for call in turn.calls)) / 3
+
+
+def _sent_again(turn: Turn) -> float:
+    earlier = turn.earlier[:_TURNS_COMPARED] if len(turn.message.text) > 5 else []
+    return max((similarity.wording_likeness(turn.pairs, other.pairs) for other in earlier), default=0)
+
+
+@cache
+def _models() -> dict[str, dict[str, float]]:
+    models: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_bytes())
+    return models

@@ -1,0 +1,120 @@
+"""Whether something that the person said is a lasting rule, and how far it reaches."""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from convkb.judge.comparing import says
+from convkb.judge.criteria import Criteria
+from convkb.judge.instructions import instructs, is_for_now, looks_ahead, teaches
+from convkb.judge.rule_lines import is_complaint, line_in
+from convkb.kinds import RULES
+from convkb.store.insights import Insight
+from convkb.text.fold import fold
+from convkb.text.periods import find_due
+from convkb.text.secrets import MASK
+
+KINDS = (*RULES, "lesson")
+CORRECTIONS = ("pain", "disagreement")
+"""These state a rule only if they also say what to do instead."""
+NOT_LASTING = ("one-off", "pasted", "group", "unrecorded")
+LIKELY, _UNLIKELY = 0.5, 0.1
+"""The model's chance from which a turn is a rule whatever its wording, and below which its wording is not enough."""
+_MOST_CLAUSES = 5
+"""More than this, and nobody asking for it to be kept, is a brief for the work at hand."""
+_EVERY_PROJECT = re.compile(
+    r"(?:哪个|什么|啥|所有|任何|每个|别的|其[他它])的?(?:项目|工作区|仓库|对话|话题|活儿?)|不[只止仅光]是?这个|全局|在哪[儿里]"
+    r"|\b(?:(?:all|any|every) (?:my )?(?:projects?|repos?)|everywhere|globally)"
+)
+_ANYWHERE = re.compile(r"(?:不管|无论|甭管|不论)[^,。 ]{0,4}(?:啥|什么|哪)|任何(?:时候|情况)|凡是[替帮给]我")
+# 把标题统一改成黑体 is a task at hand, unless it also looks ahead.
+_TASK = re.compile(r"^(?!.*(?:[以今往之]后|从今|下[次回]|每[次回]|永远))(?:请|你|再|先|现在)*(?:帮我|把|将)")
+# How the assistant talks to the person, and who they are, hold in every project.
+_PERSONAL = re.compile(
+    r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给教]我(?!记)|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
+    r"|我[^们,。 ]{0,4}(?:喜欢|习惯|讨厌|过敏|不吃|不喝)|我(?:是|叫|住|家|妈|爸|老婆|老公|女儿|儿子)"
+    r"|\b(?:repl(?:y|ies)|answer|respon|call me|tell me|ask me|give me|tone|apologi|i (?:am|prefer|like|hate|live))"
+)
+
+
+class Statement(NamedTuple):
+    insight: Insight
+    line: str
+    reason: str
+    """asked (to be remembered), standing, or repeated: it is a rule only once it is said again."""
+
+    @property
+    def is_passing(self) -> bool:
+        return self.reason == "repeated"
+
+    @property
+    def is_tied_to_project(self) -> bool:
+        return self.insight.has("project") and bool(self.insight.item or not _EVERY_PROJECT.search(self._folded))
+
+    @property
+    def _folded(self) -> str:
+        return fold(self.insight.quote)
+
+
+def is_lasting(insight: Insight) -> bool:
+    """The person's own typed words, not meant for one time only."""
+    return insight.origin != "model" and not any(map(insight.has, NOT_LASTING))
+
+
+def reverses(insight: Insight) -> bool:
+    return insight.kind in RULES and insight.has("reversal") and is_lasting(insight)
+
+
+def statement_in(
+    group: list[Insight], kinds: set[str], likely: float, criteria: Criteria, said_at: datetime
+) -> Statement | None:
+    """From the insights of one message. `kinds` are all that it has, and `likely` is the model's chance of a rule."""
+    cues, group = criteria.cues, list(filter(is_lasting, group))
+    group = [i for i in group if i.kind in KINDS] or list(filter(instructs, group))
+    is_asked = any(insight.kind == "remember" for insight in group)
+    # "Remember it" after a password is about the password, whatever sentence that stands in.
+    if not group or (is_asked and any(MASK in insight.quote for insight in group)):
+        return None
+    best = max(group, key=lambda insight: (insight.has("standing"), insight.confidence))
+    line = line_in(best.quote, cues)
+    if line is None:
+        return None
+    folded = fold(line)
+    is_standing = cues.shows(folded, "standing") or (cues.shows(folded, "preference") and best.has("project"))
+    is_standing &= not _TASK.search(folded) and best.kind in KINDS
+    is_errand = kinds & {"todo", "money"} or find_due(line, said_at)
+    is_pain = "lesson" not in kinds and is_complaint(line, cues) and ("pain" in kinds or not is_asked)
+    if cues.shows(folded, "todo") or (is_errand and not is_standing) or (is_pain and best.kind in KINDS):
+        return None
+    if is_asked or best.origin == "person":
+        return Statement(best, line, "asked")
+    # 所有 or 统一 in the middle of an errand speaks of that errand.
+    is_part_of_errand = is_standing and not (looks_ahead(line) or best.has("project")) and is_for_now(best.quote)
+    if is_part_of_errand or not _could_be_a_rule(line, group):
+        return None
+    is_standing = (is_standing and (likely >= _UNLIKELY or best.origin != "rules")) or likely >= LIKELY
+    return Statement(best, line, "standing" if is_standing else "repeated")
+
+
+def are_one(one: Statement, other: Statement) -> bool:
+    is_tied = one.is_tied_to_project or other.is_tied_to_project
+    return not (is_tied and one.insight.project != other.insight.project) and says(one.line, other.line)
+
+
+def scope_of(telling: Statement, said: list[Insight]) -> str:
+    """Where the words do not tell, the narrower: a rule does less harm in one workspace than in all."""
+    folded, projects = fold(telling.line), {insight.project for insight in said}
+    if telling.is_tied_to_project:
+        return "workspace"
+    if telling.insight.item or len(projects) > 1 or None in projects or _EVERY_PROJECT.search(folded):
+        return "user"
+    if fold(said[-1].project or "") in folded:
+        return "workspace"
+    return "user" if _ANYWHERE.search(folded) or _PERSONAL.search(folded) else "workspace"
+
+
+def _could_be_a_rule(line: str, group: list[Insight]) -> bool:
+    """A decision settles one matter and a lesson may only tell a story, however often they are said."""
+    is_wish = any(i.kind in ("preference", *CORRECTIONS) or (i.kind == "lesson" and teaches(i)) for i in group)
+    is_brief = len(re.findall("[,。;!]", fold(line))) >= _MOST_CLAUSES
+    return (is_wish or looks_ahead(line) or any(i.has("project") for i in group)) and not (is_brief or is_for_now(line))

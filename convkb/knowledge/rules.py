@@ -1,0 +1,76 @@
+"""The person's lasting rules, and those that they had to repeat."""
+
+from datetime import datetime, tzinfo
+
+from convkb.kinds import Basis, RuleState
+from convkb.knowledge.findings import Finding, Quote
+from convkb.language import tr
+from convkb.store import insights, messages, promotions, rules
+from convkb.store.connection import Store
+from convkb.store.insights import Insight
+from convkb.store.rules import Rule
+from convkb.text.times import Period, local
+
+_QUOTES = 3
+_AS_STATUS = {RuleState.WITHDRAWN: "superseded", RuleState.DISMISSED: "dismissed"}
+
+
+def in_force(store: Store, period: Period | None = None) -> list[Rule]:
+    """The latest first; with a period, those said in it."""
+    found = rules.in_states(store, [RuleState.IN_FORCE], period.stamps[0] if period else "")
+    return [rule for rule in found if not period or any(period.holds(said.said_at) for said in rule.said)]
+
+
+def checked(store: Store) -> list[Rule]:
+    """The only ones that may instruct an assistant: guesses never do."""
+    return [rule for rule in in_force(store) if rule.basis != Basis.GUESS]
+
+
+def occasions(rule: Rule, zone: tzinfo | None) -> list[Insight]:
+    """Saying it thrice in one conversation on one day is one occasion."""
+    firsts = {(said.session, local(said.said_at, zone).date()): said for said in reversed(rule.said)}
+    return sorted(firsts.values(), key=lambda said: said.said_at)
+
+
+def finding(store: Store, rule: Rule, now: datetime) -> Finding:
+    quotes, times = [Quote.of_insight(said) for said in reversed(rule.said)], len(occasions(rule, now.tzinfo))
+    remarks = [
+        tr(f"只限 {rule.project}", f"only in {rule.project}") if rule.project and rule.said[-1].has("project") else "",
+        tr(f"说过 {times} 次", f"said {times} times") if times > 1 else "",
+    ]
+    ended = [insight for said in rule.said if said.message_id for insight in insights.closed_by(store, said.message_id)]
+    return Finding(
+        rule.key,
+        rule.said[-1].kind if rule.said[-1].kind in ("decision", "remember", "lesson") else "preference",
+        rule.line,
+        _AS_STATUS.get(RuleState(rule.state), "open"),
+        rule.sessions[::-1],
+        quotes[:_QUOTES],
+        tr("，", ", ").join(filter(None, remarks)),
+        tuple(map(Quote.of_message, messages.by_id(store, [rule.withdrawn_by or 0]).values())),
+        tuple(dict.fromkeys(Quote.of_insight(old) for old in ended if old.status == "superseded")),
+        rule.basis,
+        tuple(said.message for said in rule.said if said.message),
+        times,
+    )
+
+
+def repeated(store: Store, period: Period | None, now: datetime) -> list[Finding]:
+    """Rules that had to be said again in the period, with whether writing them into memory helped."""
+    promoted = promotions.within(store, None)
+    found = []
+    for rule in in_force(store, period):
+        if len(rule.said) < 2 or (period and not any(period.holds(said.said_at) for said in rule.said[1:])):
+            continue
+        cited = {said.message for said in rule.said}
+        since = next((p.promoted_at for p in promoted if p.proposal == rule.key or (p.message_key or "") in cited), "")
+        again = sum(said.said_at > since for said in rule.said)
+        if not since:
+            outcome = tr("还没写进记忆", "not in memory yet")
+        elif again:
+            outcome = tr(f"写进记忆后又说了 {again} 次", f"{again} of them after it went into memory")
+        else:
+            outcome = tr("写进记忆后没再说过", "not since it went into memory")
+        remark = tr(f"说了 {len(rule.said)} 遍，{outcome}", f"said {len(rule.said)} times, {outcome}")
+        found.append(finding(store, rule, now)._replace(remark=remark, frequency=len(rule.said)))
+    return sorted(found, key=lambda each: -each.frequency)

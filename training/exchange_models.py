@@ -1,0 +1,88 @@
+"""Fit convkb/judge/data/exchanges.json: does an exchange hurt, does it lay down a rule, are two one trouble?
+
+    python training/exchange_models.py STORE=KEY... [--without STORE]...
+
+STORE is the folder of an ingested history and KEY its answer key, a JSON file whose `troubles` and `rules` each list
+the times of their `turns`, with `maybe_rules` for turns that could go either way. A piece of wording is kept only if
+three people used it, so that the weights hold nobody's own words. `--without` leaves a history out of the fit, to score
+it afterwards. The models of single exchanges come first; ingest again with --rebuild, and run this once more for pairs.
+"""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from convkb.judge.criteria import Criteria
+from convkb.judge.exchanges import BIAS, MODELS_FILE, features_of
+from convkb.judge.turns import turns_in
+from convkb.mining.strands import Linker, pair_features
+from convkb.store import exchanges, messages, tool_calls
+from convkb.store.connection import Store
+
+FEWEST_PEOPLE, NEGLIGIBLE = 3, 0.02
+
+
+class Example(NamedTuple):
+    features: dict[str, float]
+    is_one: bool
+    weight: float = 1
+
+
+def examples_in(folder: Path, key: dict[str, Any]) -> dict[str, list[Example]]:
+    found: dict[str, list[Example]] = {"hurt": [], "instructs": [], "same": []}
+    troubles = [set(trouble["turns"]) for trouble in key["troubles"]]
+    hurting, rules = set().union(*troubles), {turn for rule in key["rules"] for turn in rule["turns"]}
+    with Store(folder) as store:
+        for session_id in store.column("SELECT id FROM sessions WHERE attended AND NOT hidden"):
+            _, said = messages.from_moment(store, session_id, "", 0)
+            for turn in turns_in(said, tool_calls.notable_since(store, session_id, ""), Criteria()):
+                features, at = features_of(turn), turn.message.sent_at
+                found["hurt"].append(Example(features, at in hurting))
+                if at in rules or at not in key["maybe_rules"]:
+                    found["instructs"].append(Example(features, at in rules))
+        store.run("BEGIN")
+        store.run("UPDATE exchanges SET place = NULL")
+        linker = Linker(store)
+        for later in map(linker.weighed, exchanges.unlinked(store, -1)):
+            for earlier in linker.candidates(later):
+                is_one = any({later.said_at, earlier.said_at} <= trouble for trouble in troubles)
+                found["same"].append(Example(pair_features(later, earlier), is_one))
+            linker.remember(later)
+        store.run("ROLLBACK")
+    # A long history has far more pairs, and must not drown the others.
+    weight = (3000 / max(1, len(found["same"]))) ** 0.5
+    return found | {"same": [example._replace(weight=weight) for example in found["same"]]}
+
+
+def fitted(examples: list[Example], allowed: set[str], strength: float) -> dict[str, float]:
+    vectorizer = DictVectorizer()
+    table = vectorizer.fit_transform({n: float(x) for n, x in e.features.items() if n in allowed} for e in examples)
+    model = LogisticRegression(C=strength, max_iter=1000)
+    model.fit(table, [example.is_one for example in examples], [example.weight for example in examples])
+    weights = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
+    return {BIAS: round(model.intercept_[0], 2)} | {n: round(x, 2) for n, x in weights if abs(x) >= NEGLIGIBLE}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("histories", nargs="+", metavar="STORE=KEY")
+    parser.add_argument("--without", action="append", default=[], metavar="STORE")
+    given = parser.parse_args()
+    named = dict(history.split("=") for history in given.histories)
+    found = {store: examples_in(Path(store), json.loads(Path(key).read_bytes())) for store, key in named.items()}
+    models = {}
+    for model, strength in (("hurt", 0.5), ("instructs", 1.0), ("same", 3.0)):
+        people = Counter(n for each in found.values() for n in set().union(*(e.features for e in each[model])))
+        allowed = {name for name, count in people.items() if count >= FEWEST_PEOPLE or name.startswith("#")}
+        examples = [example for store, each in found.items() if store not in given.without for example in each[model]]
+        models[model] = fitted(examples, allowed, strength) if examples else {BIAS: 0.0}
+    MODELS_FILE.write_text(json.dumps(models, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
