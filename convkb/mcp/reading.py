@@ -13,6 +13,7 @@ from convkb.language import tr
 from convkb.mcp.replies import PAGE_CHARACTERS, page, parts_of
 from convkb.memory import promotion
 from convkb.memory import proposals as proposing
+from convkb.pages.brief import brief, period_asked
 from convkb.recall import ask as asking
 from convkb.recall import search as searching
 from convkb.recall import show as showing
@@ -37,6 +38,8 @@ _HITS_A_PAGE = 15
 def ask(store: Store, env: Environment, question: str, project: str = "", offset: Offset = 0) -> Result:
     """Answer a question about the person's past conversations with their own words: 上周卡在哪, 还有啥待办, how was
     X fixed, what did we decide. Pass it as they put it, time phrase included. Empty items means nothing was found."""
+    if period := period_asked(question, env.now):
+        return briefed(store, env, period, project, offset)
     answer = asking.ask(store, env, question, project or None)
     result: Result = {"conclusion": answer.conclusion, "range": answer.period and answer.period.as_json()}
     result["unreviewed"] = answer.unreviewed
@@ -109,6 +112,12 @@ def proposals(
         raise BadInput(tr("改动太长，一次显示不完。请少选几条。", "The diff is too long to show. Choose fewer."))
     chosen = [proposal.id for proposal in preview.proposals]
     return {"ids": chosen, "diff": preview.diff, "warnings": preview.warnings, "token": preview.token}
+
+
+def briefed(store: Store, env: Environment, period: Period, project: str, offset: int) -> Result:
+    made = brief(store, env, period, project or None)
+    about = {"conclusion": made.text, "range": period.as_json(), "draft": made.is_draft, "unreviewed": made.unreviewed}
+    return about | page([line.as_json() for line in made.lines], offset) | {"left_out": len(made.left_out)}
 
 
 def _entries(shown: Shown) -> Iterator[Mapping[str, object]]:

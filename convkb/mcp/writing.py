@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from convkb.config.environment import Environment
+from convkb.errors import BadInput
 from convkb.knowledge import marking
 from convkb.knowledge.note_input import CRITIQUE_KINDS, note_from
 from convkb.knowledge.noting import add_notes, is_known
-from convkb.mcp.reading import Offset, Reach, Result, When
+from convkb.language import tr
+from convkb.mcp.reading import Offset, Reach, Result, When, briefed
 from convkb.mcp.replies import page, parts_of
 from convkb.memory import promotion
 from convkb.pages import reporting
@@ -40,8 +42,16 @@ class Note(BaseModel):
     )
 
 
-def report(store: Store, env: Environment, when: When = "today", offset: Offset = 0) -> Result:
-    """Write the diary of a day, week or range (生成对话纪要). Returns its sessions by score, then its text."""
+def report(
+    store: Store, env: Environment, when: When = "today", offset: Offset = 0, brief: bool = False, project: str = ""
+) -> Result:
+    """Write the diary of a day, week or range (生成对话纪要). Returns its sessions by score, then its text. With
+    brief, returns instead a short work report to send (周报, 日报), of one project if named; review first if it is a
+    draft."""
+    if brief:
+        return briefed(store, env, parse_when([when], env.now), project, offset)
+    if project:
+        raise BadInput(tr("project 要和 brief 一起用。", "project goes with brief."))
     made = reporting.report(store, env, parse_when([when], env.now), patience=_PATIENCE_SECONDS)
     sessions = made.facts["sessions"]
     assert isinstance(sessions, list)

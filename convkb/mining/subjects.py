@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from convkb.mining import clustering
 from convkb.mining.likeness import Subject, likeness, subject_of
-from convkb.text.times import shifted
 from convkb.store import episodes, exchanges, sessions
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.word_index import WordIndex, terms_of
+from convkb.text.times import shifted
 
 if TYPE_CHECKING:
     from convkb.embeddings.nearness import Meanings

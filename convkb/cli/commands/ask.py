@@ -2,11 +2,12 @@ from datetime import datetime
 
 import click
 
-from convkb.cli.base import Help, caught_up, define, json_option, warn_if_unknown
+from convkb.cli.base import Help, caught_up, define, environment, json_option, warn_if_unknown
 from convkb.cli.findings import print_findings, print_quote, print_unreviewed
 from convkb.cli.output import say, say_json
 from convkb.knowledge.findings import Answer
 from convkb.language import tr
+from convkb.pages.brief import period_asked
 from convkb.recall.ask import ask
 
 _ON_ONE_SCREEN = 6
@@ -26,6 +27,11 @@ _ON_ONE_SCREEN = 6
 )
 @json_option
 def command(question: tuple[str, ...], project: str | None, show_all: bool, as_json: bool) -> None:
+    if period := period_asked(" ".join(question), environment().now):
+        from convkb.cli.commands.report import print_brief
+
+        print_brief(period, project, as_json, question=" ".join(question), related=[], left_out=0)
+        return
     with caught_up() as (store, env, stale):
         warn_if_unknown(store, project)
         answer = ask(store, env, " ".join(question), project)

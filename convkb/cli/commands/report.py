@@ -12,6 +12,7 @@ from convkb.cli.base import (
     environment,
     json_option,
     period_of,
+    warn_if_unknown,
     when_argument,
 )
 from convkb.cli.output import say, say_json, warn
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from convkb.config.environment import Environment
     from convkb.pages.reporting import Report
     from convkb.store.connection import Store
+    from convkb.text.times import Period
 
 _TRAJECTORY_DAYS = 90
 _PATIENCE_SECONDS = 2
@@ -35,6 +37,7 @@ _PATIENCE_SECONDS = 2
     ),
     "convkb report today",
     "convkb report 上周 --open",
+    "convkb report week --brief",
     "convkb report 2026-07-01 2026-07-15",
     "convkb report --trajectory 最近三个月",
 )
@@ -60,6 +63,12 @@ _PATIENCE_SECONDS = 2
     is_flag=True,
     help=Help("改为写思考轨迹，默认最近 90 天。", "Write how your thinking moved instead; 90 days by default."),
 )
+@click.option(
+    "--brief",
+    is_flag=True,
+    help=Help("改为写可以直接发出去的周报或日报，不存文件。", "Print a short work report to send instead; no file."),
+)
+@click.option("--project", metavar="NAME", help=Help("周报只写这个项目。", "With --brief, only this project."))
 @click.option("--open", "in_browser", is_flag=True, help=Help("在浏览器里打开。", "Show the page in the browser."))
 @json_option
 def command(
@@ -68,6 +77,8 @@ def command(
     out: Path | None,
     proj: Path | None,
     trajectory: bool,
+    brief: bool,
+    project: str | None,
     in_browser: bool,
     as_json: bool,
 ) -> None:
@@ -79,7 +90,19 @@ def command(
         raise BadInput(
             tr("--trajectory 总是看全部对话，不能加 --proj。", "--trajectory covers everything; drop --proj.")
         )
+    if brief and (out or proj or trajectory or in_browser):
+        raise BadInput(
+            tr(
+                "--brief 只显示文字，不能加 --out、--proj、--trajectory 或 --open。只写一个项目请用 --project。",
+                "--brief only prints, so drop --out, --proj, --trajectory and --open. For one project use --project.",
+            )
+        )
+    if project and not brief:
+        raise BadInput(tr("--project 要和 --brief 一起用。", "--project goes with --brief."))
     period = period_of((str(day_of(day)),) if day else when, _TRAJECTORY_DAYS if trajectory else 1)
+    if brief:
+        print_brief(period, project, as_json)
+        return
     if not trajectory:
         reporting.check_length(environment(), period)
     if proj:
@@ -97,6 +120,32 @@ def command(
         say_json(made.as_json(), stale or made.is_stale)
     else:
         _print(made, in_browser)
+
+
+def print_brief(period: "Period", project: str | None, as_json: bool, **more_json: object) -> None:
+    """Remarks go to stderr, so that what is piped or copied can be sent as it is."""
+    from convkb.pages.brief import brief
+
+    with caught_up() as (store, env, stale):
+        warn_if_unknown(store, project)
+        made = brief(store, env, period, project)
+    if as_json:
+        say_json(made.as_json() | ({"conclusion": made.text, **more_json} if more_json else {}), stale)
+        return
+    say(made.text)
+    if count := len(made.left_out):
+        warn(
+            tr(f"还有 {count} 件小一些的事没写进去，加 --json 可以看到。", f"{count} lesser items are only in --json.")
+        )
+    if made.is_draft:
+        warn(
+            tr(
+                f"{made.unreviewed} 轮对话还没整理，这部分只是照助手自己的说法猜的，会有错漏。"
+                "对助手说“整理对话”后再写会准得多。",
+                f"{made.unreviewed} exchanges await review; for those this only guesses from what the assistant "
+                "claimed. Ask your assistant to review them first.",
+            )
+        )
 
 
 def print_page(text: str) -> None:
