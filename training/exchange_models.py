@@ -11,6 +11,7 @@ it afterwards. The models of single exchanges come first; ingest again with --re
 import argparse
 import json
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,8 +24,10 @@ from convkb.judge.turns import turns_in
 from convkb.mining.strands import Linker, pair_features
 from convkb.store import exchanges, messages, tool_calls
 from convkb.store.connection import Store
+from convkb.store.messages import Message
 
-FEWEST_PEOPLE, NEGLIGIBLE = 3, 0.02
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+FEWEST_PEOPLE, NEGLIGIBLE, INVENTED = 3, 0.02, 0.7
 
 
 class Example(NamedTuple):
@@ -59,9 +62,37 @@ def examples_in(folder: Path, key: dict[str, Any]) -> dict[str, list[Example]]:
     return found | {"same": [example._replace(weight=weight) for example in found["same"]]}
 
 
-def fitted(examples: list[Example], allowed: set[str], strength: float) -> dict[str, float]:
+def invented_rules() -> list[Example]:
+    """Real histories hold few rules, and hardly any hearsay. The blind cases and half of the hearsay are left out."""
+    cases = json.loads((FIXTURES / "rules" / "tuning.json").read_bytes())["cases"]
+    told = [
+        (case["sessions"][0]["turns"][:2], case["expect"] != "never" or len(case["sessions"]) > 1) for case in cases
+    ]
+    hearsay = json.loads((FIXTURES / "hearsay" / "turns.json").read_bytes())
+    told += (
+        ([turn, "好的。"], name == "own")
+        for name in ("own", "others")
+        for turn in hearsay[name][: len(hearsay[name]) // 2]
+    )
+    found = []
+    for texts, is_rule in told:
+        roles = zip(("user", "assistant"), texts, strict=False)
+        said = [
+            Message(n, "", 0, "", role, "typed", "2026-01-01T00:00:00.000Z", text)
+            for n, (role, text) in enumerate(roles)
+        ]
+        features = features_of(turns_in(said, [], Criteria())[0])
+        # Their replies and their place in the conversation are not lifelike.
+        found.append(Example({n: x for n, x in features.items() if n[0] != ">" and n != "#first"}, is_rule, INVENTED))
+    return found
+
+
+def fitted(
+    real: list[Example], allowed: set[str], strength: float, invented: Sequence[Example] = ()
+) -> dict[str, float]:
+    examples = [e._replace(features={n: x for n, x in e.features.items() if n in allowed}) for e in real] + [*invented]
     vectorizer = DictVectorizer()
-    table = vectorizer.fit_transform({n: float(x) for n, x in e.features.items() if n in allowed} for e in examples)
+    table = vectorizer.fit_transform({n: float(x) for n, x in e.features.items()} for e in examples)
     model = LogisticRegression(C=strength, max_iter=1000)
     model.fit(table, [example.is_one for example in examples], [example.weight for example in examples])
     weights = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
@@ -76,11 +107,15 @@ def main() -> None:
     named = dict(history.split("=") for history in given.histories)
     found = {store: examples_in(Path(store), json.loads(Path(key).read_bytes())) for store, key in named.items()}
     models = {}
-    for model, strength in (("hurt", 0.5), ("instructs", 1.0), ("same", 3.0)):
+    for model, strength in (("hurt", 0.5), ("instructs", 2.0), ("same", 3.0)):
         people = Counter(n for each in found.values() for n in set().union(*(e.features for e in each[model])))
         allowed = {name for name, count in people.items() if count >= FEWEST_PEOPLE or name.startswith("#")}
         examples = [example for store, each in found.items() if store not in given.without for example in each[model]]
-        models[model] = fitted(examples, allowed, strength) if examples else {BIAS: 0.0}
+        models[model] = (
+            fitted(examples, allowed, strength, invented_rules() if model == "instructs" else ())
+            if examples
+            else {BIAS: 0.0}
+        )
     MODELS_FILE.write_text(json.dumps(models, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
 
 

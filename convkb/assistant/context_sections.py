@@ -8,7 +8,7 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.judge.lasting import is_lasting
 from convkb.judge.rule_lines import without_opener
-from convkb.kinds import Basis
+from convkb.kinds import Basis, Status, status_label
 from convkb.knowledge import rules, statements, strategies, troubles
 from convkb.language import tr
 from convkb.plans import progress
@@ -131,7 +131,8 @@ def _pains(store: Store, env: Environment) -> Iterator[Line]:
         if problem.is_open:
             latest = problem.quotes[-1]
             text = _quoted(problem.title) if problem.basis == Basis.GUESS else problem.title
-            yield Line(problem.id, text, _remark(env, latest.sent_at, problem.basis, problem.remark))
+            ending = status_label("pain", problem.status) if problem.status == Status.UNKNOWN else ""
+            yield Line(problem.id, text, _remark(env, latest.sent_at, problem.basis, problem.remark, ending))
 
 
 def _todos(store: Store, env: Environment) -> Iterator[Line]:

@@ -7,6 +7,7 @@ from datetime import tzinfo
 from convkb.judge import complaints, quoting
 from convkb.judge.complaints import KEPT, Reading
 from convkb.judge.cues import QUALIFIERS, Hit
+from convkb.judge.instructions import instruction_at
 from convkb.judge.lasting import LIKELY
 from convkb.judge.turns import Turn
 from convkb.kinds import HURTING, KNOWLEDGE, RULES
@@ -109,7 +110,7 @@ def _opening_of(turn: Turn) -> str:
 
 def _span(turn: Turn, kind: str, hit: Hit | None) -> quoting.Span:
     speech = turn.speech
-    start, end = quoting.span_for(turn.evidence, hit)
+    start, end = quoting.span_for(turn.evidence, hit, instruction_at(speech.own) if kind == "preference" else 0)
     if kind == "pain" and speech.error:
         first, last = (min(start, speech.error[0]), max(end, speech.error[1])) if start < end else speech.error
         return (first, last) if last - first <= 300 else speech.error
@@ -193,7 +194,9 @@ def _qualifiers(turn: Turn, kind: str, start: int, end: int) -> Iterator[str]:
     # A one-off said anywhere in the turn is too dangerous to miss.
     shown = {hit.cue.kind for hit in turn.evidence.hits if hit.cue.kind != "standing" or start <= hit.start < end}
     yield from (qualifier for qualifier in QUALIFIERS if qualifier in shown)
-    if turn.own[start:end] != fold(turn.message.text[start:end]):
+    ordered_at = -1 if kind in RULES else instruction_at(turn.own[:end])
+    is_hearsay = ordered_at >= 0 and any(aside.start <= ordered_at < aside.end for aside in turn.moves("aside"))
+    if is_hearsay or turn.own[start:end] != fold(turn.message.text[start:end]):
         yield "pasted"
     if turn.message.origin == "group":
         yield "group"

@@ -24,7 +24,7 @@ _CONDITIONS = (
     re.compile(r"(?P<do>.{6,}?),? (?P<when>(?:when|whenever|before|after|every time) [^,.]{3,60})\.?$"),
 )
 _INSTRUCTS = re.compile(
-    r"说[过了][^,。]{0,4}[遍次]|跟你说过|不是说[过了]|(?<![分特区类级性告识个])别(?![的人处])|不要|不许|应该[用是先写按]|必须|要[用先写按]"
+    r"说[过了][^,。]{0,4}[遍次]|跟你说过|不是说[过了]|(?<![分特区类级性告识个])别(?![的人处])|不要|不许|应该[用是先写按]|必须|一定要|只需要|优先|要[用先写按]"
     r"|\b(?:i told you|don't (?:use|add|write|put)|do not|never|always|stop \w+ing|should (?:be|use))\b"
 )
 _LOOKS_AHEAD = re.compile(
@@ -64,6 +64,12 @@ def teaches(insight: Insight) -> bool:
 def instructs(insight: Insight) -> bool:
     """Whether a complaint also says what to do instead, which makes it a correction."""
     return bool(_INSTRUCTS.search(fold(insight.quote)))
+
+
+def instruction_at(folded: str) -> int:
+    """Where it first says what to do or not to do, or -1."""
+    found = _INSTRUCTS.search(folded)
+    return found.start() if found else -1
 
 
 def telling(evidence: list[Insight]) -> Insight:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from convkb.judge.comparing import says
 from convkb.judge.criteria import Criteria
-from convkb.judge.instructions import instructs, is_for_now, looks_ahead, teaches
+from convkb.judge.instructions import instruction_at, instructs, is_for_now, looks_ahead, teaches
 from convkb.judge.rule_lines import is_complaint, line_in
 from convkb.kinds import RULES
 from convkb.store.insights import Insight
@@ -18,8 +18,9 @@ KINDS = (*RULES, "lesson")
 CORRECTIONS = ("pain", "disagreement")
 """These state a rule only if they also say what to do instead."""
 NOT_LASTING = ("one-off", "pasted", "group", "unrecorded")
-LIKELY, _UNLIKELY = 0.5, 0.1
-"""The model's chance from which a turn is a rule whatever its wording, and below which its wording is not enough."""
+_NEARLY_SURE, LIKELY, _UNLIKELY = 0.75, 0.5, 0.1
+"""The model's chance from which an instruction is a rule even amid an errand, from which it needs no word such as 以后,
+and below which such a word is not enough."""
 _MOST_CLAUSES = 5
 """More than this, and nobody asking for it to be kept, is a brief for the work at hand."""
 _EVERY_PROJECT = re.compile(
@@ -75,19 +76,26 @@ def statement_in(
     # "Remember it" after a password is about the password, whatever sentence that stands in.
     if not group or (is_asked and any(MASK in insight.quote for insight in group)):
         return None
-    best = max(group, key=lambda insight: (insight.has("standing"), insight.confidence))
-    line = line_in(best.quote, cues)
-    if line is None:
+    ranked = sorted(group, key=lambda insight: (insight.has("standing"), insight.confidence), reverse=True)
+    best, line = next(((each, line) for each in ranked if (line := line_in(each.quote, cues))), (None, ""))
+    if best is None:
         return None
     folded = fold(line)
+    says_how = instruction_at(folded) >= 0 or cues.shows(folded, "preference")
+    if likely >= _NEARLY_SURE and says_how and best.kind in RULES:
+        return Statement(best, line, "asked" if is_asked else "standing")
     is_standing = cues.shows(folded, "standing") or (cues.shows(folded, "preference") and best.has("project"))
     is_standing &= not _TASK.search(folded) and best.kind in KINDS
     is_errand = kinds & {"todo", "money"} or find_due(line, said_at)
     is_pain = "lesson" not in kinds and is_complaint(line, cues) and ("pain" in kinds or not is_asked)
     if cues.shows(folded, "todo") or (is_errand and not is_standing) or (is_pain and best.kind in KINDS):
         return None
-    if is_asked or best.origin == "person":
+    # Amid much else, what 记住 refers to cannot be told unless it is an instruction.
+    is_plain = says_how or looks_ahead(line) or len(re.findall("[,。;!?]", fold(best.quote))) < _MOST_CLAUSES - 1
+    if best.origin != "rules" and (is_asked or best.origin == "person"):
         return Statement(best, line, "asked")
+    if is_asked:
+        return Statement(best, line, "asked" if is_plain else "repeated")
     # 所有 or 统一 in the middle of an errand speaks of that errand.
     is_part_of_errand = is_standing and not (looks_ahead(line) or best.has("project")) and is_for_now(best.quote)
     if is_part_of_errand or not _could_be_a_rule(line, group):

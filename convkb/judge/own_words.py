@@ -53,7 +53,12 @@ _INTRODUCES_PASTE = re.compile(
     r"|translate|summari[sz]e|proofread|the following|this (?:email|text|article|message))[^\n:]{0,24}(?::\s*"
     r"|\n\s*)(?=\S[\s\S]{40})"
 )
-_GIVES_A_TEXT = re.compile(r"[^\n:,。]{0,8}(?:翻译|译成|润色|改写|translate|proofread)[^\n:,。]{0,14}[:\n]")
+# An opening that hands over a text, to be worked on or because someone else wrote it.
+_GIVES_A_TEXT = re.compile(
+    r"(?:帮我)?(?:润色|翻译|改写)一?下 |(?![^:\n]*(?:以后|今后|每次|一律|记住|规矩|always|never|from now on))"
+    r"[^\n:]{0,20}(?:翻译|译成|润色|改写|错别字|下面|这[句段]|短信|微信|邮件|私信|消息|群里|[发转]来?的|收到|原文|提示词"
+    r"|截图|合同|条款|文案|台词|translate|proofread|rewrite|rate this|fwd)[^\n:]{0,20}(?::(?![\d/])|\n)"
+)
 _SPEAKS_AGAIN = re.compile(r"[我你咋啥吗呢吧?]|怎么|什么|\b(?:i|you|why|what|how|please|fix)\b")
 
 
@@ -84,7 +89,9 @@ def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
 def place_of_quote(quote: str, text: str) -> tuple[int, int] | None:
     """Line breaks and the width of punctuation are easily lost in copying."""
     words = fold(quote).split()
-    found = re.search(r"\s+".join(map(re.escape, words)), fold(text)) if len("".join(words)) > 1 else None
+    found = (
+        re.search(r"\s+".join(map(re.escape, words)), fold(text)) if len("".join(words)) >= min(2, len(text)) else None
+    )
     return found.span() if found else None
 
 

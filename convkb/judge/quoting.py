@@ -35,13 +35,14 @@ _OPTION = re.compile(
 )
 
 
-def span_for(evidence: Evidence, hit: Hit | None) -> Span:
+def span_for(evidence: Evidence, hit: Hit | None, near: int = 0) -> Span:
+    """Without a hit, a long turn is quoted where `near` is."""
     own = evidence.speech.own
     start, end = len(own) - len(own.lstrip()), len(own.rstrip())
     if end - start <= _WHOLE_TURN and "\n\n\n" not in own[start:end]:
         return start, end
     sentences = sentences_of(own) or [(start, end)]
-    start, end = _sentence_at(sentences, hit.start if hit else start)
+    start, end = _sentence_at(sentences, hit.start if hit else max(start, near))
     # 记住： and the like lead into the next sentence.
     if end - start < 12 and (following := next((span for span in sentences if span[0] >= end), None)):
         end = following[1] if following[0] - end <= 2 else end

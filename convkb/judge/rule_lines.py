@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from convkb.judge.comparing import meaning_of
 from convkb.judge.cues import Cues
+from convkb.judge.instructions import instruction_at, looks_ahead
 from convkb.text.display import one_line
 from convkb.text.fold import HAN, fold
 from convkb.text.secrets import MASK
@@ -17,7 +18,23 @@ _ASKS_TO_KEEP = re.compile(
     r"(?:对了|还有|另外|请|麻烦|这[条点]|你|要|得|也|帮我|给我|先|please |and )*"
     r"(?:记(?:住|着|到起?|好|牢|上|一下|下来?|一笔|录一下)|牢记|备忘|别忘了|[有定立]个规矩"
     r"|remember(?: that| this)?|keep in mind(?: that)?|note that)"
-    r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧]|(?<=了)[没吗])*"
+    r"(?:这[一个]?[点条]|[了啊哈喽哦呀吧]|没有?|吗)*"
+)
+# Clauses about keeping the rule or about being understood, which are no part of it.
+_ABOUT_KEEPING = re.compile(
+    r".*(?:(?:写|加|存|记|放|改|更新|沉淀)[^,。]{0,12}(?:记忆|准则|注意事项|全局|核心文件|memory|soul|\.md)"
+    r"|记[到进入在][^,。]{0,10}[里中]|记录?下来|内化)[^,。]{0,8}"
+    r"|.{0,4}(?:(?:明白|懂|知道|记住|听到)了?(?:没有?|吗|不)|好不好|行不行|好[吧吗伐]|对吧|很重要)"
+    r"|(?:add|save|write|put) .{0,30}(?:memory|\.md)|got it|understood|ok"
+)
+# What a line cannot begin with: the end of another sentence, or people and things that were named before.
+_MID_SENTENCE = re.compile(
+    r"导致|以便|也不?是|再[^也]|但|而且?|并且|或者|否则|不然|[他她它]们?[^人]|那(?!个|些|种|条)|\d[.、]|(?:but|or|they|it)\b"
+)
+_LINKS = re.compile(r"(?:然后|所以|还有|另外|不过|就是|就(?=你)|我[的说]的?(?:意思)?是|(?:so|and|also|then),? )*")
+# It breaks off, or leans on something that stood beside it.
+_UNFINISHED = re.compile(
+    r"(?:[都只就]在|的都用|[按把是]|里面)$|(?<![\d元万岁度字])以下|如下|上[面述]|这些|本次|刚[刚才]|\bthe (?:above|following)\b"
 )
 _KEEP_THIS = re.compile(r"这一?[条点个]你?(?:务必|一定|千万|给我|要|得)*记[住着好牢下]了?")
 _LIMITS = re.compile(
@@ -34,7 +51,7 @@ _ABOUT_ONESELF = re.compile(
     r"|^i(?:'m| am| use| have| live) "
 )
 _MOVES_ON = re.compile(
-    r"^(?:另外|对了|顺便|现在|接着|然后)?(?:帮我|再帮我|继续)|^(?:对了|顺便|现在先?|谢谢)|^(?:now|thanks)\b"
+    r"^(?:另外|对了|顺便|现在|接着|然后)?(?:帮我|再帮我|继续)|^(?:对了|顺便|现在先?|谢谢|另外$|去[^掉除])|^(?:now|thanks)\b"
 )
 _POINTS_BACK = re.compile(
     r"这样|这么|那样|那么[办做]|[按照用]着?(?:这|那|此|它|刚才|上面)|这[种类]的?(?:$|[就都别不])"
@@ -61,27 +78,31 @@ def line_in(quote: str, cues: Cues) -> str | None:
     """None if it holds a secret, asks a question, is too long, or cannot be understood on its own."""
     folded = fold(quote)
     clauses = _clauses(folded)
-    if not clauses:
+    kept = [place for place, clause in enumerate(clauses) if not _is_about_keeping(clause.text)]
+    if not kept:
         return None
-    cue_at = min((hit.start for hit in cues.hits(folded, _RULE_CUES)), default=None)
-    anchor = next((place for place, clause in enumerate(clauses) if clause.end > (cue_at or 0)), 0)
-    first, last = (0, len(clauses) - 1) if cue_at is None else _extent(clauses, anchor)
-    while first <= last and _ASKS_TO_KEEP.fullmatch(clauses[last].text):
-        last -= 1
-    while first <= last and _ASKS_TO_KEEP.fullmatch(clauses[first].text):
+    cued = [hit.start for hit in cues.hits(folded, _RULE_CUES)] + [instruction_at(folded)]
+    anchor = next((p for p in kept if any(clauses[p].start <= at < clauses[p].end for at in cued)), None)
+    first, last = (kept[0], kept[-1]) if anchor is None else _extent(clauses, anchor)
+    while first not in kept:
         first += 1
-    if first > last:
-        return None
+    last = next((place - 1 for place in range((anchor or first) + 1, last + 1) if place not in kept), last)
     sentences = range(clauses[first].sentence, clauses[last].sentence + 1)
     start, end = clauses[first].start, clauses[last].end
     if any(MASK in clause.text for clause in clauses if clause.sentence in sentences):
         return None
     if _QUESTION.search(folded[start:end]) and not _POLITE.search(folded[start:end]):
         return None
-    if lead := _ASKS_TO_KEEP.match(folded, start):
-        start = lead.end()
+    for opening in (_ASKS_TO_KEEP, _LINKS):
+        start = lead.end() if (lead := opening.match(folded, start)) else start
     line = as_line(quote[start:end])
-    return line if len(line) <= LONGEST and _stands_alone(fold(line)) else None
+    is_whole = not (_MID_SENTENCE.match(fold(line)) or _UNFINISHED.search(fold(line)))
+    return line if len(line) <= LONGEST and is_whole and _stands_alone(fold(line)) else None
+
+
+def _is_about_keeping(clause: str) -> bool:
+    """Not 以后记忆都写在项目里, which is a rule about memory."""
+    return bool(_ASKS_TO_KEEP.fullmatch(clause) or (_ABOUT_KEEPING.fullmatch(clause) and not looks_ahead(clause)))
 
 
 def without_opener(quote: str) -> str:
@@ -142,8 +163,10 @@ def _is_chatter(clause: str) -> bool:
 
 
 def _is_remark(clauses: list[_Clause], sentence: int) -> bool:
+    """Among several sentences, one that gives no instruction is talk around the rule."""
     texts = [clause.text for clause in clauses if clause.sentence == sentence]
-    return bool(re.search(r"[了吧啊呀呢吗]$", texts[-1]))
+    is_talk = clauses[-1].sentence > 1 and instruction_at(" ".join(texts)) < 0 and not looks_ahead(" ".join(texts))
+    return is_talk or bool(re.search(r"[了吧啊呀呢吗]$", texts[-1]))
 
 
 def _stands_alone(folded: str) -> bool:

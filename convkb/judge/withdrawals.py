@@ -44,6 +44,8 @@ _A_VALUE = re.compile(
 )
 _CUES = Cues()
 _READ, _REPLY_READ = 300, 80
+_POINTED, _ABOUT = 6.5, 0.3
+"""Beyond this weight of words in turn and rule together, they must have this share in common. From real histories."""
 _NAMING, _RARE = 0.45, 0.5
 """From this weight a word, and from this rarity a character, tells one rule from another."""
 
@@ -78,6 +80,20 @@ def ended_by(said: str, reply: str, previous_id: int | None, rules: list[Standin
     targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(_agreed_in(reply)))]
     named = {rule for target in targets for rule in target.meant_among(rules)}
     return jokes | (named or set(_meant_in_other_words(own, rules)))
+
+
+def aimed_at(said: str, lines: list[str]) -> list[bool]:
+    """Of the rules that a turn seems to end, those that it is really about.
+
+    Among all the words of a long turn or a long rule, one in common is chance.
+    """
+    words = _words(fold(said[:_READ]))
+    shares = []
+    for line in map(fold, lines):
+        masses = similarity.mass(words), similarity.mass(_words(line))
+        shares.append((2 * _shared(words, line) / (sum(masses) or 1), sum(masses) > _POINTED))
+    best = max((share for share, _ in shares), default=0)
+    return [share >= 0.8 * best and (share >= _ABOUT or not is_long) for share, is_long in shares]
 
 
 def _agreed_in(reply: str) -> str:

@@ -1,6 +1,7 @@
 """The person's lasting rules, and those that they had to repeat."""
 
 from datetime import datetime, tzinfo
+from itertools import pairwise
 
 from convkb.kinds import Basis, RuleState
 from convkb.knowledge.findings import Finding, Quote
@@ -9,9 +10,11 @@ from convkb.store import insights, messages, promotions, rules
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.rules import Rule
-from convkb.text.times import Period, local
+from convkb.text.times import Period, days_between, local
 
 _QUOTES = 3
+_A_CLARIFICATION = 10 / 24 / 60
+"""In days. Said again within ten minutes, a rule is being explained and was not broken."""
 _AS_STATUS = {RuleState.WITHDRAWN: "superseded", RuleState.DISMISSED: "dismissed"}
 
 
@@ -60,17 +63,20 @@ def repeated(store: Store, period: Period | None, now: datetime) -> list[Finding
     promoted = promotions.within(store, None)
     found = []
     for rule in in_force(store, period):
-        if len(rule.said) < 2 or (period and not any(period.holds(said.said_at) for said in rule.said[1:])):
+        pairs = pairwise(said.said_at for said in rule.said)
+        repeats = [later for earlier, later in pairs if days_between(earlier, later) > _A_CLARIFICATION]
+        if not any(period.holds(moment) if period else True for moment in repeats):
             continue
         cited = {said.message for said in rule.said}
         since = next((p.promoted_at for p in promoted if p.proposal == rule.key or (p.message_key or "") in cited), "")
-        again = sum(said.said_at > since for said in rule.said)
+        again = sum(moment > since for moment in repeats)
         if not since:
             outcome = tr("还没写进记忆", "not in memory yet")
         elif again:
             outcome = tr(f"写进记忆后又说了 {again} 次", f"{again} of them after it went into memory")
         else:
             outcome = tr("写进记忆后没再说过", "not since it went into memory")
-        remark = tr(f"说了 {len(rule.said)} 遍，{outcome}", f"said {len(rule.said)} times, {outcome}")
-        found.append(finding(store, rule, now)._replace(remark=remark, frequency=len(rule.said)))
+        times = len(repeats) + 1
+        remark = tr(f"说了 {times} 遍，{outcome}", f"said {times} times, {outcome}")
+        found.append(finding(store, rule, now)._replace(remark=remark, frequency=times))
     return sorted(found, key=lambda each: -each.frequency)

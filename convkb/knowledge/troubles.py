@@ -15,18 +15,15 @@ from convkb.text.display import one_line
 from convkb.text.times import Period, local
 
 _QUOTES = 6
-_AN_OCCASION = 1.0
-"""Coming back weighs as much as one more exchange."""
 
 
 def lives_in(store: Store, period: Period, now: datetime) -> list[Life]:
     """The troubles of a period, those that took most of it first."""
 
     def weight(life: Life) -> float:
-        occasions = life.within(period)
+        """Coming back weighs as much as one more exchange."""
         is_guess = life.item.basis == Basis.GUESS
-        taken = sum(x.hurt**2 if is_guess else 1 for occasion in occasions for x in occasion)
-        return taken + _AN_OCCASION * (len(occasions) - 1)
+        return sum(1 + sum(x.hurt**2 if is_guess else 1 for x in occasion) for occasion in life.within(period))
 
     found = lives_of(store, (item for item in matters.seen_in(store, period) if item.kind == "pain"), now, period)
     return sorted((life for life in found if life.within(period)), key=weight, reverse=True)

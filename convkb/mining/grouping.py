@@ -12,9 +12,9 @@ from convkb.store.reviews import Judgement
 from convkb.store.verdicts import Verdict
 from convkb.text import keys
 
-SURE = 0.7
+SURE = 0.8
 """A guess is shown only if one of its exchanges has this chance of being a trouble (docs/quality.md)."""
-_SURE_COMPLAINT = 0.8
+_SURE_COMPLAINT = 0.7
 
 
 @dataclass(eq=False)

@@ -1,9 +1,10 @@
 """Working out the rules: which statements are one rule, and which later words ended it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from itertools import compress
 
 from convkb.judge import lasting, withdrawals
 from convkb.judge.comparing import Index, contradicts, says
@@ -95,7 +96,7 @@ class _History:
         withdrawn = reviews.of_kind(store, "withdrawn")
         cited = {exchange.key: exchange for exchange in exchanges.by_key(store, (j.message_key for j in withdrawn))}
         retracting = exchanges.retracting(store, since, _RETRACTIONS_READ)
-        events: list[tuple[str, int, object, tuple[object, ...]]] = [
+        events: list[tuple[str, int, Callable[..., None], tuple[object, ...]]] = [
             *((x.said_at, 0, self._end_by_review, (j.item, x)) for j in withdrawn for x in [cited[j.message_key]]),
             *((at[0], 1, self._end_replaced, (*at, found)) for at, found in replaced.items()),
             *((x.said_at, 2, self._end_retracted, (x,)) for x in retracting if (x.said_at, x.id) not in replaced),
@@ -103,7 +104,7 @@ class _History:
             *((each.insight.said_at, 4, self._lay_down, (each,)) for each in self._statements),
         ]
         for _, _, step, arguments in sorted(events, key=lambda event: event[:2]):
-            step(*arguments)  # type: ignore[operator]
+            step(*arguments)
         return self._drafts
 
     def _read(self, criteria: Criteria) -> Iterator[Statement]:
@@ -170,17 +171,23 @@ class _History:
         if draft := self._named(item):
             draft.end(exchange.said_at, exchange.id)
 
-    def _may_end(self, draft: _Draft | None, moment: str, message_id: int | None) -> bool:
-        """Where a review has seen both the rule and the later words, only the review can end it."""
-        if draft is None or not draft.stood_at(moment) or (message_id and draft.last.message_id == message_id):
-            return False
-        return not (draft.item and any(x.review for x in exchanges.by_id(self._store, [message_id or 0])))
+    def _end(self, drafts: Iterable[_Draft | None], moment: str, message_id: int | None, words: str) -> None:
+        """Those that the words are about. Where a review has seen both them and a rule, only the review can end it."""
+        is_reviewed = any(exchange.review for exchange in exchanges.by_id(self._store, [message_id or 0]))
+        standing = [
+            draft
+            for draft in dict.fromkeys(drafts)
+            if draft and draft.stood_at(moment) and not (draft.item and is_reviewed)
+            if not message_id or draft.last.message_id != message_id
+        ]
+        are_meant = withdrawals.aimed_at(words, [draft.telling.line for draft in standing])
+        for draft in compress(standing, are_meant):
+            draft.end(moment, message_id)
 
     def _end_replaced(self, moment: str, message_id: int, insight_keys: list[str]) -> None:
-        later = self._on_message.get(message_id, [])
-        for draft in map(self._draft_of.get, insight_keys):
-            if draft and self._may_end(draft, moment, message_id) and not any(_repeats(i, draft) for i in later):
-                draft.end(moment, message_id)
+        later, drafts = self._on_message.get(message_id, []), filter(None, map(self._draft_of.get, insight_keys))
+        changed = (draft for draft in drafts if not any(_repeats(insight, draft) for insight in later))
+        self._end(changed, moment, message_id, " ".join(dict.fromkeys(insight.quote for insight in later)))
 
     def _end_retracted(self, exchange: exchanges.Exchange) -> None:
         standing = {
@@ -195,20 +202,19 @@ class _History:
         said = messages.by_id(self._store, [exchange.id])[exchange.id]
         reply = "".join(m.text for m in messages.after(self._store, said, 1) if m.role == "assistant")
         before = exchanges.previous(self._store, exchange.id)
-        for draft in map(standing.__getitem__, withdrawals.ended_by(said.text, reply, before, list(standing))):
-            if self._may_end(draft, exchange.said_at, exchange.id):
-                draft.end(exchange.said_at, exchange.id)
+        ended = sorted(withdrawals.ended_by(said.text, reply, before, list(standing)), key=lambda rule: rule.said_at)
+        self._end(map(standing.__getitem__, ended), exchange.said_at, exchange.id, said.text)
 
     def _end_opposed(self, words: str, later: Insight) -> None:
         """Two lines that exclude each other must never both hold: the later one does."""
-        for statement in self._index.contradicted_by(words):
-            draft = self._draft_of.get(statement.insight.key)
-            if draft and self._may_end(draft, later.said_at, later.message_id) and not _repeats(later, draft):
-                reaches = (
-                    later.project == draft.last.project if draft.scope == "workspace" else not later.has("project")
-                )
-                if reaches:
-                    draft.end(later.said_at, later.message_id)
+        opposed = filter(None, (self._draft_of.get(each.insight.key) for each in self._index.contradicted_by(words)))
+        reached = (
+            draft
+            for draft in opposed
+            if (later.project == draft.last.project if draft.scope == "workspace" else not later.has("project"))
+            and not _repeats(later, draft)
+        )
+        self._end(reached, later.said_at, later.message_id, words)
 
 
 class _Judge:

@@ -20,7 +20,7 @@ from convkb.store.word_index import WordIndex, terms_of
 from convkb.text.times import days_between, local
 
 # Chosen on the real histories, each scored by models that were fitted without it (docs/quality.md).
-_SAME_OCCASION, _OTHER_OCCASION = 0.65, 0.5
+_SAME_OCCASION, _OTHER_OCCASION = 0.72, 0.55
 _PAIRS_AVERAGED = 3
 _REMEMBERED = 300
 """The latest troubled exchanges, by which a word's rarity is judged."""

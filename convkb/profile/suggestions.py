@@ -43,7 +43,7 @@ class Suggestion(NamedTuple):
         return {
             "schedule": tr("可以让助手定时自动做", "could run on a schedule"),
             "skill": tr("可以做成技能，一句话就办", "could become a skill"),
-            "solve": tr("一直没解决，值得专门处理一次", "is still open, and worth settling for good"),
+            "solve": tr("一再出现，值得专门处理一次", "keeps returning, and is worth settling for good"),
         }[self.action]
 
     def as_json(self) -> dict[str, Any]:

@@ -18,18 +18,18 @@ from convkb.store.exchanges import Exchange
 from convkb.store.reviews import Issued
 from convkb.text import keys
 from convkb.text.display import one_line
-from convkb.text.times import Period, local
+from convkb.text.times import Period, days_between, local
 
 DEFAULT_DAYS = 7
 CHARACTERS = 12_000
-CHARACTERS_AN_EXCHANGE = 400
+CHARACTERS_AN_EXCHANGE = 250
 """About what a review reads, instructions included (docs/review.md)."""
 _MOST = 120
 _FRAME = 500
 """Room for the headings, and for how to submit."""
-_KNOWN_SHARE = 0.2
-_GENEROUS, _USUAL, _TIGHT = (400, 300), (160, 130), (100, 70)
-"""Characters of the person's words and of the reply. Tight ones are used only if all then fits one batch."""
+_KNOWN_SHARE = 0.25
+_GENEROUS, _USUAL, _TIGHT = (400, 300), (160, 150), (100, 70)
+"""Characters of the person's words and of the reply. Tight ones are used only if a day then fits one batch."""
 
 
 class Batch(NamedTuple):
@@ -141,7 +141,8 @@ def _fitted(
         some = sorted(excerpts[:count], key=_by_conversation(excerpts[:count], zone))
         return sum(len(line) + 1 for line in _lines(some, limits, zone)) <= room
 
-    for limits in (_GENEROUS, _USUAL, _TIGHT):
+    is_one_day = days_between(waiting[0].said_at, waiting[-1].said_at) < 1
+    for limits in (_GENEROUS, _USUAL, _TIGHT) if is_one_day else (_GENEROUS, _USUAL):
         if fits(len(excerpts), limits):
             return excerpts, limits
     count = bisect_left(range(1, len(excerpts) + 1), True, key=lambda count: not fits(count, _USUAL))

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from convkb.judge.own_words import speech_in
 from convkb.language import tr
-from convkb.store import messages, tool_calls
+from convkb.store import insights, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.text.display import one_line, without_markup
 from convkb.text.fold import fold
 
 _READ = 4000
-_PASTE_SHOWN, _ERROR_SHOWN, _FILES_SHOWN = 60, 50, 3
+_PASTE_SHOWN, _ERROR_SHOWN, _FILES_SHOWN, _A_BARE_CHOICE = 60, 50, 3, 4
 _LIKE_A_RULE = 0.2
 """From this chance of a rule on, the person's words get twice the room, as half a rule is worse than none."""
 _LAYOUT = re.compile(r"[|\s:-]{6,}|[─━═]+|[☀-➿\U0001f300-\U0001faff]️?(?<![✅❌])")
@@ -33,7 +33,10 @@ class Excerpt(NamedTuple):
 
     def reply(self, room: int) -> str:
         """Its opening owns up or names a cause, and its end says how things were left."""
-        return _both_ends(" … ".join(self.replies), room, 0.5)
+        if len(self.replies) < 2:
+            return _both_ends("".join(self.replies), room, 0.65)
+        first = one_line(self.replies[0], room // 4)
+        return f"{first} … {_both_ends(self.replies[1], room - len(first), 0.6)}"
 
 
 def excerpt_of(store: Store, exchange: Exchange) -> Excerpt:
@@ -47,9 +50,13 @@ def excerpt_of(store: Store, exchange: Exchange) -> Excerpt:
     written = (path for call in calls if call.writes and call.outcome != "failed" for path in call.target.split("\n"))
     files = list(dict.fromkeys(one_line(re.split(r"[\\/]", path)[-1], 30) for path in written))
     texts = [reply.text for reply in dict.fromkeys(replies[:1] + replies[-1:])]
+    words = _marked(said.text) if said.origin == "typed" else f"[{said.speaker}] {_marked(said.text)}"
+    for decision in insights.of_messages(store, [said.id]) if len(words) <= _A_BARE_CHOICE else ():
+        if decision.kind == "decision" and decision.origin == "rules" and decision.subject:
+            words += tr("〔指的是：{}〕", " [meaning: {}]").format(_plain(decision.subject)[:_PASTE_SHOWN])
     return Excerpt(
         exchange,
-        _marked(said.text) if said.origin == "typed" else f"[{said.speaker}] {_marked(said.text)}",
+        words,
         [_plain(text if len(text) <= 1600 else f"{text[:800]} … {text[-800:]}") for text in texts],
         _inert(one_line(failed, 120)),
         _inert(" ".join(files[:_FILES_SHOWN])),
@@ -62,7 +69,7 @@ def _marked(text: str) -> str:
     for blank in re.finditer(r"\n{8,}", own):
         if folded[slice(*blank.span())].strip():
             pasted = _both_ends(_plain(text[slice(*blank.span())]), _PASTE_SHOWN * (1 if own.strip() else 3), 0.6)
-            parts += (text[start : blank.start()], tr("〔粘贴：{}〕", "[pasted: {}]").format(pasted))
+            parts += (text[start : blank.start()], tr("〔像是粘贴：{}〕", "[seems pasted: {}]").format(pasted))
             start = blank.end()
     return _inert(one_line(" ".join([*parts, text[start:_READ]]), _READ))
 

@@ -15,9 +15,9 @@ from convkb.text.fold import fold
 from convkb.text.times import Period, days_between, local, shifted
 from convkb.text.words import content_words
 
-_READ, _RECENT_DAYS, _WORK_DAYS, _LINE = 300, 3, 21, 70
-_SHARES = {"troubles": 0.5, "rules": 0.28, "work": 0.14, "todos": 0.08}
-"""Of the room. What one list leaves goes to the next."""
+_READ, _RECENT_DAYS, _WORK_DAYS, _LINE = 300, 3, 21, 56
+_SHARES = {"troubles": 0.38, "rules": 0.42, "work": 0.14, "todos": 0.06}
+"""Of the room. What one list leaves goes to the others."""
 
 
 class Known(NamedTuple):
@@ -78,12 +78,14 @@ def likeliest(found: dict[str, list[Known]], batch: list[Exchange], text: str, r
         days = abs(days_between(known.last_at, batch[0].said_at))
         return shared + 0.6 * math.exp(-days / _RECENT_DAYS) + 2 * (not inside.isdisjoint(known.cites))
 
-    chosen: dict[str, list[Known]] = {}
-    left = 0.0
-    for name in reversed(_SHARES):
-        chosen[name], left = [], left + room * _SHARES[name]
-        for known in sorted(found[name], key=lambda known: (-promise(known), known.id)):
-            if len(known.line) + 1 <= left:
-                chosen[name].append(known)
-                left -= len(known.line) + 1
-    return {name: chosen[name] for name in _SHARES}
+    ranked = {name: sorted(listed, key=lambda known: (-promise(known), known.id)) for name, listed in found.items()}
+    chosen: dict[str, list[Known]] = {name: [] for name in _SHARES}
+    left = room
+    for is_first_round in (True, False):
+        for name, share in _SHARES.items():
+            allowed = room * share if is_first_round else left
+            for known in (known for known in ranked[name] if known not in chosen[name]):
+                if (cost := len(known.line) + 1) <= allowed:
+                    chosen[name].append(known)
+                    allowed, left = allowed - cost, left - cost
+    return chosen

@@ -64,7 +64,10 @@ class Submitted(NamedTuple):
             )
         left = self.remaining
         lines.append(
-            tr(f"还有 {left} 轮，请接着取下一批。", f"{left} exchanges remain; get the next batch.")
+            tr(
+                f"还有 {left} 轮，请用刚才取这一批的命令再取一批。",
+                f"{left} exchanges remain; ask for a batch again as before.",
+            )
             if left
             else tr("都整理完了。", "Nothing remains.")
         )
