@@ -1,4 +1,4 @@
-"""The person's own longer or marked turns, without what was pasted."""
+"""The person's own longer or marked turns, without pastes, paths, commands and logs."""
 
 import re
 from collections.abc import Callable
@@ -10,8 +10,9 @@ from convkb.judge import own_words
 from convkb.language import tr
 from convkb.store import messages
 from convkb.store.connection import Store
+from convkb.store.insights import Insight
 from convkb.store.messages import Message
-from convkb.text.fold import fold
+from convkb.text.fold import HAN, fold
 from convkb.text.times import Period
 
 SCHEMA = "user-highlights/v1"
@@ -29,6 +30,17 @@ _PASTE_SIGNS = re.compile(
     r"|summary of (?:the|our) conversation"
 )
 _LONG_ENGLISH = re.compile(r"[a-z][a-z ,.'-]{120}")
+_NOT_PROSE = re.compile(
+    r"\[(?:image|media|file|pasted)[^\]\n]*\]|<[^>\n]{1,200}>|@\S+|[!-~]*[\\/=_][!-~]*|(?<!\w)--?[a-z][!-~]*"
+)
+_UNIT_OF_PROSE = re.compile(rf"[{HAN}]|[^\W\d{HAN}]+")
+_MEASURE = re.compile(r"\d ?(?:kg|lbs?|km|kcal|公斤|公里|千卡|大卡|磅|[克组g×*])|[x×*] ?\d")
+_THINKING = re.compile(
+    r"我(?:觉得|认为|发现|感觉|希望|意识到|决定|打算|担心|相信|宁可|的想法)|因为|所以|其实|本质|原来|与其|而不是|但是"
+    r"|\bi (?:think|feel|believe|reali[sz]ed?|noticed|decided|wonder)|\b(?:because|rather than|turns out)\b"
+)
+_THOUGHTS = ("decision", "lesson", "idea", "reflection", "growth", "disagreement", "spark", "preference")
+_BEST = 7
 
 
 class Highlight(NamedTuple):
@@ -49,6 +61,19 @@ def highlights(store: Store, settings: Settings, period: Period | None) -> list[
     return [candidate for candidate in candidates(store, settings, period) if not candidate.dropped_by]
 
 
+def best(found: list[Highlight], insights: list[Insight]) -> list[Highlight]:
+    """Those with most thought in them, in time order."""
+    thoughtful = {insight.message for insight in insights if insight.kind in _THOUGHTS}
+
+    def worth(turn: Highlight) -> float:
+        own = own_words.speech_in(turn.message.text).own
+        signs = len(set(_THINKING.findall(own))) + (turn.message.key in thoughtful) + (turn.reason == "trigger")
+        return min(signs, 3) + 2 * min(1, _prose(own) / 100)
+
+    chosen = sorted(found, key=worth, reverse=True)[:_BEST]
+    return [turn for turn in found if turn in chosen]
+
+
 def candidates(store: Store, settings: Settings, period: Period | None) -> list[Highlight]:
     """Also those that a filter dropped."""
     triggers = [fold(trigger) for trigger in settings["highlights.triggers"]]
@@ -64,7 +89,10 @@ def candidates(store: Store, settings: Settings, period: Period | None) -> list[
             return [m.text for m in session_of(turn.session_id) if m.role == "assistant" and m.sent_at <= turn.sent_at]
 
         same = "".join(fold(message.text).split())
-        dropped_by = _filter(message.text, folded, is_marked, replies) or ("duplicate" if same in seen else None)
+        dropped_by = _filter(message.text, folded, is_marked, replies)
+        if not (dropped_by or is_marked):
+            dropped_by = _no_thought(message.text, settings["highlights.min_length"])
+        dropped_by = dropped_by or ("duplicate" if same in seen else None)
         seen.update([] if dropped_by else [same])
         found.append(Highlight(message, "trigger" if is_marked else "long", dropped_by))
     return found
@@ -82,6 +110,8 @@ def reason_label(reason: str) -> str:
         ),
         "assistant_copy": tr("大段照抄助手之前的话", "a long copy of the assistant's earlier words"),
         "paste": tr("很长，像是粘贴的", "long, with signs of pasting"),
+        "no_prose": tr("主要是路径、链接、命令或报错", "mostly paths, links, commands or errors"),
+        "log": tr("一串数字记录", "a log of numbers"),
         "duplicate": tr("和前面的一条重复", "the same as an earlier one"),
     }[reason]
 
@@ -92,6 +122,21 @@ def _has_trigger(folded: str, triggers: list[str]) -> bool:
         trigger in folded and re.search(rf"(?<![没别])(?<!不用|不要|没有){re.escape(trigger)}(?!了?[吗没])", folded)
         for trigger in triggers
     )
+
+
+def _prose(own: str) -> float:
+    """In Chinese characters. Among those a Latin word is mostly a name, and alone it says as much as two."""
+    units = _UNIT_OF_PROSE.findall(_NOT_PROSE.sub(" ", own))
+    return len(units) * (1.8 if all(map(str.isascii, units)) else 1)
+
+
+def _no_thought(text: str, min_length: int) -> str | None:
+    own, error = own_words.speech_in(text)
+    if error and own[slice(*error)].isascii() and "\n" in own.strip():
+        own = own[: error[0]] + own[error[1] :]
+    if _prose(own) < 0.75 * min_length:
+        return "no_prose"
+    return "log" if len(_MEASURE.findall(own)) >= 2 and not _THINKING.search(own) else None
 
 
 def _filter(text: str, folded: str, is_marked: bool, replies: Callable[[], list[str]]) -> str | None:

@@ -24,8 +24,19 @@ _SAME_CLAIM, _CLAIMS_COMPARED, _LONGEST = 0.5, 50, 80
 
 def in_period(store: Store, period: Period) -> list[Work]:
     """Reviewed work first, and then whatever took most turns."""
-    found = [*work.in_period(store, period), *_guessed(store, period)]
+    found = [*_once_each(work.in_period(store, period)), *_guessed(store, period)]
     return sorted(found, key=lambda w: (w.basis == Basis.GUESS, -sum(period.holds(x.said_at) for x in w.exchanges)))
+
+
+def _once_each(found: list[Work]) -> list[Work]:
+    """A reviewer may name the same work in two batches without its id. The later state holds."""
+    by_line: dict[tuple[str, str | None], Work] = {}
+    for each in sorted(found, key=lambda each: each.exchanges[-1].said_at):
+        earlier = by_line.get((each.line, each.project))
+        by_line[each.line, each.project] = each._replace(
+            exchanges=(earlier.exchanges if earlier else []) + each.exchanges
+        )
+    return list(by_line.values())
 
 
 def _guessed(store: Store, period: Period) -> list[Work]:

@@ -7,6 +7,7 @@ from pydantic import Field
 from convkb.config.environment import Environment
 from convkb.language import tr
 from convkb.mcp.reading import Result, When
+from convkb.pages.remaking import refresh_judged
 from convkb.review.answers import answer_in
 from convkb.review.batches import CHARACTERS_AN_EXCHANGE, DEFAULT_DAYS, next_batch
 from convkb.review.submitting import submit
@@ -37,4 +38,5 @@ def submit_review(
     store: Store, env: Environment, answer: Annotated[dict[str, Any], Field(description="As the batch describes it.")]
 ) -> Result:
     """Store your answer to a batch from review. All is kept or nothing, and an error says what to mend."""
-    return submit(store, env, answer_in(answer))._asdict()
+    result: Result = submit(store, env, answer_in(answer))._asdict()
+    return result | ({"warnings": notices} if (notices := refresh_judged(store, env)) else {})

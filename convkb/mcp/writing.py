@@ -15,6 +15,7 @@ from convkb.mcp.replies import page, parts_of
 from convkb.memory import promotion
 from convkb.pages import reporting
 from convkb.pages.amplifier import write_critique
+from convkb.pages.remaking import refresh_judged
 from convkb.store.connection import Store
 from convkb.text.keys import short
 from convkb.text.periods import parse_when
@@ -84,7 +85,8 @@ def mark(
     """Correct an insight, recurring item, proposal or strategy; reopen takes it back. Use done for a todo that a
     conversation shows finished. Accept or dismiss a proposal or strategy only when the person says so."""
     decided = marking.mark(store, env, id, verdict, value)
-    return {"id": decided.target, "verdict": decided.verdict, "value": decided.value}
+    result: Result = {"id": decided.target, "verdict": decided.verdict, "value": decided.value}
+    return result | ({"warnings": notices} if (notices := refresh_judged(store, env)) else {})
 
 
 def apply_proposals(store: Store, env: Environment, ids: list[str], token: str, scope: Reach = None) -> Result:

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.kinds import KNOWLEDGE, Basis, Status, status_label
+from convkb.kinds import Basis, Status, status_label
 from convkb.knowledge import outcomes, troubles
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
-from convkb.sources.projects import is_excluded
+from convkb.sources.projects import exclusions, is_excluded
 from convkb.store import exchanges, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
@@ -78,13 +79,36 @@ class Brief(NamedTuple):
         }
 
 
+class _Scope:
+    """Which conversations a brief may tell of."""
+
+    def __init__(self, store: Store, env: Environment, period: Period, project: str | None) -> None:
+        self.store, self.env, self.period = store, env, period
+        self._wanted = sessions.in_project(store, project) if project else None
+        self._private = exclusions(env, "report.private_projects")
+        self._session = cache(lambda session_id: sessions.by_id(store, [session_id])[session_id])
+
+    def wants(self, exchange: Exchange) -> bool:
+        return self.period.holds(exchange.said_at) and (self._wanted is None or exchange.session in self._wanted)
+
+    def is_private(self, exchange: Exchange) -> bool:
+        places = (self._session(exchange.session_id).cwd, exchange.project, exchange.agent)
+        return any(is_excluded(place, self._private) for place in places)
+
+    def line(self, key: str, part: str, text: str, basis: str, held: list[Exchange]) -> Iterator[Line]:
+        """Nothing if it ever came up in a private project, since its words may be from there."""
+        if (wanted := list(filter(self.wants, held))) and not any(map(self.is_private, held)):
+            [(project, _)] = Counter(_project(self._session(x.session_id)) for x in wanted).most_common(1)
+            yield Line(key, part, one_line(text, 200).rstrip("。."), basis, project, wanted)
+
+
 def brief(store: Store, env: Environment, period: Period, project: str | None = None) -> Brief:
     from convkb.pages.writing import render  # `ask` imports this module, and Jinja is slow to load
 
-    names = _projects(store, env, period, project)
-    found = [*_work(store, period, names), *_problems(store, env, period, names)]
+    scope = _Scope(store, env, period, project)
+    found = [*_work(scope), *_problems(scope)]
     lines = _fitting(found)
-    held = [exchange for exchange in exchanges.within(store, period) if exchange.session in names]
+    held = [x for x in exchanges.within(store, period) if scope.wants(x) and not scope.is_private(x)]
     unreviewed = sum(exchange.awaits for exchange in held)
     is_draft = any(line.basis == Basis.GUESS for line in lines) or unreviewed > _UNREVIEWED_TOLERATED * bool(lines)
     sizes = Counter(line.project for line in lines)
@@ -107,51 +131,28 @@ def period_asked(question: str, now: datetime) -> Period | None:
     return None
 
 
-def _projects(store: Store, env: Environment, period: Period, project: str | None) -> dict[str, str]:
-    """The project of each session that may be told of."""
-    private = [
-        str(env.path(name)) if name.startswith("~") else name for name in env.settings["report.private_projects"]
-    ]
-    wanted = sessions.in_project(store, project) if project else None
-    return {
-        session.session: _project(session)
-        for session in sessions.active_in(store, period)
-        if (wanted is None or session.session in wanted)
-        and not any(is_excluded(name, private) for name in (session.cwd, session.project, session.agent))
-    }
-
-
 def _project(session: Session) -> str:
     """A home folder or the default agent is nothing to head a report with."""
     is_nameless = session.agent == "main" if session.agent else _NO_PROJECT.search(session.cwd or "")
     return "" if is_nameless else one_line(session.place or "", 40)
 
 
-def _line(key: str, part: str, text: str, basis: str, held: list[Exchange], names: dict[str, str]) -> Iterator[Line]:
-    """Nothing if it also came up where the brief must not look, since its words may be from there."""
-    if held and all(exchange.session in names for exchange in held):
-        [(project, _)] = Counter(names[exchange.session] for exchange in held).most_common(1)
-        yield Line(key, part, one_line(text, 200).rstrip("。."), basis, project, held)
+def _work(scope: _Scope) -> Iterator[Line]:
+    for work in outcomes.in_period(scope.store, scope.period):
+        yield from scope.line(work.key, work.state, work.line, work.basis, work.exchanges)
 
 
-def _work(store: Store, period: Period, names: dict[str, str]) -> Iterator[Line]:
-    for work in outcomes.in_period(store, period):
-        held = [exchange for exchange in work.exchanges if period.holds(exchange.said_at)]
-        yield from _line(work.key, work.state, work.line, work.basis, held, names)
-
-
-def _problems(store: Store, env: Environment, period: Period, names: dict[str, str]) -> Iterator[Line]:
-    """What is known to be open, then what took several turns and has no ending."""
-    for life in sorted(troubles.lives_in(store, period, env.now), key=lambda life: life.item.status != Status.OPEN):
-        item, held = life.item, [exchange for occasion in life.within(period) for exchange in occasion]
-        is_guess, is_open = item.basis == Basis.GUESS, item.status == Status.OPEN
-        if item.status == Status.RESOLVED or (len(held) < _TURNS_OF_A_PROBLEM and (is_guess or not is_open)):
-            continue
-        # A guessed title is cut from one turn, and says what is wrong only if that turn complains.
-        if is_guess and not any(x.title == item.title and x.pain >= KNOWLEDGE for x in held):
+def _problems(scope: _Scope) -> Iterator[Line]:
+    """What is open, then what took several turns and has no ending. A guess has only a quote for a title."""
+    lives = troubles.lives_in(scope.store, scope.period, scope.env.now)
+    for life in sorted(lives, key=lambda life: life.item.status != Status.OPEN):
+        item, held = life.item, list(filter(scope.wants, life.exchanges))
+        is_open = item.status == Status.OPEN
+        is_unsettled = item.status == Status.UNKNOWN and len(held) >= _TURNS_OF_A_PROBLEM
+        if item.basis == Basis.GUESS or not (is_open or is_unsettled):
             continue
         text = item.title if is_open else item.title + tr("（结果待确认）", " (outcome not confirmed)")
-        yield from _line(item.key, "problem", text, item.basis, held, names)
+        yield from scope.line(item.key, "problem", text, item.basis, life.exchanges)
 
 
 def _fitting(found: list[Line]) -> list[Line]:

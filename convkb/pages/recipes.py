@@ -7,7 +7,7 @@ from pathlib import Path
 from convkb.text.times import Period
 
 DIARY, TRANSCRIPT, NOTE, TRAJECTORY = "diary", "transcript", "note", "trajectory"
-"""Makers besides those of `diary.texts.MAKERS`."""
+"""The makers that other modules name. `remaking.MAKERS` has them all."""
 
 
 def maker_of(recipe: str) -> str:

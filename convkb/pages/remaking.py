@@ -1,8 +1,9 @@
-"""After `forget`: making every generated file again from what is left, with no backup of what it held."""
+"""The table of every generated file, and making them again: all after `forget`, some after a mark or a review."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
@@ -19,21 +20,84 @@ from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, limit_of, 
 from convkb.pages.trajectory import trajectory
 from convkb.pages.working_notes import NOTES
 from convkb.pages.writing import empty, write_file, write_page
-from convkb.store import pages, sessions, state
+from convkb.store import arrivals, pages, sessions, state
 from convkb.store.connection import Store
 from convkb.store.pages import Page
+from convkb.text.times import stamp
 
 _DRAFT = "draft"
-# Jobs that write their own files, by recipe.
-_JOBS: dict[str, Callable[[Store, Environment], object]] = {
-    amplifier.RECIPE: amplifier.write_critique,
-    profile_pages.RECIPE: profile_pages.write_profile_pages,
-    life_pages.RECIPE: life_pages.write_life_pages,
-    dashboard.RECIPE: dashboard.write_dashboard,
-    _DRAFT: skill_drafts.draft_skills,
+_REFRESHED_AT_ONCE = 12
+"""A mark must not keep the person waiting; `cycle` makes the older pages."""
+
+
+class PeriodPage(NamedTuple):
+    path: str
+    """In the diary folder. `{}` stands for the period's page name."""
+    text: Callable[[Material, Path], str | None]
+
+
+class OtherPage(NamedTuple):
+    """It is named after its subject: the rest of the recipe."""
+
+    text: Callable[[Store, Environment, str], str | None]
+
+
+class Job(NamedTuple):
+    """It writes its own files."""
+
+    run: Callable[[Store, Environment], object]
+
+
+def _transcript(store: Store, env: Environment, recipe: str) -> str | None:
+    session = sessions.named(store, subject_of(recipe))
+    return texts.transcript(store, env, session) if session else None
+
+
+MAKERS: dict[str, PeriodPage | OtherPage | Job] = {
+    amplifier.RECIPE: Job(amplifier.write_critique),
+    profile_pages.RECIPE: Job(profile_pages.write_profile_pages),
+    life_pages.RECIPE: Job(life_pages.write_life_pages),
+    dashboard.RECIPE: Job(dashboard.write_dashboard),
+    _DRAFT: Job(skill_drafts.draft_skills),
+    TRANSCRIPT: OtherPage(_transcript),
+    "insights": PeriodPage("insights/{}", texts.insights_of_day),
+    "recurring": PeriodPage("recurring.md", texts.recurring_items),
+    "index": PeriodPage("transcripts/_INDEX.md", texts.index),
+    "digest": PeriodPage("transcripts/_DIGEST.md", texts.digest),
+    "highlights": PeriodPage("transcripts/_HIGHLIGHTS.md", texts.highlighted),
+    "digest-json": PeriodPage("transcripts/_DIGEST.json", texts.digest_json),
+    "recurring-json": PeriodPage("transcripts/_RECURRING.json", texts.recurring_json),
+    "highlights-json": PeriodPage("transcripts/_HIGHLIGHTS.json", texts.highlights_json),
+    NOTE: OtherPage(lambda store, env, recipe: NOTES[subject_of(recipe)](store, env)),
+    TRAJECTORY: OtherPage(lambda store, env, recipe: trajectory(store, env, period_of(recipe, env.zone))),
+    DIARY: PeriodPage("{}", diary_text),
 }
-# A page links only to files that exist, so those that may go are settled first.
-_ORDER = (TRANSCRIPT, *texts.MAKERS, NOTE, TRAJECTORY, DIARY)
+"""By the word that a recipe begins with. In the order of making, since a page links only to files that exist."""
+PERIOD_PAGES = {name: maker for name, maker in MAKERS.items() if isinstance(maker, PeriodPage)}
+_JOBS = {name: maker.run for name, maker in MAKERS.items() if isinstance(maker, Job)}
+_ORDER = [name for name in MAKERS if name not in _JOBS]
+
+
+def refresh_judged(store: Store, env: Environment) -> list[str]:
+    """Brings up to date the files that tell of what was just marked or reviewed. Returns what to tell the person."""
+    moments = arrivals.moments_judged(store, stamp(env.now))
+
+    def is_affected(page: Page) -> bool:
+        if maker_of(page.recipe) in (DIARY, "insights"):
+            return any(map(period_of(page.recipe, env.zone).holds, moments))
+        return maker_of(page.recipe) in (NOTE, "recurring")
+
+    affected = [page for page in pages.everything(store) if is_affected(page) and page.path.is_file()]
+    # Notes have no date and come first, then the latest days.
+    affected.sort(key=lambda page: subject_of(page.recipe), reverse=True)
+    try:
+        notices = remake_if_owed(store, env) if affected else []
+        for page in affected[: _REFRESHED_AT_ONCE + len(NOTES)]:
+            text = _text(store, env, page)
+            notices += filter(None, [text and write_page(store, env, page.path, text, page.recipe).notice])
+    except (ConvkbError, OSError) as error:  # the mark itself is stored, so this is no failure of the command
+        return [tr(f"纪要和笔记没能更新。{explain(error)}", f"The pages could not be updated. {explain(error)}")]
+    return notices
 
 
 def remake_if_owed(store: Store, env: Environment) -> list[str]:
@@ -129,16 +193,9 @@ def _remake(store: Store, env: Environment, page: Page) -> bool:
 
 
 def _text(store: Store, env: Environment, page: Page) -> str | None:
-    maker, subject = maker_of(page.recipe), subject_of(page.recipe)
-    if maker == NOTE:
-        return NOTES[subject](store, env)
-    if maker == TRANSCRIPT:
-        session = sessions.named(store, subject)
-        return texts.transcript(store, env, session) if session else None
-    period = period_of(page.recipe, env.zone)
-    if maker == TRAJECTORY:
-        return trajectory(store, env, period)
-    is_at_top = maker in (DIARY, "recurring")
-    folder = page.path.parent if is_at_top else page.path.parent.parent
-    material = Material(store, env, period, folder, limit_of(page.recipe))
-    return (diary_text if maker == DIARY else texts.MAKERS[maker])(material, page.path)
+    maker = MAKERS[maker_of(page.recipe)]
+    if isinstance(maker, OtherPage):
+        return maker.text(store, env, page.recipe)
+    assert isinstance(maker, PeriodPage)
+    folder = page.path.parents[maker.path.count("/")]
+    return maker.text(Material(store, env, period_of(page.recipe, env.zone), folder, limit_of(page.recipe)), page.path)

@@ -15,7 +15,7 @@ from convkb.pages.diary.conclusion import conclusion
 from convkb.pages.diary.material import Material, page_name
 from convkb.pages.diary.page import diary_text, has_critique
 from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, for_period, limit_of, maker_of
-from convkb.pages.remaking import remake_if_owed
+from convkb.pages.remaking import PERIOD_PAGES, remake_if_owed
 from convkb.pages.working_notes import NOTES
 from convkb.pages.writing import Written, write_file, write_page
 from convkb.store import messages, pages
@@ -23,18 +23,6 @@ from convkb.store.connection import Store
 from convkb.store.lock import Busy
 from convkb.text.keys import make_key
 from convkb.text.times import Period, local
-
-_AROUND = {
-    "recurring": "recurring.md",
-    "index": "transcripts/_INDEX.md",
-    "digest": "transcripts/_DIGEST.md",
-    "highlights": "transcripts/_HIGHLIGHTS.md",
-}
-_JSON = {
-    "digest-json": "transcripts/_DIGEST.json",
-    "recurring-json": "transcripts/_RECURRING.json",
-    "highlights-json": "transcripts/_HIGHLIGHTS.json",
-}
 
 
 class Report(NamedTuple):
@@ -99,7 +87,7 @@ def report(
         if not material.sessions:
             return _empty(store, period, refresh_notes(store, env) if may_write else [], warnings, only)
         if may_write:
-            written += _files_around(material, _AROUND | (_JSON if with_json else {}))
+            written += _files_around(material, with_json)
         text = diary_text(material, page) or ""
         if may_write:
             written += [write_page(store, env, page, text, for_period(DIARY, period, only)), *refresh_notes(store, env)]
@@ -161,7 +149,7 @@ def _folder(store: Store, env: Environment, out: Path | None, only: Path | None)
     return folder / "partial" / make_key("", ascii(str(only)))[:8] if is_taken else folder
 
 
-def _files_around(material: Material, names: dict[str, str]) -> Iterator[Written]:
+def _files_around(material: Material, with_json: bool) -> Iterator[Written]:
     """Written before the diary, which links only to files that exist."""
     store, env = material.store, material.env
     for entry in material.sessions:
@@ -171,16 +159,17 @@ def _files_around(material: Material, names: dict[str, str]) -> Iterator[Written
         i.said_at for i in material.insights
     ]
     for day in sorted({local(moment, env.zone).date() for moment in moments}):
-        yield from _write(material.of_period(Period.of_days(day, day, env.zone)), "insights", f"insights/{day}.md")
-    for maker, name in names.items():
-        yield from _write(material, maker, name)
+        yield from _write(material.of_period(Period.of_days(day, day, env.zone)), "insights")
+    for maker, page in PERIOD_PAGES.items():
+        if maker not in (DIARY, "insights") and (with_json or page.path.endswith(".md")):
+            yield from _write(material, maker)
     if has_critique(material):
         yield amplifier.write_critique(store, env)
 
 
-def _write(material: Material, maker: str, name: str) -> Iterator[Written]:
-    path = material.folder / name
-    if text := texts.MAKERS[maker](material, path):
+def _write(material: Material, maker: str) -> Iterator[Written]:
+    path = material.folder / PERIOD_PAGES[maker].path.format(page_name(material.period))
+    if text := PERIOD_PAGES[maker].text(material, path):
         write = write_page if path.suffix == ".md" else write_file
         yield write(material.store, material.env, path, text, for_period(maker, material.period, material.only))
 

@@ -115,7 +115,7 @@ def render(env: Environment, template: str, /, **data: object) -> str:
 def write_page(
     store: Store, env: Environment, path: Path, body: str, recipe: str = "", back_up: bool = True
 ) -> Written:
-    """Put `body` in the file's marked block. `recipe` tells app/remaking.py how to make the page again."""
+    """Put `body` in the file's marked block. `recipe` tells remaking.py how to make the page again."""
     with store.locked():
         old = _read(path)
         document = Document.read(old)

@@ -27,8 +27,8 @@ def project_of(cwd: str | None) -> str | None:
     return None if not name or re.fullmatch(r"(automation-)?\d{4}(-?\d\d){5}", name) else name
 
 
-def exclusions(env: Environment) -> list[str]:
-    written = env.settings["sources.exclude_projects"]
+def exclusions(env: Environment, setting: str = "sources.exclude_projects") -> list[str]:
+    written = env.settings[setting]
     return [str(env.path(pattern)) if pattern.startswith(("~/", "~\\")) else pattern for pattern in written]
 
 

@@ -9,7 +9,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.store import arrivals, state
+from convkb.pages.recipes import DIARY, maker_of, period_of
+from convkb.store import arrivals, pages, state
 from convkb.store.connection import Store
 from convkb.text.times import Period, local, stamp
 
@@ -31,8 +32,11 @@ def take_in_arrivals(store: Store, env: Environment) -> int:
     with store.transaction():
         account = _read(store, env)
         moments = arrivals.moments_touched(store, account.message_id, account.looked_at, account.not_before)
+        judged = arrivals.moments_judged(store, account.looked_at)
+        moments += [moment for moment in judged if moment >= account.not_before]
         days = {local(moment, env.zone).date() for moment in moments}
         periods = {period for day in days for period in (Period.of_days(day, day, env.zone), _week(env, day))}
+        periods |= {period for period in _written(store, env) if any(map(period.holds, judged))}
         owed = sorted({*map(tuple, account.owed), *(tuple(_spelled(period)) for period in periods)})
         newest = arrivals.newest_message_id(store)
         _write(store, _Account(account.not_before, newest, stamp(env.now), list(map(list, owed))))
@@ -52,6 +56,12 @@ def settle(store: Store, env: Environment, written: Period) -> None:
     with store.transaction():
         account = _read(store, env)
         _write(store, account._replace(owed=[entry for entry in account.owed if entry != _spelled(written)]))
+
+
+def _written(store: Store, env: Environment) -> list[Period]:
+    """Also ranges and old days, which `cycle` would not write by itself."""
+    diaries = (page for page in pages.everything(store) if maker_of(page.recipe) == DIARY and page.path.is_file())
+    return [period_of(page.recipe, env.zone) for page in diaries if page.path.parent == env.diary]
 
 
 def _week(env: Environment, day: date) -> Period:

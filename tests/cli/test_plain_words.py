@@ -50,13 +50,13 @@ def test_a_later_fix_settles_the_earlier_complaints_and_is_quoted_as_prose(machi
     assert "HDMI 松了" in listed and "|" not in listed
 
 
-def test_a_diary_keeps_lesser_conversations_apart_and_drops_paste_tags(machine):
+def test_a_diary_drops_paste_tags(machine):
     said = "我决定讲义改用这个版式，因为学生说字太小看不清楚 <long_text_quote>正文四号字</long_text_quote>"
     machine.say("s1", said, "好的。")
     machine.run("config", "score.listed", "0")
     machine.run("config", "score.detailed", "1")
     page = machine.run("report", "today")
-    assert "高价值 0 段" in page and "无。\n\n### 其他对话" in page and "long_text_quote" not in page
+    assert "正文四号字" in page and "long_text_quote" not in page
 
 
 def test_a_list_setting_says_what_it_lost(machine):

@@ -100,3 +100,16 @@ def test_only_earlier_replies_of_the_same_session_make_a_copy(machine):
     on(machine, 29, "会员怎么分档", ADVICE)
     on(machine, 30, ADVICE, ADVICE)
     assert kept(machine) == [(ADVICE, "long")]
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("看看这张 /Users/lin/Pictures/2026/IMG_20260730_091500.jpg", "no_prose"),
+        ("git clone https://example.com/shop/members.git /tmp/members", "no_prose"),
+        ("今天练了深蹲 40kg×10×3，卧推 30kg×8×4，最后一组没做完就休息了", "log"),
+    ],
+)
+def test_paths_commands_and_logs_are_no_thoughts(machine, said, reason):
+    on(machine, 30, said, "好。")
+    assert (kept(machine), dropped(machine)) == ([], [reason])

@@ -137,25 +137,30 @@ def test_the_conclusion_is_uncertain_until_it_has_both_doubts(machine):
     assert "[uncertain]" not in page and "最强反证：她这周休假" in page and "作废条件：她已经回了邮件" in page
 
 
-def test_a_later_reversal_is_counter_evidence_and_the_later_day_calls_back(machine):
+def test_a_decision_is_no_next_step_and_its_reversal_calls_back(machine):
     machine.say("a", "我决定了，排班表就用飞书", "好", at="2026-07-20T09:00")
     machine.say("b", "我决定了，排班表不用飞书了，改用腾讯文档", "好")
-    step = machine.json("report", "2026-07-20")["next_step"]
-    assert "改用腾讯文档" in step["counter_evidence"] and not step["uncertain"]
+    assert machine.json("report", "2026-07-20")["next_step"] is None
     machine.run("report")
     assert "[2026-07-20](2026-07-20.md) 你说过「我决定了，排班表就用飞书」。这次改了主意" in read(machine)
 
 
-def test_a_week_lists_anomalies_and_five_to_seven_questions(machine):
+def test_a_todo_that_falls_due_is_the_next_step_with_no_stock_doubts(machine):
+    machine.say("a", "记得提醒我明天把报销流程发到门店群里", "好", at="2026-07-30T09:00")
+    machine.say("b", LONG)
+    step = machine.run("report").split("## 下一步最小行动")[1]
+    assert "发到门店群里」（2026-07-31 到期）" in step and "反证" not in step and "作废" not in step
+
+
+def test_a_week_lists_anomalies_without_raw_errors_or_stock_questions(machine):
     path = machine.say("a", LONG, *tool("Bash", "磁盘不见了"), "没做成")
     path.write_bytes(path.read_bytes() + b"{broken\n")
     machine.say("b", "每天七点发日报", *tool("Bash", "连不上群", "other"))
     machine.run("ingest")
     machine.rows("UPDATE messages SET origin = 'scheduled' WHERE text = '每天七点发日报'")
     page = machine.run("report", "week")
-    assert "工具 Bash 失败 1 次" in page and "a.jsonl 有 1 处没能读入" in page
-    assert "定时任务「每天七点发日报」失败了：「连不上群」" in page
-    assert 5 <= len(re.findall(r"^\d\. ", page, re.MULTILINE)) <= 7
+    assert "a.jsonl 有 1 处没能读入" in page and "定时任务「每天七点发日报」有 1 次没跑成" in page
+    assert "磁盘不见了" not in page and "连不上群" not in page and "## 复盘问题\n\n无。" in page
 
 
 def test_the_critique_is_written_and_linked_only_when_there_is_one(machine):

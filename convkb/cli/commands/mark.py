@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from convkb.cli.base import Help, caught_up, define, json_option
+from convkb.cli.commands.report import refresh_pages
 from convkb.cli.output import say, say_json
 from convkb.ids import bare
 from convkb.kinds import kind_label
@@ -36,6 +37,7 @@ class _Verdict(click.Choice):  # type: ignore[type-arg]
 def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
         decided = mark(store, env, id_, verdict, value)
+        refresh_pages(store, env)
     if as_json:
         say_json({"id": decided.target, "verdict": decided.verdict, "value": decided.value}, stale)
         return

@@ -148,6 +148,14 @@ def print_brief(period: "Period", project: str | None, as_json: bool, **more_jso
         )
 
 
+def refresh_pages(store: "Store", env: "Environment") -> None:
+    """After a mark or a review."""
+    from convkb.pages.remaking import refresh_judged
+
+    for notice in refresh_judged(store, env):
+        warn(notice)
+
+
 def print_page(text: str) -> None:
     from convkb.pages.markdown import plain
 
@@ -158,6 +166,8 @@ def print_page(text: str) -> None:
 def _print(made: "Report", in_browser: bool) -> None:
     if not (in_browser and made.path):
         print_page(made.text)
+    if (count := made.facts.get("unreviewed")) and (in_browser or tr("还没整理", "await review") not in made.text):
+        say(tr(f"\n{count} 轮对话还没整理。", f"\n{count} exchanges await review."))
     if made.path:
         say(tr(f"\n已写到 {made.path}", f"\nWritten to {made.path}"), bold=True)
 

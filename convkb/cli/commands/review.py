@@ -3,6 +3,7 @@ from typing import BinaryIO
 import click
 
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
+from convkb.cli.commands.report import refresh_pages
 from convkb.cli.output import say, say_json
 from convkb.cli.progress import TerminalProgress
 from convkb.errors import BadInput
@@ -104,6 +105,7 @@ def _submit(text: str, as_json: bool) -> None:
     answer = answer_in(text)
     with caught_up() as (store, env, stale):
         stored = submit(store, env, answer)
+        refresh_pages(store, env)
     if as_json:
         say_json(stored._asdict(), stale)
     else:

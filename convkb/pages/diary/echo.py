@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from convkb.kinds import HURTING, KNOWLEDGE
+from convkb.kinds import HURTING, KNOWLEDGE, Basis
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
+from convkb.pages.diary.entries import stands_alone
 from convkb.pages.diary.material import Material
 from convkb.store import exchanges, insights
 
@@ -26,10 +27,10 @@ def echo(material: Material) -> Echo | None:
 
 
 def _echoes(material: Material) -> Iterator[Echo]:
-    store, recent = material.store, material.insights[-_INSIGHTS_TRIED:]
+    store, recent = material.store, list(filter(stands_alone, material.insights[-_INSIGHTS_TRIED:]))
     for insight in recent:
         for old in insights.closed_by(store, insight.message_id) if insight.message_id else ():
-            if old.confidence >= KNOWLEDGE:
+            if old.confidence >= KNOWLEDGE and stands_alone(old):
                 is_reversed = old.status == "superseded"
                 remark = (
                     tr("这次改了主意", "Now you changed your mind")
@@ -46,7 +47,7 @@ def _echoes(material: Material) -> Iterator[Echo]:
         if first and first.status != "dismissed":
             yield Echo(Quote.of_insight(first), tr("这次又说到了", "Now you said it again"), insight.quote)
     for entry in material.recurring:
-        if entry.item.kind != "topic":
+        if entry.item.basis != Basis.GUESS or entry.suggested_use == "skill":
             said = [Quote.of_exchange(asked) for asked in entry.times_asked() if material.covers(asked.session)]
             if (count := len(said)) > 1:
                 yield Echo(said[0], tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")

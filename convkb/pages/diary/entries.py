@@ -1,40 +1,61 @@
 """A period's insights as a reader wants them: each sentence once."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
-from convkb.kinds import HURTING, kind_order, status_label
+from convkb.judge.quoting import is_bare_choice
+from convkb.kinds import HURTING, Basis, basis_label, kind_order, status_label
 from convkb.knowledge import rules, statements
 from convkb.knowledge.recurring import Life
 from convkb.pages.diary.material import Material
 from convkb.store.insights import Insight
 from convkb.store.rules import Rule
+from convkb.text.fold import fold
 
 
 class Entry(NamedTuple):
     insight: Insight
     remarks: list[str]
 
+    @property
+    def line(self) -> str:
+        """What a reviewer made of it, if one did."""
+        return self.insight.subject if self.insight.origin == "review" else ""
 
-def by_kind(material: Material) -> dict[str, list[Entry]]:
-    """Without complaints, which are told as troubles."""
-    found: defaultdict[str, list[Entry]] = defaultdict(list)
-    for group in reversed(statements.merged(i for i in _distinct(material.insights) if i.kind != "pain")):
+
+def notable(material: Material, told: list[Rule]) -> list[Entry]:
+    """Guesses last. Complaints are told as troubles, and a rule that is `told` is not told twice."""
+    said = {insight.key for rule in told for insight in rule.said} | {rule.key for rule in told}
+    kept = (i for i in _distinct(material.insights) if not _is_passing(i) and said.isdisjoint((i.key, i.rule)))
+    found = []
+    for group in statements.merged(filter(stands_alone, kept)):
         latest = group[-1]
         status = "" if latest.kind in HURTING else status_label(latest.kind, latest.status)
-        remarks = [status, *statements.remarks(group, material.last_day)]
-        found[latest.kind].append(Entry(latest, list(filter(None, remarks))))
-    return {kind: found[kind] for kind in sorted(found, key=kind_order)}
+        remarks = [status, *statements.remarks(group, material.last_day), basis_label(latest.basis)]
+        found.append(Entry(latest, list(filter(None, remarks))))
+    return sorted(found, key=lambda e: (e.insight.basis == Basis.GUESS, -e.insight.confidence, e.insight.said_at))
+
+
+def stands_alone(insight: Insight) -> bool:
+    """「C」 answers a question of the moment and is nothing to reread."""
+    return insight.basis != Basis.GUESS or not is_bare_choice(fold(insight.quote))
 
 
 def worth_remembering(material: Material) -> list[Rule]:
     found = rules.in_force(material.store, material.period)
-    return [rule for rule in reversed(found) if any(material.covers(said.session) for said in rule.said)]
+    covered = (rule for rule in found if any(material.covers(said.session) for said in rule.said))
+    return sorted(covered, key=lambda rule: (rule.basis == Basis.GUESS, -len(rule.said)))
 
 
 def skills_to_draft(material: Material) -> list[Life]:
     enough = material.env.settings["memory.skill_min_sessions"]
     return [entry for entry in material.recurring if entry.suggested_use == "skill" and entry.frequency >= enough]
+
+
+def _is_passing(insight: Insight) -> bool:
+    """A complaint, or a guess at what is only the back and forth of getting something done."""
+    return insight.kind == "pain" or (
+        insight.basis == Basis.GUESS and insight.kind in ("intent", "question", "resolved")
+    )
 
 
 def _distinct(found: list[Insight]) -> list[Insight]:

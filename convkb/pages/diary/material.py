@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.knowledge import rules, troubles
+from convkb.knowledge import outcomes, rules, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
 from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
+from convkb.knowledge.work import Work
 from convkb.store import cursors, exchanges, insights, notes
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -54,6 +55,15 @@ class Material:
     def problems(self) -> list[Finding]:
         found = troubles.in_period(self.store, self.period, self.env.now)
         return [problem for problem in found if any(self.covers(quote.session) for quote in problem.quotes)]
+
+    @cached_property
+    def places(self) -> set[str | None]:
+        return {entry.session.place for entry in self.sessions}
+
+    @cached_property
+    def work(self) -> list[Work]:
+        found = outcomes.in_period(self.store, self.period)
+        return [work for work in found if any(self.covers(exchange.session) for exchange in work.exchanges)]
 
     @cached_property
     def repeated(self) -> list[Finding]:

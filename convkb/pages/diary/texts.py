@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from convkb.config.environment import Environment
+from convkb.kinds import Basis
 from convkb.knowledge import highlights, recurring
 from convkb.knowledge.scores import Scored
 from convkb.pages.diary import entries
@@ -13,9 +15,11 @@ from convkb.pages.diary.conclusion import conclusion, other_doubts
 from convkb.pages.diary.echo import echo
 from convkb.pages.diary.material import Material
 from convkb.pages.diary.review import review
+from convkb.pages.diary.subjects import subjects, weightiest
 from convkb.pages.vault_links import suggested_links
 from convkb.pages.writing import render
-from convkb.store import messages, notes, promotions, sessions
+from convkb.sources.registry import GENERIC, SOURCES
+from convkb.store import messages, promotions, sessions
 from convkb.store.connection import Store
 from convkb.store.sessions import Session
 from convkb.text.display import one_line, printable
@@ -30,19 +34,23 @@ def diary(material: Material, page: Path, critique: Path | None) -> str | None:
         return None
     store, period = material.store, material.period
     closing, is_day = conclusion(material), period.days == 1
-    summaries = {
-        entry.session.id: note.text
-        for entry in material.sessions
-        for note in notes.on_session(store, entry.session.session, "summary")
-    }
+    rules = entries.worth_remembering(material)
+    notable = entries.notable(material, rules)
+    decided = [e for e in notable if e.insight.kind == "decision" and e.insight.status != "superseded"]
+    settled = [(e.line or e.insight.quote, e.insight.basis) for e in decided] + [(r.line, r.basis) for r in rules]
+    apps = Counter(entry.session.source for entry in material.sessions)
     return _render(
         material,
         "diary.md.j2",
         page,
+        apps=[SOURCES[app].label for app, _ in apps.most_common() if app in SOURCES and app != GENERIC.name] or ["AI"],
         echo=echo(material),
-        summaries=summaries,
-        kinds=entries.by_kind(material),
-        worth_remembering=entries.worth_remembering(material),
+        subjects=subjects(material),
+        weightiest=weightiest,
+        entries=notable,
+        settled=sorted(settled, key=lambda each: each[1] == Basis.GUESS),
+        best=material.highlights if is_day else highlights.best(material.highlights, material.insights),
+        worth_remembering=rules,
         skills_to_draft=entries.skills_to_draft(material),
         promotions=[p for p in promotions.within(store, period) if material.covers(p.session)] if is_day else [],
         review=None if is_day else review(material),
@@ -54,7 +62,9 @@ def diary(material: Material, page: Path, critique: Path | None) -> str | None:
 
 
 def insights_of_day(material: Material, page: Path) -> str | None:
-    return _render(material, "insights.md.j2", page) if material.sessions or material.insights else None
+    if not (material.sessions or material.insights):
+        return None
+    return _render(material, "insights.md.j2", page, subjects=subjects(material))
 
 
 def recurring_items(material: Material, page: Path) -> str:
@@ -105,19 +115,6 @@ def session_json(entry: Scored) -> dict[str, object]:
     return named | span | {"first_request": _first_request(entry), "files": entry.files} | entry.as_json()
 
 
-MAKERS: dict[str, Callable[[Material, Path], str | None]] = {
-    "insights": insights_of_day,
-    "recurring": recurring_items,
-    "index": index,
-    "digest": digest,
-    "highlights": highlighted,
-    "digest-json": digest_json,
-    "recurring-json": recurring_json,
-    "highlights-json": highlights_json,
-}
-"""By the name that a page's recipe begins with."""
-
-
 def _first_request(entry: Scored) -> str:
     return next((one_line(message.text, 200) for message in entry.messages if message.is_own), "")
 
@@ -133,6 +130,7 @@ def _json(period: Period, schema: str, **fields: object) -> str:
 def _render(material: Material, template: str, page: Path, **data: object) -> str:
     helpers = {
         "first_request": _first_request,
+        "one_line": one_line,
         "file_names": _file_names,
         "reason_label": highlights.reason_label,
         "priority_label": recurring.priority_label,
