@@ -18,7 +18,7 @@ _CLAIM = re.compile(
 )
 # A question, a condition, a failure, a look at how things stand, or words that lean on the conversation.
 _UNFIT = re.compile(
-    r"[?吗]|如果|是否|[但没未也]|^added \d|^[写做改]好了"
+    r"[?吗]|如果|是否|[但没未也]|^added \d|^(?:已经?)?\w{1,2}(?:好了|完成|成功了?),"
     r"|无法|失败|正在|等待|完成的|[之然]后|完成后|刚才|之前|当前|目前|现在|[这那该]个?|以[上下]|如下|[我你您]"
     r"|\b(?:if|not|but|already|this|that|these|it|you|your|following)\b|https?:|[\\/].*[\\/]|[a-z]:\\|[0-9a-f]{12}"
 )

@@ -22,9 +22,9 @@ def test_topics_are_labelled_by_distinctive_words_with_the_largest_first(machine
 
 
 def test_topics_keep_to_the_period(machine):
-    printer_fails(machine, 21, 28)
-    invoices_fail(machine, 29)
-    assert [topic["sessions"] for topic in machine.json("topics", "上周")["items"]] == [["day21"]]
+    printer_fails(machine, 21, 22, 28)
+    invoices_fail(machine, 29, 30)
+    assert [topic["sessions"] for topic in machine.json("topics", "上周")["items"]] == [["day21", "day22"]]
 
 
 def test_small_talk_is_no_topic(machine):

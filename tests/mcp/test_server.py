@@ -98,3 +98,11 @@ def test_one_huge_entry_is_cut_to_a_page_and_says_so():
     page = replies.page([entry, entry], 0)
     assert len(replies.framed({"items": page["items"]})) < replies.PAGE_CHARACTERS + 200
     assert page["items"][0]["quotes"][0]["text"].endswith("…") and "+" in page["items"][0]["sessions"][-1]
+
+
+def test_a_brief_comes_from_report_and_from_ask(machine, connect):
+    machine.say("a", "整理报销流程", "报销流程一页纸已生成。")
+    with connect() as assistant:
+        made = assistant.call("report", when="week", brief=True)
+        assert made["draft"] and "完成：报销流程一页纸已生成" in made["conclusion"]
+        assert assistant.call("ask", question="帮我写周报") == made

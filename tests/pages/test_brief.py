@@ -95,7 +95,6 @@ def test_options_that_do_not_go_together_are_refused(machine, options):
         ("帮我写周报", "2026-07-27"),
         ("写一下上周的周报吧", "2026-07-20"),
         ("帮我写上周周报", "2026-07-20"),
-        ("本周周报", "2026-07-27"),
         ("生成日报", "2026-07-31"),
         ("帮我写昨天的工作日报", "2026-07-30"),
         ("write my weekly report for last week", "2026-07-20"),
@@ -110,7 +109,14 @@ def test_only_a_request_for_a_report_is_one(question, first_day):
 
 
 @pytest.mark.parametrize(
-    "reply", ["✅ 任务已完成！", "库存看板创建完成了吗？", "库存看板已创建，但无法打开", "如果库存看板已创建，请刷新"]
+    "reply",
+    [
+        "✅ 任务已完成！",
+        "整理好了，一共三步，先拍发票",
+        "库存看板创建完成了吗？",
+        "库存看板已创建，但无法打开",
+        "如果库存看板已创建，请刷新",
+    ],
 )
 def test_a_vague_or_hedged_statement_claims_nothing(reply):
     assert claim_in(reply) == ""

@@ -32,7 +32,7 @@ def test_it_has_only_that_folders_sessions_and_leaves_the_ordinary_diary(machine
 
 
 def test_a_week_is_compared_with_the_same_folders_week_before(machine, folder):
-    assert "| 你的发言 | 0 | 2 | +2 |" in machine.json("report", "week", "--proj", folder)["text"]
+    assert "你的发言 0 → 2" in machine.json("report", "week", "--proj", folder)["text"]
 
 
 def test_an_out_folder_with_an_ordinary_diary_keeps_it(machine, folder):
