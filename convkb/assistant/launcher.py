@@ -35,8 +35,14 @@ def launch_command(env: Environment, *arguments: str, windowless: bool = False) 
 def shell_line(command: Sequence[str]) -> str:
     if sys.platform == "win32":
         # Assistants there use Git Bash, cmd or PowerShell; double quotes and forward slashes suit all three.
-        return " ".join(word if re.fullmatch(r"[\w./:=-]+", word) else f'"{word}"' for word in command)
+        # PowerShell takes a line that opens with a quote for a string, so the program's folders are quoted singly.
+        program = "/".join(part and _quoted(part) for part in command[0].split("/"))
+        return " ".join([program, *map(_quoted, command[1:])])
     return shlex.join(command)
+
+
+def _quoted(word: str) -> str:
+    return word if re.fullmatch(r"[\w./:=-]+", word) else f'"{word}"'
 
 
 def _variables_to_carry(env: Environment) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.edits import documents
 from convkb.errors import ConvkbError
+from convkb.hosts.assistants import Assistant, Place, assistant_of, installed
 from convkb.judge.comparing import Index, meaning_of, says
 from convkb.judge.criteria import Criteria
 from convkb.judge.lasting import reverses
@@ -15,10 +16,9 @@ from convkb.judge.rule_lines import line_in
 from convkb.kinds import RULES
 from convkb.knowledge.rules import in_force
 from convkb.language import tr
-from convkb.memory import line_checks, places
+from convkb.memory import line_checks
 from convkb.memory.entries import Entry, Memory
 from convkb.memory.findings import KINDS, Finding
-from convkb.memory.places import Assistant
 from convkb.store import insights, promotions, sessions, state
 from convkb.store.connection import Store
 from convkb.text.display import one_line, when
@@ -54,7 +54,7 @@ class Audit(NamedTuple):
 def audit(store: Store, env: Environment) -> Audit:
     result = Audit([], [], [])
     seen = set()
-    for assistant, loaded in _files(store, env).items():
+    for assistant, loaded in loaded_files(store, env).items():
         memories = []
         for place in loaded:
             try:
@@ -97,13 +97,13 @@ def note_review(store: Store, env: Environment) -> None:
         state.put(store, _REVIEWED, stamp(env.now))
 
 
-def _files(store: Store, env: Environment) -> dict[Assistant, list[places.Place]]:
-    assistants = places.installed(env)
+def loaded_files(store: Store, env: Environment) -> dict[Assistant, list[Place]]:
+    """Of each agent, with those of the projects that it worked in lately."""
+    assistants = installed(env)
     files = {assistant: assistant.user_files for assistant in assistants}
-    for source, cwd in promotions.working_folders(store, _WORKSPACES):
-        assistant = places.assistant_for(assistants, source, cwd)
-        if assistant:
-            files.setdefault(assistant, assistant.user_files).extend(filter(None, [assistant.workspace(env, cwd)]))
+    for session in sessions.by_id(store, promotions.latest_per_folder(store, _WORKSPACES)).values():
+        if assistant := assistant_of(env, assistants, session):
+            files.setdefault(assistant, assistant.user_files).extend(assistant.project_files(env, session.cwd))
     return files
 
 
@@ -111,7 +111,15 @@ def _between_lines(memories: list[Memory]) -> Iterator[Finding]:
     entries = [e for memory in memories for e in memory.entries if e.place.job != "identity" and _is_statement(e)]
     unread = {entry for memory in memories for entry in memory.unread()}
     # Of two that say the same, the one to keep comes first: read, general, and the fuller.
-    entries.sort(key=lambda e: (e in unread, e.place.scope != "user", len(_limits(e)), -len(meaning_of(e.text).words)))
+    entries.sort(
+        key=lambda e: (
+            e in unread,
+            e.place.scope != "user",
+            e.place.job == "notes",
+            len(_limits(e)),
+            -len(meaning_of(e.text).words),
+        )
+    )
     rank = {entry: place for place, entry in enumerate(entries)}
     index = Index((entry.text, entry) for entry in entries)
     repeated: set[Entry] = set()
@@ -165,7 +173,7 @@ def _clashes(entry: Entry, other: Entry) -> bool:
 
 
 def _are_read_together(one: Entry, other: Entry) -> bool:
-    return one.place == other.place or "user" in (one.place.scope, other.place.scope)
+    return one.place.workspace_folder == other.place.workspace_folder or "user" in (one.place.scope, other.place.scope)
 
 
 def _where(entry: Entry, seen_from: Entry) -> str:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from convkb.hosts.assistants import Place
 from convkb.language import tr
 from convkb.memory.entries import Entry
-from convkb.memory.places import Place
 from convkb.text.secrets import mask
 
 KINDS = ("secret", "size", "contradiction", "outdated", "duplicate", "missing", "temporary", "misplaced", "history")
@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     why: str
     entry: Entry | None = None
     fix: str | None = None
-    """What `tidy` does: mask, remove or move. None where only the person can decide."""
+    """What `tidy` does: mask, remove, move or replace. None where only the person can decide."""
     destination: Place | None = None
 
     @classmethod
@@ -42,4 +42,5 @@ def kind_label(kind: str) -> str:
         "temporary": tr("临时的事", "temporary"),
         "misplaced": tr("放错文件", "wrong file"),
         "history": tr("变更记录", "change history"),
+        "reworded": tr("改写", "reworded"),
     }[kind]

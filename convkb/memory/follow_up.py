@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
+from convkb.hosts.assistants import Place
+from convkb.hosts.descriptions import HOSTS
 from convkb.judge.comparing import Index, contradicts, meaning_of, says
 from convkb.judge.lasting import KINDS
 from convkb.language import tr
-from convkb.memory import places
+from convkb.memory.audit import loaded_files
 from convkb.memory.entries import Memory
-from convkb.memory.places import Place
 from convkb.store import insights, promotions, sessions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -34,7 +35,7 @@ class Outcome(NamedTuple):
         again, since = len(self.said_again), self.sessions_since
         return {
             "missing": tr("已经不在记忆文件里了", "no longer in the memory file"),
-            "unread": tr("被挤到了助手读不到的地方", "pushed past the point that the assistant reads"),
+            "unread": tr("现在处在助手读不到的地方", "now lies where the assistant does not read"),
             "repeated": tr(f"没起作用：写入后你又说了 {again} 次", f"did not work: you said it {again} more times"),
             "held": tr(f"之后的 {since} 段对话里，你没再重复过", f"not repeated in the {since} sessions since"),
             "untested": tr("写入后还没有新的对话", "no session since it was written"),
@@ -59,17 +60,17 @@ def outcomes(store: Store, env: Environment) -> list[Outcome]:
     since = Period(local(promoted[0].promoted_at, env.zone), Period.last_days(1, env.now).end)
     found = insights.within(store, since, (*KINDS, "pain"), latest=_STATEMENTS_READ)
     later = list({i.message or i.key: i for i in found if not i.has("pasted") and not i.has("one-off")}.values())
-    user_files = [assistant.user_files for assistant in places.installed(env)]
-    return [_outcome(store, promotion, later, user_files) for promotion in reversed(promoted)]
+    loaded = list(loaded_files(store, env).values())
+    return [_outcome(store, promotion, later, loaded) for promotion in reversed(promoted)]
 
 
-def _outcome(store: Store, promotion: Promotion, later: list[Insight], user_files: list[list[Place]]) -> Outcome:
+def _outcome(store: Store, promotion: Promotion, later: list[Insight], loaded: list[list[Place]]) -> Outcome:
     home_session = promotion.session if promotion.scope == "workspace" else None
     session = sessions.named(store, home_session) if home_session else None
     in_reach = (i for i in later if i.said_at > promotion.promoted_at and (not session or i.project == session.project))
     again = [insight for insight in in_reach if _restates(insight, promotion.text)]
     count = promotions.sessions_since(store, promotion.promoted_at, home_session)
-    state = _whereabouts(promotion, user_files) or ("repeated" if again else "held" if count else "untested")
+    state = _whereabouts(promotion, loaded) or ("repeated" if again else "held" if count else "untested")
     return Outcome(promotion, state, count, again)
 
 
@@ -80,12 +81,16 @@ def _restates(insight: Insight, line: str) -> bool:
     return says(line, insight.quote)
 
 
-def _whereabouts(promotion: Promotion, user_files: list[list[Place]]) -> str | None:
+def _whereabouts(promotion: Promotion, loaded: list[list[Place]]) -> str | None:
     """None while the assistant reads it, also if `tidy` has moved it or the assistant has reworded it."""
     target = Path(promotion.target)
-    loaded = next((files for files in user_files if files[0].path == target), [Place(target, "", promotion.scope)])
+    files = next((files for files in loaded if any(place.path == target for place in files)), None)
+    rivals = (file.rather for host in HOSTS for file in host.user_files if file.rather and file.name == target.name)
+    if files is None and any(target.with_name(name).is_file() for name in rivals):
+        return "unread"
     try:
-        memories = [Memory.read(place) for place in loaded]
+        nearby = [place for place in files or [Place(target, "")] if place.path.parent == target.parent]
+        memories = [Memory.read(place) for place in nearby]
     except ConvkbError:
         return "unread"
     holding = Index((e.text, e) for memory in memories for e in memory.entries).saying(promotion.text)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from convkb.config.environment import Environment
+from convkb.hosts.assistants import Assistant
 from convkb.language import tr
-from convkb.memory.entries import Entry, Memory
+from convkb.memory.entries import LARGE, Entry, Memory
 from convkb.memory.findings import Finding
-from convkb.memory.places import LARGE, Assistant
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.secrets import mask
@@ -48,7 +48,7 @@ def check(env: Environment, assistant: Assistant, memory: Memory) -> Iterator[Fi
     yield from _size(memory)
     yield from _secrets(memory)
     yield from _procedures(memory)
-    skills = assistant.skill_names(memory.place)
+    skills = assistant.skill_names(memory.place.workspace_folder)
     for entry in memory.entries:
         folded = fold(entry.text)
         if _HISTORY.search(folded) or _HISTORY_HEADING.search(fold(entry.heading)):
@@ -56,7 +56,7 @@ def check(env: Environment, assistant: Assistant, memory: Memory) -> Iterator[Fi
             yield Finding.on(entry, "history", why, "remove")
         elif is_record(entry):
             continue
-        elif entry.place.job in ("rules", "person") and _TEMPORARY.search(folded):
+        elif entry.place.job in ("rules", "notes", "person") and _TEMPORARY.search(folded):
             why = tr("像是一时的安排，却被长期记着", "looks temporary, but is kept for good")
             yield Finding.on(entry, "temporary", why, "remove")
         elif gone := [*_missing_skills(folded, skills), *_missing_paths(env, entry)]:
@@ -73,11 +73,11 @@ def is_record(entry: Entry) -> bool:
 
 
 def _size(memory: Memory) -> Iterator[Finding]:
-    size, cut = memory.size, memory.place.cut
+    size, cut, reader = memory.size, memory.place.cut, memory.place.reader
     if unread := memory.unread():
         why = tr(
-            f"共 {size} 字，WorkBuddy 只读前 {cut} 字：从这一行起的 {len(unread)} 条不起作用",
-            f"{size} characters, of which WorkBuddy reads {cut}: the {len(unread)} from here on have no effect",
+            f"共 {size} 字，{reader} 只读前 {cut} 字：从这一行起的 {len(unread)} 条不起作用",
+            f"{size} characters, of which {reader} reads {cut}: the {len(unread)} from here on have no effect",
         )
         yield Finding.on(unread[0], "size", why, None)
     elif size >= LARGE:
@@ -113,7 +113,7 @@ def _misplaced(assistant: Assistant, entry: Entry, folded: str) -> Iterator[Find
         return
     if _PERSON.search(folded):
         job, what = "person", tr("关于你本人的事", "Facts about you")
-    elif _TONE.search(folded) and here.job == "rules":
+    elif _TONE.search(folded) and here.job in ("rules", "notes"):
         job, what = "tone", tr("语气和性格", "Tone and character")
     elif _RULE.search(folded) and here.job == "person":
         job, what = "rules", tr("做事的规矩", "Rules")

@@ -7,9 +7,9 @@ from convkb.config.environment import Environment
 from convkb.edits import documents, safe_edit
 from convkb.edits.safe_edit import Change, Edit
 from convkb.errors import BadInput, ConvkbError
+from convkb.hosts.assistants import Place
 from convkb.language import tr
-from convkb.memory.entries import Memory
-from convkb.memory.places import LARGE
+from convkb.memory.entries import LARGE, Memory
 from convkb.memory.proposals import Proposal, is_read, named, proposals, text_with
 from convkb.store import promotions
 from convkb.store.connection import Store
@@ -47,6 +47,7 @@ def preview(
         if any(e.place == memory.place and e not in memory.entries for p in chosen for e in p.replaces):
             raise safe_edit.changed_since_preview(memory.place.path)
         text, lines = text_with(memory, chosen), [p.text for p in chosen if p.place == memory.place]
+        _refuse_lost_workspace(memory.place)
         _refuse_excess(memory, text, lines)
         warnings += _warnings(memory, text)
         edits.append(safe_edit.edit_for(memory.document, text))
@@ -84,8 +85,20 @@ def _provenance(proposal: Proposal, change: Change) -> Promotion:
     )
 
 
+def _refuse_lost_workspace(place: Place) -> None:
+    if place.scope == "user" and not place.path.parent.is_dir():
+        raise ConvkbError(
+            tr(
+                f"没有写入：这条是对 {place.reader} 的一个智能体说的，但找不到它的工作区 {place.path.parent}。"
+                f"请让那个智能体自己把这条写进它的 {place.path.name}。",
+                f"Nothing written: this was said to an agent of {place.reader} whose workspace is not at "
+                f"{place.path.parent}. Ask that agent to add the line to its {place.path.name}.",
+            )
+        )
+
+
 def _refuse_excess(memory: Memory, text: str, lines: list[str]) -> None:
-    path, cut = memory.place.path, memory.place.cut
+    path, cut, reader = memory.place.path, memory.place.cut, memory.place.reader
     if memory.place.scope == "workspace" and documents.length("".join(lines)) > _WORKSPACE_AT_ONCE:
         raise ConvkbError(
             tr(
@@ -97,9 +110,9 @@ def _refuse_excess(memory: Memory, text: str, lines: list[str]) -> None:
         room = max(0, cut - memory.size)
         raise ConvkbError(
             tr(
-                f"没有写入：WorkBuddy 只读 {path} 的前 {cut} 字，现在只剩 {room} 字，写了也不起作用。"
+                f"没有写入：{reader} 只读 {path} 的前 {cut} 字，现在只剩 {room} 字，写了也不起作用。"
                 "请先运行 convkb memory tidy 腾出地方。",
-                f"Nothing written: WorkBuddy reads only the first {cut} characters of {path} and {room} are left, "
+                f"Nothing written: {reader} reads only the first {cut} characters of {path} and {room} are left, "
                 "so the line would have no effect. Run convkb memory tidy to make room.",
             )
         )
@@ -107,6 +120,11 @@ def _refuse_excess(memory: Memory, text: str, lines: list[str]) -> None:
 
 def _warnings(memory: Memory, text: str) -> Iterator[str]:
     size, path, cut = memory.size_of(text), memory.place.path, memory.place.cut
+    if memory.place.opening:
+        yield tr(
+            f"{path.name} 的第一行不要删：没有它，{memory.place.reader} 就不再读这个项目原有的规矩。",
+            f"Keep the first line of {path.name}: without it {memory.place.reader} drops the project's other rules.",
+        )
     if size >= LARGE or (cut and size > cut + 2):  # the last line's end need not be read
         yield tr(
             f"{path} 将有 {size} 字，太长了。建议运行 convkb memory tidy 整理。",

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
+from convkb.hosts.assistants import Assistant, Place, assistant_of, installed
 from convkb.ids import bare
 from convkb.judge.comparing import Index, says
 from convkb.judge.rule_lines import as_line
 from convkb.kinds import Basis, RuleState
 from convkb.knowledge.rules import in_force, occasions
 from convkb.language import tr
-from convkb.memory import places
 from convkb.memory.entries import Entry, Memory, appended, rewritten
-from convkb.memory.places import Place
 from convkb.store import promotions, rules, sessions, verdicts
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
+from convkb.store.promotions import Promotion
 from convkb.store.rules import Rule
+from convkb.store.sessions import Session
 from convkb.store.verdicts import Standing
 from convkb.text.display import one_line
 from convkb.text.secrets import mask
@@ -60,9 +61,22 @@ class Proposal(NamedTuple):
         }
 
 
+class _Hearer(NamedTuple):
+    """An agent that a rule was said to, and the last time."""
+
+    assistant: Assistant
+    said: Insight | None
+    session: Session | None
+    project_files: list[Place]
+
+    @property
+    def files(self) -> list[Place]:
+        return [*self.assistant.user_files, *self.project_files]
+
+
 def proposals(store: Store, env: Environment, scope: str | None = None) -> list[Proposal]:
     """Newest first, imported ones last. `scope` overrides where they would go."""
-    assistants, period = places.installed(env), Period.last_days(DAYS, env.now)
+    assistants, period = installed(env), Period.last_days(DAYS, env.now)
     promoted = promotions.within(store, None)
     memory_at = cache(_memory_at)
 
@@ -72,33 +86,22 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
 
     found = []
     for rule, reason in _offered(store, env, period):
-        last, cited = rule.said[-1] if rule.said else None, {said.message or "" for said in rule.said}
-        # A line that was promoted and is gone was taken out by someone, so it waits until it is said again.
-        earlier = (
-            p for p in promoted if p.proposal == rule.key or (p.message_key in cited and says(p.text, rule.line))
-        )
-        was_promoted = any(not last or last.said_at <= promotion.promoted_at for promotion in earlier)
-        session = sessions.named(store, last.session) if last and last.session else None
-        assistant = places.assistant_of(assistants, session)
-        if was_promoted or not assistant:
-            continue
-        workspace = assistant.workspace(env, session.cwd) if session and session.project else None
-        place = workspace if (scope or rule.scope) == "workspace" else assistant.rules
-        # The home folder is nobody's project.
-        is_general = session and last and session.cwd == str(env.user_home) and not last.has("project")
-        if not place and not scope and (assistant.app == "openclaw" or is_general or rule.basis != Basis.GUESS):
-            place = assistant.rules
-        if not place:
-            continue
-        known = index_of((*assistant.user_files, *([place] if place.scope == "workspace" else [])))
-        if known.saying(rule.line):
-            continue
-        # A workspace may make an exception to a general rule, which still holds elsewhere.
-        replaces = [entry for entry in known.contradicted_by(rule.line) if entry.place.scope == place.scope]
-        proposal = Proposal(
-            rule.key, rule.line, place, reason, rule.sessions, rule.said, replaces, None, True, rule.basis
-        )
-        found.append(_measured(proposal, memory_at(place)))
+        hearers = _hearers(store, env, assistants, rule)
+        # A rule that two agents were told is offered for one, and then for the other.
+        for hearer in hearers:
+            place = _place_for(env, rule, hearer, scope)
+            if not place or _was_promoted(rule, hearer, hearers, promoted):
+                continue
+            known = index_of(tuple(hearer.files if place.scope == "workspace" else hearer.assistant.user_files))
+            if known.saying(rule.line):
+                continue
+            # A workspace may make an exception to a general rule, which still holds elsewhere.
+            replaces = [entry for entry in known.contradicted_by(rule.line) if entry.place.scope == place.scope]
+            proposal = Proposal(
+                rule.key, rule.line, place, reason, rule.sessions, rule.said, replaces, None, True, rule.basis
+            )
+            found.append(_measured(proposal, memory_at(place)))
+            break
     return found
 
 
@@ -118,12 +121,49 @@ def text_with(memory: Memory, chosen: list[Proposal]) -> str:
             changes[old[0]] = proposal.text
         elif proposal.place == memory.place:
             added.append(proposal.text)
-    return appended(rewritten(memory.document.text, changes), added)
+    return appended(rewritten(memory.document.text or memory.place.opening, changes), added)
 
 
 def is_read(memory: Memory, text: str, line: str) -> bool:
     """Whether the app would read all of `line` once the file holds `text`."""
     return memory.place.cut is None or memory.size_of(text[: text.rindex(line) + len(line)]) <= memory.place.cut
+
+
+def _hearers(store: Store, env: Environment, assistants: list[Assistant], rule: Rule) -> list[_Hearer]:
+    """The latest first."""
+    found: dict[Assistant, _Hearer] = {}
+    sayings: list[Insight | None] = [*reversed(rule.said)]
+    for said in sayings or [None]:
+        session = sessions.named(store, said.session) if said and said.session else None
+        assistant = assistant_of(env, assistants, session)
+        # An app that is not here gets a stand-in only if no other was told since.
+        if assistant and (not found or (session and session.source == assistant.name)):
+            project_files = assistant.project_files(env, session.cwd) if session and session.project else []
+            found.setdefault(assistant, _Hearer(assistant, said, session, project_files))
+    return list(found.values())
+
+
+def _place_for(env: Environment, rule: Rule, hearer: _Hearer, scope: str | None) -> Place | None:
+    assistant, said, session, project_files = hearer
+    if (scope or rule.scope) != "workspace":
+        return assistant.rules
+    if project_files:
+        return project_files[0]
+    # The home folder is nobody's project.
+    is_general = session and said and session.cwd == str(env.user_home) and not said.has("project")
+    fits_user_file = not assistant.host.project_file or is_general or rule.basis != Basis.GUESS
+    return assistant.rules if fits_user_file and not scope else None
+
+
+def _was_promoted(rule: Rule, hearer: _Hearer, hearers: list[_Hearer], promoted: list[Promotion]) -> bool:
+    """A line that was promoted and is gone was taken out by someone, so it waits until it is said again."""
+    cited = {said.message or "" for said in rule.said}
+    others = {str(place.path) for other in hearers if other != hearer for place in other.files}
+    return any(
+        (not hearer.said or hearer.said.said_at <= earlier.promoted_at) and earlier.target not in others
+        for earlier in promoted
+        if earlier.proposal == rule.key or (earlier.message_key in cited and says(earlier.text, rule.line))
+    )
 
 
 def _memory_at(place: Place) -> Memory:

@@ -8,8 +8,9 @@ from convkb.config.environment import Environment
 from convkb.edits import documents
 from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
+from convkb.hosts.assistants import Assistant, assistant_of, installed
 from convkb.language import tr
-from convkb.memory import places
+from convkb.memory.evidence import unfounded
 from convkb.store import exchanges, matters, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
@@ -62,13 +63,26 @@ def is_edited(text: str) -> bool:
     return text != sealed(_MARKER.sub("", text), item_of(text) or "")
 
 
-def preview_install(store: Store, env: Environment, written: str, app: str | None = None) -> Installing:
-    """For the assistant that did the work, unless `app` names another."""
-    text = documents.read(_draft_named(env, written)).text
+def is_installed(store: Store, env: Environment, draft: Path) -> bool:
+    """Also under another name or in other words."""
+    text = draft.read_text("utf-8-sig", "replace")
+    assistant = _doer(store, env, _requests(store, text), None)
+    files = (file for each in {*installed(env), assistant} if each for file in each.skills.glob(f"*/{FILE_NAME}"))
+    item = item_of(text)
+    return any(f.parent.name == draft.parent.name or (item and item.encode() in f.read_bytes()) for f in files)
+
+
+def preview_install(
+    store: Store, env: Environment, written: str, app: str | None = None, wording: str | None = None
+) -> Installing:
+    """For the assistant that did the work, unless `app` names another. `wording` stands in for the draft's text."""
+    text = draft = documents.read(_draft_named(env, written)).text
+    if wording is not None:
+        text = _MARKER.sub("", documents.with_lf(wording)).strip() + "\n"
+        text = sealed(text, item) if (item := item_of(draft)) else text
     fields, fault = _front_matter(text)
-    name, requests = fields.get("name", ""), _requests(store, text)
-    session = sessions.named(store, requests[-1].session) if requests else None
-    assistant = places.assistant_of([a for a in places.installed(env) if app in (None, a.app)], session)
+    name, requests = fields.get("name", ""), _requests(store, draft)
+    assistant = _doer(store, env, requests, app)
     if assistant is None:
         raise ConvkbError(
             tr(
@@ -76,10 +90,8 @@ def preview_install(store: Store, env: Environment, written: str, app: str | Non
                 "No such assistant was found on this machine. Install it and start it once.",
             )
         )
-    installed = (
-        _front_matter(file.read_text("utf-8", "replace"))[0] for file in assistant.skills.glob(f"*/{FILE_NAME}")
-    )
-    is_taken = not fault and ((assistant.skills / name).exists() or any(f.get("name") == name for f in installed))
+    others = (_front_matter(file.read_text("utf-8", "replace"))[0] for file in assistant.skills.glob(f"*/{FILE_NAME}"))
+    is_taken = not fault and ((assistant.skills / name).exists() or any(f.get("name") == name for f in others))
     missed = [request.quote for request in requests if not _triggers(fields.get("description", ""), request)]
     faults = {
         tr("开头的名称和说明", "front matter"): fault,
@@ -89,6 +101,12 @@ def preview_install(store: Store, env: Environment, written: str, app: str | Non
         ),
         tr("没有密码或密钥", "no secret"): (MASK in text or mask(text) != text)
         and tr("草稿里有密码或密钥，请删掉那几处", "the draft holds a secret; remove it"),
+        tr("命令和网址都有出处", "commands and addresses are on record"): (invented := unfounded(text, draft))
+        and tr(
+            "草稿里没有这些，请照抄，会变的部分用文字说明：",
+            "the draft lacks these; copy them, and say in words what varies: ",
+        )
+        + invented,
         tr("能被原来的请求触发", "matches the original requests"): 2 * len(missed) > len(requests)
         and tr("请把这样的说法写回说明里：", "put requests like this back in its description: ")
         + one_line(missed[0], 60),
@@ -98,6 +116,11 @@ def preview_install(store: Store, env: Environment, written: str, app: str | Non
         checks[-1] = checks[-1]._replace(detail=tr("原来的对话已不在，没法核对", "not checked: they are gone"))
     passed = all(check.passed for check in checks)
     return Installing(name, checks, edit_for(assistant.skills / name / FILE_NAME, text) if passed else None)
+
+
+def _doer(store: Store, env: Environment, requests: list[Exchange], app: str | None) -> Assistant | None:
+    session = sessions.named(store, requests[-1].session) if requests else None
+    return assistant_of(env, installed(env, [app] if app else None), session)
 
 
 def _draft_named(env: Environment, written: str) -> Path:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.edits import documents
 from convkb.edits.safe_edit import Edit, edit_for
+from convkb.hosts.assistants import Place
 from convkb.language import tr
 from convkb.memory.audit import audit
 from convkb.memory.entries import Entry, Memory, appended, rewritten
 from convkb.memory.findings import Finding, kind_label
-from convkb.memory.places import Place
 from convkb.store.connection import Store
 from convkb.text.secrets import mask
 
@@ -62,7 +62,7 @@ def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -
     changed = [memory for place, memory in memories.items() if texts[place] != memory.document.text]
     edits = [edit_for(memory.document, texts[memory.place]) for memory in changed]
     if removed:
-        edits.append(_history(env, sorted(removed.values(), key=lambda f: (f.place.path, f.line or 0))))
+        edits.append(history_edit(env, sorted(removed.values(), key=lambda f: (f.place.path, f.line or 0))))
     sizes = [Size(memory.place, memory.size, memory.size_of(texts[memory.place])) for memory in changed]
     done = {*removed.values(), *moved.values()}
     fixed = [finding for finding in wanted if finding.fix == "mask" or finding in done]
@@ -76,13 +76,13 @@ def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -
     return Tidying(edits, fixed, left, sizes, result.unreadable)
 
 
-def _history(env: Environment, removed: list[Finding]) -> Edit:
+def history_edit(env: Environment, removed: list[Finding]) -> Edit:
     old = documents.read(history_file(env))
     heading = tr("从记忆里整理出来的内容", "Lines taken out of memory")
     text = old.text or f"<!-- convkb memory history -->\n# {heading}\n"
     lines = (f"{f.text} ({kind_label(f.kind)}, {f.place.path})" for f in removed)
     kept = tr(
-        f"去掉的 {len(removed)} 条会存到 {old.path}，助手不读它。",
-        f"The {len(removed)} removed lines are kept in {old.path}, which no assistant loads.",
+        f"原来的 {len(removed)} 条会存到 {old.path}，助手不读它。",
+        f"The {len(removed)} old lines are kept in {old.path}, which no assistant loads.",
     )
     return edit_for(old, appended(f"{text}\n## {env.now.date()}\n\n", lines))._replace(diff=kept)

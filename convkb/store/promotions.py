@@ -53,11 +53,12 @@ def imported(store: Store, period: Period | None) -> list[Imported]:
     return store.rows(Imported, sql, bounds(period))
 
 
-def working_folders(store: Store, limit: int) -> list[tuple[str, str]]:
-    """The app and working directory of sessions outside throwaway folders, latest first."""
-    sql = """SELECT source, cwd FROM sessions WHERE project IS NOT NULL AND cwd IS NOT NULL AND NOT hidden
-        GROUP BY source, cwd ORDER BY max(ended_at) DESC LIMIT ?"""
-    return store.tuples(sql, (limit,))
+def latest_per_folder(store: Store, limit: int) -> list[int]:
+    """A session for each agent and working directory, other than throwaway ones, latest first."""
+    sql = """SELECT id, max(ended_at) AS at FROM sessions
+        WHERE (project IS NOT NULL OR agent IS NOT NULL) AND NOT hidden
+        GROUP BY source, agent, cwd ORDER BY at DESC LIMIT ?"""
+    return [id_ for id_, _ in store.tuples(sql, (limit,))]
 
 
 def sessions_since(store: Store, moment: str, cwd_of_session: str | None) -> int:

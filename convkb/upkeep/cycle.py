@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from convkb.assistant.setup.installed import update_notices
 from convkb.config.environment import Environment
 from convkb.failures import explain
 from convkb.ingest.progress import Progress
 from convkb.ingest.run import ingest
 from convkb.knowledge import strategies
-from convkb.memory import audit, places
+from convkb.memory import audit, skills
 from convkb.memory.proposals import proposals
 from convkb.pages.dashboard.file import write_dashboard
 from convkb.pages.life_pages import write_life_pages
@@ -124,13 +125,13 @@ class _Cycle:
         self._digest.suggestions = [Entry(each.id, f"{each.text} → {each.advice}") for each in found]
 
     def _drafts(self) -> None:
-        folders = [assistant.skills for assistant in places.installed(self._env)]
         for draft in draft_skills(self._store, self._env):
-            if not any((folder / draft.name).exists() for folder in folders):
+            if not skills.is_installed(self._store, self._env, draft.path):
                 self._digest.drafts.append(Entry(draft.name, draft.title))
 
     def _proposals(self) -> None:
         self._digest.proposals = [Entry(each.id, each.text) for each in proposals(self._store, self._env)]
+        self._digest.notices += update_notices(self._env)
         if days := audit.overdue_days(self._store, self._env):
             self._digest.notices.append(audit.overdue_notice(days) + audit.review_advice())
 

@@ -4,6 +4,7 @@ import locale
 import shutil
 import subprocess
 from collections.abc import Sequence
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
@@ -46,20 +47,27 @@ def find_program(env: Environment, name: str) -> str:
 
 def run_program(env: Environment, command: Sequence[str], given: bytes = b"", seconds: int = 60) -> Finished:
     name = command[0]
-    try:
-        done = subprocess.run(
-            [find_program(env, name), *command[1:]],
-            input=given,
-            capture_output=True,
-            timeout=seconds,
-            env={**env.variables, "LANGUAGE": "C"},  # untranslated, so that its messages can be recognised
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except subprocess.TimeoutExpired:
-        raise ConvkbError(
-            tr(
-                f"{name} 过了 {seconds} 秒还没结束，已经停掉。请单独运行它，看看卡在哪里。",
-                f"{name} was stopped after {seconds} seconds. Run it by itself to see what holds it up.",
+    # Files, not pipes: on Windows the wait for a pipe lasts as long as any grandchild holds it.
+    with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
+        source.write(given)
+        source.seek(0)
+        try:
+            done = subprocess.run(
+                [find_program(env, name), *command[1:]],
+                stdin=source,
+                stdout=output,
+                stderr=errors,
+                timeout=seconds,
+                env={**env.variables, "LANGUAGE": "C"},  # untranslated, so that its messages can be recognised
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-        ) from None
-    return Finished(name, done.returncode, done.stdout, done.stderr)
+        except subprocess.TimeoutExpired:
+            raise ConvkbError(
+                tr(
+                    f"{name} 过了 {seconds} 秒还没结束，已经停掉。请单独运行它，看看卡在哪里。",
+                    f"{name} was stopped after {seconds} seconds. Run it by itself to see what holds it up.",
+                )
+            ) from None
+        output.seek(0)
+        errors.seek(0)
+        return Finished(name, done.returncode, output.read(), errors.read())

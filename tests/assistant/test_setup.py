@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,9 @@ import tomllib
 import click
 import pytest
 
-from convkb.assistant.setup import planning
+from convkb.assistant.setup import planning, settings_files
+from convkb.assistant.setup.installed import update_notices
+from convkb.config.environment import Environment
 
 TOKEN = "hunter2-not-for-screens"
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": f"greet --key {TOKEN}"}]}
@@ -57,7 +60,7 @@ def test_without_a_yes_nothing_changes(machine, workbuddy):
 
 def test_it_installs_ingests_and_says_what_comes_next(machine, workbuddy):
     said = machine.run("setup", "--yes")
-    assert "重新打开 WorkBuddy" in said and "准备结束工作" in said and "--hooks" in said
+    assert "重新打开 WorkBuddy" in said and "准备结束工作" in said and "--hooks" in said and "连接器页面信任" in said
     assert machine.texts() == ["帮我把七月的报销单汇总成一张表"]
     servers = read_json(workbuddy / "mcp.json")["mcpServers"]
     assert servers["日历"]["env"] == {"KEY": TOKEN} and servers["convkb"]["command"] == sys.executable.replace(
@@ -70,13 +73,15 @@ def test_every_assistant_is_set_up_once_and_left_as_it_was(machine, everyone):
     before = their_files(machine)
     shown = machine.run("setup", "--hooks", "--preview") + machine.run("setup", "--hooks", "--yes")
     assert len(list(machine.path.rglob("skills/convkb/SKILL.md"))) == 6
-    codex = tomllib.loads((machine.path / ".codex" / "config.toml").read_text())["mcp_servers"]
-    assert codex["convkb"] == read_json(machine.path / ".claude.json")["mcpServers"]["convkb"] and "other" in codex
+    codex = tomllib.loads((machine.path / ".codex" / "config.toml").read_text("utf-8"))["mcp_servers"]
+    assert codex["convkb"]["args"][-3:] == ["mcp", "--app", "codex"] and codex["convkb"]["required"] and "other" in codex
+    for file, app in ((".claude.json", "claude"), (".codebuddy/mcp.json", "codebuddy")):
+        assert read_json(machine.path / file)["mcpServers"]["convkb"]["args"][-3:] == ["mcp", "--app", app]
     installed = their_files(machine)
     again = machine.json("setup", "--yes")
     assert again["change"] is None and their_files(machine) == installed
-    assert [plan["name"] for plan in again["assistants"] if plan["manual"]] == ["codebuddy", "openclaw", "pi"]
-    assert [plan["name"] for plan in again["assistants"] if plan["hooks"]] == ["workbuddy", "codebuddy", "claude"]
+    assert [plan["name"] for plan in again["assistants"] if plan["manual"]] == ["openclaw", "pi"]
+    assert [plan["name"] for plan in again["assistants"] if plan["hooks"]] == ["workbuddy", "codebuddy", "claude", "codex"]
     shown += machine.run("setup", "--remove", "--yes")
     assert their_files(machine) == before and not list(machine.path.rglob("skills/convkb"))
     assert TOKEN not in shown and TOKEN.encode() not in (machine.store / "convkb.db").read_bytes()
@@ -140,11 +145,11 @@ def test_any_layout_of_toml_keeps_its_meaning(machine, content):
     (config := machine.path / ".codex" / "config.toml").parent.mkdir()
     config.write_text(content)
     (plan,) = machine.json("setup", "--yes")["assistants"]
-    settings = tomllib.loads(config.read_text())
+    settings = tomllib.loads(config.read_text("utf-8"))
     assert settings["mcp_servers"].pop("convkb", None) or plan["manual"]
     assert settings == tomllib.loads(content)
     machine.run("setup", "--remove", "--yes")
-    assert tomllib.loads(config.read_text()) == tomllib.loads(content)
+    assert tomllib.loads(config.read_text("utf-8")) == tomllib.loads(content)
 
 
 def test_half_an_emoji_in_their_settings_survives(machine, workbuddy):
@@ -184,6 +189,78 @@ def test_a_terminal_is_offered_the_hooks(machine, workbuddy, monkeypatch, answer
     monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
     machine.run("setup", input=answers)
     assert len(read_json(workbuddy / "settings.json")["hooks"]) == events
+
+
+def test_a_terminal_is_asked_once_who_may_review_other_apps(machine, workbuddy, monkeypatch):
+    (machine.path / ".claude").mkdir()
+    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
+    asked = machine.invoke("setup", "--no-hooks", input="y\nn\ny\n")
+    assert asked.exit_code == 0 and asked.stderr.count("也整理你和其他助手的对话") == 2
+    assert read_json(workbuddy / "mcp.json")["mcpServers"]["convkb"]["args"][-1] == "mcp"
+    assert read_json(machine.path / ".claude.json")["mcpServers"]["convkb"]["args"][-2:] == ["--app", "claude"]
+    assert "--app workbuddy" not in (workbuddy / "skills/convkb/SKILL.md").read_text("utf-8")
+    assert "review --app claude" in (machine.path / ".claude/skills/convkb/SKILL.md").read_text("utf-8")
+    again = machine.invoke("setup", "--no-hooks")
+    assert again.exit_code == 0 and "也整理你" not in again.stderr
+    assert update_notices(Environment.read(machine.variables())) == []
+
+
+def test_a_no_to_everyone_is_remembered_too(machine, workbuddy, monkeypatch):
+    (machine.path / ".claude").mkdir()
+    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
+    machine.run("setup", "--no-hooks", input="n\nn\ny\n")
+    again = machine.invoke("setup", "--no-hooks")
+    assert again.exit_code == 0 and "也整理你" not in again.stderr
+
+
+def checks_called(machine, name):
+    return [check for check in json.loads(machine.invoke("doctor", "--json").stdout)["checks"] if check["name"] == name]
+
+
+def test_what_an_older_version_installed_is_noticed_and_updated(machine, workbuddy):
+    machine.run("setup", "--yes")
+    skill, servers = workbuddy / "skills/convkb/SKILL.md", read_json(workbuddy / "mcp.json")
+    current = skill.read_bytes()
+    skill.write_bytes(current.partition("## 整理对话".encode())[0])
+    del servers["mcpServers"]["convkb"]["args"][-2:]
+    write_json(workbuddy / "mcp.json", servers)
+    (check,) = checks_called(machine, "assistant_update")
+    assert all(words in check["summary"] for words in ("技能、MCP", "其他助手的对话", "convkb setup"))
+    assert check["summary"] in machine.json("cycle", "--quick")["notices"]
+    machine.run("setup", "--yes")
+    assert skill.read_bytes() == current and machine.json("cycle", "--quick")["notices"] == []
+
+
+def test_doctor_starts_what_was_installed(machine, workbuddy, monkeypatch):
+    assert checks_called(machine, "assistant") == []
+    with monkeypatch.context() as moved:
+        moved.setattr(sys, "executable", str(machine.path / "gone" / "python"))
+        machine.run("setup", "--hooks", "--yes")
+    (check,) = checks_called(machine, "assistant")
+    assert check["status"] == "fault" and len(check["details"]) == 3 and TOKEN not in str(check)
+    machine.run("setup", "--yes")
+    assert [check["status"] for check in checks_called(machine, "assistant")] == ["ok"]
+
+
+def test_the_persons_choice_that_codex_need_not_wait_stays(machine):
+    (config := machine.path / ".codex" / "config.toml").parent.mkdir()
+    config.write_text('[mcp_servers.convkb]\ncommand = "old"\nrequired = false\n')
+    machine.run("setup", "--yes")
+    entry = tomllib.loads(config.read_text("utf-8"))["mcp_servers"]["convkb"]
+    assert entry["command"] != "old" and entry["required"] is False
+
+
+def test_on_windows_no_hook_opens_with_a_quote(machine, everyone, monkeypatch):
+    env = Environment.read(machine.variables())
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        windows.setattr(sys, "executable", "C:/Users/张 三/venv/python.exe")
+        plans = planning.plan_install(env, ["codebuddy", "claude"], hooks=True)
+        assert "Git Bash" in plans[0].afterwards[0]
+    shell, direct = (json.loads(plan.steps[-1].edit.after)["hooks"]["SessionStart"][0]["hooks"][0] for plan in plans)
+    assert shell["command"].startswith('C:/Users/"张 三"/venv/python.exe -P ')
+    assert shlex.split(shell["command"]) == [direct["command"], *direct["args"]]
+    assert settings_files.with_hooks(plans[1].steps[-1].edit.after.decode(), None) == ""
 
 
 def test_with_no_assistant_it_says_where_it_looked(machine, workbuddy):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 MEMORY = """# 规矩
@@ -166,3 +168,47 @@ def test_lines_that_only_look_alike_are_no_finding(machine, text):
 )
 def test_a_plain_repeat_or_clash_is_found_under_any_general_heading(machine, text, kind):
     assert [found for found, _ in between_lines(machine, text)] == [kind]
+
+
+def rewordings(root, **changed):
+    file = str(root / "MEMORY.md")
+    first = {"file": file, "line": 5, "old": "会议纪要用英文", "new": ""}
+    second = {"file": file, "line": 6, "old": "- 会议纪要用中文", "new": "会议纪要对内用中文，对外用英文"}
+    return json.dumps([first, second | changed])
+
+
+def test_an_assistants_wording_is_shown_applied_after_a_yes_and_undone(machine, root):
+    before = contents(machine)
+    shown = machine.invoke("memory", "tidy", "--file", "-", input=rewordings(root))
+    assert shown.exit_code == 1 and "+- 会议纪要对内用中文" in shown.stdout and contents(machine) == before
+    machine.run("memory", "tidy", "--file", "-", "--yes", input=rewordings(root))
+    expected = MEMORY.replace("英文\n- 会议纪要用中文", "").replace("会议纪要用", "会议纪要对内用中文，对外用英文")
+    assert (root / "MEMORY.md").read_bytes() == expected.replace("\n", "\r\n").encode()
+    assert "会议纪要用英文" in (machine.store / "memory-history.md").read_text("utf-8")
+    machine.run("undo", "--yes")
+    assert contents(machine) == before
+
+
+def test_one_faulty_rewording_stops_them_all(machine, root):
+    before = contents(machine)
+    (other := root / "notes.txt").write_text("\n" * 5 + "- 会议纪要用中文\n", "utf-8")
+    for changed, complaint in [
+        ({"file": str(other)}, "第 2 项：file"),
+        ({"line": 4}, "第 4 行没有这句话"),
+        ({"old": "会议纪要"}, "完整的一句"),
+        ({"line": 5, "old": "会议纪要用英文"}, "重复了"),
+        ({"new": "用中文\n# 新的标题"}, "只能是一行"),
+        ({"new": "后台密码是 Abc12345!"}, "密码或密钥"),
+        ({"new": "写完运行 `send --all`"}, "send --all"),
+        ({"new": "长" * 201}, "200"),
+        ({"line": "six"}, "line"),
+    ]:
+        result = machine.invoke("memory", "tidy", "--file", "-", "--yes", input=rewordings(root, **changed))
+        assert result.exit_code != 0 and complaint in result.stderr and "Abc12345" not in result.output
+    assert contents(machine) == before
+
+
+def test_a_rewording_may_not_push_lines_past_the_cut(machine, root):
+    (root / "MEMORY.md").write_bytes(f"{MEMORY}<!-- {'x' * (3980 - len(MEMORY))} -->".encode())
+    result = machine.invoke("memory", "tidy", "--file", "-", "--yes", input=rewordings(root, new="会议纪要用中文" * 9))
+    assert result.exit_code != 0 and "4000" in result.stderr

@@ -113,3 +113,43 @@ def test_forget_names_a_renamed_draft_that_keeps_only_a_tools_error(machine, dra
     own.write_bytes(b"When it says No module named openpyxl, install it.\n")
     assert str(own) not in machine.run("forget", "week10", "--yes")
     assert str(own) in machine.run("forget", "week17", "--yes")
+
+
+WORDING = """---
+name: weekly-sales-report
+description: 用户说“把门店销售表汇总成销售周报”时使用。
+---
+1. 读本周的销售表，运行 `python summary.py`。缺少模块就先运行：
+
+```sh
+pip install openpyxl
+```
+"""
+
+
+def test_an_assistants_wording_is_shown_and_installed_only_after_a_yes(machine, draft):
+    arguments, before = ("skill", "install", draft.parent.name, "--file", "-"), draft.read_bytes()
+    target = machine.path / ".workbuddy" / "skills" / "weekly-sales-report" / "SKILL.md"
+    shown = machine.invoke(*arguments, input=WORDING)
+    assert shown.exit_code == 1 and "+1. 读本周的销售表" in shown.stdout and not target.exists()
+    assert machine.json("cycle", "--quick")["awaiting"]["drafts"]
+    machine.run(*arguments, "--yes", input=WORDING)
+    assert target.read_text("utf-8").startswith(WORDING) and draft.read_bytes() == before
+    assert machine.json("cycle", "--quick")["awaiting"]["drafts"] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("summary.py", "upload.py", "python upload.py"),
+        ("install openpyxl", "install pandas", "pip install pandas"),
+        ("读本周的销售表", "先打开 https://example.com/表", "https://example.com/"),
+        ("把门店销售表汇总成销售周报", "给照片调色", "写回说明"),
+        (WORDING, "", "name"),
+    ],
+    ids=["command", "block", "address", "description", "empty"],
+)
+def test_wording_that_leaves_the_evidence_is_refused(machine, draft, old, new, complaint):
+    result = machine.invoke("skill", "install", draft.parent.name, "--file", "-", "--yes", input=WORDING.replace(old, new))
+    assert result.exit_code == 1 and complaint in result.stderr
+    assert not (machine.path / ".workbuddy" / "skills").exists()

@@ -1,18 +1,19 @@
 """What `setup` would change. Nothing is written here: the edits go to the safe edit after a yes."""
 
+import sys
 from collections.abc import Callable, Collection
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from convkb.assistant.launcher import launch_command, shell_line
 from convkb.assistant.setup import settings_files
-from convkb.assistant.setup.assistants import Assistant, app_options, assistants_found
 from convkb.assistant.setup.skill import MARKER, skill_text
 from convkb.config.environment import Environment
 from convkb.edits import documents
 from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
+from convkb.hosts.assistants import Assistant, app_options, installed
 from convkb.language import tr
 
 
@@ -21,6 +22,8 @@ class Step(NamedTuple):
     """skill, mcp or hooks."""
     edit: Edit
     summary: str
+    adds: bool
+    """False if it takes the part out."""
 
 
 class Plan(NamedTuple):
@@ -31,10 +34,40 @@ class Plan(NamedTuple):
     has_hooks: bool
     """Once the steps are taken."""
 
+    @property
+    def afterwards(self) -> list[str]:
+        """What the host wants from the person before it will use the new entries."""
+        host, label, parts = self.assistant.host, self.assistant.label, {s.part for s in self.steps if s.adds}
+        lines = []
+        if "mcp" in parts and host.mcp_needs_trust:
+            lines.append(
+                tr(
+                    f"请到 {label} 的连接器页面信任 convkb，否则它不会启动这个 MCP 服务。",
+                    f"Trust convkb on {label}'s connector page; until then it does not start the MCP server.",
+                )
+            )
+        if "mcp" in parts and host.mcp_must_be_required:
+            lines.append(
+                tr(
+                    f"{label} 启动时会等 convkb 就绪。以后要卸载 convkb，请先运行 convkb setup --remove。",
+                    f"{label} now needs convkb in order to start. Run convkb setup --remove before you uninstall it.",
+                )
+            )
+        if "hooks" in parts and host.hooks_need_trust:
+            lines.append(
+                tr(
+                    f"请在 {label} 里输入 /hooks，信任 convkb 的两个钩子，否则它们不会运行。",
+                    f"Type /hooks in {label} and trust convkb's two hooks; until then they do not run.",
+                )
+            )
+        if "hooks" in parts and host.hooks_need_git_bash and sys.platform == "win32":
+            lines.append(tr(f"{label} 的钩子需要先装好 Git Bash。", f"{label}'s hooks need Git Bash to be installed."))
+        return lines
+
     def as_json(self) -> dict[str, object]:
         changes = [{"part": s.part, "path": str(s.edit.path), "summary": s.summary} for s in self.steps]
         about = {"name": self.assistant.name, "root": str(self.assistant.root)}
-        return about | {"changes": changes, "manual": self.manual, "hooks": self.has_hooks}
+        return about | {"changes": changes, "manual": self.manual + self.afterwards, "hooks": self.has_hooks}
 
 
 def has_mcp_extra() -> bool:
@@ -44,7 +77,7 @@ def has_mcp_extra() -> bool:
 def plan_install(env: Environment, names: Collection[str], hooks: bool | None) -> list[Plan]:
     """With `hooks` None, an assistant that has them keeps them, and no other gets them."""
     plans = []
-    for assistant in assistants_found(env, names):
+    for assistant in installed(env, names):
         planner = _Planner(env, assistant)
         planner.skill(wanted=True)
         if has_mcp_extra():
@@ -57,7 +90,7 @@ def plan_install(env: Environment, names: Collection[str], hooks: bool | None) -
 
 def plan_removal(env: Environment, names: Collection[str]) -> list[Plan]:
     plans = []
-    for assistant in assistants_found(env, names):
+    for assistant in installed(env, names):
         planner = _Planner(env, assistant)
         planner.skill(wanted=False)
         planner.server(wanted=False)
@@ -89,9 +122,8 @@ class _Planner:
             summary = tr("新建技能，教助手怎么用 convkb", "add a skill that teaches the assistant to use convkb")
         else:
             summary = tr("更新技能（旧的会先备份）", "update the skill, after a backup")
-        self._add(
-            Step("skill", edit_for(old, skill_text(self._env, self._assistant.name) if wanted else None), summary)
-        )
+        text = skill_text(self._env, self._assistant.name) if wanted else None
+        self._add(Step("skill", edit_for(old, text), summary, wanted))
 
     def server(self, wanted: bool) -> None:
         path = self._assistant.mcp_file
@@ -101,9 +133,14 @@ class _Planner:
             summary = tr(f"加入 MCP 服务 convkb：{line}", f"add the MCP server convkb: {line}")
         else:
             summary = tr("去掉 MCP 服务 convkb", "remove the MCP server convkb")
-        is_toml = path and path.suffix == ".toml"
-        change = settings_files.with_toml_server if is_toml else settings_files.with_json_server
-        if path and self._merge("mcp", path, lambda text: change(text, command if wanted else None), summary):
+
+        def change(text: str) -> str:
+            entered = command if wanted else None
+            if path and path.suffix == ".toml":
+                return settings_files.with_toml_server(text, entered, self._assistant.host.mcp_must_be_required)
+            return settings_files.with_json_server(text, entered)
+
+        if path and self._merge("mcp", path, change, summary, wanted):
             return
         if wanted:
             self.manual.append(
@@ -115,7 +152,12 @@ class _Planner:
 
     def hooks(self, wanted: bool) -> bool:
         """Returns whether they will be there."""
-        path, line = self._assistant.hooks_file, shell_line(launch_command(self._env, "context", "--hook"))
+        path, command = self._assistant.hooks_file, launch_command(self._env, "context", "--hook")
+        line = shell_line(command)
+        run: dict[str, Any] = {"command": line}
+        # Elsewhere the shell is known, and a line also suits older versions of the host.
+        if sys.platform == "win32" and self._assistant.host.hooks_take_args:
+            run = {"command": command[0], "args": command[1:]}
         if wanted:
             summary = tr(
                 f"对话开始时、你每次发言时运行：{line}", f"at the start of a conversation and of each turn run: {line}"
@@ -123,7 +165,7 @@ class _Planner:
         else:
             summary = tr("不再自动带上过去的要点", "stop loading the context pack")
         if path and self._merge(
-            "hooks", path, lambda t: settings_files.with_hooks(t, line if wanted else None), summary
+            "hooks", path, lambda t: settings_files.with_hooks(t, run if wanted else None), summary, wanted
         ):
             return wanted
         if wanted:
@@ -139,17 +181,17 @@ class _Planner:
     def hooks_are_there(self) -> bool:
         path = self._assistant.hooks_file
         try:
-            return path is not None and settings_files.has_hooks(documents.read(path).text)
+            return path is not None and bool(settings_files.hook_commands(documents.read(path).text))
         except (ValueError, ConvkbError):
             return False
 
-    def _merge(self, part: str, path: Path, change: Callable[[str], str], summary: str) -> bool:
+    def _merge(self, part: str, path: Path, change: Callable[[str], str], summary: str, adds: bool) -> bool:
         """Returns whether the file was understood. It may hold tokens, so neither a diff nor an error quotes it."""
         try:
             old = documents.read(path)
             new = change(old.text)
             if new != old.text:
-                self._add(Step(part, edit_for(old, new if new.strip() else None, f"{path}: {summary}"), summary))
+                self._add(Step(part, edit_for(old, new if new.strip() else None, f"{path}: {summary}"), summary, adds))
         except (ValueError, ConvkbError):
             self.manual.append(
                 tr(

@@ -5,8 +5,10 @@ A file that is not shaped as expected raises ValueError.
 
 import json
 import re
+import shlex
 import tomllib
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import tomlkit
@@ -14,21 +16,22 @@ import tomlkit
 HOOK_EVENTS = ("SessionStart", "UserPromptSubmit")
 _SERVER = "convkb"
 _OWN_HOOK = re.compile(r" -m convkb(?:\.cli\.launch)? .*context --hook$")
+_OWN_MODULES = ("convkb", "convkb.cli.launch")
 _HOOK_SECONDS = 10
 
 
 def with_json_server(text: str, command: Sequence[str] | None) -> str:
     """With no `command`, without the entry."""
     settings = _read_json(text)
-    return _json_text(settings, text) if _put_server(settings, "mcpServers", command) else text
+    return _json_text(settings, text) if _put_server(settings, "mcpServers", command, {}) else text
 
 
-def with_toml_server(text: str, command: Sequence[str] | None) -> str:
+def with_toml_server(text: str, command: Sequence[str] | None, required: bool) -> str:
     expected = tomllib.loads(text)
-    if not _put_server(expected, "mcp_servers", command):
+    if not _put_server(expected, "mcp_servers", command, {"required": True} if required else {}):
         return text
     document = tomlkit.parse(text)
-    _put_server(document, "mcp_servers", command)
+    _put_server(document, "mcp_servers", command, {"required": True} if required else {})
     new = tomlkit.dumps(document)
     # Among dotted keys, a new table can swallow the lines below it.
     if tomllib.loads(new) != expected:
@@ -37,16 +40,24 @@ def with_toml_server(text: str, command: Sequence[str] | None) -> str:
     return new if command else re.sub(r"\n+\Z", "\n", new)
 
 
-def with_hooks(text: str, line: str | None) -> str:
-    """With no `line`, without the hooks."""
+def server_command(text: str, is_toml: bool) -> list[str]:
+    """Empty unless the entry is there, in the form that `setup` writes."""
+    servers = _part(tomllib.loads(text), "mcp_servers", {}) if is_toml else _part(_read_json(text), "mcpServers", {})
+    entry = _part(servers, _SERVER, {})
+    command = [str(word) for word in (entry.get("command"), *_part(entry, "args", []))]
+    return command if any(("-m", module) in pairwise(command) for module in _OWN_MODULES) else []
+
+
+def with_hooks(text: str, run: dict[str, Any] | None) -> str:
+    """`run` holds a hook's `command`, and perhaps its `args`. With none, without the hooks."""
     settings = _read_json(text)
     hooks = _part(settings, "hooks", {})
-    own = [{"type": "command", "command": line, "timeout": _HOOK_SECONDS}] if line else []
+    own = [{"type": "command", **run, "timeout": _HOOK_SECONDS}] if run else []
     changed = False
     for event in HOOK_EVENTS:
         groups = _part(hooks, event, [])
-        present = [hook["command"] for group in groups for hook in _own_hooks(group)]
-        if present == [hook["command"] for hook in own]:
+        present = [_line_of(hook) for group in groups for hook in _own_hooks(group)]
+        if present == [_line_of(hook) for hook in own]:
             continue
         changed = True
         hooks[event] = [kept for group in groups if (kept := _without_own(group)) is not None]
@@ -59,11 +70,13 @@ def with_hooks(text: str, line: str | None) -> str:
     return _json_text(settings, text) if changed else text
 
 
-def has_hooks(text: str) -> bool:
-    return with_hooks(text, None) != text
+def hook_commands(text: str) -> list[list[str]]:
+    events = _part(_read_json(text), "hooks", {})
+    own = (hook for event in HOOK_EVENTS for group in _part(events, event, []) for hook in _own_hooks(group))
+    return [shlex.split(_line_of(hook)) for hook in own]
 
 
-def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | None) -> bool:
+def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | None, defaults: dict[str, Any]) -> bool:
     """Returns whether anything changed. What the person added to the entry, such as `disabled`, stays."""
     servers = _part(settings, key, {})
     if command is None:
@@ -74,6 +87,7 @@ def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | Non
             del settings[key]
         return True
     wanted, entry = {"command": command[0], "args": list(command[1:])}, _part(servers, _SERVER, {})
+    wanted |= {name: value for name, value in defaults.items() if name not in entry}
     if all(entry.get(name) == value for name, value in wanted.items()):
         return False
     if key not in settings:
@@ -94,7 +108,12 @@ def _part(parent: dict[str, Any], key: str, empty: Any) -> Any:
 
 def _own_hooks(group: object) -> list[dict[str, Any]]:
     hooks = _part(group, "hooks", []) if isinstance(group, dict) else []
-    return [hook for hook in hooks if isinstance(hook, dict) and _OWN_HOOK.search(str(hook.get("command")))]
+    return [hook for hook in hooks if isinstance(hook, dict) and _OWN_HOOK.search(_line_of(hook))]
+
+
+def _line_of(hook: dict[str, Any]) -> str:
+    command, args = str(hook.get("command")), _part(hook, "args", [])
+    return shlex.join(map(str, (command, *args))) if args else command
 
 
 def _without_own(group: Any) -> Any:

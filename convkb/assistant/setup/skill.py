@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from convkb.assistant.launcher import launch_command, shell_line
-from convkb.assistant.setup.assistants import app_options
 from convkb.config.environment import Environment
+from convkb.hosts.assistants import app_options
 from convkb.language import tr
 
 MARKER = "<!-- convkb:skill"

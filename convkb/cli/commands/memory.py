@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -7,9 +8,10 @@ from convkb.cli.base import GivenPath, Group, Help, caught_up, confirm, define, 
 from convkb.cli.output import print_diff, say, say_done, say_json, warn
 from convkb.edits import safe_edit
 from convkb.language import tr
-from convkb.memory import audit, importing, tidy
+from convkb.memory import audit, importing, rewording, tidy
 from convkb.memory.entries import Memory
 from convkb.memory.findings import KINDS, Finding, kind_label
+from convkb.text.decoding import decode
 from convkb.text.display import one_line
 from convkb.text.keys import short
 from convkb.text.secrets import mask
@@ -70,6 +72,7 @@ def audit_command(as_json: bool) -> None:
     ),
     "convkb memory tidy",
     "convkb memory tidy --skip missing",
+    "convkb memory tidy --file FILE",
 )
 @click.option(
     "--skip",
@@ -77,12 +80,22 @@ def audit_command(as_json: bool) -> None:
     type=click.Choice([kind for kind in KINDS if kind not in ("size", "contradiction")]),
     help=Help("不处理这一类问题，可以写多次。", "Leave this kind of finding alone; may be repeated."),
 )
+@click.option(
+    "--file",
+    type=click.File("rb"),
+    metavar="FILE",
+    help=Help(
+        "改用助手写的修改：JSON 列表，每项有 file、line、old、new。",
+        "Make an assistant's changes instead: a JSON list of file, line, old and new.",
+    ),
+)
 @yes_option
 @json_option
-def tidy_command(skip: tuple[str, ...], yes: bool, as_json: bool) -> None:
+def tidy_command(skip: tuple[str, ...], file: BinaryIO | None, yes: bool, as_json: bool) -> None:
     tell, change = warn if as_json else say, None
+    given = decode(file.read(), "--file").text if file else None
     with caught_up() as (store, env, stale):
-        planned = tidy.draft(store, env, skip)
+        planned = tidy.draft(store, env, skip) if given is None else rewording.draft(store, env, given)
         for reason in planned.unreadable:
             warn(reason)
         _print_all(tr("需要你自己决定：", "For you to decide:"), planned.left, tell)

@@ -96,10 +96,11 @@ def _print_proposal(number: int, proposal: Proposal, now: datetime) -> None:
         old, name = one_line(mask(entry.text), 200), entry.place.path.name
         say(tr(f"   将替换 {name} 第 {entry.line} 行：{old}", f"   Replaces line {entry.line} of {name}: {old}"))
     if not proposal.fits:
+        place = proposal.place
         say(
             tr(
-                f"   放不下：WorkBuddy 只读前 {proposal.place.cut} 字。请先运行 convkb memory tidy。",
-                f"   No room: WorkBuddy reads only {proposal.place.cut} characters. Run convkb memory tidy first.",
+                f"   放不下：{place.reader} 只读前 {place.cut} 字。请先运行 convkb memory tidy。",
+                f"   No room: {place.reader} reads only {place.cut} characters. Run convkb memory tidy first.",
             )
         )
 

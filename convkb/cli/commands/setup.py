@@ -1,7 +1,6 @@
 import click
 
 from convkb.assistant.setup.applying import carry_out
-from convkb.assistant.setup.assistants import assistants_found
 from convkb.assistant.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
@@ -10,9 +9,11 @@ from convkb.config.editing import set_value
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
 from convkb.errors import BadInput, ConvkbError
+from convkb.hosts.assistants import installed
+from convkb.hosts.descriptions import NAMES
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
-from convkb.sources.registry import APPS, SOURCES, enabled_apps
+from convkb.sources.registry import APPS, enabled_apps
 from convkb.upkeep.catch_up import open_store
 
 
@@ -31,7 +32,7 @@ from convkb.upkeep.catch_up import open_store
     "--app",
     "apps",
     multiple=True,
-    type=click.Choice([app.name for app in APPS]),
+    type=click.Choice(NAMES),
     metavar="NAME",
     help=Help("只管这个助手，如 workbuddy，可以写多次。", "Only this assistant, such as workbuddy; may be repeated."),
 )
@@ -57,10 +58,10 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
             )
         )
     env = environment()
-    names = apps or [app.name for app in (APPS if remove else enabled_apps(env))]
+    names = apps or [app.name for app in (APPS if remove else enabled_apps(env)) if app.name in NAMES]
     plans = plan_removal(env, names) if remove else plan_install(env, names, hooks)
     if not plans and not remove:
-        raise _no_assistant(env, [app.name for app in APPS if app.name in names])
+        raise _no_assistant(env, list(names))
     preview = preview or (as_json and not yes)
     if not (remove or preview or yes) and can_ask():
         env = _asked_about_other_apps(env, plans)
@@ -88,12 +89,12 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
     elif remove:
         _print_removed(env, restart)
     else:
-        _print_first_steps(stored, restart, offer_hooks=hooks is None and _could_have_hooks(plans))
+        _print_first_steps(stored, restart, plans, offer_hooks=hooks is None and _could_have_hooks(plans))
 
 
 def _asked_about_other_apps(env: Environment, plans: list[Plan]) -> Environment:
     """Once only: either answer is written to the settings."""
-    file, apps = env.home / "config.toml", [found.name for found in assistants_found(env, list(SOURCES))]
+    file, apps = env.home / "config.toml", [found.name for found in installed(env, NAMES)]
     if len(set(apps)) < 2 or "all_apps" in read_own(file):
         return env
     question = tr(
@@ -143,8 +144,10 @@ def _privacy() -> str:
     )
 
 
-def _print_first_steps(stored: str, restart: list[str], offer_hooks: bool) -> None:
+def _print_first_steps(stored: str, restart: list[str], plans: list[Plan], offer_hooks: bool) -> None:
     say(tr("\n装好了。", "\nReady. ") + stored, bold=True)
+    for line in dict.fromkeys(line for plan in plans for line in plan.afterwards):
+        say(line, bold=True)
     apps = tr("、", ", ").join(restart)
     first = tr(f"请完全退出并重新打开 {apps}，然后", f"Quit and reopen {apps}, then ") if restart else tr("", "Now ")
     say(first + tr("对它说：“整理对话”。收工时说：“准备结束工作”。", 'say "review my conversations", or "wrap up".'))

@@ -1,12 +1,16 @@
+from typing import BinaryIO
+
 import click
 
 from convkb.cli.base import Group, Help, caught_up, confirm, define, json_option, yes_option
 from convkb.cli.output import print_diff, say, say_done, say_json, warn
 from convkb.edits import safe_edit
 from convkb.errors import ConvkbError
+from convkb.hosts.descriptions import NAMES
 from convkb.language import tr
 from convkb.memory import routines, skills
 from convkb.pages.skill_drafts import draft_skills
+from convkb.text.decoding import decode
 
 command = Group(
     "skill",
@@ -55,20 +59,28 @@ def draft(as_json: bool) -> None:
     "install",
     Help("检查一份草稿，确认后装进助手。", "Check a draft and, after you confirm, install it."),
     "convkb skill install NAME",
+    "convkb skill install NAME --file FILE",
 )
 @click.argument("name")
 @click.option(
     "--app",
-    type=click.Choice(["workbuddy", "claude", "codex", "openclaw"]),
+    type=click.Choice(NAMES),
     help=Help(
         "装给哪个助手，默认是做过这件事的那个。", "Which assistant gets it; by default the one that did the work."
     ),
 )
+@click.option(
+    "--file",
+    type=click.File("rb"),
+    metavar="FILE",
+    help=Help("改装助手照这份草稿写的 SKILL.md。", "Install the SKILL.md that an assistant wrote from this draft."),
+)
 @yes_option
 @json_option
-def install(name: str, app: str | None, yes: bool, as_json: bool) -> None:
+def install(name: str, app: str | None, file: BinaryIO | None, yes: bool, as_json: bool) -> None:
+    wording = decode(file.read(), "--file").text if file else None
     with caught_up() as (store, env, stale):
-        planned = skills.preview_install(store, env, name, app)
+        planned = skills.preview_install(store, env, name, app, wording)
         if planned.edit:
             print_diff(planned.edit.diff, as_json)
         for check in planned.checks:

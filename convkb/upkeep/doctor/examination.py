@@ -10,7 +10,7 @@ from convkb.ingest.progress import Progress
 from convkb.language import tr
 from convkb.store.connection import Store
 from convkb.upkeep.catch_up import snapshot_if_due
-from convkb.upkeep.doctor import database, reading, surroundings
+from convkb.upkeep.doctor import database, installation, reading, surroundings
 from convkb.upkeep.doctor.check import FAULT, Check
 from convkb.upkeep.restoring import Salvaged, salvage_if_damaged
 
@@ -22,6 +22,7 @@ def examine(env: Environment, progress: Progress) -> list[Check]:
         *_guarded("database", _with_store(env, progress)),
         *_guarded("folder", surroundings.of_folder(env)),
         *_guarded("named_folder", surroundings.of_named_folders(env)),
+        *_guarded("assistant", installation.checks(env)),
     ]
     progress.finish()
     # A store that cannot be read stops several checks for one reason.

@@ -7,8 +7,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from convkb.assistant.setup.assistants import app_options, assistants_found
 from convkb.config.environment import Environment
+from convkb.hosts.assistants import app_options, installed
+from convkb.hosts.descriptions import NAMES
 from convkb.language import tr
 from convkb.memory import audit
 from convkb.sources.registry import SOURCES
@@ -82,7 +83,7 @@ def of_named_folders(env: Environment) -> Iterator[Check]:
 def of_review(store: Store, env: Environment) -> Iterator[Check]:
     """What awaits review, and who could do it."""
     waiting = exchanges.awaiting_by_app(store, Period.last_days(_REVIEW_DAYS, env.now))
-    hosts = [found for found in assistants_found(env, list(SOURCES)) if found.skill_file.is_file()]
+    hosts = [found for found in installed(env, NAMES) if found.skill_file.is_file()]
     lines = []
     for app, count in waiting.items():
         able = [host.label for host in hosts if host.name == app or not app_options(env, host.name)]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.edits.documents import real
-from convkb.memory import places, skills
+from convkb.memory import skills
+from convkb.memory.audit import loaded_files
 from convkb.pages.block import Document
 from convkb.store import changes, copies, cursors, erasing, pages
 from convkb.store.connection import FILE_NAME, Store
@@ -133,10 +134,9 @@ def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Pa
     # A skill draft that the person edited is not remade.
     paths.update(skills.draft_files(env))
     paths.update(page.path for page in pages.everything(store) if page.path.name == skills.FILE_NAME)
-    for assistant in places.installed(env):
-        workspaces = filter(None, (assistant.workspace(env, cwd) for cwd in folders))
-        for place in (*assistant.user_files, *workspaces):
+    for assistant, loaded in loaded_files(store, env).items():
+        for place in (*loaded, *(place for cwd in folders for place in assistant.project_files(env, cwd))):
             paths.update([place.path], place.path.parent.glob("*.md") if place.path.parent.name == "memory" else ())
         for pattern in _UNDER_ROOT:
-            paths.update(assistant.root.glob(pattern))
+            paths.update(assistant.folder.glob(pattern))
     return sorted({real(path) for path in paths if os.path.isfile(path)})

@@ -1,7 +1,7 @@
 """A WorkBuddy automation. Only WorkBuddy's own tool may make one, so the person pastes a request for it."""
 
 from convkb.assistant.launcher import launch_command, shell_line
-from convkb.assistant.setup.assistants import app_options
+from convkb.hosts.assistants import app_options
 from convkb.language import tr
 from convkb.upkeep.cycle_times import DAILY_HOUR, SUNDAY_HOUR
 from convkb.upkeep.schedule.scheduler import Scheduler

@@ -1,0 +1,62 @@
+"""What an earlier `setup` left in the assistants."""
+
+import re
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+from convkb.assistant.setup import settings_files
+from convkb.assistant.setup.planning import plan_install
+from convkb.assistant.setup.skill import MARKER
+from convkb.config.environment import Environment
+from convkb.edits import documents
+from convkb.errors import ConvkbError
+from convkb.hosts.assistants import Assistant, app_options, installed
+from convkb.hosts.descriptions import NAMES
+from convkb.language import tr
+
+_SKILL_COMMAND = re.compile(r"^ {4}(\S.* -m convkb.*)$", re.MULTILINE)
+
+
+def entered_commands(assistant: Assistant) -> list[tuple[Path, list[str]]]:
+    """Each with its file. One that the person wrote in another form is not ours to run."""
+    found = []
+    with suppress(ValueError, ConvkbError):
+        text = documents.read(assistant.skill_file).text
+        if MARKER in text and (line := _SKILL_COMMAND.search(text)):
+            found.append((assistant.skill_file, [*shlex.split(line[1]), "--version"]))
+    if assistant.mcp_file and (server := _server(assistant)):
+        found.append((assistant.mcp_file, server))
+    with suppress(ValueError, ConvkbError):
+        if path := assistant.hooks_file:
+            found += [(path, command) for command in settings_files.hook_commands(documents.read(path).text)[:1]]
+    return found
+
+
+def update_notices(env: Environment) -> list[str]:
+    """A line for each assistant in which `setup` would now change what it once wrote."""
+    names = {assistant.name for assistant in installed(env, NAMES) if entered_commands(assistant)}
+    labels = {"skill": tr("技能", "skill"), "mcp": tr("MCP 设置", "MCP entry"), "hooks": tr("钩子", "hooks")}
+    notices = []
+    for plan in plan_install(env, names, hooks=None):
+        assistant, server = plan.assistant, _server(plan.assistant)
+        is_there = {"skill": assistant.skill_file.is_file(), "mcp": bool(server), "hooks": True}
+        if not (parts := tr("、", ", ").join(labels[step.part] for step in plan.steps if is_there[step.part])):
+            continue
+        notice = tr(
+            f"{assistant.label} 里的 convkb 需要更新（{parts}）。",
+            f"convkb in {assistant.label} is outdated ({parts}). ",
+        )
+        if server and app_options(env, assistant.name) and "--app" not in server:
+            notice += tr(
+                "更新之前，它也能整理你和其他助手的对话。", "Until then it can review other assistants' conversations. "
+            )
+        notices.append(notice + tr("请运行 convkb setup。", "Run convkb setup."))
+    return notices
+
+
+def _server(assistant: Assistant) -> list[str]:
+    with suppress(ValueError, ConvkbError):
+        if path := assistant.mcp_file:
+            return settings_files.server_command(documents.read(path).text, path.suffix == ".toml")
+    return []

@@ -1,0 +1,155 @@
+"""The hosts on this machine, and the files that each would read now."""
+
+import glob
+import json
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from convkb.config.environment import Environment
+from convkb.hosts.descriptions import HOSTS, File, Host
+from convkb.sources.registry import SOURCES, enabled_apps
+from convkb.store.sessions import Session
+
+_FIRST_AGENT = "main"
+
+
+class Place(NamedTuple):
+    path: Path
+    app: str
+    workspace_folder: Path | None = None
+    """None for a file that is loaded wherever the assistant works."""
+    job: str = "rules"
+    cut: int | None = None
+    opening: str = ""
+    """What the file must begin with when it is made, so that it switches no other file off."""
+
+    @property
+    def scope(self) -> str:
+        return "workspace" if self.workspace_folder else "user"
+
+    @property
+    def reader(self) -> str:
+        return SOURCES[self.app].label
+
+
+class Assistant(NamedTuple):
+    host: Host
+    root: Path
+    folder: Path
+    """Of its user files: the root, or one agent's workspace."""
+    mcp_file: Path | None
+
+    @property
+    def name(self) -> str:
+        return self.host.name
+
+    @property
+    def label(self) -> str:
+        return SOURCES[self.name].label
+
+    @property
+    def hooks_file(self) -> Path | None:
+        return self.root / self.host.hooks_file if self.host.hooks_file else None
+
+    @property
+    def skill_file(self) -> Path:
+        """convkb's own, which all agents share."""
+        return self.root / "skills" / "convkb" / "SKILL.md"
+
+    @property
+    def skills(self) -> Path:
+        return self.folder / "skills"
+
+    @property
+    def user_files(self) -> list[Place]:
+        return [self._places(file, self.folder, None)[0] for file in self.host.user_files]
+
+    @property
+    def rules(self) -> Place:
+        return self.user_files[0]
+
+    def project_files(self, env: Environment, cwd: str | None) -> list[Place]:
+        """The first one takes new rules. None in the home folder, or one that is gone or was on another system."""
+        if not self.host.project_file or not (folder := _folder_here(cwd)) or folder == env.user_home:
+            return []
+        return self._places(self.host.project_file, folder, folder)
+
+    def skill_names(self, project: Path | None = None) -> set[str]:
+        """Of those installed for the person and, if given, in a project."""
+        own = [project / name for name in (f".{self.name}", ".codebuddy", ".agents")] if project else []
+        files = (file for folder in (self.root, self.folder, *own) for file in folder.glob("skills/*/SKILL.md"))
+        return {file.parent.name.lower() for file in files}
+
+    def _places(self, file: File, folder: Path, project: Path | None) -> list[Place]:
+        place = Place(folder / file.name, self.name, project, file.job, file.cut)
+        if file.rather and os.path.isfile(folder / file.rather):
+            return [place._replace(path=folder / file.rather)]
+        if not file.fallback or not os.path.isfile(folder / file.fallback):
+            return [place]
+        fallback, line = place._replace(path=folder / file.fallback), f"@{file.fallback}"
+        if not os.path.isfile(place.path):
+            return [place._replace(opening=f"{line}\n"), fallback] if self.host.imports_files else [fallback]
+        with suppress(OSError):
+            if self.host.imports_files and line.encode() in place.path.read_bytes():
+                return [place, fallback]
+        return [place]
+
+
+def installed(env: Environment, names: Collection[str] | None = None) -> list[Assistant]:
+    """By default, those whose conversations are read."""
+    names = [app.name for app in enabled_apps(env)] if names is None else names
+    found: dict[str, Assistant] = {}  # two roots can be one, linked
+    for host in (host for host in HOSTS if host.name in names):
+        source = SOURCES[host.name]
+        for root in filter(os.path.isdir, source.roots(env)[: None if host.uses_every_root else 1]):
+            is_in_home = host.mcp_file_in_home and not env.variables.get(source.variable)
+            mcp_file = (env.user_home if is_in_home else root) / host.mcp_file if host.mcp_file else None
+            folder = _workspace(env, root, _FIRST_AGENT, None) if host.has_agents else root
+            found.setdefault(os.path.realpath(root), Assistant(host, root, folder, mcp_file))
+    return list(found.values())
+
+
+def app_options(env: Environment, name: str) -> list[str]:
+    """By default an assistant reviews only what was said to it, so that no vendor sees anything new."""
+    return [] if name in env.settings["review.all_apps"] else ["--app", name]
+
+
+def assistant_of(env: Environment, assistants: list[Assistant], session: Session | None) -> Assistant | None:
+    """The agent that held the conversation. What was said to an app with no memory here goes to the first."""
+    own = [assistant for assistant in assistants if session and assistant.name == session.source]
+    if not session or not own:
+        return next(iter(assistants), None)
+    assistant = own[0]
+    if len(own) > 1:
+        name = glob.escape(Path(session.session).name)
+        transcripts = f"{SOURCES[session.source].folders[0]}/{name}.jsonl*"
+        assistant = next((each for each in own if any(each.root.glob(transcripts))), assistant)
+    if assistant.host.has_agents:
+        return assistant._replace(folder=_workspace(env, assistant.root, session.agent or _FIRST_AGENT, session.cwd))
+    return assistant
+
+
+def _folder_here(written: str | None) -> Path | None:
+    return Path(written) if written and os.path.isabs(written) and os.path.isdir(written) else None
+
+
+def _workspace(env: Environment, root: Path, agent: str, cwd: str | None) -> Path:
+    """Of one of OpenClaw's agents. A session's folder may be only where the gateway was started."""
+    if named := _configured_workspace(root, agent):
+        return env.path(named)
+    if (folder := _folder_here(cwd)) and (folder.parent == root or os.path.isfile(folder / "SOUL.md")):
+        return folder
+    return root / ("workspace" if agent == _FIRST_AGENT else f"workspace-{agent}")
+
+
+def _configured_workspace(root: Path, agent: str) -> str | None:
+    # The file may be JSON5, or shaped otherwise; the other signs then decide.
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        agents = json.loads((root / "openclaw.json").read_bytes())["agents"]
+        own: dict[str, object] = next((entry for entry in agents.get("list", ()) if entry.get("id") == agent), {})
+        named = own.get("workspace") or (agent == _FIRST_AGENT and agents["defaults"]["workspace"])
+        return named if isinstance(named, str) else None
+    return None

@@ -1,0 +1,97 @@
+"""One description of each host. docs/assistant.md says which facts were seen in the real program.
+
+Its folders are in sources/registry.py. What is not known for certain is left out, and `setup` then gives manual steps.
+"""
+
+from typing import NamedTuple
+
+
+class File(NamedTuple):
+    """One that the host loads into a conversation."""
+
+    name: str
+    job: str = "rules"
+    """rules, identity, person, tone, or notes, which only some of its conversations load."""
+    cut: int | None = None
+    """How many characters the host reads, if not all."""
+    rather: str = ""
+    """A file that is read instead of this one, if it is there."""
+    fallback: str = ""
+    """A file that is read only while this one is missing."""
+
+
+class Host(NamedTuple):
+    name: str
+    user_files: tuple[File, ...]
+    """The first one takes new rules."""
+    project_file: File | None = None
+    imports_files: bool = False
+    """Whether a line `@NAME` loads another file."""
+    has_agents: bool = False
+    """Whether each agent keeps the user files in a workspace of its own."""
+    uses_every_root: bool = False
+    """Otherwise the later roots only hold old transcripts."""
+    mcp_file: str = ""
+    mcp_file_in_home: bool = False
+    """Unless a variable has moved the root."""
+    mcp_must_be_required: bool = False
+    """Otherwise the first request may be sent before the server has started."""
+    mcp_needs_trust: bool = False
+    hooks_file: str = ""
+    hooks_need_trust: bool = False
+    hooks_take_args: bool = False
+    """Whether a hook can be a program and its arguments, with no shell."""
+    hooks_need_git_bash: bool = False
+
+
+_IDENTITY, _SOUL = File("IDENTITY.md", "identity"), File("SOUL.md", "tone")
+_CODEX_RULES = File("AGENTS.md", rather="AGENTS.override.md")
+_PI_RULES = File("AGENTS.md", fallback="CLAUDE.md")
+
+HOSTS = (
+    Host(
+        "workbuddy",
+        (File("MEMORY.md", cut=4_000), _IDENTITY, File("USER.md", "person"), _SOUL),
+        File(".workbuddy/memory/MEMORY.md", cut=8_000),  # the lowest cut that has been seen
+        uses_every_root=True,
+        mcp_file="mcp.json",
+        mcp_needs_trust=True,
+        hooks_file="settings.json",
+    ),
+    Host(
+        "codebuddy",
+        (File("CODEBUDDY.md"),),
+        File("CODEBUDDY.md", fallback="AGENTS.md"),
+        imports_files=True,
+        mcp_file="mcp.json",
+        hooks_file="settings.json",
+        hooks_need_git_bash=True,
+    ),
+    Host(
+        "claude",
+        (File("CLAUDE.md"),),
+        File("CLAUDE.md", fallback="AGENTS.md"),
+        imports_files=True,
+        mcp_file=".claude.json",
+        mcp_file_in_home=True,
+        hooks_file="settings.json",
+        hooks_take_args=True,
+    ),
+    Host(
+        "codex",
+        (_CODEX_RULES,),
+        _CODEX_RULES,
+        mcp_file="config.toml",
+        mcp_must_be_required=True,
+        hooks_file="hooks.json",
+        hooks_need_trust=True,
+    ),
+    Host(
+        "openclaw",
+        (File("AGENTS.md"), File("MEMORY.md", "notes"), _IDENTITY, File("USER.md", "person", 4_000), _SOUL),
+        has_agents=True,
+        uses_every_root=True,
+    ),
+    Host("pi", (_PI_RULES,), _PI_RULES),
+)
+NAMES = tuple(host.name for host in HOSTS)
