@@ -60,7 +60,9 @@ def ask_claude(machine, cwd):
 def ask_codex(machine, cwd):
     provider = f'model_providers.x={{name="x", base_url="{URL}/v1", env_key="KEY", wire_api="responses"}}'
     options = ("--skip-git-repo-check", "-c", provider, "-c", "model_provider=x", "-m", "made-up")
-    return first_request(machine, cwd, "@openai/codex-linux-*/vendor/*/bin/codex", "exec", *options, "你好", KEY="made-up")
+    return first_request(
+        machine, cwd, "@openai/codex-linux-*/vendor/*/bin/codex", "exec", *options, "你好", KEY="made-up"
+    )
 
 
 def test_claude_code(machine, shop):

@@ -74,14 +74,21 @@ def test_every_assistant_is_set_up_once_and_left_as_it_was(machine, everyone):
     shown = machine.run("setup", "--hooks", "--preview") + machine.run("setup", "--hooks", "--yes")
     assert len(list(machine.path.rglob("skills/convkb/SKILL.md"))) == 6
     codex = tomllib.loads((machine.path / ".codex" / "config.toml").read_text("utf-8"))["mcp_servers"]
-    assert codex["convkb"]["args"][-3:] == ["mcp", "--app", "codex"] and codex["convkb"]["required"] and "other" in codex
+    assert (
+        codex["convkb"]["args"][-3:] == ["mcp", "--app", "codex"] and codex["convkb"]["required"] and "other" in codex
+    )
     for file, app in ((".claude.json", "claude"), (".codebuddy/mcp.json", "codebuddy")):
         assert read_json(machine.path / file)["mcpServers"]["convkb"]["args"][-3:] == ["mcp", "--app", app]
     installed = their_files(machine)
     again = machine.json("setup", "--yes")
     assert again["change"] is None and their_files(machine) == installed
     assert [plan["name"] for plan in again["assistants"] if plan["manual"]] == ["openclaw", "pi"]
-    assert [plan["name"] for plan in again["assistants"] if plan["hooks"]] == ["workbuddy", "codebuddy", "claude", "codex"]
+    assert [plan["name"] for plan in again["assistants"] if plan["hooks"]] == [
+        "workbuddy",
+        "codebuddy",
+        "claude",
+        "codex",
+    ]
     shown += machine.run("setup", "--remove", "--yes")
     assert their_files(machine) == before and not list(machine.path.rglob("skills/convkb"))
     assert TOKEN not in shown and TOKEN.encode() not in (machine.store / "convkb.db").read_bytes()

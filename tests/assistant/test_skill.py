@@ -45,7 +45,7 @@ def test_every_command_that_it_names_runs(machine, skill, monkeypatch):
         do_report(machine, day)
     machine.say("s2", "打印机又连不上了，一直报错", "请重启试试。", "还是不行，还是报错", "再看看驱动。")
     (soul := machine.path / ".workbuddy" / "SOUL.md").write_text("做事稳重。\n", encoding="utf-8")
-    (machine.path / "SKILL.md").write_text(WORDING, encoding="utf-8")
+    (machine.path / "SKILL.md").write_text(WORDING.partition("缺少")[0], encoding="utf-8")
     (proposal,) = [each for each in machine.json("promote")["proposals"] if "含税价" in each["text"]]
     for names, real in {
         "对话编号|SESSION_ID": "s1",

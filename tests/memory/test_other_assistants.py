@@ -4,7 +4,19 @@ import json
 
 import pytest
 
-from tests.ingest.transcripts import claude, claude_file, claw_file, codex, codex_file, codex_turn, encoded, pi, pi_file, pi_header, put
+from tests.ingest.transcripts import (
+    claude,
+    claude_file,
+    claw_file,
+    codex,
+    codex_file,
+    codex_turn,
+    encoded,
+    pi,
+    pi_file,
+    pi_header,
+    put,
+)
 
 GENERAL = "以后回答都用中文，记住"
 LOCAL = "这个项目的金额一律保留两位小数，记住"
@@ -49,7 +61,11 @@ def test_openclaw_has_only_its_workspaces_memory(machine, text):
 
 def tell_agent(machine, agent, second=1):
     """From a folder that says nothing of its workspace."""
-    records = pi_header(agent, cwd=str(machine.path)), pi(second, "user", GENERAL), pi(second + 1, "assistant", "好的。")
+    records = (
+        pi_header(agent, cwd=str(machine.path)),
+        pi(second, "user", GENERAL),
+        pi(second + 1, "assistant", "好的。"),
+    )
     put(machine.path / ".openclaw" / "agents" / agent / "sessions" / f"{agent}.jsonl", encoded(*records))
 
 

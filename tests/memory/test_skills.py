@@ -150,6 +150,8 @@ def test_an_assistants_wording_is_shown_and_installed_only_after_a_yes(machine, 
     ids=["command", "block", "address", "description", "empty"],
 )
 def test_wording_that_leaves_the_evidence_is_refused(machine, draft, old, new, complaint):
-    result = machine.invoke("skill", "install", draft.parent.name, "--file", "-", "--yes", input=WORDING.replace(old, new))
+    result = machine.invoke(
+        "skill", "install", draft.parent.name, "--file", "-", "--yes", input=WORDING.replace(old, new)
+    )
     assert result.exit_code == 1 and complaint in result.stderr
     assert not (machine.path / ".workbuddy" / "skills").exists()
