@@ -9,7 +9,7 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.sources import discovery
 from convkb.sources.discovery import Found
-from convkb.sources.registry import APPS, SOURCES
+from convkb.sources.registry import LOCAL, SOURCES
 from convkb.store import cursors, derived, state
 from convkb.store.connection import Store
 
@@ -46,13 +46,13 @@ def _owed_elsewhere(store: Store, env: Environment, found: list[Found]) -> list[
     if not owed:
         return []
     listed = {file.path for file in found}
-    switched_off = {app.name for app in APPS if not env.settings[f"sources.{app.name}"]}
+    switched_off = {app.name for app in LOCAL if not env.settings[f"sources.{app.name}"]}
     files = (
         discovery.examined(cursor.path, cursor.source)
         for cursor in owed
         if cursor.path not in listed
         and cursor.source not in switched_off
-        and os.path.basename(cursor.path) not in (app.catalog for app in APPS)
+        and os.path.basename(cursor.path) not in (app.catalog for app in LOCAL)
     )
     return [file for file in files if file.size >= 0]
 

@@ -17,6 +17,11 @@ class Progress:
 
 def describe(skipped: Skipped) -> str:
     """Names the place and never quotes it: a broken line may hold a secret."""
+    understood = tr(
+        "能读的有：DeepSeek、ChatGPT、Claude.ai 导出的压缩包或其中的 conversations.json，以及每行一条消息的 JSONL",
+        "convkb reads the exports of DeepSeek, ChatGPT and Claude.ai, as the zip or its conversations.json, "
+        "and JSONL with one message a line",
+    )
     reasons = {
         "broken": tr("不是完整的 JSON 记录，已跳过", "not a whole JSON record; skipped"),
         "encoding": tr("不是 UTF-8 编码，已跳过；请把文件另存为 UTF-8", "not UTF-8; skipped. Save the file as UTF-8"),
@@ -26,14 +31,22 @@ def describe(skipped: Skipped) -> str:
         ),
         "unreadable": tr("不是能读取的文件，已跳过", "not a readable file; skipped"),
         "message": tr("认不出这条消息的类型或说话人，已跳过", "a message of an unknown type or role; skipped"),
-        "layout": tr(
-            "不是每行一条 JSON 记录的文件，已跳过；请导出为 JSONL 格式",
-            "not one JSON record a line; skipped. Export it as JSONL",
+        "layout": tr("认不出这个文件的格式，已跳过。", "is of an unknown layout; skipped. ") + understood,
+        "unknown export": tr("认不出这是哪家的导出，已跳过。", "is an unknown export; skipped. ") + understood,
+        "damaged export": tr(
+            "不完整、已损坏或加了密码，从出错的地方起没有读入；请重新下载，或解压后再试，读过的不会重复",
+            "is incomplete, damaged or encrypted; nothing after the fault was read. "
+            "Download it again, or unpack it; nothing is stored twice",
+        ),
+        "conversation": tr(
+            f"第 {skipped.line} 段对话里有认不出的内容，这部分已跳过",
+            f"conversation {skipped.line} has parts that are not recognised; they were skipped",
         ),
         "unrecognised": tr(
-            "里面没有认得出的对话，可能是格式变了；请试试升级 convkb",
-            "no conversation recognised; the format may have changed. Try upgrading convkb",
-        ),
+            "里面没有认得出的对话，可能是格式变了；请试试升级 convkb。",
+            "no conversation recognised; the format may have changed. Try upgrading convkb. ",
+        )
+        + understood,
     }
-    place = f"{skipped.path}:{skipped.line}" if skipped.line else skipped.path
+    place = f"{skipped.path}:{skipped.line}" if skipped.line and skipped.reason != "conversation" else skipped.path
     return f"{place} {reasons[skipped.reason]}"

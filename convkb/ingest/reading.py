@@ -15,16 +15,16 @@ from convkb.ingest import lines
 from convkb.sources import app_database
 from convkb.sources.discovery import EVENT_STORE, Found
 from convkb.sources.reader import Reader
-from convkb.sources.records import Batch, Json
+from convkb.sources.records import Batch, CatalogEntry, Json
 from convkb.sources.registry import SOURCES, Source, detect
 from convkb.store.cursors import UNFINISHED, Cursor, Skipped
 from convkb.text.times import stamp
 
 _BATCH_BYTES = 32 << 20
 _FINGERPRINT_BYTES = 256 << 10
-_SKIPS_KEPT = 200
+SKIPS_KEPT = 200
 _LINES_TO_DETECT = 200
-_UNKNOWN_KEPT = 20
+UNKNOWN_KEPT = 20
 
 
 class Task(NamedTuple):
@@ -42,6 +42,8 @@ class Reading(NamedTuple):
     batches: list[Batch]
     skipped: list[Skipped]
     from_start: bool = False
+    listed: tuple[CatalogEntry, ...] = ()
+    """Which conversations are deleted in the app, where the same file tells."""
 
 
 def read(task: Task) -> Reading:
@@ -55,14 +57,19 @@ def read(task: Task) -> Reading:
         with lines.opened(found.path) as file:
             return _read_lines(task, file)
     except (OSError, sqlite3.Error, lines.Undecodable) as error:
-        if isinstance(error, FileNotFoundError) and found.size >= 0 and not os.path.exists(found.path):
-            return Reading(task, None, [], [])  # moved since it was found
-        reason = "denied" if isinstance(error, PermissionError) else "unreadable"
-        # Another program may let go of a file without changing it; anything else stays broken until it changes.
-        is_lasting = isinstance(error, IsADirectoryError | FileNotFoundError | lines.Undecodable | sqlite3.Error)
-        earlier = task.cursor or Cursor(found.path, 0, 0)
-        cursor = earlier._replace(size=found.size, modified_ns=found.modified_ns, fingerprint=-1)
-        return Reading(task, cursor if is_lasting else None, [], [Skipped(found.path, 0, reason)])
+        return failed(task, error)
+
+
+def failed(task: Task, error: Exception) -> Reading:
+    found = task.file
+    if isinstance(error, FileNotFoundError) and found.size >= 0 and not os.path.exists(found.path):
+        return Reading(task, None, [], [])  # moved since it was found
+    reason = "denied" if isinstance(error, PermissionError) else "unreadable"
+    # Another program may let go of a file without changing it; anything else stays broken until it changes.
+    is_lasting = isinstance(error, IsADirectoryError | FileNotFoundError | lines.Undecodable | sqlite3.Error)
+    earlier = task.cursor or Cursor(found.path, 0, 0)
+    cursor = earlier._replace(size=found.size, modified_ns=found.modified_ns, fingerprint=-1)
+    return Reading(task, cursor if is_lasting else None, [], [Skipped(found.path, 0, reason)])
 
 
 def _read_lines(task: Task, file: BinaryIO) -> Reading:
@@ -78,21 +85,21 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
             reason = "layout" if first.record == "broken" else first.record
         return Reading(task, fresh, [], [Skipped(found.path, 0, reason)] if first else [], True)
 
-    reader = _reader(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))
+    reader = reader_for(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))
     skipped: list[Skipped] = []
     end, lines_read, size = cursor.byte_offset, cursor.lines, found.size
     for line in lines.read(file, end, lines_read):
         if isinstance(line.record, dict):
             reader.feed(line.record, line.number)
-        elif len(skipped) < _SKIPS_KEPT:
+        elif len(skipped) < SKIPS_KEPT:
             skipped.append(Skipped(found.path, line.number, line.record))
         end, lines_read = line.end, line.number - (not line.is_terminated)
         if end - cursor.byte_offset > _BATCH_BYTES:
             size = UNFINISHED
             break
-    skipped += (Skipped(found.path, number, "message") for number in reader.passed_over[:_SKIPS_KEPT])
+    skipped += (Skipped(found.path, number, "message") for number in reader.passed_over[:SKIPS_KEPT])
     state = reader.state
-    state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(_UNKNOWN_KEPT))
+    state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(UNKNOWN_KEPT))
     if state["unknown"] and not (state.get("understood") or state.get("sub_agent")):
         skipped.append(Skipped(found.path, 0, "unrecognised"))
     batch = reader.batch()
@@ -108,7 +115,7 @@ def _read_event_store(task: Task) -> Reading:
     known, unknown = state.setdefault("sessions", {}), Counter[str]()
     batches, skipped = [], []
     for session, summary, events in app_database.changed_sessions(Path(found.path), known):
-        reader = _reader(source, task, {"session": session}, None)
+        reader = reader_for(source, task, {"session": session}, None)
         for number, event in enumerate(events, 1):
             record = lines.decode(event)
             if isinstance(record, dict):
@@ -121,12 +128,12 @@ def _read_event_store(task: Task) -> Reading:
         known[session] = summary
         unknown += reader.unknown
         batches.append(reader.batch())
-    state["unknown"] = dict((Counter[str](state.get("unknown", {})) | unknown).most_common(_UNKNOWN_KEPT))
+    state["unknown"] = dict((Counter[str](state.get("unknown", {})) | unknown).most_common(UNKNOWN_KEPT))
     cursor = Cursor(found.path, found.size, found.modified_ns, source.name, state=json.dumps(state))
-    return Reading(task, cursor, batches, list(dict.fromkeys(skipped))[:_SKIPS_KEPT])
+    return Reading(task, cursor, batches, list(dict.fromkeys(skipped))[:SKIPS_KEPT])
 
 
-def _reader(source: Source, task: Task, state: Json, session: str | None) -> Reader:
+def reader_for(source: Source, task: Task, state: Json, session: str | None) -> Reader:
     if session and source.name == "generic":
         state.setdefault("session", session)
     modified_at = stamp(datetime.fromtimestamp(max(0, task.file.modified_ns) / 1e9, UTC))

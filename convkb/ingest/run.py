@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.ingest import archiving, deriving, masking, planning, reading, remasking
+from convkb.ingest import archiving, bundles, deriving, masking, planning, reading, remasking
 from convkb.ingest.naming import Namer
 from convkb.ingest.progress import Progress, describe
 from convkb.ingest.summary import Summary
@@ -16,7 +17,7 @@ from convkb.sources import discovery
 from convkb.sources.discovery import Found
 from convkb.sources.projects import exclusions, is_excluded
 from convkb.sources.registry import SOURCES
-from convkb.store import archive, cursors, derived, ownership, state, upkeep
+from convkb.store import archive, cursors, derived, ownership, sessions, state, upkeep
 from convkb.store import masking as stored_text
 from convkb.store.connection import Store, refuse_newer
 from convkb.store.cursors import Cursor, Skipped
@@ -55,7 +56,9 @@ def ingest(
         if state.get(store, state.PURGE_OWED):
             upkeep.purge(store)
         remasking.tell(store, progress)
-        return Summary(len(plan.found), len(plan.files), len(run.sessions), run.turns, run.skipped)
+        # Only now, since sifting may find that a session's turns were all a machine's.
+        counted = [run.turns[session] for session in sessions.attended(store) if run.turns[session]]
+        return Summary(len(plan.found), len(plan.files), len(counted), sum(counted), run.skipped)
 
 
 def _start_over(store: Store, env: Environment, recipes: dict[str, str], was_edited: bool, rebuild: bool) -> None:
@@ -98,8 +101,8 @@ def _read_all(tasks: list[reading.Task]) -> list[reading.Reading]:
 class _Run:
     def __init__(self, store: Store, env: Environment, progress: Progress, paths: Sequence[Path]) -> None:
         self.store, self.env, self.progress = store, env, progress
-        self.sessions: set[str] = set()
-        self.turns = self.skipped = 0
+        self.turns = Counter[str]()
+        self.skipped = 0
         self.catalogs = discovery.catalogs(env, paths)
         self.exclusions, self.namer = exclusions(env), Namer(store)
 
@@ -107,28 +110,28 @@ class _Run:
         tags = tuple(tag.strip("<>/ ") for tag in self.env.settings["sources.wrapper_tags"])
         files = sorted(files, key=lambda file: (file.modified_ns, file.path))
         tasks = [reading.Task(file, cursors.of(self.store, file.path), tags) for file in files]
-        total, done = sum(map(_unread_bytes, tasks)), 0
+        bundled = {task.file.path: task for task in tasks if bundles.is_bundle(task.file)}
+        label, total, done = tr("读取对话", "Reading"), sum(map(_unread_bytes, tasks)), 0
         if total > _BYTES_WORTH_WORKERS:
-            workers.start()
             upkeep.prepare_for_bulk_writes(self.store)
+        tasks = [task for task in tasks if task.file.path not in bundled]
+        if sum(map(_unread_bytes, tasks)) > _BYTES_WORTH_WORKERS:
+            workers.start()
         while tasks:
             unfinished = []
             for readings in workers.map(_read_all, in_groups(tasks, _unread_bytes, _BYTES_A_COMMIT)):
-                with self.store.transaction():
-                    forgotten = Tombstones(self.store)
-                    remasker = remasking.Remasker(self.store)
-                    for raw in readings:
-                        result = self._masked_and_named(raw, remasker)
-                        if masking.keep_forgotten(self.store, raw.batches, result.batches, forgotten):
-                            forgotten = Tombstones(self.store)
-                        self._store(result, forgotten)
-                        done += _unread_bytes(result.task)
-                        if result.cursor and result.cursor.size == cursors.UNFINISHED:
-                            unfinished.append(result.task._replace(cursor=result.cursor, session=None))
-                            done -= _unread_bytes(unfinished[-1])
-                    remasker.finish(self.env)
-                self.progress.step(tr("读取对话", "Reading"), done, total)
+                for result in self._commit(readings):
+                    done += _unread_bytes(result.task)
+                    if result.cursor and result.cursor.size == cursors.UNFINISHED:
+                        unfinished.append(result.task._replace(cursor=result.cursor, session=None))
+                        done -= _unread_bytes(unfinished[-1])
+                self.progress.step(label, done, total)
             tasks = unfinished
+        for task in bundled.values():
+            for part, position in bundles.read(task):
+                self._commit([part])
+                self.progress.step(label, done + position, total)
+            done += _unread_bytes(task)
 
     def read_catalogs(self) -> None:
         for file in self.catalogs:
@@ -147,6 +150,19 @@ class _Run:
                     cursors.save(self.store, Cursor(file.path, file.size, file.modified_ns, file.source))
                 self._report(file.path, skipped, True)
 
+    def _commit(self, readings: list[reading.Reading]) -> list[reading.Reading]:
+        """Returns them as they were stored."""
+        results = []
+        with self.store.transaction():
+            forgotten, remasker = Tombstones(self.store), remasking.Remasker(self.store)
+            for raw in readings:
+                results.append(result := self._masked_and_named(raw, remasker))
+                if masking.keep_forgotten(self.store, raw.batches, result.batches, forgotten):
+                    forgotten = Tombstones(self.store)
+                self._store(result, forgotten)
+            remasker.finish(self.env)
+        return results
+
     def _masked_and_named(self, raw: reading.Reading, remasker: remasking.Remasker) -> reading.Reading:
         masked, secrets = masking.masked(self.store, raw)
         if (named := self.namer.named(masked)) is not masked:
@@ -161,9 +177,9 @@ class _Run:
                 if self.catalogs and batch.messages and archive.is_empty(self.store, batch.session):
                     # The catalog may have named this session before it had any words.
                     cursors.drop(self.store, [file.path for file in self.catalogs])
-                turns = archiving.add(self.store, batch, forgotten)
-                self.turns += turns
-                self.sessions.update([batch.session] if turns else [])
+                self.turns[batch.session] += archiving.add(self.store, batch, forgotten)
+        if result.listed:
+            archiving.apply_catalog(self.store, list(result.listed), forgotten)
         if result.cursor:
             cursors.save(self.store, result.cursor)
         self._report(result.task.file.path, result.skipped, result.from_start)

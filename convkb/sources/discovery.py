@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.sources.registry import enabled_apps
+from convkb.sources.registry import enabled_sources
 
 EVENT_STORE = "openclaw-agent.sqlite"
+CHERRY_STORE = "cherrystudio.sqlite"
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _DATABASES = (".sqlite", ".db")
 _NOT_CONVERSATIONS = frozenset(("subagents", "tool-results", "audit-log", "node_modules", ".git"))
@@ -27,7 +28,7 @@ class Found(NamedTuple):
 def transcripts(env: Environment) -> list[Found]:
     """The transcript files in the apps' own folders, and under the paths in the settings."""
     found = {file.path: file for file in under(own_paths(env))}
-    for source in enabled_apps(env):
+    for source in enabled_sources(env):
         for root in _distinct(source.roots(env)):
             for pattern in source.folders:
                 for folder in _folders(root, pattern.split("/")):
@@ -43,7 +44,7 @@ def catalogs(env: Environment, paths: Sequence[Path] = ()) -> list[Found]:
     """The apps' lists of sessions, also in a given folder that is a copy of an app's root or of a home."""
     given = [*paths, *own_paths(env)]
     found: list[Found] = []
-    for source in enabled_apps(env):
+    for source in enabled_sources(env):
         if source.catalog:
             copies = [path / home for path in given for home in ("", *source.homes)]
             files = (os.path.join(root, source.catalog) for root in _distinct(source.roots(env) + copies))
@@ -69,6 +70,11 @@ def is_transcript(name: str) -> bool:
     if _is_side_file(name):
         return False
     return name.endswith(_SUFFIXES) or name == EVENT_STORE or ".jsonl.reset." in name or ".jsonl.deleted." in name
+
+
+def is_export_name(name: str) -> bool:
+    """All three web apps write conversations.json, and ChatGPT splits a large one into conversations-000.json, …"""
+    return name.startswith("conversations") and name.endswith(".json")
 
 
 def _is_side_file(name: str) -> bool:
@@ -101,17 +107,21 @@ def _folders(start: str, parts: list[str]) -> Iterator[str]:
 
 
 def _files(folder: str, source: str | None) -> list[Found]:
-    skipped = ("agent-",) if source == "claude" else ()  # older sub-agent files lie beside the sessions
     try:
-        return [
-            examined(entry.path, source)
-            for entry in os.scandir(folder)
-            if is_transcript(entry.name) and not entry.name.startswith(skipped)
-        ]
+        return [examined(entry.path, source) for entry in os.scandir(folder) if _is_wanted(entry.name, source)]
     except PermissionError:
         return [Found(folder, source, -1, 0)]
     except OSError:
         return []
+
+
+def _is_wanted(name: str, source: str | None) -> bool:
+    if source is None:
+        return is_transcript(name) or is_export_name(name) or name == CHERRY_STORE
+    if source == "cherry":
+        return name == CHERRY_STORE
+    # Older sub-agent files lie beside the sessions.
+    return is_transcript(name) and not (source in ("claude", "qoder") and name.startswith("agent-"))
 
 
 def examined(path: str, source: str | None) -> Found:

@@ -1,5 +1,9 @@
 """The apps that convkb reads, and where each keeps its files. Readers load only when there is something to read."""
 
+import os
+import re
+import sys
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,9 +13,6 @@ from convkb.config.environment import Environment
 if TYPE_CHECKING:
     from convkb.sources.reader import Reader
     from convkb.sources.records import Json
-
-import re
-from collections.abc import Iterable
 
 
 class Source(NamedTuple):
@@ -28,12 +29,14 @@ class Source(NamedTuple):
     """The file under a root with titles and deletions."""
     version: int = 2
     """Raise it when the reader improves: files still on disk are then read again."""
+    app_data: str = ""
+    """One more root, under the folder in which the system keeps desktop apps' data."""
 
     def roots(self, env: Environment) -> list[Path]:
         roots = [env.user_home / home for home in self.homes]
         if moved := env.variables.get(self.variable):
             roots[0] = env.path(moved) if moved.startswith("~") else Path(moved).absolute()
-        return roots
+        return roots + (_in_app_data(env, self.app_data) if self.app_data else [])
 
     def reader_class(self) -> "type[Reader]":
         module, name = self.reader.split(".")
@@ -81,22 +84,45 @@ APPS = (
     ),
     Source("pi", "pi", "openclaw.PiReader", (".pi/agent",), "PI_CODING_AGENT_DIR", ("sessions/*",)),
 )
+"""The assistants that convkb can also be installed into."""
+LOCAL = (
+    *APPS,
+    Source(
+        "qoder",
+        "Qoder",
+        "qoder.QoderReader",
+        (".qoderwork", ".qoder"),
+        folders=("projects/**",),
+        app_data="Qoder/SharedClientCache/cli",
+    ),
+    Source("cherry", "Cherry Studio", "cherry.CherryReader", folders=("Data",), app_data="CherryStudio"),
+)
+"""All that are found without being pointed at. Each has a switch in the settings."""
+EXPORTS = (
+    Source("deepseek", "DeepSeek", "deepseek.DeepSeekReader"),
+    Source("chatgpt", "ChatGPT", "chatgpt.ChatGptReader"),
+    Source("claude-ai", "Claude.ai", "claude_ai.ClaudeAiReader"),
+)
 GENERIC = Source("generic", "JSONL", "generic.GenericReader")
-SOURCES = {source.name: source for source in (*APPS, GENERIC)}
+SOURCES = {source.name: source for source in (*LOCAL, *EXPORTS, GENERIC)}
+
+
+def enabled_sources(env: Environment) -> list[Source]:
+    return [source for source in LOCAL if env.settings[f"sources.{source.name}"]]
 
 
 def enabled_apps(env: Environment) -> list[Source]:
-    return [source for source in APPS if env.settings[f"sources.{source.name}"]]
+    return [source for source in enabled_sources(env) if source in APPS]
 
 
 def detect(path: str, records: Iterable["Json"]) -> Source | None:
     """Which app wrote a file that the person pointed at."""
     if re.search(r"[\\/]rollout-\d{4}-[^\\/]*$", path):
         return SOURCES["codex"]  # the oldest rollouts look like any other list of messages
-    # Two pairs of apps share a format, so only the path can tell them apart.
+    # Three pairs of apps share a format, so only the path can tell them apart.
     candidates = (
         "codex",
-        "claude",
+        "qoder" if re.search(r"(?i)[\\/]\.?qoder(work)?[\\/]", path) else "claude",
         "pi" if re.search(r"[\\/]\.pi[\\/]|\dZ_[^\\/]*$", path) else "openclaw",
         "codebuddy" if ".codebuddy" in path else "workbuddy",
         "generic",
@@ -106,3 +132,14 @@ def detect(path: str, records: Iterable["Json"]) -> Source | None:
             if SOURCES[name].reader_class().recognises(record):
                 return SOURCES[name]
     return None
+
+
+def _in_app_data(env: Environment, folder: str) -> list[Path]:
+    """This system's place, and another's where the home came from there."""
+    places = {
+        "win32": env.variables.get("APPDATA") or env.user_home / "AppData/Roaming",
+        "darwin": env.user_home / "Library/Application Support",
+        "linux": env.variables.get("XDG_CONFIG_HOME") or env.user_home / ".config",
+    }
+    roots = ((system, Path(place, folder)) for system, place in places.items())
+    return [root for system, root in roots if system == sys.platform or os.path.isdir(root)]

@@ -1,5 +1,6 @@
 """How far each file has been read, and what in it could not be."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,6 +41,12 @@ def of(store: Store, path: str) -> Cursor | None:
 
 def of_session(store: Store, session: str) -> list[Cursor]:
     return store.rows(_cursor, "SELECT * FROM cursors WHERE session = ?", (session,))
+
+
+def bundling(store: Store) -> dict[str, set[str]]:
+    """The files that hold many sessions, such as an export, each with its sessions."""
+    files = store.rows(_cursor, "SELECT * FROM cursors WHERE session IS NULL")
+    return {cursor.path: set(json.loads(cursor.state).get("sessions", ())) for cursor in files}
 
 
 def of_source(store: Store, source: str) -> list[Cursor]:
@@ -115,4 +122,5 @@ def _skipped(path: str | bytes, line: int, reason: str) -> Skipped:
 def sessions_under(store: Store, folder: Path) -> set[str]:
     """The sessions read from a resolved folder or file, also where the files are gone since."""
     read = everything(store)
-    return {cursor.session for cursor in read if cursor.session and Path(cursor.path).is_relative_to(folder)}
+    alone = {cursor.session for cursor in read if cursor.session and Path(cursor.path).is_relative_to(folder)}
+    return alone.union(*(held for path, held in bundling(store).items() if Path(path).is_relative_to(folder)))

@@ -71,6 +71,11 @@ def in_project(store: Store, part_of_name: str) -> set[str]:
     return set(store.column(sql, (part_of_name,)))
 
 
+def attended(store: Store) -> set[str]:
+    """The sessions that count: the person said something in them, and they are not hidden."""
+    return set(store.column("SELECT session FROM sessions WHERE attended AND NOT hidden"))
+
+
 def coverage(store: Store) -> Coverage:
     sql = "SELECT count(started_at), min(started_at), max(ended_at) FROM sessions WHERE attended AND NOT hidden"
     return store.rows(Coverage, sql)[0]

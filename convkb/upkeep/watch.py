@@ -20,7 +20,7 @@ from convkb.ingest.run import ingest
 from convkb.ingest.summary import Summary
 from convkb.language import tr
 from convkb.sources import discovery
-from convkb.sources.registry import enabled_apps
+from convkb.sources.registry import enabled_sources
 from convkb.store.connection import Store, refuse_newer
 from convkb.upkeep.catch_up import finish_pages, restore_if_needed, snapshot_if_due
 
@@ -92,7 +92,7 @@ class _Follower:
 
     def _folders(self) -> dict[str, int]:
         """The folders to watch with their inodes, since one that was made anew has to be watched anew."""
-        apps = () if self.paths else enabled_apps(self.env)
+        apps = () if self.paths else enabled_sources(self.env)
         # Not a whole root: it also holds caches and logs, which change all the time.
         own = [root / part.partition("/")[0] for app in apps for root in app.roots(self.env) for part in app.folders]
         folders = {}

@@ -14,10 +14,12 @@ from convkb.sources.registry import SOURCES, detect
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
 from tests.ingest.transcripts import START, iso
+from tests.sources.exported import EXPORTERS, TALK, cherry_chat
 from tests.support.machine import FIXTURES
 
 ODD = (None, True, 0, -1, 10**30, 1e308, float("nan"), "", "\ud83d", "\0", "[", "user", [], [[]], [None], {}, [{}])
 ODD += ({"type": []}, [{"type": {}}], {"text": 1}, [{"type": "text", "text": None}], '[{"type":[]}]', "9" * 5000)
+WHOLE = EXPORTERS | {"cherry": cherry_chat}
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | st.sampled_from(ODD),
     lambda inner: (
@@ -48,7 +50,17 @@ def batch_of(source, records, state):
     return reader.batch()
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", WHOLE)
+def test_whole_conversations_with_fields_of_any_type_are_read_and_stored(machine, source):
+    pick = random.Random(source)
+    with Store(machine.store) as store, store.transaction():
+        for number in range(150):
+            batch = batch_of(source, [damaged(WHOLE[source](f"c{number % 5}", TALK), pick)], {})
+            archiving.add(store, batch, Tombstones(store))
+        assert store.value("SELECT count(*) FROM messages")
+
+
+@pytest.mark.parametrize("source", [source for source in SOURCES if source not in WHOLE])
 def test_real_records_with_fields_of_any_type_are_read_and_stored(machine, source):
     pick, records = random.Random(source), real_records()
     with Store(machine.store) as store, store.transaction():

@@ -8,20 +8,26 @@ from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.ingest import planning
+from convkb.ingest.progress import describe
 from convkb.ingest.summary import Summary
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
-from convkb.sources.registry import enabled_apps
+from convkb.sources.discovery import Found
+from convkb.sources.registry import enabled_sources
+from convkb.store import cursors
 from convkb.store.connection import Store
+from convkb.store.cursors import Skipped
 from convkb.upkeep.catch_up import open_store
 
 
 @define(
     "ingest",
     Help(
-        "读入新的对话。其他命令也会先自动读入。\n不写路径时，自己去找各个助手的记录。",
+        "读入新的对话。其他命令也会先自动读入。\n不写路径时，自己去找各个助手的记录。\n"
+        "也能读 DeepSeek、ChatGPT、Claude.ai 导出的压缩包。",
         "Take in new conversations; other commands do so by themselves.\n"
-        "With no paths, finds every assistant's transcripts.",
+        "With no paths, finds every assistant's transcripts.\n"
+        "Also takes the zip that DeepSeek, ChatGPT or Claude.ai exports.",
     ),
     "convkb ingest",
     "convkb ingest --rebuild",
@@ -58,11 +64,23 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
             summary = ingest(store, env, progress, paths, rebuild)
         if not summary.files_found:
             warn(_where_it_looked(env, paths))
+        lost = _not_read(store, plan.found) if paths else []
+        for entry in lost:
+            if entry.path not in (file.path for file in plan.files):  # else it was just said
+                warn(f"[WARN-E01] {describe(entry)}")
         report(summary)
         if watch:
             from convkb.upkeep.watch import follow
 
             follow(store, env, progress, paths, report)
+        elif any(Path(entry.path).suffix.lower() in (".zip", ".json") for entry in lost):
+            raise click.exceptions.Exit(1)  # or someone might delete an export that they take to be stored
+
+
+def _not_read(store: Store, given: list[Found]) -> list[Skipped]:
+    """Files that failed as a whole. Whoever names one again is told again."""
+    paths = {file.path for file in given}
+    return [entry for entry in cursors.skipped_between(store) if not entry.line and entry.path in paths]
 
 
 def _existing(path: Path) -> list[Path]:
@@ -86,12 +104,14 @@ def _line(store: Store, env: Environment, summary: Summary) -> str:
 
 
 def _where_it_looked(env: Environment, paths: tuple[Path, ...]) -> str:
-    places = paths or [root for source in enabled_apps(env) for root in source.roots(env)]
+    places = paths or [root for source in enabled_sources(env) for root in source.roots(env)]
     return (
-        tr("没找到对话记录（.jsonl 文件）。找过这些地方：\n", "No transcripts (.jsonl files) found. Looked in:\n")
+        tr("没找到对话记录。找过这些地方：\n", "No transcripts found. Looked in:\n")
         + "".join(f"  {place}\n" for place in places)
         + tr(
-            "记录在别处的话：convkb ingest 文件夹；要一直跟进它：convkb config sources.paths 文件夹",
-            "If they are elsewhere: convkb ingest FOLDER; to keep following it: convkb config sources.paths FOLDER",
+            "记录在别处的话：convkb ingest 文件夹；要一直跟进它：convkb config sources.paths 文件夹\n"
+            "用的是 DeepSeek、ChatGPT 或 Claude.ai：先在网页的设置里导出，再运行 convkb ingest 下载的压缩包",
+            "If they are elsewhere: convkb ingest FOLDER; to keep following it: convkb config sources.paths FOLDER\n"
+            "For DeepSeek, ChatGPT or Claude.ai, export in the site's settings, then: convkb ingest ZIP",
         )
     )

@@ -8,7 +8,7 @@ from convkb.config.environment import Environment
 from convkb.ingest.progress import describe
 from convkb.language import tr
 from convkb.sources import discovery
-from convkb.sources.registry import APPS, SOURCES, enabled_apps
+from convkb.sources.registry import EXPORTS, LOCAL, SOURCES, enabled_sources
 from convkb.store import cursors, health, sifting
 from convkb.store.connection import Store
 from convkb.store.sifting import NoticedKind
@@ -34,10 +34,10 @@ def checks(store: Store, env: Environment) -> Iterator[Check]:
 
 def _sources(store: Store, env: Environment) -> Check:
     files = Counter(file.source for file in discovery.transcripts(env))
-    stored, enabled = health.sessions_by_source(store), enabled_apps(env)
+    stored, enabled = health.sessions_by_source(store), enabled_sources(env)
     counts = tr("{}：{} 个记录文件，库里 {} 段对话", "{}: {} files, {} conversations stored")
     details, absent = [], []
-    for app in APPS:
+    for app in LOCAL:
         if app not in enabled:
             details.append(tr(f"{app.label}：已在设置里关掉", f"{app.label}: switched off in the settings"))
         elif files[app.name] or stored.get(app.name):
@@ -46,7 +46,10 @@ def _sources(store: Store, env: Environment) -> Check:
             absent.append(app.label)
     if files[None]:
         details.append(tr(f"设置里的其他位置：{files[None]} 个记录文件", f"sources.paths: {files[None]} files"))
-    if files:
+    exported = tr("{} 的导出：库里 {} 段对话", "{} export: {} conversations stored")
+    imported = [exported.format(app.label, stored[app.name]) for app in EXPORTS if stored.get(app.name)]
+    if files or imported:
+        details += imported
         details += [tr("没找到：", "Not found: ") + tr("、", ", ").join(absent)] if absent else []
         return Check("sources", OK, tr("找到了对话记录：", "Transcripts found:"), details=details)
     return Check(

@@ -1,0 +1,89 @@
+"""A web app's export, zipped or not, to JSON values, a conversation at a time."""
+
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import ijson
+
+from convkb.sources.discovery import is_export_name, is_transcript
+
+_START_BYTES = 4096
+_CHUNK_CHARACTERS = 1 << 18
+_PAIR_LENGTH = len(r"\ud83d\ude00")
+_HALF_A_PAIR = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
+
+
+class BadExport(Exception):
+    """Its argument is the reason, as `progress.describe` knows it."""
+
+
+def is_export(path: str) -> bool:
+    """Whether a file that the person pointed at is a zip or one JSON list, whatever it was renamed to."""
+    if is_transcript(os.path.basename(path)) or not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            start = file.read(_START_BYTES)
+    except OSError:
+        return False  # reading it as a transcript reports that
+    if not start:
+        return path.lower().endswith((".zip", ".json"))  # a download that failed
+    return start.startswith(b"PK") or _opens_a_list(start)
+
+
+def conversations(path: str) -> Iterator[tuple[Any, int]]:
+    """Each with how far into the file it lies."""
+    with open(path, "rb") as file:
+        try:
+            for part in _parts(file):
+                text = _Utf8(part)
+                for conversation in ijson.items(text, "item", buf_size=_CHUNK_CHARACTERS):
+                    yield conversation, file.tell()
+        except UnicodeDecodeError as error:
+            is_cut_short = error.end == len(error.object)
+            raise BadExport("damaged export" if is_cut_short else "encoding") from error
+        # zipfile raises RuntimeError for a password, or a compression that it lacks.
+        except (ijson.JSONError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+            raise BadExport("damaged export") from error
+
+
+def _opens_a_list(start: bytes) -> bool:
+    return start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
+
+
+def _parts(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    is_zip = file.read(2) == b"PK"
+    file.seek(0)
+    if not is_zip:
+        yield file
+        return
+    with zipfile.ZipFile(file) as archive:
+        members = [member for member in archive.infolist() if is_export_name(re.split(r"[\\/]", member.filename)[-1])]
+        if not members:
+            raise BadExport("unknown export")
+        for member in members:
+            with archive.open(member) as part:
+                yield part
+
+
+class _Utf8:
+    """The text as ijson needs it: UTF-8 with no byte order mark, and no half of an emoji, at which it would stop."""
+
+    def __init__(self, part: IO[bytes]) -> None:
+        start = part.read(_START_BYTES)
+        if start and not _opens_a_list(start):
+            raise BadExport("unknown export")
+        encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        part.seek(0)
+        self._text = io.TextIOWrapper(part, encoding, newline="")
+
+    def read(self, size: int) -> bytes:
+        pieces = [self._text.read(size)]
+        while "\\" in pieces[-1][-_PAIR_LENGTH:]:  # never stop inside an escape
+            pieces.append(self._text.read(8 * _PAIR_LENGTH))
+        return _HALF_A_PAIR.sub(lambda escape: "\ufffd" if escape[1] else escape[0], "".join(pieces)).encode()

@@ -1,0 +1,42 @@
+"""DeepSeek's export. Its messages have no role: the kind of a fragment tells who wrote it."""
+
+import re
+from collections.abc import Iterator
+
+from convkb.sources.fields import id_of, object_of, objects_of, text_of
+from convkb.sources.records import Json
+from convkb.sources.trees import Node, Outline, TreeReader
+
+_CITATION = re.compile(r"\[(?:citation|reference):\d+\]")
+
+
+class DeepSeekReader(TreeReader):
+    family = "deepseek"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        nodes = object_of(record.get("mapping")).values()
+        return any("fragments" in object_of(object_of(node).get("message")) for node in nodes) or (
+            bool(nodes) and "inserted_at" in record
+        )
+
+    @staticmethod
+    def outline(conversation: Json) -> Outline:
+        return Outline(conversation.get("id"), conversation.get("title"), conversation.get("inserted_at"))
+
+    def nodes(self, conversation: Json) -> Iterator[Node]:
+        for name, entry in object_of(conversation.get("mapping")).items():
+            node, message = Node(name, id_of(object_of(entry).get("parent"))), object_of(entry).get("message")
+            yield node if message is None else self._with_words(node, object_of(message))
+
+    def _with_words(self, node: Node, message: Json) -> Node:
+        if not isinstance(message.get("fragments"), list):
+            self.cannot_read("message/fragments")
+        for kind, role in (("REQUEST", "user"), ("RESPONSE", "assistant")):
+            if texts := [f.get("content") for f in objects_of(message.get("fragments")) if f.get("type") == kind]:
+                if not all(isinstance(text, str) for text in texts):
+                    self.cannot_read(f"{kind}/content")
+                text = "\n".join(map(text_of, texts))
+                words = text if role == "user" else _CITATION.sub("", text)
+                return node._replace(role=role, text=words, sent_at=message.get("inserted_at"))
+        return node
