@@ -30,13 +30,15 @@ class DeepSeekReader(TreeReader):
             yield node if message is None else self._with_words(node, object_of(message))
 
     def _with_words(self, node: Node, message: Json) -> Node:
-        if not isinstance(message.get("fragments"), list):
-            self.cannot_read("message/fragments")
+        fragments = objects_of(message.get("fragments"))
         for kind, role in (("REQUEST", "user"), ("RESPONSE", "assistant")):
-            if texts := [f.get("content") for f in objects_of(message.get("fragments")) if f.get("type") == kind]:
+            if texts := [f.get("content") for f in fragments if f.get("type") == kind]:
                 if not all(isinstance(text, str) for text in texts):
                     self.cannot_read(f"{kind}/content")
                 text = "\n".join(map(text_of, texts))
                 words = text if role == "user" else _CITATION.sub("", text)
                 return node._replace(role=role, text=words, sent_at=message.get("inserted_at"))
+        # A reply may have been stopped while it was still thinking or searching.
+        if "fragments" not in message or any(f.get("content") and f.get("type") != "THINK" for f in fragments):
+            self.cannot_read("message/fragments")
         return node

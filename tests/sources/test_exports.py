@@ -181,6 +181,14 @@ def test_what_comes_before_a_fault_is_kept_and_odd_conversations_are_named(machi
     assert machine.json("ingest", put(path, listed(*talks)))["new_messages"] == 1
 
 
+def test_words_in_an_unknown_fragment_are_reported_but_a_stopped_reply_is_not(machine):
+    stopped, changed = deepseek("a", TALK), deepseek("b", TALK)
+    del stopped["mapping"]["2"]["message"]["fragments"][1]
+    changed["mapping"]["1"]["message"]["fragments"][0]["type"] = "QUESTION"
+    warnings = machine.invoke("ingest", put(machine.path / "a.json", listed(stopped, changed))).stderr
+    assert ("第 1 段" in warnings, "第 2 段" in warnings) == (False, True)
+
+
 def test_a_large_export_shows_progress_and_the_next_command_finishes_it(machine, monkeypatch):
     class Interrupted(Progress):
         def step(self, label, done, total):
