@@ -8,8 +8,6 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
-import ijson
-
 from convkb.sources.discovery import is_export_name, is_transcript
 
 _START_BYTES = 4096
@@ -38,6 +36,8 @@ def is_export(path: str) -> bool:
 
 def conversations(path: str) -> Iterator[tuple[Any, int]]:
     """Each with how far into the file it lies."""
+    import ijson  # here, as most runs read no export
+
     with open(path, "rb") as file:
         try:
             for part in _parts(file):
