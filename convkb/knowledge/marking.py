@@ -64,6 +64,12 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
     return decided
 
 
+def merges_of(store: Store, matter: Matter) -> list[Verdict]:
+    """The person's merges that made it and still hold, oldest first."""
+    group = Group(matter.kind, {exchange.id: exchange for exchange in matters.members(store, [matter.id])[matter.id]})
+    return [merge.verdict for merge in merges_in_force(marks_on_matters(store)) if merge.is_on(group)]
+
+
 def _noticed_named(store: Store, written: str) -> str | None:
     name = bare(written).lower()
     found = [entry.key for entry in sifting.noticed(store) if len(name) >= 5 and entry.key.startswith(name)]
@@ -214,10 +220,8 @@ class _Marker:
 
     def _take_apart(self, matter: Matter) -> Verdict:
         """Takes its latest merge back."""
-        held = self._held(matter)
-        group = Group(matter.kind, {exchange.id: exchange for exchange in held})
-        if merges := [mark for mark in merges_in_force(marks_on_matters(self._store)) if mark.is_on(group)]:
-            return self._add(merges[-1].verdict.target, merges[-1].verdict.value, {merges[-1].verdict.target: held})
+        if merges := merges_of(self._store, matter):
+            return self._add(merges[-1].target, merges[-1].value, {merges[-1].target: self._held(matter)})
         raise BadInput(
             tr(
                 f"请写要拆出去的那一次的编号，用 convkb show {keys.short(matter.key)} 可以看到。",

@@ -34,10 +34,10 @@ class Work(NamedTuple):
         return Finding(*about, basis=self.basis, messages=keys)
 
 
-def in_period(store: Store, period: Period | None) -> list[Work]:
+def in_period(store: Store, period: Period | None, dismissed: bool = False) -> list[Work]:
     """As each stood at the end of the period, oldest first."""
     found = _described(store, reviews.of_kind(store, "work", period), period.stamps[1] if period else "~")
-    return [work for work in found if work.state != "dismissed"]
+    return [work for work in found if (work.state == "dismissed") == dismissed]
 
 
 def starting_with(store: Store, key_prefix: str) -> list[Work]:

@@ -30,8 +30,9 @@ _GIVES_REASON = re.compile(r"因为|毕竟|省得|免得|\b(?:because|since|so t
 _TRIES_FIRST = re.compile(r"先[^,。]{0,10}(?:试|看看|再说)|暂时|\b(?:for now|try)\b")
 _FOLLOWS_ADVICE = re.compile(r"[按照听依]你|\byour (?:suggestion|plan|way)\b")
 
-Habit = tuple[str, float, Callable[[str], object]]
-"""Its name, the share from which it is one, and its test on folded text."""
+PREFIX = "habit:"
+Habit = tuple[str, str, float, Callable[[str], object]]
+"""Its name, its label, the share from which it is one, and its test on folded text."""
 
 
 def habits_in(turns: list[OwnTurn], decisions: list[Insight], now: datetime) -> Iterator[Trait]:
@@ -40,7 +41,7 @@ def habits_in(turns: list[OwnTurn], decisions: list[Insight], now: datetime) -> 
     if len(said) >= _FEWEST_TURNS:
         unit = tr("{}（{} 条发言里有 {} 条）", "{0} ({2} of {1} turns)")
         yield from _counted("speaking", _ways_of_speaking(), said, unit, _TURN_WEIGHT, now)
-        weighing = (tr("喜欢先比较几个方案", "Compares options first"), 0.04, _COMPARES.search)
+        weighing = ("compares", tr("喜欢先比较几个方案", "Compares options first"), 0.04, _COMPARES.search)
         yield from _counted("deciding", [weighing], said, unit, _DECISION_WEIGHT, now)
         yield from _active_hours([sighting for sighting, _ in said], now)
     if len(decisions) >= _FEWEST_DECISIONS:
@@ -52,35 +53,35 @@ def habits_in(turns: list[OwnTurn], decisions: list[Insight], now: datetime) -> 
 
 def _ways_of_speaking() -> list[Habit]:
     return [
-        (tr("主要用中文", "Writes mostly in Chinese"), 0.7, _HAN.search),
-        (tr("主要用英文", "Writes mostly in English"), 0.7, str.isascii),
-        (tr("说话简短", "Keeps it short"), 0.6, lambda text: _length(text) <= 15),
-        (tr("习惯把背景交代清楚", "Gives plenty of background"), 0.35, lambda text: _length(text) >= 50),
-        (tr("说话客气", "Says please and thanks"), 0.2, _POLITE.search),
-        (tr("爱问为什么", "Asks why"), 0.1, _ASKS_WHY.search),
-        (tr("喜欢听例子", "Asks for examples"), 0.04, _ASKS_EXAMPLE.search),
+        ("chinese", tr("主要用中文", "Writes mostly in Chinese"), 0.7, _HAN.search),
+        ("english", tr("主要用英文", "Writes mostly in English"), 0.7, str.isascii),
+        ("short", tr("说话简短", "Keeps it short"), 0.6, lambda text: _length(text) <= 15),
+        ("background", tr("习惯把背景交代清楚", "Gives plenty of background"), 0.35, lambda text: _length(text) >= 50),
+        ("polite", tr("说话客气", "Says please and thanks"), 0.2, _POLITE.search),
+        ("why", tr("爱问为什么", "Asks why"), 0.1, _ASKS_WHY.search),
+        ("examples", tr("喜欢听例子", "Asks for examples"), 0.04, _ASKS_EXAMPLE.search),
     ]
 
 
 def _ways_of_deciding(revised: set[str]) -> list[Habit]:
     return [
-        (tr("拍板干脆，一句话就定", "Decides in a few words"), 0.6, lambda text: _length(text) <= 15),
-        (tr("做决定时会说明理由", "Gives reasons for decisions"), 0.3, _GIVES_REASON.search),
-        (tr("倾向先试试再定", "Tries before committing"), 0.3, _TRIES_FIRST.search),
-        (tr("常采纳助手的建议", "Often takes the assistant's advice"), 0.3, _FOLLOWS_ADVICE.search),
-        (tr("定了之后也愿意改", "Is ready to revise a decision"), 0.3, revised.__contains__),
+        ("decisive", tr("拍板干脆，一句话就定", "Decides in a few words"), 0.6, lambda text: _length(text) <= 15),
+        ("reasons", tr("做决定时会说明理由", "Gives reasons for decisions"), 0.3, _GIVES_REASON.search),
+        ("tries", tr("倾向先试试再定", "Tries before committing"), 0.3, _TRIES_FIRST.search),
+        ("advice", tr("常采纳助手的建议", "Often takes the assistant's advice"), 0.3, _FOLLOWS_ADVICE.search),
+        ("revises", tr("定了之后也愿意改", "Is ready to revise a decision"), 0.3, revised.__contains__),
     ]
 
 
 def _counted(
     aspect: str, habits: list[Habit], said: list[tuple[Sighting, str]], wording: str, weight: float, now: datetime
 ) -> Iterator[Trait]:
-    for name, share, shows in habits:
+    for name, label, share, shows in habits:
         seen = [(sighting, weight) for sighting, folded in said if shows(folded)]
         if len(seen) >= share * len(said):
-            found = trait(None, aspect, wording.format(name, len(said), len(seen)), seen, now)
+            found = trait(None, aspect, wording.format(label, len(said), len(seen)), seen, now)
             if found.days >= _FEWEST_DAYS:
-                yield found
+                yield found._replace(habit=PREFIX + name)
 
 
 def _active_hours(said: list[Sighting], now: datetime) -> Iterator[Trait]:
@@ -100,7 +101,8 @@ def _active_hours(said: list[Sighting], now: datetime) -> Iterator[Trait]:
         span, share = f"{hours[0]:02}:00–{hours[-1] + 1:02}:00", f"{len(seen) / total:.0%}"
         text = tr(f"常在 {span} 对话（占 {share}）", f"Usually active {span} ({share} of the time)")
         if (found := trait(None, "hours", text, seen, now)).days >= _FEWEST_DAYS:
-            yield found
+            # By the quarter of the day, since the hours drift.
+            yield found._replace(habit=f"{PREFIX}hours-{hours[0] // 6}")
 
 
 def _length(folded: str) -> int:

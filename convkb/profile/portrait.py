@@ -5,17 +5,20 @@ from datetime import datetime
 from itertools import pairwise
 
 from convkb.config.environment import Environment
+from convkb.errors import BadInput
 from convkb.judge.lasting import is_lasting
 from convkb.kinds import RuleState
 from convkb.knowledge.recurring import recurring_in
+from convkb.language import tr
 from convkb.profile.habits import habits_in
 from convkb.profile.suggestions import is_only_a_rule
 from convkb.profile.traits import Sighting, Trait, trait
-from convkb.store import insights, notes, own_turns, rules
+from convkb.store import insights, notes, own_turns, rules, verdicts
 from convkb.store.connection import Store
 from convkb.store.notes import Note
+from convkb.store.verdicts import Standing, Verdict
 from convkb.text.fold import fold
-from convkb.text.times import Period
+from convkb.text.times import Period, stamp
 
 SCHEMA = "user-model/v1"
 CONFIDENT = 0.6
@@ -32,11 +35,24 @@ _NOTE_WEIGHTS = {"person": 0.9, "assistant": 0.45, "model": 0.25}
 def profile(store: Store, env: Environment) -> list[Trait]:
     """By aspect, and within one the surest first."""
     now, period = env.now, Period.last_days(_HABIT_DAYS, env.now)
-    decisions = list(filter(is_lasting, insights.within(store, period, ["decision"], latest=_INSIGHTS_READ)))
-    habits = habits_in(own_turns.latest(store, period, _TURNS_READ), decisions, now)
-    found = [*_preferences(store, now), *_interests(store, period, now), *habits, *_observed(store, now)]
+    found = [*_preferences(store, now), *_interests(store, period, now), *habits(store, env), *_observed(store, now)]
     found = sorted((t for t in found if t.confidence >= _FADED), key=lambda t: (-t.confidence, -t.days, t.text))
     return [entry for aspect, most in _MOST.items() for entry in [t for t in found if t.aspect == aspect][:most]]
+
+
+def habits(store: Store, env: Environment, dismissed: bool = False) -> list[Trait]:
+    period = Period.last_days(_HABIT_DAYS, env.now)
+    decisions = list(filter(is_lasting, insights.within(store, period, ["decision"], latest=_INSIGHTS_READ)))
+    found = habits_in(own_turns.latest(store, period, _TURNS_READ), decisions, env.now)
+    return [each for each in found if Standing.after(verdicts.on(store, [each.habit])).is_dismissed == dismissed]
+
+
+def mark_habit(store: Store, env: Environment, name: str, verdict: str) -> Verdict:
+    known = (each.habit for dismissed in (False, True) for each in habits(store, env, dismissed))
+    if verdict not in ("dismiss", "reopen") or name not in known:
+        raise BadInput(tr("画像里的习惯只能忽略或恢复。", "A habit in the profile can only be dismissed or restored."))
+    with store.transaction():
+        return verdicts.add(store, Verdict(name, verdict, "", stamp(env.now)))
 
 
 def _preferences(store: Store, now: datetime) -> Iterator[Trait]:

@@ -36,6 +36,8 @@ class Trait(NamedTuple):
     """On how many days it showed."""
     evidence: list[Sighting]
     """The latest few, newest first."""
+    habit: str = ""
+    """A habit's name, which stays the same in every language and as its counts change."""
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"evidence": [sighting._asdict() for sighting in self.evidence]}

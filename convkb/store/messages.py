@@ -108,6 +108,10 @@ def last_turn_before(store: Store, moment: str) -> Message | None:
     return store.row(Message, f"{_SELECT} WHERE m.is_own AND m.sent_at < ? ORDER BY m.sent_at DESC LIMIT 1", (moment,))
 
 
+def first_turn_from(store: Store, moment: str) -> Message | None:
+    return store.row(Message, f"{_SELECT} WHERE m.is_own AND m.sent_at >= ? ORDER BY m.sent_at LIMIT 1", (moment,))
+
+
 def own_turn_times(store: Store, period: Period | None) -> list[str]:
     """When the person spoke, for calendars and active hours."""
     return store.column(

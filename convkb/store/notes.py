@@ -26,9 +26,9 @@ class Note(NamedTuple):
         return details
 
 
-_SHOWN = """SELECT * FROM notes WHERE NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = notes.session AND s.hidden)
-    AND coalesce((SELECT verdict FROM verdicts WHERE target = notes.key
-        ORDER BY decided_at DESC, rowid DESC), '') != 'dismiss'"""
+_SELECT = "SELECT * FROM notes WHERE NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = notes.session AND s.hidden)"
+_VERDICT = "coalesce((SELECT verdict FROM verdicts WHERE target = notes.key ORDER BY decided_at DESC, rowid DESC), '')"
+_SHOWN = f"{_SELECT} AND {_VERDICT} != 'dismiss'"
 _ORDER = "ORDER BY about_at, created_at, rowid"
 
 
@@ -44,6 +44,10 @@ def within(store: Store, period: Period | None, kinds: Collection[str]) -> list[
     """By the time that they speak of, oldest first, unless dismissed."""
     sql = f"{_SHOWN} AND kind IN (SELECT value FROM json_each(?)) AND about_at >= ? AND about_at < ? {_ORDER}"
     return store.rows(Note, sql, (listed(kinds), *bounds(period)))
+
+
+def dismissed(store: Store, kind: str) -> list[Note]:
+    return store.rows(Note, f"{_SELECT} AND {_VERDICT} = 'dismiss' AND kind = ? {_ORDER}", (kind,))
 
 
 def on_session(store: Store, session: str, kind: str) -> list[Note]:

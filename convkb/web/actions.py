@@ -1,5 +1,7 @@
 """What the person can change. Each is a POST that ends in a redirect, so reloading a page never repeats it."""
 
+from collections.abc import Callable
+from functools import wraps
 from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, request
@@ -11,67 +13,88 @@ from convkb.knowledge.marking import mark
 from convkb.language import tr
 from convkb.memory import promotion
 from convkb.pages.dashboard.rendering import Site
-from convkb.web.visit import Notice, Visit, visited
+from convkb.profile import habits
+from convkb.profile.portrait import mark_habit
+from convkb.text import keys
+from convkb.web.visit import Notice, Outcome, Visit, visited
 
 routes = Blueprint("actions", __name__)
 _SEE_OTHER = 303
 _PATIENCE_SECONDS = 5
 
 
+def _once(action: Callable[[Visit], Outcome]) -> Callable[[], ResponseReturnValue]:
+    """The same form again with nothing changed in between, as from a double click, ends as it did the first time."""
+
+    @visited
+    @wraps(action)
+    def answer(visit: Visit) -> ResponseReturnValue:
+        run, asked = visit.run, (request.path, request.form.to_dict())
+        with run.acting:
+            if not run.last_action or run.last_action[0] != (asked, run.revisions.current()):
+                with visit.store.locked(_PATIENCE_SECONDS):
+                    outcome = action(visit)
+                run.last_action = (asked, run.revisions.current()), outcome
+            address, notice = run.last_action[1]
+        query = urlencode({"notice": run.notices.put(notice)})
+        return redirect(f"{address}{'&' if '?' in address else '?'}{query}", _SEE_OTHER)
+
+    return answer
+
+
 @routes.post("/ask")
 @visited
 def ask_action(visit: Visit) -> ResponseReturnValue:
     kept = visit.run.questions.put(request.form["question"].strip())
-    return redirect(visit.run.site().url("answer", to=kept), _SEE_OTHER)
+    return redirect(visit.run.site().url("search" if "literal" in request.form else "answer", to=kept), _SEE_OTHER)
 
 
 @routes.post("/mark")
-@visited
-def mark_action(visit: Visit) -> ResponseReturnValue:
+@_once
+def mark_action(visit: Visit) -> Outcome:
     id_, verdict, site = request.form["id"], request.form["verdict"], visit.run.site()
-    with visit.store.locked(_PATIENCE_SECONDS):
-        mark(visit.store, visit.env, id_, verdict, request.form.get("value", ""))
+    if id_.startswith(habits.PREFIX):
+        decided = mark_habit(visit.store, visit.env, id_, verdict)
+    else:
+        decided = mark(visit.store, visit.env, id_, verdict, request.form.get("value", ""))
     said = {
         "accept": tr("已确认。", "Accepted."),
-        "dismiss": tr("已忽略，以后不再显示。", "Dismissed; it will not be shown again."),
+        "dismiss": tr("已忽略，可以在“已了结”里找回。", "Dismissed; it can be restored under Closed."),
         "done": tr("已标为完成。", "Marked as done."),
         "reopen": tr("已恢复。", "Reopened."),
         "same": tr("已合并。", "Merged."),
         "split": tr("已拆开。", "Split off."),
+        "rename": tr("已改好。", "Reworded."),
     }.get(verdict, tr("已记下。", "Recorded."))
-    # Reopening a strategy that was only proposed would adopt it; the timeline offers that under its own name.
-    is_undoable = verdict in ("dismiss", "done") and not id_.startswith(strategies.LETTER)
-    notice = Notice(said, "mark", {"id": id_, "verdict": "reopen"}) if is_undoable else Notice(said)
-    # Merging or splitting may end the very item whose page the person came from.
-    return _telling(visit, site.url("inbox") if verdict in ("same", "split") else way_back(site), notice)
+    if verdict == "same":
+        return site.url("inbox"), Notice(said, "mark", {"id": decided.target, "verdict": "split"})
+    if verdict == "dismiss" and id_.startswith((strategies.LETTER, keys.REVIEW)):
+        # The timeline takes these back under their own names: reopening a proposed strategy would adopt it.
+        return way_back(site), Notice(
+            tr("已忽略，可以在“变更”里找回。", "Dismissed; it can be restored under Changes.")
+        )
+    is_undoable = verdict in ("dismiss", "done")
+    return way_back(site), Notice(said, "mark", {"id": id_, "verdict": "reopen"}) if is_undoable else Notice(said)
 
 
 @routes.post("/apply")
-@visited
-def apply_action(visit: Visit) -> ResponseReturnValue:
-    with visit.store.locked(_PATIENCE_SECONDS):
-        change = promotion.apply(visit.store, visit.env, [request.form["id"]], request.form["token"])
-        undoing = safe_edit.preview_undo(visit.store, visit.env, change.key)
+@_once
+def apply_action(visit: Visit) -> Outcome:
+    change = promotion.apply(visit.store, visit.env, [request.form["id"]], request.form["token"])
+    undoing = safe_edit.preview_undo(visit.store, visit.env, change.key)
     said = tr("已写入助手的记忆，原文件有备份。", "Written to the assistant's memory; the old file is backed up.")
-    notice = Notice(said, "undo", {"id": change.key, "token": undoing.token})
-    return _telling(visit, visit.run.site().url("inbox"), notice)
+    return visit.run.site().url("inbox"), Notice(said, "undo", {"id": change.key, "token": undoing.token})
 
 
 @routes.post("/undo")
-@visited
-def undo_action(visit: Visit) -> ResponseReturnValue:
-    with visit.store.locked(_PATIENCE_SECONDS):
-        undoing = safe_edit.preview_undo(visit.store, visit.env, request.form["id"])
-        safe_edit.undo(visit.store, visit.env, request.form["id"], request.form["token"])
-    return _telling(visit, way_back(visit.run.site()), Notice(undoing.outcome))
+@_once
+def undo_action(visit: Visit) -> Outcome:
+    undoing = safe_edit.preview_undo(visit.store, visit.env, request.form["id"])
+    safe_edit.undo(visit.store, visit.env, request.form["id"], request.form["token"])
+    return way_back(visit.run.site()), Notice(undoing.outcome)
 
 
 def way_back(site: Site) -> str:
     """The page that a form names, if it is one of the dashboard's."""
     back = request.form.get("back", "")
     return back if back.startswith(site.url("")) and back.isprintable() else site.url("")
-
-
-def _telling(visit: Visit, address: str, notice: Notice) -> ResponseReturnValue:
-    query = urlencode({"notice": visit.run.notices.put(notice)})
-    return redirect(f"{address}{'&' if '?' in address else '?'}{query}", _SEE_OTHER)

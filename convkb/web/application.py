@@ -8,7 +8,7 @@ from convkb.errors import ConvkbError
 from convkb.failures import explain
 from convkb.knowledge.identify import Unknown
 from convkb.language import speaking, tr
-from convkb.pages.dashboard.rendering import STATIC, render
+from convkb.pages.dashboard.rendering import STATIC, render, without_commands
 from convkb.web import actions, guard, pages
 from convkb.web.visit import Run, this_run
 
@@ -51,8 +51,10 @@ def _problem(error: Exception) -> ResponseReturnValue:
             problem, status = tr("没有这个页面。", "There is no such page."), error.code or 400
         elif isinstance(error, Unknown):
             problem, status = tr("找不到这条内容，它可能已经被删掉了。", "That is not stored, or no longer."), 404
+        elif isinstance(error, ConvkbError):
+            problem, status = without_commands(str(error)), 400
         else:
-            problem, status = explain(error), 400 if isinstance(error, ConvkbError) else 500
+            problem, status = explain(error), 500  # a full disk or a damaged store cannot be mended from here
         site = run.site()
         state = {"revision": "", "stale": False, "follows": False, "notice": None, "page": ""}
         back = actions.way_back(site)

@@ -1,5 +1,6 @@
 """The pages. None of them changes anything of the person's."""
 
+import re
 from datetime import date
 
 from flask import Blueprint, abort, request
@@ -9,19 +10,25 @@ from convkb.edits import safe_edit
 from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.memory import promotion
-from convkb.pages.dashboard.conversation import conversations, opened
-from convkb.pages.dashboard.diaries import diaries, html_of, pick, text_of
+from convkb.memory.proposals import proposals
+from convkb.pages.dashboard.conversation import opened
+from convkb.pages.dashboard.days import days_until, one_day
+from convkb.pages.dashboard.diaries import made_now, period_named, shelf_of
 from convkb.pages.dashboard.history import history
 from convkb.pages.dashboard.inbox import inbox
+from convkb.pages.dashboard.lists import closed, found_by
 from convkb.pages.dashboard.loose_ends import loose_ends
 from convkb.pages.dashboard.merging import merge_choice
 from convkb.pages.dashboard.plans import plan_charts
 from convkb.pages.dashboard.portrait import portrait
 from convkb.pages.dashboard.week import week_of
 from convkb.recall.ask import ask
+from convkb.store import changes, messages, promotions
+from convkb.text.times import Period, local
 from convkb.web.visit import Visit, visited
 
 routes = Blueprint("pages", __name__)
+_SPAN = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _YEARS = range(1971, 3000)
 
 
@@ -34,28 +41,45 @@ def week_page(visit: Visit) -> str:
 @routes.get("/answer")
 @visited
 def answer_page(visit: Visit) -> str:
-    question = visit.run.questions.get(request.args["to"])
-    if question is None:
-        raise ConvkbError(tr("这个问题已经过期了，请再问一次。", "That question has expired; ask it again."))
-    return visit.page("answer", question=question, answer=ask(visit.store, visit.env, question))
+    question = _question(visit)
+    answer, found = ask(visit.store, visit.env, question), found_by(visit.store, question)
+    return visit.page("answer", question=question, answer=answer, literal=found, to=request.args["to"])
+
+
+@routes.get("/search")
+@visited
+def search_page(visit: Visit) -> str:
+    words = _question(visit)
+    return visit.page("search", question=words, found=found_by(visit.store, words, _page()), to=request.args["to"])
 
 
 @routes.get("/conversations")
 @visited
 def conversations_page(visit: Visit) -> str:
-    return visit.page("conversations", days=conversations(visit.store, visit.env, _day()))
+    store, env, day = visit.store, visit.env, _day()
+    days = one_day(store, env, day) if day else days_until(store, env, _day("until") or env.now.date())
+    return visit.page("conversations", days=days, is_one_day=bool(day))
 
 
 @routes.get("/show")
 @visited
 def show_page(visit: Visit) -> str:
-    return visit.page("show", under="conversations", opened=opened(visit.store, visit.env, request.args["id"]))
+    at = _SPAN.fullmatch(request.args.get("at", ""))
+    found = opened(visit.store, visit.env, request.args["id"], (int(at[1]), int(at[2])) if at else None, _day())
+    return visit.page("show", under="conversations" if found.days else "inbox", opened=found)
 
 
 @routes.get("/open")
 @visited
 def open_page(visit: Visit) -> str:
     return visit.page("open", piles=loose_ends(visit.store, visit.env), plans=plan_charts(visit.store, visit.env))
+
+
+@routes.get("/closed")
+@visited
+def closed_page(visit: Visit) -> str:
+    dismissed = request.args.get("how") == "dismissed"
+    return visit.page("closed", dismissed=dismissed, leaf=closed(visit.store, visit.env, dismissed, _page()))
 
 
 @routes.get("/inbox")
@@ -75,6 +99,9 @@ def merge_page(visit: Visit) -> str:
 @visited
 def proposal_page(visit: Visit) -> str:
     id_ = request.args["id"]
+    is_written = any(written.proposal == id_ for written in promotions.within(visit.store, None))
+    if is_written and all(offered.id != id_ for offered in proposals(visit.store, visit.env)):
+        return visit.page("settled", under="inbox", said=tr("这一条已经写进记忆了", "This is in memory already"))
     preview = promotion.preview(visit.store, visit.env, [id_])
     return visit.page("proposal", under="inbox", follows=False, id=id_, preview=preview)
 
@@ -82,6 +109,8 @@ def proposal_page(visit: Visit) -> str:
 @routes.get("/undo")
 @visited
 def undo_page(visit: Visit) -> str:
+    if [change.state for change in changes.starting_with(visit.store, request.args["id"])] == ["undone"]:
+        return visit.page("settled", under="timeline", said=tr("这次改动已经撤销了", "This change is undone already"))
     undoing = safe_edit.preview_undo(visit.store, visit.env, request.args["id"])
     return visit.page("undo", under="timeline", follows=False, undoing=undoing)
 
@@ -102,11 +131,10 @@ def timeline_page(visit: Visit) -> str:
 @routes.get("/diaries")
 @visited
 def diaries_page(visit: Visit) -> str:
-    written = diaries(visit.store, visit.env)
-    if not written:
-        return visit.page("diaries", diaries=[])
-    diary, shelf = pick(written, request.args.get("name", written[0].name))
-    return visit.page("diaries", diaries=[(diary, html_of(visit.store, text_of(diary), visit.run.site()))], shelf=shelf)
+    store, env = visit.store, visit.env
+    period = period_named(store, env, request.args["name"]) if "name" in request.args else _period(visit)
+    html = made_now(store, env, period, visit.run.site(store))
+    return visit.page("diaries", shelf=shelf_of(store, env, period), html=html)
 
 
 @routes.get("/pulse")
@@ -116,8 +144,29 @@ def pulse(visit: Visit) -> ResponseReturnValue:
     return {"revision": visit.revision, "stale": visit.stale}
 
 
-def _day() -> date | None:
-    day = request.args.get("day", type=date.fromisoformat)
-    if "day" in request.args and not (day and day.year in _YEARS):
+def _question(visit: Visit) -> str:
+    question = visit.run.questions.get(request.args["to"])
+    if question is None:
+        raise ConvkbError(tr("这个问题已经过期了，请再问一次。", "That question has expired; ask it again."))
+    return question
+
+
+def _period(visit: Visit) -> Period:
+    """The week or the day asked for, or else the last day with conversations."""
+    env = visit.env
+    if week := _day("week"):
+        return Period.week_of(week, env.zone)
+    last = messages.last_turn_before(visit.store, "~")
+    day = _day() or (local(last.sent_at, env.zone) if last else env.now).date()
+    return Period.of_days(day, day, env.zone)
+
+
+def _page() -> int:
+    return request.args.get("page", 1, type=int)
+
+
+def _day(name: str = "day") -> date | None:
+    day = request.args.get(name, type=date.fromisoformat)
+    if name in request.args and not (day and day.year in _YEARS):
         abort(404)
     return day

@@ -51,16 +51,23 @@ class Notice(NamedTuple):
     fields: Mapping[str, str] = {}
 
 
+Outcome = tuple[str, Notice]
+"""Where an action leads, and what is said there."""
+
+
 class Run:
     def __init__(self, env: Environment, revisions: Revisions, progress: Progress) -> None:
         self.env, self.revisions, self.progress = env, revisions, progress
         self.csrf = secrets.token_hex(16)
         self.questions: Pocket[str] = Pocket()
         self.notices: Pocket[Notice] = Pocket()
+        self.acting = threading.Lock()
+        self.last_action: tuple[object, Outcome] | None = None
+        """What was last asked for and the revision that it left, with how it ended."""
 
-    def site(self) -> Site:
+    def site(self, store: Store | None = None) -> Site:
         query = {name: value for name, value in request.args.items() if name != "notice"}
-        site = Site(request.script_root, self.csrf)
+        site = Site(request.script_root, self.csrf, store=store)
         return site._replace(here=site.url(request.path.removeprefix("/"), **query))
 
 
@@ -76,7 +83,9 @@ class Visit(NamedTuple):
         """`under` is the navigation's entry for it. A page that asks for a decision does not follow changes."""
         notice = self.run.notices.take(request.args.get("notice", ""))
         state = {"revision": self.revision, "stale": self.stale, "follows": follows, "notice": notice}
-        return render(self.env, self.run.site(), "served", section=section, page=under or section, **state, **data)
+        return render(
+            self.env, self.run.site(self.store), "served", section=section, page=under or section, **state, **data
+        )
 
 
 def this_run() -> Run:

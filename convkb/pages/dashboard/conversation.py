@@ -1,56 +1,93 @@
-"""A conversation opened at one message, and the list of conversations."""
+"""Whatever an id names: a conversation opened at one passage, or a trouble or rule with its words."""
 
 from collections import defaultdict
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from convkb.config.environment import Environment
+from convkb.knowledge import rules, strategies, troubles
+from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.identify import identify
+from convkb.knowledge.marking import merges_of
+from convkb.knowledge.recurring import lives_of
+from convkb.knowledge.work import Work
+from convkb.memory.proposals import proposals
+from convkb.pages.dashboard.prose import Span, message_html
 from convkb.recall.show import Shown, show
-from convkb.store import insights, messages, sessions
+from convkb.store import exchanges, insights, messages
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
 from convkb.store.matters import Matter
-from convkb.store.sessions import Session
+from convkb.store.messages import Message
+from convkb.store.rules import Rule
 from convkb.text.times import Period, local
 
 _CONTEXT = 40
 _MOST_FINDINGS = 60
-_LATEST = 60
+
+
+class Turn(NamedTuple):
+    message: Message
+    html: Markup
+    kinds: list[str]
+    """Of what was mined from it."""
 
 
 class Opened(NamedTuple):
     shown: Shown
-    item: Matter | None
-    insights: dict[str | None, list[Insight]]
-    """By the key of their message."""
+    days: list[tuple[date, list[Turn]]]
+    openings: dict[date, str]
+    """The first message on each day of the whole conversation."""
     has_earlier: bool
     has_later: bool
     more_findings: int
+    quotes: list[Quote]
+    item: Finding | None = None
+    """A trouble, rule or piece of work, which the person may correct."""
+    merges: int = 0
+    is_proposed: bool = False
 
 
-def opened(store: Store, env: Environment, id_: str) -> Opened:
-    """A long conversation is shown a window at a time."""
+def opened(store: Store, env: Environment, id_: str, span: Span | None = None, day: date | None = None) -> Opened:
+    """A long conversation is shown a window at a time. `span` is the passage, and `day` where a session opens."""
     shown = show(store, env, id_, _CONTEXT)
+    if shown.type == "session" and day:
+        period = Period.of_days(day, day, env.zone)
+        first = next((message for message in shown.messages if message.sent_at >= period.stamps[0]), None)
+        shown = show(store, env, first.key, _CONTEXT) if first else shown
     said, findings = shown.messages[: 2 * _CONTEXT + 1], shown.findings
-    by_message = defaultdict(list)
+    # An item's occasions come oldest first, and the latest matter most.
+    kept = findings[-_MOST_FINDINGS:] if shown.type == "recurring" else findings[:_MOST_FINDINGS]
+    held = exchanges.of_session(store, shown.session.id) if shown.session else []
+    by_day = groupby(_turns(store, shown, said, span), lambda turn: local(turn.message.sent_at, env.zone).date())
+    page = Opened(
+        shown._replace(messages=said, findings=kept),
+        [(day, list(turns)) for day, turns in by_day],
+        dict(sorted({local(x.said_at, env.zone).date(): x.key for x in reversed(held)}.items())),
+        bool(said and shown.focus and messages.before(store, said[0], 1)),
+        len(said) < len(shown.messages) or bool(said and shown.focus and messages.after(store, said[-1], 1)),
+        len(findings) - len(kept),
+        [] if said else [Quote.of_insight(insight) for insight in reversed(shown.insights)],
+    )
+    thing = None if strategies.is_named(store, id_) else identify(store, id_)
+    if isinstance(thing, Matter):
+        [life] = lives_of(store, [thing], env.now)
+        return page._replace(item=troubles.finding(store, life, env.now), merges=len(merges_of(store, thing)))
+    if isinstance(thing, Rule):
+        is_proposed = any(proposal.id == thing.key for proposal in proposals(store, env))
+        repeated = (rule for rule in rules.repeated(store, None, env.now) if rule.id == thing.key)
+        return page._replace(item=next(repeated, None) or rules.finding(store, thing, env.now), is_proposed=is_proposed)
+    return page._replace(item=thing.finding()) if isinstance(thing, Work) else page
+
+
+def _turns(store: Store, shown: Shown, said: tuple[Message, ...], span: Span | None) -> list[Turn]:
+    kinds = defaultdict(list)
     for insight in insights.of_messages(store, (message.id for message in said)):
-        by_message[insight.message].append(insight)
-    has_earlier = bool(said and shown.focus and messages.before(store, said[0], 1))
-    has_later = len(said) < len(shown.messages) or bool(said and shown.focus and messages.after(store, said[-1], 1))
-    thing = identify(store, id_)
-    item = thing if isinstance(thing, Matter) else None
-    # An item's occurrences come oldest first, and the latest matter most.
-    kept = findings[-_MOST_FINDINGS:] if item else findings[:_MOST_FINDINGS]
-    shown = shown._replace(messages=said, findings=kept)
-    return Opened(shown, item, dict(by_message), has_earlier, has_later, len(findings) - len(kept))
-
-
-def conversations(store: Store, env: Environment, day: date | None = None) -> dict[date, list[Session]]:
-    """Those of one day, or the latest, by the day on which they were last active."""
-    if day:
-        return {day: sessions.active_in(store, Period.of_days(day, day, env.zone))[::-1]}
-    by_day = defaultdict(list)
-    for session in sessions.latest(store, _LATEST):
-        by_day[local(session.ended_at, env.zone).date()].append(session)
-    return dict(by_day)
+        kinds[insight.message].append(insight.kind)
+    quote, turns = shown.insights[0].quote if shown.type == "insight" else "", []
+    for message in said:
+        passage = "" if message.key != shown.focus else message.text[slice(*span)] if span else quote
+        turns.append(Turn(message, message_html(message, passage), list(dict.fromkeys(kinds[message.key]))))
+    return turns

@@ -1,4 +1,4 @@
-"""Every promotion and every change of strategy, latest first."""
+"""Every promotion, review and change of strategy, latest first."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,11 @@ from convkb.knowledge import strategies
 from convkb.knowledge.findings import Quote
 from convkb.knowledge.strategies import Strategy
 from convkb.language import tr
-from convkb.store import messages, promotions
+from convkb.store import messages, promotions, reviews
 from convkb.store.connection import Store
 from convkb.store.promotions import Promotion
+from convkb.store.reviews import Listed
+from convkb.text import keys
 
 _ON_A_PAGE = 100
 
@@ -23,6 +25,7 @@ class Event(NamedTuple):
     promotion: Promotion | None = None
     strategy: Strategy | None = None
     """Only with a strategy's latest change, the one that can be taken back."""
+    review: Listed | None = None
 
 
 class History(NamedTuple):
@@ -38,6 +41,7 @@ def history(store: Store, skipped: int = 0) -> History:
     changes = strategies.history(store)
     latest = {change.strategy.id: change for change in changes}
     events += (_changed(change, latest[change.strategy.id] is change) for change in changes)
+    events += map(_reviewed, reviews.latest(store, keys.REVIEW, -1))
     page = sorted(events, key=lambda event: event.at)[::-1][skipped : skipped + _ON_A_PAGE]
     seen = skipped + len(page)
     return History([_with_source(store, event) for event in page], seen, max(0, len(events) - seen))
@@ -56,6 +60,12 @@ def _changed(change: strategies.Change, is_latest: bool) -> Event:
     strategy, label = change.strategy, tr("做法：", "Strategy: ") + strategies.change_label(change.change)
     stands, quotes = is_latest and strategy.status == "active", evidence_of(strategy)
     return Event(change.changed_at, label, strategy.text, stands, quotes, None, strategy if is_latest else None)
+
+
+def _reviewed(review: Listed) -> Event:
+    label = tr("整理对话，已作废", "Review, dropped") if review.is_dropped else tr("整理对话", "Review")
+    text = tr(f"助手整理了 {review.exchanges} 轮对话", f"The assistant reviewed {review.exchanges} exchanges")
+    return Event(review.reviewed_at, label, text, not review.is_dropped, [], review=review)
 
 
 def _with_source(store: Store, event: Event) -> Event:

@@ -10,7 +10,7 @@ from convkb.knowledge.recurring import DEFAULT_DAYS, recurring_in
 from convkb.knowledge.strategies import Strategy
 from convkb.memory.proposals import Proposal, proposals
 from convkb.pages.dashboard.history import evidence_of
-from convkb.store import insights
+from convkb.store import exchanges, insights
 from convkb.store.connection import Store
 from convkb.text.times import Period
 
@@ -31,6 +31,7 @@ class Inbox(NamedTuple):
     more_insights: int
     unsure: set[str]
     """Insights that count as knowledge only once they are accepted."""
+    unreviewed: int
 
 
 def inbox(store: Store, env: Environment) -> Inbox:
@@ -47,6 +48,7 @@ def inbox(store: Store, env: Environment) -> Inbox:
         [statements.finding(store, group, env.now.date()) for group in groups[:_INSIGHTS]],
         len(groups[_INSIGHTS:]),
         {group[-1].key for group in groups if group[-1].confidence < KNOWLEDGE},
+        exchanges.unreviewed(store, period),
     )
 
 

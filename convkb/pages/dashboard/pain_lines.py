@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
+from convkb.knowledge.recurring import DEFAULT_DAYS, Life, lives_of, recurring_in
 from convkb.knowledge.troubles import stages
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
@@ -48,7 +48,8 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
     zone = now.tzinfo
     recent = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, zone)
     pains = [entry for entry in recurring_in(store, recent, now) if entry.item.kind == "pain"]
-    shown = pains[:_MOST_LINES]
+    # Whole, so that a pain has the same count in every week and on its own page.
+    shown = lives_of(store, (entry.item for entry in pains[:_MOST_LINES]), now)
     first_day = min((local(entry.item.first_seen, zone).date() for entry in shown), default=last_day)
     days = min(max((last_day - first_day).days + 1, _SHORTEST_AXIS_DAYS), _LONGEST_AXIS_DAYS)
     axis = Period.of_days(last_day - timedelta(days=days - 1), last_day, zone)
@@ -58,11 +59,13 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
 
 
 def _line(store: Store, entry: Life, axis: Period) -> PainLine:
-    life = stages(store, entry.item, entry.occasions[:1] + entry.occasions[1:][-_MOST_RETURNS:])
+    first, *returns = (occasion for occasion in entry.occasions if occasion[0].said_at < axis.stamps[1])
+    life = stages(store, entry.item, [first, *returns[-_MOST_RETURNS:]])
     marks = sorted(_marks(life, axis), key=lambda mark: mark.quote.sent_at)
     ends = [mark.at for mark in marks[1:]] + [100.0]
     stretches = [Stretch(mark.at, end, mark.kind != "fix") for mark, end in zip(marks, ends, strict=True)]
-    stretches[-1] = stretches[-1]._replace(hurts=entry.item.is_open)
+    if len(returns) + 1 == entry.frequency:
+        stretches[-1] = stretches[-1]._replace(hurts=entry.item.is_open)
     return PainLine(entry, marks, stretches, next((stage.fix[0] for stage in reversed(life) if stage.fix), None))
 
 

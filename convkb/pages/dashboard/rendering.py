@@ -1,5 +1,6 @@
 """HTML from the dashboard's templates. Every value is escaped, and no template marks transcript text as safe."""
 
+import re
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
@@ -11,11 +12,17 @@ import jinja2
 from convkb.config.environment import Environment
 from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
+from convkb.pages.dashboard.prose import span_of
 from convkb.pages.quotes import as_prose
+from convkb.store import messages
+from convkb.store.connection import Store
 from convkb.text.display import one_line, printable
 from convkb.text.times import local
 
 STATIC = Path(__file__).with_name("static")
+_LAYOUT = re.compile(r"(?<![*\[])\*\*(?![*\]])|[`|─-╿]+|-{3,}|(?<!\S)#{2,6} ")
+_SENTENCE = re.compile(r"(?<=。)|(?<=\.)(?= )")
+_COMMAND = re.compile(r"(?:运行|用|从|：|[Rr]un|from|Consider|:) ?convkb [a-z]+|convkb [a-z]+ --")
 
 
 class Site(NamedTuple):
@@ -25,16 +32,21 @@ class Site(NamedTuple):
     csrf: str = ""
     here: str = ""
     """The page's own address, to come back to after a change."""
+    store: Store | None = None
 
     @property
     def live(self) -> bool:
         return bool(self.root)
 
-    def url(self, page: str, **query: object) -> str:
+    def url(self, page: str, /, **query: object) -> str:
         return f"{self.root}/{page}" + (f"?{urlencode(query)}" if query else "")
 
-    def show(self, id_: str) -> str:
-        return self.url("show", id=id_) + "#focus"
+    def show(self, id_: str, words: str = "", **query: object) -> str:
+        """`words` are a passage of that message. Only their place goes into the address, which a browser records."""
+        message = messages.by_key(self.store, id_) if self.store and words else None
+        if span := message and span_of(words, message.text):
+            query["at"] = "{}-{}".format(*span)
+        return self.url("show", id=id_, **query) + "#passage"
 
 
 def render(env: Environment, site: Site, template: str, **data: Any) -> str:
@@ -46,6 +58,16 @@ def render(env: Environment, site: Site, template: str, **data: Any) -> str:
 
     page = _templates().get_template(f"{template}.html")
     return printable(page.render(site=site, today=env.now.date(), day=day, clock=clock, **data))
+
+
+def unmarked(excerpt: str) -> str:
+    """A piece cut out of a reply cannot be rendered, so it loses its Markdown signs."""
+    return _LAYOUT.sub(" ", excerpt)
+
+
+def without_commands(message: str) -> str:
+    """Messages are written for a terminal; in a browser, what to type there is no help."""
+    return "".join(part for part in _SENTENCE.split(message) if not _COMMAND.search(part)).strip() or message
 
 
 def day_label(day: date, today: date) -> str:
@@ -76,5 +98,5 @@ def _templates() -> jinja2.Environment:
     templates.globals.update(
         tr=tr, kind_label=kind_label, status_label=status_label, basis_label=basis_label, weekday=weekday_label
     )
-    templates.filters.update(one_line=one_line, as_prose=as_prose)
+    templates.filters.update(one_line=one_line, as_prose=as_prose, unmarked=unmarked, without_commands=without_commands)
     return templates

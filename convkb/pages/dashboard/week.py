@@ -4,13 +4,17 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.knowledge import rules, troubles
+from convkb.knowledge.findings import Finding
+from convkb.knowledge.recurring import DEFAULT_DAYS, lives_of
 from convkb.knowledge.topics import Topic, topics_in
 from convkb.pages.dashboard.activity import Activity, activity
+from convkb.pages.dashboard.days import Sitting, days_beside, sittings_in
 from convkb.pages.dashboard.pain_lines import PainChart, pain_chart
-from convkb.store import messages, sessions
+from convkb.store import exchanges, sessions
 from convkb.store.connection import Store
-from convkb.store.sessions import Coverage, Session
-from convkb.text.times import Period, local
+from convkb.store.sessions import Coverage
+from convkb.text.times import Period
 
 _TOPICS = 6
 _SESSIONS = 6
@@ -24,27 +28,38 @@ class Week(NamedTuple):
     later: date | None
     coverage: Coverage
     session_count: int
-    latest: list[Session]
+    latest: list[Sitting]
     activity: Activity
     topics: list[Topic]
     pains: PainChart
+    troubles: list[Finding]
+    """Those of the week that are not in the chart."""
+    repeated: list[Finding]
+    """Rules that had to be said again."""
+    unreviewed: int
 
 
 def week_of(store: Store, env: Environment, day: date | None = None) -> Week:
     today = env.now.date()
     period = Period.week_of(min(day or today, today), env.zone)
     is_current = period.last_day >= today
-    before = messages.last_turn_before(store, period.stamps[0])
-    active = sorted(sessions.active_in(store, period), key=lambda session: session.ended_at, reverse=True)
+    last_day = min(period.last_day, today)
+    pains = pain_chart(store, last_day, env.now)
+    drawn = {line.entry.item.key for line in pains.lines}
+    others = [life.item for life in troubles.lives_in(store, period, env.now) if life.item.key not in drawn]
+    lately = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, env.zone)
     return Week(
         period,
         is_current,
-        local(before.sent_at, env.zone).date() if before else None,
+        days_beside(store, period)[0],
         None if is_current else period.last_day + timedelta(days=1),
         sessions.coverage(store),
-        len(active),
-        active[:_SESSIONS],
+        len(sessions.active_in(store, period)),
+        sittings_in(store, period)[:_SESSIONS],
         activity(store, period, today),
         topics_in(store, period)[:_TOPICS],
-        pain_chart(store, min(period.last_day, today), env.now),
+        pains,
+        [troubles.finding(store, life, env.now) for life in lives_of(store, others, env.now)],
+        rules.repeated(store, lately, env.now),
+        exchanges.unreviewed(store, period),
     )

@@ -7,7 +7,9 @@ let revision = document.body.dataset.revision;
 let shown = document.getElementById("page").innerHTML;
 
 function isInUse() {
-  return !getSelection().isCollapsed || document.querySelector("#page :active") !== null;
+  const fields = [...document.querySelectorAll("#page input, #page textarea")];
+  const isTyping = fields.some((field) => field === document.activeElement || field.value !== field.defaultValue);
+  return isTyping || !getSelection().isCollapsed || document.querySelector("#page :active") !== null;
 }
 
 function swap(fresh) {
@@ -35,6 +37,7 @@ async function follow() {
     if (pulse.revision === revision || !("follows" in document.body.dataset) || isInUse()) return;
     const response = await fetch(location.href);
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (isInUse()) return;
     swap(fresh.getElementById("page"));
     revision = pulse.revision;
   } catch {
@@ -47,9 +50,24 @@ async function follow() {
 setTimeout(follow, PAUSE_MS);
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input") && !event.ctrlKey && !event.metaKey) {
+  if (event.key === "/" && !event.target.matches("input, textarea") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     document.getElementById("question").select();
+  }
+});
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("button");
+  // By the second click of two, the next entry's button may have moved under the pointer.
+  if (button?.form && event.detail > 1) event.preventDefault();
+  if (!button?.dataset.copies) return;
+  const text = document.getElementById(button.dataset.copies);
+  try {
+    await navigator.clipboard.writeText(text.value);
+    button.textContent = button.dataset.copied;
+  } catch {
+    text.select();
+    button.textContent = button.dataset.refused;
   }
 });
 

@@ -1,0 +1,95 @@
+"""Long lists, a page at a time: what a search finds, and what is finished or dismissed."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
+
+from convkb.config.environment import Environment
+from convkb.kinds import HURTING, KNOWLEDGE, RuleState, Status
+from convkb.knowledge import rules, statements, troubles, work
+from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge.recurring import lives_of
+from convkb.profile.portrait import habits
+from convkb.profile.traits import Trait
+from convkb.recall.search import Hit, search
+from convkb.store import insights, matters, notes, promotions, verdicts
+from convkb.store import rules as stored_rules
+from convkb.store.connection import Store
+from convkb.store.matters import Matter
+from convkb.store.promotions import Imported
+from convkb.store.search_index import Scope
+from convkb.store.verdicts import Standing
+
+Listed = TypeVar("Listed")
+ON_A_PAGE = 20
+_MOST_HITS = 1000
+_LATEST_READ = 2000
+_FINISHABLE = ("todo", "thread", "spark", "question")
+
+
+class Leaf(NamedTuple, Generic[Listed]):
+    entries: Sequence[Listed]
+    number: int
+    pages: int
+    total: int
+
+
+class Found(NamedTuple):
+    leaf: Leaf[Hit]
+    conversations: int
+    is_cut: bool
+    """Whether there are more hits than were counted."""
+
+
+def leaf_of(entries: Sequence[Listed], number: int) -> Leaf[Listed]:
+    """A page that is past the end, as after its last entry was dealt with, is the last."""
+    pages = max(1, -(-len(entries) // ON_A_PAGE))
+    number = min(max(1, number), pages)
+    return Leaf(entries[(number - 1) * ON_A_PAGE : number * ON_A_PAGE], number, pages, len(entries))
+
+
+def found_by(store: Store, words: str, number: int = 1) -> Found:
+    results = search(store, words, Scope(), _MOST_HITS)
+    hits = sorted(results.items, key=lambda hit: hit.sent_at, reverse=True)
+    return Found(leaf_of(hits, number), len({hit.session for hit in hits}), results.has_more)
+
+
+def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> Leaf[Finding]:
+    """What was dismissed, or else what is finished. What was last spoken of comes first."""
+
+    def of_matter(item: Matter) -> Finding:
+        return troubles.finding(store, lives_of(store, [item], env.now)[0], env.now)
+
+    items = [item for item in matters.seen_in(store, None, dismissed) if dismissed or item.status == Status.RESOLVED]
+    kinds, status = ((), "dismissed") if dismissed else (_FINISHABLE, "done")
+    said = insights.within(store, None, kinds, 0 if dismissed else KNOWLEDGE, (status,), _LATEST_READ)
+    # A rule or a trouble stands for its insights.
+    gone = {x.id for held in matters.members(store, (item.id for item in items)).values() for x in held}
+    own = (i for i in said if not i.rule and not (i.kind in HURTING and i.message_id in gone))
+    # Only those on the page are made into findings.
+    made: list[tuple[str, Callable[[], Finding]]] = [(item.last_seen, partial(of_matter, item)) for item in items]
+    made += ((g[-1].said_at, partial(statements.finding, store, g, env.now.date())) for g in statements.merged(own))
+    ended = (each for each in work.in_period(store, None, dismissed) if dismissed or each.state == "done")
+    made += ((each.exchanges[-1].said_at, each.finding) for each in ended)
+    if dismissed:
+        declined = stored_rules.in_states(store, [RuleState.DISMISSED])
+        made += ((rule.last_said, partial(rules.finding, store, rule, env.now)) for rule in declined)
+        made += ((each.evidence[0].sent_at, partial(_of_habit, each)) for each in habits(store, env, dismissed=True))
+        made += ((note.about_at, partial(_line, note.key, note.text, [])) for note in notes.dismissed(store, "trait"))
+        made += ((line.imported_at, partial(_line, line.key, line.text, [])) for line in _declined_imports(store))
+    leaf = leaf_of(sorted(made, key=lambda pair: pair[0], reverse=True), number)
+    return Leaf([make() for _, make in leaf.entries], leaf.number, leaf.pages, leaf.total)
+
+
+def _declined_imports(store: Store) -> list[Imported]:
+    lines = promotions.imported(store, None)
+    return [line for line in lines if Standing.after(verdicts.on(store, [line.key])).is_dismissed]
+
+
+def _of_habit(habit: Trait) -> Finding:
+    seen = habit.evidence[0]
+    return _line(habit.habit, habit.text, [Quote(seen.message, seen.session, seen.sent_at, "user", seen.text)])
+
+
+def _line(id_: str, text: str, quotes: list[Quote]) -> Finding:
+    return Finding(id_, "line", text, Status.DISMISSED, [], quotes, basis="")
