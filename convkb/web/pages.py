@@ -11,8 +11,9 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.memory import promotion
 from convkb.memory.proposals import proposals
+from convkb.pages.brief import brief
 from convkb.pages.dashboard.conversation import opened
-from convkb.pages.dashboard.days import days_until, one_day
+from convkb.pages.dashboard.days import days_beside, days_until, one_day
 from convkb.pages.dashboard.diaries import made_now, period_named, shelf_of
 from convkb.pages.dashboard.history import history
 from convkb.pages.dashboard.inbox import inbox
@@ -23,7 +24,7 @@ from convkb.pages.dashboard.plans import plan_charts
 from convkb.pages.dashboard.portrait import portrait
 from convkb.pages.dashboard.week import week_of
 from convkb.recall.ask import ask
-from convkb.store import changes, messages, promotions
+from convkb.store import changes, messages, promotions, sessions
 from convkb.text.times import Period, local
 from convkb.web.visit import Visit, visited
 
@@ -135,6 +136,17 @@ def diaries_page(visit: Visit) -> str:
     period = period_named(store, env, request.args["name"]) if "name" in request.args else _period(visit)
     html = made_now(store, env, period, visit.run.site(store))
     return visit.page("diaries", shelf=shelf_of(store, env, period), html=html)
+
+
+@routes.get("/brief")
+@visited
+def brief_page(visit: Visit) -> str:
+    store, env, period = visit.store, visit.env, _period(visit)
+    places = sorted({session.place for session in sessions.active_in(store, period) if session.place})
+    # By number, since a name stays out of the browser's history.
+    project = dict(enumerate(places)).get(request.args.get("project", -1, type=int))
+    made, beside = brief(store, env, period, project), days_beside(store, period)
+    return visit.page("brief", under="diaries", brief=made, beside=beside, places=places, project=project)
 
 
 @routes.get("/pulse")

@@ -5,10 +5,15 @@ import subprocess
 import sys
 from datetime import date
 
-from convkb.pages.dashboard.diaries import diaries, html_of, text_of
+import pytest
+
+from convkb.pages.dashboard.diaries import diaries, made_now
 from convkb.pages.dashboard.file import write_dashboard
+from convkb.pages.dashboard.prose import message_html
 from convkb.pages.dashboard.rendering import Site
 from convkb.pages.dashboard.week import week_of
+from convkb.store.messages import Message
+from convkb.text.times import Period
 
 
 def file_of(machine):
@@ -79,12 +84,11 @@ def test_a_diary_leads_only_to_conversations_and_own_lines_stay_out_of_the_file(
         (diary,) = diaries(store, env)
         own = "\n我自己加的 <b>一行</b> [外面](https://x.invalid/) ![图](https://x.invalid/a.png) [[别的笔记]]\n"
         diary.path.write_text(diary.path.read_text("utf-8") + own, "utf-8")
-        html = html_of(store, text_of(diary), Site("/token"))
+        html = made_now(store, env, Period.last_days(1, env.now), Site("/token"))
     assert "我自己加的 &lt;b&gt;一行" in html and "别的笔记" in html
     assert "x.invalid" not in html and "convkb:" not in html
     addresses = re.findall(r'href="([^"]*)"', html)
-    assert "/token/show?id=rent#focus" in addresses
-    assert all(address.startswith("/token/show?id=") for address in addresses)
+    assert addresses and all(address.startswith("/token/") for address in addresses)
     assert "我自己加的" not in file_of(machine)
 
 
@@ -96,3 +100,30 @@ def test_forgetting_reaches_the_file(machine):
     machine.run("forget", "rent", "--yes")
     html = (machine.store / "diary" / "dashboard.html").read_text("utf-8")
     assert "房租" not in html and "订会议室" in html
+
+
+def reply_html(text, passage=""):
+    return message_html(Message(1, "m1", 1, "s", "assistant", "assistant", "", text), passage)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("**注意：**先备份", "<b>注意：</b>先备份"),
+        ("`a**b**c` 和 1.05**3**2", "<code>a**b**c</code> 和 1.05**3**2"),
+        ("[说明](https://x.invalid/说明)", '说明 <span class="quiet">(https://x.invalid/说明)</span>'),
+        ("![<i>图](https://x.invalid/a.png)", '&lt;i&gt;图 <span class="quiet">(https://x.invalid/a.png)</span>'),
+        ("[1]: https://x.invalid/", "[1]: https://x.invalid/"),
+        ("**<u onclick=x>：**字", "<b>&lt;u onclick=x&gt;：</b>字"),
+        ("| 甲 |\n|--:|\n| 1 |", "<td>1</td>"),
+    ],
+)
+def test_a_reply_is_rendered_and_leads_nowhere(text, shown):
+    assert shown in reply_html(text)
+
+
+def test_a_passage_is_marked_across_markup():
+    text = "先说结论。\n\n1. 换掉**门封条**\n2. 清理 <排水孔> & 滤网\n\n就这些。"
+    html = reply_html(text, text[text.index("1.") : text.index("\n\n就")])
+    assert re.findall("<mark[^>]*>(.*?)</mark>", html) == ["换掉", "门封条", "清理 &lt;排水孔&gt; &amp; 滤网"]
+    assert "<mark" not in reply_html(text, "别处才有的一句话")

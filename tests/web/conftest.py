@@ -1,7 +1,7 @@
 import http.client
 import re
 import shutil
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
@@ -52,21 +52,24 @@ class Served:
         return self.send(reply.headers["Location"]) if reply.status == 303 else reply
 
 
+@contextmanager
+def serving(machine, port=0):
+    pytest.importorskip("flask", reason="the extra [web] is not installed")
+    variables = machine.variables() | {"PYTHONIOENCODING": "utf-8"}
+    with machine.start("serve", "--no-open", "--port", port, env=variables) as process:
+        try:
+            yield Served(process)
+        finally:
+            process.kill()
+
+
 @pytest.fixture
 def serve(machine):
-    pytest.importorskip("flask", reason="the extra [web] is not installed")
     with ExitStack() as running:
-
-        def start(port=0):
-            variables = machine.variables() | {"PYTHONIOENCODING": "utf-8"}
-            process = running.enter_context(machine.start("serve", "--no-open", "--port", port, env=variables))
-            running.callback(process.kill)
-            return Served(process)
-
-        yield start
+        yield lambda port=0: running.enter_context(serving(machine, port))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(tmp_path_factory):
     playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     executable = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

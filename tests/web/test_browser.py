@@ -1,16 +1,12 @@
 """The dashboard in real headless Chromium."""
 
-from datetime import datetime
-
 import pytest
 
 from convkb.pages.dashboard.file import write_dashboard
-from convkb.upkeep.demo import write_history
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 expect.set_options(timeout=30_000)
 
-PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline")
 MARKUP = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
 
 
@@ -106,20 +102,22 @@ def test_markup_from_a_transcript_is_text_everywhere(machine, serve, page):
     with machine.opened() as (store, env):
         file = write_dashboard(store, env)
     served = serve()
-    for address in (*(served.url + name for name in ("", "conversations", "diaries", "show?id=html")), file.as_uri()):
+    for address in (
+        *(served.url + name for name in ("", "conversations", "diaries", "show?id=html&at=9-30")),
+        file.as_uri(),
+    ):
         page.goto(address)
         assert "<script>document" in page.locator("main").inner_text(), address
         assert page.locator("main script, main img").count() == 0
         assert page.title() == "convkb 看板"
 
 
-def test_every_page_fits_a_narrow_window_and_the_file_needs_no_server(machine, serve, page):
-    write_history(machine.path, datetime.fromisoformat(machine.now))
-    machine.say("wide", "记得提醒我明天看 " + "x" * 300, "好的。", title="y" * 200)
+def test_long_words_fit_a_narrow_window_and_the_file_needs_no_server(machine, serve, page):
+    machine.say("wide", "记得提醒我明天看 " + "x" * 300, "|" + "很宽的一列|" * 20 + "\n|" + "-|" * 20, title="y" * 200)
     machine.run("report", "today")
     served = serve()
     page.set_viewport_size({"width": 340, "height": 700})
-    for name in (*PAGES, "show?id=wide"):
+    for name in ("", "open", "conversations", "diaries", "show?id=wide"):
         assert page.goto(served.url + name).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, name
 

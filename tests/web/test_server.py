@@ -12,7 +12,7 @@ import pytest
 from convkb.knowledge.strategies import evolve
 from tests.web.conftest import Served
 
-PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline")
+PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline", "closed", "brief?week=2026-07-27")
 PRIVATE = "记得提醒我明天给房东交房租"
 
 
@@ -52,7 +52,7 @@ def test_an_empty_store_in_both_languages_and_wrong_addresses(machine, serve):
     served = serve()
     assert "convkb demo" in served.send("").text
     wrong = ("nowhere", "show", "show?id=m00000000", "?day=0001-01-01", "?day=soon", "diaries/x", "answer?to=x")
-    for address in (*wrong, "proposal?id=p00000", "undo?id=u00000", "merge?id=x"):
+    for address in (*wrong, "proposal?id=p00000", "undo?id=u00000", "merge?id=x", "brief?week=x", "search?to=x"):
         reply = served.send(address)
         assert reply.status in (400, 404) and 'role="alert"' in reply.text, address
 
@@ -93,6 +93,8 @@ def test_accepting_merging_and_declining(machine, serve):
 
     merged = served.act("mark", id=dinner, verdict="same", value=farm)
     assert "已合并" in merged.text and "说过 2 次" in merged.text
+    assert "说过 2 次" not in served.act("mark", id=dinner, verdict="split", back=served.root + "inbox").text
+    assert "说过 2 次" in served.act("mark", id=dinner, verdict="same", value=farm).text
     assert "农庄" not in served.act("mark", id=dinner, verdict="accept", back=served.root + "inbox").text
 
     proposal = machine.json("promote")["proposals"][0]["id"]
