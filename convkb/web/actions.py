@@ -12,7 +12,8 @@ from convkb.knowledge import strategies
 from convkb.knowledge.marking import mark
 from convkb.language import tr
 from convkb.memory import promotion
-from convkb.pages.dashboard.rendering import Site
+from convkb.pages.dashboard.rendering import Site, without_commands
+from convkb.pages.remaking import refresh_judged
 from convkb.profile import habits
 from convkb.profile.portrait import mark_habit
 from convkb.text import keys
@@ -66,6 +67,7 @@ def mark_action(visit: Visit) -> Outcome:
         "split": tr("已拆开。", "Split off."),
         "rename": tr("已改好。", "Reworded."),
     }.get(verdict, tr("已记下。", "Recorded."))
+    said = " ".join([said, *map(without_commands, refresh_judged(visit.store, visit.env))])
     if verdict == "same":
         return site.url("inbox"), Notice(said, "mark", {"id": decided.target, "verdict": "split"})
     if verdict == "dismiss" and id_.startswith((strategies.LETTER, keys.REVIEW)):

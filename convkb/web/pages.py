@@ -92,7 +92,7 @@ def inbox_page(visit: Visit) -> str:
 @routes.get("/merge")
 @visited
 def merge_page(visit: Visit) -> str:
-    choice = merge_choice(visit.store, visit.env, request.args["id"])
+    choice = merge_choice(visit.store, visit.env, request.args["id"], _page())
     return visit.page("merge", under="inbox", follows=False, choice=choice)
 
 
@@ -134,8 +134,8 @@ def timeline_page(visit: Visit) -> str:
 def diaries_page(visit: Visit) -> str:
     store, env = visit.store, visit.env
     period = period_named(store, env, request.args["name"]) if "name" in request.args else _period(visit)
-    html = made_now(store, env, period, visit.run.site(store))
-    return visit.page("diaries", shelf=shelf_of(store, env, period), html=html)
+    html, in_full = made_now(store, env, period, visit.run.site(store))
+    return visit.page("diaries", shelf=shelf_of(store, env, period), html=html, in_full=in_full)
 
 
 @routes.get("/brief")

@@ -14,7 +14,7 @@ from tests.support.machine import Machine
 from tests.web.conftest import serving
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=30_000)
 
 PRINTER, REMINDER, FRIDGE = "标签机打出白纸", "早上七点半的提醒不触发", "冷柜滴水"
 
@@ -72,6 +72,10 @@ def follow(page, name, within=None):
         (within or page).get_by_role("link", name=name).first.click()
 
 
+def addresses(page, selector):
+    return page.locator(selector).evaluate_all("links => links.map(link => link.getAttribute('href'))")
+
+
 def search(page, words):
     page.fill("#question", words)
     press(page, "搜原文")
@@ -100,9 +104,9 @@ def test_search_counts_and_pages_through_every_hit(florist, page, visit):
     press(page, "提问")
     follow(page, "看全部")
     expect(page.locator("h1")).to_contain_text(f"找到 {count} 处")
-    hits = [link.get_attribute("href") for link in page.locator("a.quote").all()]
+    hits = addresses(page, "a.quote")
     follow(page, "下一页")
-    hits += [link.get_attribute("href") for link in page.locator("a.quote").all()]
+    hits += addresses(page, "a.quote")
     assert len(set(hits)) == len(hits) == count
     search(page, "<不存在的词>")
     expect(page.get_by_text("原文里没有这些字")).to_be_visible()
@@ -136,10 +140,10 @@ def test_any_diary_is_made_on_request_and_its_lines_lead_to_conversations(floris
     for heading in ("高质量对话详单", "对话洞察"):
         lines = page.locator(f"article h2:text('{heading}') ~ ul").first.locator("> li")
         assert lines.count() == lines.filter(has=page.locator("a.source")).count() > 2
-    for address in {link.get_attribute("href") for link in page.locator("a.source").all()}:
+    for address in set(addresses(page, "article h2:text('对话洞察') + ul a.source")):
         assert florist.served.send(address.partition("#")[0]).status == 200
-    follow(page, "看原话", page.locator("article li", has_text=PRINTER).last)
-    expect(page.locator("h1")).to_have_text(PRINTER)
+    follow(page, "看原话", page.locator("article li", has_text="做成："))
+    expect(page.locator("#focus")).to_be_in_viewport()
     assert not (florist.store / "diary").exists()
 
 

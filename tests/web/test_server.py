@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -100,6 +101,22 @@ def test_accepting_merging_and_declining(machine, serve):
     proposal = machine.json("promote")["proposals"][0]["id"]
     assert "已忽略" in served.act("mark", id=proposal, verdict="dismiss").text
     assert "法务" not in served.send("inbox").text
+
+
+def test_a_mark_reaches_the_written_diary_and_a_noted_trait_comes_back(machine, serve):
+    machine.say("rent", PRIVATE, "好的。", "我决定了，年会就在郊区的农庄办", "好的。")
+    trait = machine.json("note", "trait", "做事喜欢先列清单")["notes"][0]["id"]
+    diary = Path(machine.json("report", "today")["path"])
+    [(decision,)] = machine.rows("SELECT id FROM v_insights WHERE kind = 'decision'")
+    assert decision[:9] in diary.read_text("utf-8")
+    served = serve()
+    served.act("mark", id=decision, verdict="dismiss")
+    assert decision[:9] not in diary.read_text("utf-8")
+
+    assert "先列清单" not in served.act("mark", id=trait, verdict="dismiss", back=served.root + "profile").text
+    assert all(words in served.send("closed?how=dismissed").text for words in ("先列清单", "农庄"))
+    assert "先列清单" in served.act("mark", id=trait, verdict="reopen", back=served.root + "profile").text
+    assert served.act("mark", id="habit:none", verdict="dismiss").status == 400
 
 
 def test_a_file_that_changed_after_its_diff_is_left_alone(machine, serve):

@@ -20,8 +20,9 @@ from convkb.store.promotions import Imported
 from convkb.store.search_index import Scope
 from convkb.store.verdicts import Standing
 
+Entry = TypeVar("Entry")
 Listed = TypeVar("Listed")
-ON_A_PAGE = 20
+_ON_A_PAGE = 20
 _MOST_HITS = 1000
 _LATEST_READ = 2000
 _FINISHABLE = ("todo", "thread", "spark", "question")
@@ -41,17 +42,18 @@ class Found(NamedTuple):
     """Whether there are more hits than were counted."""
 
 
-def leaf_of(entries: Sequence[Listed], number: int) -> Leaf[Listed]:
-    """A page that is past the end, as after its last entry was dealt with, is the last."""
-    pages = max(1, -(-len(entries) // ON_A_PAGE))
+def leaf_of(entries: Sequence[Entry], number: int, make: Callable[[Entry], Listed]) -> Leaf[Listed]:
+    """Only that page's entries are made. One past the end, as after its last entry was dealt with, is the last."""
+    pages = max(1, -(-len(entries) // _ON_A_PAGE))
     number = min(max(1, number), pages)
-    return Leaf(entries[(number - 1) * ON_A_PAGE : number * ON_A_PAGE], number, pages, len(entries))
+    shown = entries[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE]
+    return Leaf(list(map(make, shown)), number, pages, len(entries))
 
 
 def found_by(store: Store, words: str, number: int = 1) -> Found:
     results = search(store, words, Scope(), _MOST_HITS)
     hits = sorted(results.items, key=lambda hit: hit.sent_at, reverse=True)
-    return Found(leaf_of(hits, number), len({hit.session for hit in hits}), results.has_more)
+    return Found(leaf_of(hits, number, lambda hit: hit), len({hit.session for hit in hits}), results.has_more)
 
 
 def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> Leaf[Finding]:
@@ -66,7 +68,6 @@ def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> 
     # A rule or a trouble stands for its insights.
     gone = {x.id for held in matters.members(store, (item.id for item in items)).values() for x in held}
     own = (i for i in said if not i.rule and not (i.kind in HURTING and i.message_id in gone))
-    # Only those on the page are made into findings.
     made: list[tuple[str, Callable[[], Finding]]] = [(item.last_seen, partial(of_matter, item)) for item in items]
     made += ((g[-1].said_at, partial(statements.finding, store, g, env.now.date())) for g in statements.merged(own))
     ended = (each for each in work.in_period(store, None, dismissed) if dismissed or each.state == "done")
@@ -77,8 +78,7 @@ def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> 
         made += ((each.evidence[0].sent_at, partial(_of_habit, each)) for each in habits(store, env, dismissed=True))
         made += ((note.about_at, partial(_line, note.key, note.text, [])) for note in notes.dismissed(store, "trait"))
         made += ((line.imported_at, partial(_line, line.key, line.text, [])) for line in _declined_imports(store))
-    leaf = leaf_of(sorted(made, key=lambda pair: pair[0], reverse=True), number)
-    return Leaf([make() for _, make in leaf.entries], leaf.number, leaf.pages, leaf.total)
+    return leaf_of(sorted(made, key=lambda pair: pair[0], reverse=True), number, lambda pair: pair[1]())
 
 
 def _declined_imports(store: Store) -> list[Imported]:

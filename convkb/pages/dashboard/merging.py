@@ -9,6 +9,7 @@ from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
 from convkb.knowledge.recurring import lives_of
 from convkb.language import tr
+from convkb.pages.dashboard.lists import Leaf, leaf_of
 from convkb.store import insights, matters
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -17,37 +18,39 @@ from convkb.text.similarity import likeness
 from convkb.text.words import content_words
 
 _COMPARED = 300
-_OFFERED = 12
 
 
 class Choice(NamedTuple):
     subject: Finding
-    candidates: list[Finding]
-    """The most alike first."""
+    leaf: Leaf[Finding]
+    """Those of its own kind first, and the most alike first."""
 
 
-def merge_choice(store: Store, env: Environment, id_: str) -> Choice:
+def merge_choice(store: Store, env: Environment, id_: str, number: int = 1) -> Choice:
     thing = identify(store, id_)
     if isinstance(thing, Matter):
-        return _among_items(store, env, thing)
+        return _among_items(store, env, thing, number)
     if isinstance(thing, Insight):
-        return _among_insights(store, env, thing)
+        return _among_insights(store, env, thing, number)
     raise BadInput(tr("只有洞察和反复出现的事可以合并。", "Only insights and recurring items can be merged."))
 
 
-def _among_items(store: Store, env: Environment, item: Matter) -> Choice:
+def _among_items(store: Store, env: Environment, item: Matter, number: int) -> Choice:
+    def finding(matter: Matter) -> Finding:
+        return troubles.finding(store, lives_of(store, [matter], env.now)[0], env.now)
+
     others = [other for other in matters.seen_in(store, None) if other.id != item.id][:_COMPARED]
     words = set(content_words(item.title))
-    others.sort(key=lambda other: (-likeness(words, set(content_words(other.title))), other.kind != item.kind))
-    found = [troubles.finding(store, life, env.now) for life in lives_of(store, [item, *others[:_OFFERED]], env.now)]
-    return Choice(found[0], found[1:])
+    others.sort(key=lambda other: (other.kind != item.kind, -likeness(words, set(content_words(other.title)))))
+    return Choice(finding(item), leaf_of(others, number, finding))
 
 
-def _among_insights(store: Store, env: Environment, insight: Insight) -> Choice:
+def _among_insights(store: Store, env: Environment, insight: Insight, number: int) -> Choice:
+    def finding(group: list[Insight]) -> Finding:
+        return statements.finding(store, group, env.now.date())
+
     latest = insights.within(store, None, (insight.kind,), latest=_COMPARED)
     groups = statements.merged(other for other in latest if other.group_key != insight.group_key)
-    words, today = set(insight.words.split()), env.now.date()
+    words = set(insight.words.split())
     groups.sort(key=lambda group: -likeness(words, set(group[-1].words.split())))
-    return Choice(
-        statements.finding(store, [insight], today), [statements.finding(store, g, today) for g in groups[:_OFFERED]]
-    )
+    return Choice(finding([insight]), leaf_of(groups, number, finding))

@@ -32,7 +32,7 @@ def still_page(store: Store, env: Environment, diaries: dict[Diary, str]) -> str
         piles=loose_ends(store, env),
         plans=plan_charts(store, env),
         inbox=inbox(store, env),
-        diaries=[(diary, html_of(markdown)) for diary, markdown in diaries.items()],
+        diaries=[(diary, html_of(markdown, Site())) for diary, markdown in diaries.items()],
         portrait=portrait(store, env),
         history=history(store),
     )
