@@ -41,6 +41,7 @@ _THINKING = re.compile(
 )
 _THOUGHTS = ("decision", "lesson", "idea", "reflection", "growth", "disagreement", "spark", "preference")
 _BEST = 7
+_MANY_NUMBERS, _PROSE_TO_A_NUMBER = 8, 8
 
 
 class Highlight(NamedTuple):
@@ -134,9 +135,10 @@ def _no_thought(text: str, min_length: int) -> str | None:
     own, error = own_words.speech_in(text)
     if error and own[slice(*error)].isascii() and "\n" in own.strip():
         own = own[: error[0]] + own[error[1] :]
-    if _prose(own) < 0.75 * min_length:
-        return "no_prose"
-    return "log" if len(_MEASURE.findall(own)) >= 2 and not _THINKING.search(own) else None
+    prose, numbers = _prose(own), len(re.findall(r"\d[\d.]*", own))
+    if (len(_MEASURE.findall(own)) >= 2 or numbers >= _MANY_NUMBERS) and prose < _PROSE_TO_A_NUMBER * numbers:
+        return "log"
+    return "no_prose" if prose < 0.75 * min_length else None
 
 
 def _filter(text: str, folded: str, is_marked: bool, replies: Callable[[], list[str]]) -> str | None:

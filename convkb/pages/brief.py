@@ -155,12 +155,17 @@ def _problems(scope: _Scope) -> Iterator[Line]:
         yield from scope.line(item.key, "problem", text, item.basis, life.exchanges)
 
 
+def _rank(line: Line) -> tuple[bool, int]:
+    """A turn that got something done counts double: trouble takes many turns, and a report is about results."""
+    return line.basis == Basis.GUESS, -len(line.exchanges) * (2 if line.part == "done" else 1)
+
+
 def _fitting(found: list[Line]) -> list[Line]:
     """The first of each part, then the rest by the turns that they took."""
     firsts = list({line.part: line for line in reversed(found)}.values())
     rest = (line for line in found if line not in firsts)
     chosen: list[Line] = []
-    for line in [*firsts, *sorted(rest, key=lambda line: (line.basis == Basis.GUESS, -len(line.exchanges)))]:
+    for line in [*firsts, *sorted(rest, key=_rank)]:
         tried = [*chosen, line]
         if (
             len(tried) + len({each.project for each in tried}) <= _ROOM

@@ -40,8 +40,8 @@ class Conclusion(NamedTuple):
             "id": self.keys[0],
             "text": self.step,
             "evidence": self.evidence._asdict() if self.evidence else None,
-            "counter_evidence": self.counter_evidence or None,
-            "void_condition": self.void_condition or None,
+            "counter_evidence": self.counter_evidence,
+            "void_condition": self.void_condition,
             "uncertain": self.is_uncertain,
         }
 
