@@ -19,6 +19,8 @@ from tests.ingest.transcripts import claude, claude_file, codex, codex_file, cod
 
 COPIES = os.environ.get("CONVKB_TEST_HOSTS")
 URL = f"http://127.0.0.1:{stand_in.PORT}"
+PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+CODEX = "@openai/codex-linux-*/vendor/*/bin/codex"
 RULES = ("以后回答都用中文，记住", "这个项目的金额一律保留两位小数，记住")
 THEIR_RULE, TODO = "发票抬头写公司全称", "给房东寄合同"
 
@@ -43,7 +45,7 @@ def prepare(machine):
 
 def first_request(machine, cwd, program, *arguments, **variables):
     (copy,) = Path(COPIES, "node_modules").glob(program)
-    env = {"HOME": str(machine.path), "PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "CONVKB_NOW": machine.now} | variables
+    env = {"HOME": str(machine.path), "PATH": PATH, "CONVKB_NOW": machine.now} | variables
     command = ["unshare", "-rn", sys.executable, stand_in.__file__, copy, *arguments]
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -53,16 +55,35 @@ def first_request(machine, cwd, program, *arguments, **variables):
 
 
 def ask_claude(machine, cwd):
+    # By default it sends the first request while a server is still connecting, and adds the tools later.
+    waits = {"MCP_CONNECTION_NONBLOCKING": "false", "MCP_CONNECT_TIMEOUT_MS": "60000"}
     program = "@anthropic-ai/claude-code-linux-*/claude"
-    return first_request(machine, cwd, program, "-p", "你好", ANTHROPIC_BASE_URL=URL, ANTHROPIC_API_KEY="made-up")
+    return first_request(
+        machine, cwd, program, "-p", "你好", ANTHROPIC_BASE_URL=URL, ANTHROPIC_API_KEY="made-up", **waits
+    )
 
 
 def ask_codex(machine, cwd):
     provider = f'model_providers.x={{name="x", base_url="{URL}/v1", env_key="KEY", wire_api="responses"}}'
     options = ("--skip-git-repo-check", "-c", provider, "-c", "model_provider=x", "-m", "made-up")
-    return first_request(
-        machine, cwd, "@openai/codex-linux-*/vendor/*/bin/codex", "exec", *options, "你好", KEY="made-up"
-    )
+    return first_request(machine, cwd, CODEX, "exec", *options, "你好", KEY="made-up")
+
+
+def trust_hooks_in_codex(machine):
+    """What the person does with /hooks, as `setup` tells them to."""
+    (copy,) = Path(COPIES, "node_modules").glob(CODEX)
+    calls = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+        {"id": 2, "method": "hooks/list", "params": {}},
+    ]
+    command, env = ["unshare", "-rn", copy, "app-server"], {"HOME": str(machine.path), "PATH": PATH}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, cwd=machine.path) as server:
+        server.stdin.write(encoded(*calls))
+        server.stdin.flush()
+        listed = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
+    with (machine.path / ".codex" / "config.toml").open("a") as config:
+        for hook in listed["result"]["data"][0]["hooks"]:
+            config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
 
 def test_claude_code(machine, shop):
@@ -77,6 +98,7 @@ def test_codex(machine, shop):
     (shop / "AGENTS.override.md").write_text(f"- {THEIR_RULE}\n", "utf-8")
     turns = [record for n, rule in enumerate(RULES) for record in codex_turn(10 * n + 1, f"turn{n}", rule, "好的。")]
     put(codex_file(machine), encoded(codex(0, "session_meta", id="s1", cwd=str(shop)), *turns))
-    wanted = [*prepare(machine), THEIR_RULE, TODO, "查询和整理用户", "mcp__convkb"]
+    wanted = [*prepare(machine), THEIR_RULE, TODO, "convkb/SKILL.md", "mcp__convkb"]
+    trust_hooks_in_codex(machine)
     request = ask_codex(machine, shop)
     assert [text for text in wanted if text not in request] == []

@@ -115,6 +115,16 @@ def test_a_program_that_hangs_is_stopped(machine):
         programs.run_program(Environment.read(machine.variables()), [sys.executable, "-c", "while 1: 0"], seconds=0)
 
 
+def test_a_program_is_not_waited_for_because_its_child_lives_on(machine):
+    """The child ends only once the test has gone on, so waiting for it would run into the time limit."""
+    child = "import os, sys, time\nfor _ in range(600): os.path.exists(sys.argv[1]) and sys.exit(); time.sleep(0.1)"
+    parent = "import subprocess, sys; subprocess.Popen(sys.argv[1:], stdout=sys.stdout); print(sys.stdin.read())"
+    command = [sys.executable, "-c", parent, sys.executable, "-c", child, str(machine.path / "stop")]
+    finished = programs.run_program(Environment.read(machine.variables()), command, b"given", seconds=30)
+    (machine.path / "stop").touch()
+    assert finished.output.strip() == b"given"
+
+
 def test_two_cycles_do_not_overlap(machine):
     machine.run("ingest")
     held = lock.acquire(machine.store / "cycle.lock", 0, lambda: None)

@@ -18,6 +18,8 @@ _SERVER = "convkb"
 _OWN_HOOK = re.compile(r" -m convkb(?:\.cli\.launch)? .*context --hook$")
 _OWN_MODULES = ("convkb", "convkb.cli.launch")
 _HOOK_SECONDS = 10
+# The host gives up on the whole session if a required server is late, so a cold start gets ample time.
+_REQUIRED = {"required": True, "startup_timeout_sec": 60}
 
 
 def with_json_server(text: str, command: Sequence[str] | None) -> str:
@@ -28,10 +30,10 @@ def with_json_server(text: str, command: Sequence[str] | None) -> str:
 
 def with_toml_server(text: str, command: Sequence[str] | None, required: bool) -> str:
     expected = tomllib.loads(text)
-    if not _put_server(expected, "mcp_servers", command, {"required": True} if required else {}):
+    if not _put_server(expected, "mcp_servers", command, _REQUIRED if required else {}):
         return text
     document = tomlkit.parse(text)
-    _put_server(document, "mcp_servers", command, {"required": True} if required else {})
+    _put_server(document, "mcp_servers", command, _REQUIRED if required else {})
     new = tomlkit.dumps(document)
     # Among dotted keys, a new table can swallow the lines below it.
     if tomllib.loads(new) != expected:
