@@ -23,6 +23,7 @@ class Place(NamedTuple):
     """None for a file that is loaded wherever the assistant works."""
     job: str = "rules"
     cut: int | None = None
+    most_bytes: int | None = None
     opening: str = ""
     """What the file must begin with when it is made, so that it switches no other file off."""
 
@@ -65,7 +66,7 @@ class Assistant(NamedTuple):
 
     @property
     def user_files(self) -> list[Place]:
-        return [self._places(file, self.folder, None)[0] for file in self.host.user_files]
+        return [self._places(file, None)[0] for file in self.host.user_files]
 
     @property
     def rules(self) -> Place:
@@ -75,7 +76,7 @@ class Assistant(NamedTuple):
         """The first one takes new rules. None in the home folder, or one that is gone or was on another system."""
         if not self.host.project_file or not (folder := _folder_here(cwd)) or folder == env.user_home:
             return []
-        return self._places(self.host.project_file, folder, folder)
+        return self._places(self.host.project_file, folder)
 
     def skill_names(self, project: Path | None = None) -> set[str]:
         """Of those installed for the person and, if given, in a project."""
@@ -83,10 +84,14 @@ class Assistant(NamedTuple):
         files = (file for folder in (self.root, self.folder, *own) for file in folder.glob("skills/*/SKILL.md"))
         return {file.parent.name.lower() for file in files}
 
-    def _places(self, file: File, folder: Path, project: Path | None) -> list[Place]:
-        place = Place(folder / file.name, self.name, project, file.job, file.cut)
-        if file.rather and os.path.isfile(folder / file.rather):
+    def _places(self, file: File, project: Path | None) -> list[Place]:
+        folder = project or self.folder
+        place = Place(folder / file.name, self.name, project, file.job, file.cut, file.most_bytes)
+        # Codex passes over an empty one in its root, but not in a project.
+        if file.rather and os.path.isfile(folder / file.rather) and (project or _has_text(folder / file.rather)):
             return [place._replace(path=folder / file.rather)]
+        if file.spans_parents and self._falls_back_above(file, folder):
+            return [place._replace(path=folder / file.fallback)]
         if not file.fallback or not os.path.isfile(folder / file.fallback):
             return [place]
         fallback, line = place._replace(path=folder / file.fallback), f"@{file.fallback}"
@@ -96,6 +101,13 @@ class Assistant(NamedTuple):
             if self.host.imports_files and line.encode() in place.path.read_bytes():
                 return [place, fallback]
         return [place]
+
+    def _falls_back_above(self, file: File, folder: Path) -> bool:
+        names = (file.name, f".{self.name}/{file.name}", file.name.replace(".md", ".local.md"))
+        own = {each / name for each in (folder, *folder.parents) for name in names} - {self.rules.path}
+        return any(os.path.isfile(each / file.fallback) for each in folder.parents) and not any(
+            map(os.path.isfile, own)
+        )
 
 
 def installed(env: Environment, names: Collection[str] | None = None) -> list[Assistant]:
@@ -130,6 +142,13 @@ def assistant_of(env: Environment, assistants: list[Assistant], session: Session
     if assistant.host.has_agents:
         return assistant._replace(folder=_workspace(env, assistant.root, session.agent or _FIRST_AGENT, session.cwd))
     return assistant
+
+
+def _has_text(path: Path) -> bool:
+    try:
+        return bool(path.read_bytes().strip())
+    except OSError:
+        return False
 
 
 def _folder_here(written: str | None) -> Path | None:

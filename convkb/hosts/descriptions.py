@@ -18,6 +18,9 @@ class File(NamedTuple):
     """A file that is read instead of this one, if it is there."""
     fallback: str = ""
     """A file that is read only while this one is missing."""
+    spans_parents: bool = False
+    """Whether this one also switches off the fallback files of the folders above, which cannot be imported."""
+    most_bytes: int | None = None
 
 
 class Host(NamedTuple):
@@ -70,7 +73,7 @@ HOSTS = (
     Host(
         "claude",
         (File("CLAUDE.md"),),
-        File("CLAUDE.md", fallback="AGENTS.md"),
+        File("CLAUDE.md", fallback="AGENTS.md", spans_parents=True),
         imports_files=True,
         mcp_file=".claude.json",
         mcp_file_in_home=True,
@@ -80,7 +83,7 @@ HOSTS = (
     Host(
         "codex",
         (_CODEX_RULES,),
-        _CODEX_RULES,
+        _CODEX_RULES._replace(most_bytes=32 << 10),
         mcp_file="config.toml",
         mcp_must_be_required=True,
         hooks_file="hooks.json",

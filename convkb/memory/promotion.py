@@ -106,6 +106,13 @@ def _refuse_excess(memory: Memory, text: str, lines: list[str]) -> None:
                 f"At most {_WORKSPACE_AT_ONCE} characters go to a workspace at once. Choose fewer lines.",
             )
         )
+    if (most := memory.place.most_bytes) and lines and len(memory.document.encoded(text)) > most:
+        raise ConvkbError(
+            tr(
+                f"没有写入：{reader} 只读 {path} 的前 {most >> 10} KB，写了也不起作用。请先把它改短。",
+                f"Nothing written: {reader} reads only the first {most >> 10} KB of {path}. Shorten it first.",
+            )
+        )
     if cut and not all(is_read(memory, text, line) for line in lines):
         room = max(0, cut - memory.size)
         raise ConvkbError(

@@ -86,8 +86,9 @@ def trust_hooks_in_codex(machine):
             config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
 
-def test_claude_code(machine, shop):
-    (shop / "AGENTS.md").write_text(f"- {THEIR_RULE}\n", "utf-8")
+@pytest.mark.parametrize("agents_file", ["AGENTS.md", "../AGENTS.md"])
+def test_claude_code(machine, shop, agents_file):
+    (shop / agents_file).write_text(f"- {THEIR_RULE}\n", "utf-8")
     put(claude_file(machine), encoded(*(claude(n, "user", rule, cwd=str(shop)) for n, rule in enumerate(RULES))))
     wanted = [*prepare(machine), THEIR_RULE, TODO, "查询和整理用户", "mcp__convkb__ask"]
     request = ask_claude(machine, shop)

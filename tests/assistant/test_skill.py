@@ -75,6 +75,7 @@ def test_every_command_that_it_names_runs(machine, skill, monkeypatch):
     assert next(examples, None) is None and not memory.exists()
     noted = {kind for (kind,) in machine.rows("SELECT kind FROM notes")}
     assert {"next_step", "counter_evidence", "void_condition", "blind_spot", "better_way", "mistake", "money"} < noted
+    machine.run("report", "today")
     page = (machine.store / "diary" / "2026-07-31.md").read_text(encoding="utf-8")
     assert re.search("明天最小的一步|The smallest step for tomorrow", page) and "[uncertain]" not in page
 

@@ -134,6 +134,32 @@ def test_a_new_claude_file_keeps_the_projects_agents_file_in_force(machine):
     assert machine.json("promote")["proposals"] == []
 
 
+@pytest.mark.parametrize(
+    ("above", "target"),
+    [(["AGENTS.md"], "AGENTS.md"), (["AGENTS.md", "CLAUDE.md"], "CLAUDE.md"), ([], "CLAUDE.md")],
+)
+def test_no_claude_file_is_made_that_would_switch_off_a_parents_rules(machine, above, target):
+    (shop := machine.path / "all" / "shop").mkdir(parents=True)
+    put(claude_file(machine), encoded(claude(1, "user", LOCAL, cwd=str(shop))))
+    for file in (machine.path / ".claude" / "CLAUDE.md", *(shop.parent / name for name in above)):
+        file.write_bytes(b"- theirs\n")
+    promote(machine)
+    assert [path.name for path in shop.iterdir()] == [target]
+
+
+def test_an_empty_override_in_codexs_root_stays_empty(machine):
+    tell_codex(machine, GENERAL, machine.path / "shop")
+    (machine.path / ".codex" / "AGENTS.override.md").write_bytes(b"\n")
+    promote_and_undo(machine, "user", machine.path / ".codex" / "AGENTS.md")
+
+
+def test_a_line_past_what_codex_reads_is_refused(machine):
+    tell_codex(machine, LOCAL, machine.path / "shop")
+    (machine.path / "shop" / "AGENTS.md").write_text(f"<!-- {'字' * 11_000} -->\n", "utf-8")
+    (proposal,) = machine.json("promote")["proposals"]
+    assert "32 KB" in machine.invoke("promote", "--apply", proposal["id"], "--yes").stderr
+
+
 def test_codebuddy_has_a_memory_of_its_own(machine):
     machine.say("s1", GENERAL, "好的。")
     (machine.path / ".workbuddy").rename(machine.path / ".codebuddy")

@@ -49,8 +49,10 @@ class Plan(NamedTuple):
         if "mcp" in parts and host.mcp_must_be_required:
             lines.append(
                 tr(
-                    f"{label} 启动时会等 convkb 就绪。以后要卸载 convkb，请先运行 convkb setup --remove。",
-                    f"{label} now needs convkb in order to start. Run convkb setup --remove before you uninstall it.",
+                    f"{label} 会等 convkb 启动，等不到就报错退出，所以卸载前请先运行 convkb setup --remove。"
+                    f"不想这样，就把 {self.assistant.mcp_file} 里 convkb 的 required 改成 false。",
+                    f"{label} waits for convkb and will not start without it, so run convkb setup --remove before "
+                    f"uninstalling. To avoid that, set convkb's required to false in {self.assistant.mcp_file}.",
                 )
             )
         if "hooks" in parts and host.hooks_need_trust:
