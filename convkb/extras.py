@@ -8,7 +8,7 @@ from convkb.language import tr
 _PACKAGES = {
     "mcp": '"mcp>=2.4,<3"',
     "web": "flask waitress",
-    "xlsx": "openpyxl",
+    "xlsx": "openpyxl xlrd",
     "semantic": 'huggingface-hub "tokenizers>=1,<2"',
 }
 

@@ -64,7 +64,9 @@ class AmountColumns:
                 )
             )
         unit = match[5] or next((scale for scale in "万千亿" if scale in header + self._stated_unit), "")
-        amount = self._choose(readings, cell, scaled=bool(unit)) * Decimal(f"1{match[4] or ''}") * _SCALES[unit]
+        amount = (
+            self._choose(readings, cell, scaled=bool(unit or match[4])) * Decimal(f"1{match[4] or ''}") * _SCALES[unit]
+        )
         negative = bool(set(match[1] + match[2] + match[6]) & set("-("))
         return Money(-amount if negative else amount, self._currency_of(row, cell, header))
 
@@ -111,8 +113,8 @@ class AmountColumns:
 
 
 def column_label(cell: str) -> str:
-    """金额/元, 金额（万元） and Amount USD are all named by their first word."""
-    return label(re.sub(rf"[万千]?(?:{CURRENCY})", "", fold(cell)))
+    """金额/元, 金额（万元） and Amount USD are all named by their first word, but 金额(收入) is not."""
+    return label(re.sub(rf"[万千]?(?:{CURRENCY})|\((收入|支出)\)", r"\1", fold(cell)))
 
 
 def is_blank(cell: str) -> bool:
@@ -125,7 +127,7 @@ def is_amount(cell: str) -> bool:
 
 
 def _parts(cell: str) -> re.Match[str] | None:
-    text = fold(cell).translate(_SIGNS)
+    text = re.sub(r"\(已(?:全额)?退款[^)]*\)$", "", fold(cell)).translate(_SIGNS)
     if len(text) > 40 or len({currency_code(name) for name in re.findall(CURRENCY, text)}) > 1:
         return None
     # Only at the ends: taking 块 out of 3块5 would make it 35.

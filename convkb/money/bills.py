@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from convkb.language import tr
-from convkb.money.amounts import column_label, is_amount
+from convkb.money.amounts import is_amount
 from convkb.money.dates import is_date, starts_like_a_date
-from convkb.money.exports import ExportReader, export_columns, is_export
 from convkb.money.folder import SPREADSHEETS, tables_by_file
-from convkb.money.handwritten import HandwrittenReader, handwritten_columns
+from convkb.money.layouts import bill_columns
 from convkb.money.model import MOST_PROBLEMS_PER_FILE, Ledger, Problem, Record, Unreadable
-from convkb.money.overlaps import without_overlaps
+from convkb.money.overlaps import paid_once, without_overlaps
+from convkb.money.reader import Reader
 from convkb.money.refunds import settled
-from convkb.money.table import Columns, Row, Section, Table, is_total, label, sections
+from convkb.money.table import Row, Section, Table, is_total, label, sections
 
 # Stricter than for a row without a date: a dated 水电合计 is a payment.
 _DATED_TOTAL = re.compile("(?:[当本]?[日周月年])?[合小总]计|(?:sub|daily|weekly|monthly)?total")
@@ -24,17 +24,12 @@ def read_ledger(folder: Path, currency: str = "CNY") -> Ledger:
     problems: list[Problem] = []
     files = [
         [record for table in _without_notes(tables) for record in _read_table(table, currency, problems)]
-        for tables in tables_by_file(folder, SPREADSHEETS, _header, problems)
+        for tables in tables_by_file(folder, SPREADSHEETS, bill_columns, problems)
     ]
     records = without_overlaps(files)
-    return Ledger(settled(records), problems, repeated=sum(map(len, files)) - len(records))
-
-
-def _header(cells: Sequence[str]) -> Columns:
-    if any(re.match(r"\W?\d", cell) for cell in cells):
-        return {}
-    labels = [column_label(cell) for cell in cells]
-    return export_columns(labels) or handwritten_columns(labels)
+    entries = settled(records)
+    once = paid_once(entries)
+    return Ledger(once, problems, repeated=sum(map(len, files)) - len(records) + len(entries) - len(once))
 
 
 def _without_notes(tables: list[Table]) -> list[Table]:
@@ -46,11 +41,11 @@ def _without_notes(tables: list[Table]) -> list[Table]:
 
 def _could_be_entry(row: Row) -> bool:
     dated = [is_date(cell) or starts_like_a_date(cell) for cell in row.cells if re.search(r"\d", cell)]
-    return bool(_header(row.cells)) or (any(dated) and len(dated) > 1)
+    return bool(bill_columns(row.cells)) or (any(dated) and len(dated) > 1)
 
 
 def _read_table(table: Table, currency: str, problems: list[Problem]) -> list[Record]:
-    parts = list(sections(table, _header))
+    parts = list(sections(table, bill_columns))
     if not parts:
         cause = tr(
             "找不到表头。需要有一行写明“日期”和“金额”（或“支出”“收入”）两列。",
@@ -59,18 +54,17 @@ def _read_table(table: Table, currency: str, problems: list[Problem]) -> list[Re
         problems.append(Problem(table.place._replace(line=table.rows[0].line), cause))
         return []
     found: list[Problem] = []
-    records = [record for section in parts for record in _read_section(section, currency, found)]
+    records = [record for section in parts for record in _read_section(Reader(section, currency), found)]
     problems += found[:MOST_PROBLEMS_PER_FILE]
     if found:
         return []
-    if len(parts) == 1 and is_export(parts[0]):
+    if len(parts) == 1:
         problems += _missing_rows(parts[0], len(records))
     return records
 
 
-def _read_section(section: Section, currency: str, problems: list[Problem]) -> list[Record]:
-    reader = ExportReader(section) if is_export(section) else HandwrittenReader(section, currency)
-    roles = reader.amounts.roles
+def _read_section(reader: Reader, problems: list[Problem]) -> list[Record]:
+    section, roles, is_export = reader.section, reader.amounts.roles, bool(reader.layout.platform)
     try:
         reader.amounts.check_single()
         _check_nothing_above(section, roles)
@@ -79,20 +73,20 @@ def _read_section(section: Section, currency: str, problems: list[Problem]) -> l
         return []
     records = []
     for row in section.rows:
-        if _is_remark(section, row, roles):
+        if _is_remark(section, row, roles, is_export):
             continue
         try:
             section.check_width(row, roles)
-            if not any(section.cell(row, role) for role in roles) or not (read := reader.read(row)):
-                _check_nothing_spent(section, row, roles)
-                continue
+            read = reader.read(row) if any(section.cell(row, role) for role in roles) else []
+            if not read:
+                _check_nothing_spent(section, row, roles, is_export)
             records += read
         except Unreadable as error:
             problems.append(error.at(section.place_of(row)))
     return records
 
 
-def _is_remark(section: Section, row: Row, roles: Sequence[str]) -> bool:
+def _is_remark(section: Section, row: Row, roles: Sequence[str], is_export: bool) -> bool:
     """Totals, subheadings and footers stand among the rows."""
     when = section.cell(row, "date")
     if not is_date(when) and any(is_total(cell) for cell in row.cells):
@@ -104,14 +98,14 @@ def _is_remark(section: Section, row: Row, roles: Sequence[str]) -> bool:
         return True
     has_figure = any(re.search(r"\d", section.cell(row, role)) for role in roles)
     has_date = is_date(when) or any(map(starts_like_a_date, row.cells))
-    cut_short = is_export(section) and bool(re.match(r"\d{4}", row.cells[0]))
+    cut_short = is_export and bool(re.match(r"\d{4}", row.cells[0]))
     return not (has_figure or has_date or cut_short)
 
 
-def _check_nothing_spent(section: Section, row: Row, roles: Sequence[str]) -> None:
+def _check_nothing_spent(section: Section, row: Row, roles: Sequence[str], is_export: bool) -> None:
     """A date alone, or a dash for the amount, is a day without spending."""
     date_alone = is_date(section.cell(row, "date")) and len(list(filter(None, row.cells))) == 1
-    if is_export(section) or not (date_alone or any(section.cell(row, role) for role in roles)):
+    if is_export or not (date_alone or any(section.cell(row, role) for role in roles)):
         raise Unreadable(
             tr(
                 "这一行没有金额。请补上（没花钱就写 0），并检查分隔符是否和表头一致。",
@@ -133,7 +127,7 @@ def _check_nothing_above(section: Section, roles: Sequence[str]) -> None:
 def _missing_rows(section: Section, read: int) -> list[Problem]:
     """Only a warning: people delete rows on purpose."""
     for row in section.above + section.rows[-10:]:
-        if (stated := re.match(r"共\s*(\d{1,9})\s*笔记录", row.cells[0])) and int(stated[1]) > read:
+        if (stated := re.match(r"共[:：]?\s*(\d{1,9})\s*笔记录", row.cells[0])) and int(stated[1]) > read:
             cause = tr(
                 f"账单写着共 {stated[1]} 笔，实际只有 {read} 笔，已按 {read} 笔计算。如果不是有意删掉的，请重新导出。",
                 f"The bill states {stated[1]} rows but holds {read}, which were counted. "

@@ -1,6 +1,7 @@
 """The names and signs of currencies."""
 
 import re
+from functools import lru_cache
 
 from convkb.text.fold import fold
 
@@ -39,6 +40,7 @@ _SHARED_SIGNS = {
 }
 
 
+@lru_cache
 def currency_within(text: str) -> str:
     """The first name or sign of a currency in the text, folded; empty if there is none."""
     match = re.search(CURRENCY, fold(text))

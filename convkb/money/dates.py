@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from convkb.language import tr
 from convkb.money.model import Unreadable, quoted
@@ -68,6 +69,7 @@ def date_within(text: str) -> date | None:
     return None
 
 
+@lru_cache(maxsize=20_000)  # each cell is asked about several times
 def _readings(cell: str) -> dict[str, datetime]:
     """The moment under each possible order of year, month and day; under "" when the spelling leaves no doubt."""
     text = " ".join(_WEEKDAY.sub(" ", fold(cell)).split())
@@ -93,8 +95,8 @@ def _readings(cell: str) -> dict[str, datetime]:
 
 
 def _orders(text: str) -> dict[str, tuple[str, str, str]]:
-    if re.fullmatch(r"\d{8}", text):
-        return {"": (text[:4], text[4:6], text[6:])}
+    if re.fullmatch(r"\d{8}(\.0)?", text):
+        return {"": (text[:4], text[4:6], text[6:8])}
     if named := _MONTH.search(text):
         numbers = re.findall(r"\d+", text)
         if len(numbers) != 2:

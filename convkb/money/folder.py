@@ -11,13 +11,12 @@ from convkb.money.delimited import delimited_rows
 from convkb.money.markdown import markdown_tables
 from convkb.money.model import Place, Problem, Unreadable
 from convkb.money.table import HeaderReader, Table
-from convkb.money.workbook import workbook_tables
+from convkb.money.workbook import OLD_OR_LOCKED_EXCEL, ZIP, workbook_tables
 from convkb.text.decoding import READABLE, UnknownEncoding, decode
 
-SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
 # These may well hold accounts, so passing over them in silence would hide money.
-_UNSUPPORTED = (".xls", ".xlsb", ".et", ".ods", ".numbers", ".zip", ".rar", ".7z")
-_ZIP, _OLD_OR_LOCKED_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNSUPPORTED = (".xlsb", ".et", ".ods", ".numbers", ".zip", ".rar", ".7z")
 
 
 def tables_by_file(
@@ -64,7 +63,7 @@ def _tables(path: Path, read_header: HeaderReader) -> list[Table]:
             )
         )
     data = path.read_bytes()
-    if data.startswith((_ZIP, _OLD_OR_LOCKED_EXCEL)) or suffix in (".xlsx", ".xlsm"):
+    if data.startswith((ZIP, OLD_OR_LOCKED_EXCEL)) or suffix in (".xlsx", ".xlsm"):
         return workbook_tables(path, data)
     if suffix == ".md":
         tables = markdown_tables(path, _text(data))

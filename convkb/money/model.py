@@ -51,6 +51,7 @@ class Transaction(NamedTuple):
     description: str
     account: str
     place: Place
+    platform: str = ""  # the payment app or shop whose export holds it; empty for a bank or the person's own file
 
 
 class Ledger(NamedTuple):
@@ -106,7 +107,7 @@ class State(IntEnum):
 class Record(NamedTuple):
     entry: Transaction
     moment: datetime
-    platform: str = ""  # "wechat" or "alipay"; empty for the person's own file
+    other_moment: datetime  # when the order was made, which another export may give as its time
     order: str = ""  # the platform's id; empty when there is none or a spreadsheet rounded it
     state: State = State.DONE
     refunded: Decimal = ZERO  # what the purchase's own row says came back

@@ -1,55 +1,65 @@
 """Counting once a row that several files hold."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from datetime import timedelta
 
-from convkb.money.model import Record
+from convkb.money.layouts import layouts
+from convkb.money.model import Record, Transaction
 from convkb.text.fold import fold
 
 
 def without_overlaps(files: Iterable[list[Record]]) -> list[Record]:
-    """Rows with ids are the same when their ids are. Others pair off one to one between files, never within one."""
+    """Rows pair off one to one between files. Within one, only a row that repeats with its id is a copy."""
     kept: list[Record] = []
-    by_order: dict[Hashable, int] = {}
-    by_looks: dict[Hashable, list[int]] = defaultdict(list)
+    alike: dict[Hashable, list[int]] = defaultdict(list)
     for records in files:
         claimed: set[int] = set()
         for record in sorted(records, key=lambda record: not record.order):
-            alike = by_looks[_looks(record)]
-            index = by_order.get(_identity(record)) if record.order else None
-            if index is None:
-                free = (other for other in alike if other not in claimed and not (record.order and kept[other].order))
-                index = next(free, len(kept))
-            if index == len(kept):
-                kept.append(record)
-            else:
-                kept[index] = _combined(kept[index], record)
-            if index not in alike:
-                alike.append(index)
-            if record.order:
-                by_order[_identity(record)] = index
+            entry = record.entry
+            # Saving an export in Excel drops the seconds.
+            minutes = {moment.replace(second=0) for moment in (record.moment, record.other_moment)}
+            keys = [(entry.platform, at, entry.flow == "refund", entry.amount, entry.currency) for at in minutes]
+            same = (other for key in keys for other in alike[key] if _is_same(kept[other], record, other in claimed))
+            index = min(same, key=lambda other: (other in claimed, other), default=len(kept))
+            kept[index : index + 1] = [_combined(kept[index], record) if index < len(kept) else record]
+            for key in keys:
+                alike[key].append(index)
             claimed.add(index)
     return kept
 
 
-def _identity(record: Record) -> Hashable:
-    # A refund can carry the id of its purchase, and a purchase can have several.
-    refund = (record.moment.replace(second=0), record.entry.amount) if record.entry.flow == "refund" else None
-    return record.platform, record.order, refund
+def paid_once(entries: list[Transaction]) -> list[Transaction]:
+    """What an app charged to a card is in both bills. The app's row stays, since it says what was bought."""
+    known_as = {layout.platform: layout.known_as for layout in layouts()}
+    alike: dict[Hashable, list[int]] = defaultdict(list)
+    for index, entry in enumerate(entries):
+        for day in (entry.day, entry.day - timedelta(days=1)):  # a bank may book it a day later
+            alike[day, entry.flow, entry.amount, entry.currency].append(index)
+    charges: set[int] = set()
+    for entry in entries:
+        if entry.platform and re.search("银行|卡|微信|支付宝", entry.account):
+            for index in alike[entry.day, entry.flow, entry.amount, entry.currency]:
+                other = entries[index]
+                is_free = index not in charges and other.platform != entry.platform
+                is_payer = is_free and (not other.platform or re.search(known_as[other.platform], entry.account))
+                if is_payer and re.search(known_as[entry.platform], other.payee + other.description):
+                    charges.add(index)
+                    break
+    return [entry for index, entry in enumerate(entries) if index not in charges]
 
 
-def _looks(record: Record) -> Hashable:
-    entry = record.entry
-    words = (entry.payee,) if record.platform else (entry.payee, entry.category, entry.description, entry.account)
-    # Saving an export in Excel drops the seconds.
-    return (
-        record.platform,
-        record.moment.replace(second=0),
-        entry.flow,
-        entry.amount,
-        entry.currency,
-        *map(fold, words),
-    )
+def _is_same(known: Record, new: Record, same_file: bool) -> bool:
+    if known.order and new.order:
+        looks_same = known.moment == new.moment and _looks(known.entry) == _looks(new.entry)
+        return known.order == new.order and (looks_same or not same_file)
+    return not same_file and _looks(known.entry) == _looks(new.entry)
+
+
+def _looks(entry: Transaction) -> list[str]:
+    words = () if entry.platform else (entry.category, entry.description, entry.account)
+    return [entry.flow, *map(fold, (entry.payee, *words))]
 
 
 def _combined(first: Record, second: Record) -> Record:

@@ -34,12 +34,15 @@ class _Purchases:
     def __init__(self, records: list[Record]) -> None:
         self.records = records
         self.returned: dict[int, Decimal] = defaultdict(Decimal)
-        self._by_order = {(record.platform, record.order): index for index, record in enumerate(records)}
+        self._by_order: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for index, record in enumerate(records):
+            self._by_order[record.entry.platform, record.order].append(index)
 
     def refund(self, refund: Record) -> Transaction:
-        index = self._by_id(refund)
-        if index is None:
-            index = self._by_likeness(refund)
+        lengths = range(len(refund.order), _SHORTEST_ORDER - 1, -1)
+        keys = ((refund.entry.platform, refund.order[:length]) for length in lengths)
+        same_id = next(filter(None, map(self._by_order.get, keys)), [])
+        index = same_id[0] if len(same_id) == 1 else self._by_likeness(refund, same_id)
         if index is None:
             return refund.entry
         self.returned[index] += refund.entry.amount
@@ -49,28 +52,26 @@ class _Purchases:
             return refund.entry._replace(flow="transfer")
         return refund.entry._replace(category=purchase.entry.category)
 
-    def _by_id(self, refund: Record) -> int | None:
-        lengths = range(len(refund.order), _SHORTEST_ORDER - 1, -1)
-        keys = ((refund.platform, refund.order[:length]) for length in lengths)
-        return next((self._by_order[key] for key in keys if key in self._by_order), None)
-
-    def _by_likeness(self, refund: Record) -> int | None:
-        """Finds a refund's purchase without ids: WeChat gives a refund its own, and Excel destroys them."""
+    def _by_likeness(self, refund: Record, same_id: list[int]) -> int | None:
+        """For when ids do not tell: WeChat gives a refund its own, masked ones repeat, and Excel destroys them."""
         candidates = []
-        for index, purchase in enumerate(self.records):
+        for index in same_id or range(len(self.records)):
+            purchase, platform = self.records[index], refund.entry.platform
             if purchase.moment > refund.moment:
                 break
             closed = purchase.state == State.CLOSED
-            if (purchase.platform, purchase.entry.currency) != (refund.platform, refund.entry.currency):
+            if (purchase.entry.platform, purchase.entry.currency) != (platform, refund.entry.currency):
                 continue
-            if purchase.platform == "alipay" and purchase.order and refund.order:
+            if platform == "alipay" and purchase.order and refund.order and not same_id:
                 continue  # the ids would have matched
             same_payee = bool(refund.entry.payee) and purchase.entry.payee == refund.entry.payee
             awaited = (purchase.entry.amount if closed else purchase.refunded) - self.returned.get(index, ZERO)
-            if awaited >= refund.entry.amount and not (closed and purchase.platform != "alipay"):
+            if awaited >= refund.entry.amount and not (closed and platform != "alipay"):
                 exact = awaited == refund.entry.amount
                 if same_payee or (not closed and (exact or not refund.entry.payee)):
                     candidates.append((True, same_payee, exact, index))
+            elif platform == "jd" and purchase.entry.flow != "expense":
+                continue  # nearly all of JD's rows have one payee
             elif same_payee and not closed and purchase.entry.amount >= refund.entry.amount:
                 candidates.append((False, same_payee, purchase.entry.amount == refund.entry.amount, index))
         return max(candidates)[-1] if candidates else None

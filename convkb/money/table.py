@@ -14,7 +14,7 @@ Columns = dict[str, int]
 HeaderReader = Callable[[Sequence[str]], Columns]
 
 _TOTAL = re.compile(
-    r"(?:.{0,12}(?:合计|总计|小计|共计)|(?:支出|收入|资产|负债)?(?:总额|汇总|总和)|总(?:支出|收入|资产|负债|金额)"
+    r"(?:.{0,12}(?:合计|总计|小计|共计)|合计金额|(?:支出|收入|资产|负债)?(?:总额|汇总|总和)|总(?:支出|收入|资产|负债|金额)"
     r"|净资产|资产净值|净值|(?:grand|sub|monthly|weekly)?totals?(?:assets|liabilities|debts?|expenses?|income|spent|spending)?"
     r"|(?:assets|liabilities)total|sum|networth|netassets)"
 )
@@ -55,11 +55,11 @@ class Section(NamedTuple):
         width = max(index for index, name in enumerate(self.header.cells) if name) + 1
         shifted = any(row.cells[max(width, len(self.header.cells)) :])
         for index in (self.columns[role] for role in amount_roles if role in self.columns):
-            pair = ",".join(row.cells[index : index + 2])
+            pair = "\0".join(row.cells[index : index + 2])
             if len(row.cells) > len(self.header.cells) or (index + 1 == width and len(row.cells) > width):
-                shifted |= bool(re.fullmatch(r"\D*[\d.]+,\d[\d.]*\D*", pair))
+                shifted |= bool(re.fullmatch(r"\D*[\d.]+\x00\d[\d.]*\D*", pair))
             elif index + 1 in (self.columns.get("note"), self.columns.get("description")):
-                shifted |= bool(re.fullmatch(r"\D*\d{1,3},(\d{3}\.\d\d|\d00)", pair))
+                shifted |= bool(re.fullmatch(r"\D*\d{1,3}\x00(\d{3}\.\d\d|\d00)", pair))
         if shifted:
             raise Unreadable(
                 tr(

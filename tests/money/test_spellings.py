@@ -86,7 +86,7 @@ def test_an_unclosed_quote_does_not_swallow_later_rows(tmp_path):
         ("2026-01-06,,午饭", "no amount"),
         ("2026-01-06，5，午饭", "no amount"),
         (",5,午饭", "no date"),
-        ("2026-01-06,-5,午饭", "both signs"),
+        ("2026-01-06,-5,午饭", "Nothing tells whether"),
     ],
 )
 def test_a_bad_row_leaves_out_its_file_and_no_other(row, cause, tmp_path):
@@ -110,7 +110,8 @@ def test_a_bad_row_leaves_out_its_file_and_no_other(row, cause, tmp_path):
         ("a.xlsx", b"PK\x03\x04 cut short", "已损坏"),
         ("a.csv", "日期,金额,币种\n2026-01-05,$1,EUR".encode(), "不一致"),
         ("a.csv", b"", "是空的"),
-        ("a.xls", b"", "另存为"),
+        ("a.et", b"", "另存为"),
+        ("a.xls", b"\xd0\xcf\x11\xe0 cut short", "已损坏"),
     ],
 )
 def test_unreadable_files(name, data, cause, tmp_path):

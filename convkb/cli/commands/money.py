@@ -12,9 +12,9 @@ from convkb.pages.money_page import money_json, money_page
     "money",
     Help(
         "资产净值、消费趋势和值得留意的账目，写入 notes/money.md。\n"
-        "读取你的账本、微信和支付宝导出的账单，以及资产快照。这些文件只读不改。",
+        "读取你的账本、微信、支付宝、京东、美团和银行导出的账单，以及资产快照。这些文件只读不改。",
         "Net worth, spending and what needs a look, written to notes/money.md.\n"
-        "Reads your ledgers, WeChat Pay and Alipay exports, and asset snapshots. They are never changed.",
+        "Reads your ledgers, bills from payment apps, shops and banks, and asset snapshots. They are never changed.",
     ),
     "convkb config money.ledger_folder ~/账本",
     "convkb money",
@@ -44,11 +44,11 @@ def _explain(as_json: bool) -> None:
         return
     say(
         tr(
-            "还没有设置账本。把自己的账本（CSV 或 xlsx）或微信、支付宝导出的账单放进一个文件夹，然后运行：\n"
+            "还没有设置账本。把自己的账本或微信、支付宝、京东、美团、银行导出的账单放进一个文件夹，然后运行：\n"
             "  convkb config money.ledger_folder 文件夹\n"
             "资产快照默认放在 Obsidian 库（obsidian.vault）的 资产/总览/资产快照 里，"
             "也可以用 money.snapshot_folder 指定。",
-            "No ledger is set up. Put ledgers (CSV or xlsx) or WeChat Pay and Alipay exports in a folder and run:\n"
+            "No ledger is set up. Put ledgers (CSV or Excel) or bills from apps, shops and banks in a folder and run:\n"
             "  convkb config money.ledger_folder FOLDER\n"
             "Asset snapshots are read from money.snapshot_folder, by default a folder of your obsidian.vault.",
         )
