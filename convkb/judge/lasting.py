@@ -30,6 +30,8 @@ _EVERY_PROJECT = re.compile(
 _ANYWHERE = re.compile(r"(?:不管|无论|甭管|不论)[^,。 ]{0,4}(?:啥|什么|哪)|任何(?:时候|情况)|凡是[替帮给]我")
 # 把标题统一改成黑体 is a task at hand, unless it also looks ahead.
 _TASK = re.compile(r"^(?!.*(?:[以今往之]后|从今|下[次回]|每[次回]|永远))(?:请|你|再|先|现在)*(?:帮我|把|将)")
+# Said once, this is about the thing at hand.
+_A_LIKING = re.compile(r"^我[^,。]{0,3}喜欢[^,。]*$|^i (?:like|love) [^,.]*$")
 # How the assistant talks to the person, and who they are, hold in every project.
 _PERSONAL = re.compile(
     r"回[答复]|说话|语气|口吻|称呼|[叫喊问跟替帮给教]我(?!记)|告诉我|问你|结论|道歉|客套|废话|啰嗦|解释|emoji|表情|[用说讲](?:简体)?中文"
@@ -82,7 +84,8 @@ def statement_in(
         return None
     folded = fold(line)
     says_how = instruction_at(folded) >= 0 or cues.shows(folded, "preference")
-    if likely >= _NEARLY_SURE and says_how and best.kind in RULES:
+    is_implied = likely >= LIKELY and not _TASK.search(folded) and not _A_LIKING.search(folded)
+    if is_implied and likely >= _NEARLY_SURE and says_how and best.kind in RULES:
         return Statement(best, line, "asked" if is_asked else "standing")
     is_standing = cues.shows(folded, "standing") or (cues.shows(folded, "preference") and best.has("project"))
     is_standing &= not _TASK.search(folded) and best.kind in KINDS
@@ -100,7 +103,9 @@ def statement_in(
     is_part_of_errand = is_standing and not (looks_ahead(line) or best.has("project")) and is_for_now(best.quote)
     if is_part_of_errand or not _could_be_a_rule(line, group):
         return None
-    is_standing = (is_standing and (likely >= _UNLIKELY or best.origin != "rules")) or likely >= LIKELY
+    # A turn that is nothing but the rule needs no second opinion.
+    is_trusted = likely >= _UNLIKELY or best.origin != "rules" or not re.search("[,。;!?:\n ].", fold(best.quote))
+    is_standing = (is_standing and is_trusted) or is_implied
     return Statement(best, line, "standing" if is_standing else "repeated")
 
 

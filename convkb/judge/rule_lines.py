@@ -34,7 +34,8 @@ _MID_SENTENCE = re.compile(
 _LINKS = re.compile(r"(?:然后|所以|还有|另外|不过|就是|就(?=你)|我[的说]的?(?:意思)?是|(?:so|and|also|then),? )*")
 # It breaks off, or leans on something that stood beside it.
 _UNFINISHED = re.compile(
-    r"(?:[都只就]在|的都用|[按把是]|里面)$|(?<![\d元万岁度字])以下|如下|上[面述]|这些|本次|刚[刚才]|\bthe (?:above|following)\b"
+    r"(?:[都只就]在|的都用|[按把是]|里面)$|(?<![\d元万岁度字])以下|如下|上[面述]|这些|本次|刚[刚才]"
+    r"|\bthe (?:above|following)\b"
 )
 _KEEP_THIS = re.compile(r"这一?[条点个]你?(?:务必|一定|千万|给我|要|得)*记[住着好牢下]了?")
 _LIMITS = re.compile(
