@@ -18,6 +18,7 @@ from convkb.store.connection import Store
 from convkb.store.exchanges import Troubled
 from convkb.store.word_index import WordIndex, terms_of
 from convkb.text.times import days_between, local
+from convkb.text.vocabulary import weight
 
 # Chosen on the real histories, each scored by models that were fitted without it (docs/quality.md).
 _SAME_OCCASION, _OTHER_OCCASION = 0.72, 0.55
@@ -29,6 +30,8 @@ _KEY_WORDS, _FOUND_A_WORD, _NEIGHBOURS = 10, 8, 6
 _SHORTLIST, _WORTH_SHORTLISTING = 30, 50
 _AT_ONCE = 2000
 _HOUR = 1 / 24
+_ONLY_IN_REPLY = 0.8
+"""Between the share of a word that only the reply has and that of one which the person said."""
 
 
 def link(store: Store, zone: tzinfo | None) -> None:
@@ -59,6 +62,12 @@ def pair_features(later: Troubled, earlier: Troubled) -> dict[str, float]:
         "hurt, apart": later.hurt * earlier.hurt * is_apart,
         "gap, apart": math.log(1 + days) * is_apart,
     }
+
+
+def _names_the_same(one: Troubled, other: Troubled) -> bool:
+    """Replies alone can be alike in their stock phrases, so one of the person's own words must be in both."""
+    shared = one.words.keys() & other.words.keys()
+    return any(max(one.words[word], other.words[word]) > _ONLY_IN_REPLY * weight(word) ** 0.5 for word in shared)
 
 
 class Linker:
@@ -109,7 +118,8 @@ class Linker:
         """Each strand, with a fit that is 1 where it is just close enough."""
         by_strand: defaultdict[int, list[Troubled]] = defaultdict(list)
         for other in self.candidates(exchange):
-            by_strand[other.strand or 0].append(other)
+            if other.session_id == exchange.session_id or _names_the_same(exchange, other):
+                by_strand[other.strand or 0].append(other)
         day = local(exchange.said_at, zone).date()
         for strand, others in by_strand.items():
             chances = heapq.nlargest(_PAIRS_AVERAGED, (chance("same", pair_features(exchange, o)) for o in others))
