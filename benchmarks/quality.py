@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tests.support.machine import FIXTURES, Machine
-from tests.support.stories import Score, score
+from tests.support.stories import Score, score, score_long
 
 
 def main() -> None:
@@ -24,6 +24,10 @@ def main() -> None:
     for path in sorted((FIXTURES / "stories").glob("*.json")):
         with new_machine() as machine:
             print(path.stem, *score(machine, path.stem), sep="\t")
+    print("long story", "shown", "one trouble", "found", "troubles", sep="\t")
+    for path in sorted((FIXTURES / "long").glob("*.json")):
+        with new_machine() as machine:
+            print(path.stem, *score_long(machine, path.stem), sep="\t")
     for path in sorted((FIXTURES / "rules").glob("*.json")):
         cases = json.loads(path.read_bytes())["cases"]
         right = Counter(sort_of(case) for case in cases if is_judged_rightly(case))

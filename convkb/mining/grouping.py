@@ -184,7 +184,11 @@ def _join(telling: list[Exchange], group_of: dict[int, Group]) -> None:
 
 def _routine(episodes: list[Episode], held: dict[str | None, list[Exchange]], troubled: set[int]) -> Group:
     """A need, intent or topic, by the first exchange of each episode."""
-    episodes = [episode for episode in episodes if held[episode.key][0].id not in troubled]
+
+    def is_calm(first: Exchange) -> bool:
+        return first.id not in troubled and not _is_sure(first) and not first.shows(Sign.BARE)
+
+    episodes = [episode for episode in episodes if is_calm(held[episode.key][0])]
     for kind in ("need", "intent", "topic"):
         wanting = [episode for episode in episodes if kind in (episode.wants, "topic")]
         if len({episode.session_id for episode in wanting}) >= 2:

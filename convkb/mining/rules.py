@@ -203,7 +203,9 @@ class _History:
         reply = "".join(m.text for m in messages.after(self._store, said, 1) if m.role == "assistant")
         before = exchanges.previous(self._store, exchange.id)
         ended = sorted(withdrawals.ended_by(said.text, reply, before, list(standing)), key=lambda rule: rule.said_at)
-        self._end(map(standing.__getitem__, ended), exchange.said_at, exchange.id, said.text)
+        later = self._on_message.get(exchange.id, [])
+        changed = (draft for draft in map(standing.__getitem__, ended) if not any(_repeats(i, draft) for i in later))
+        self._end(changed, exchange.said_at, exchange.id, said.text)
 
     def _end_opposed(self, words: str, later: Insight) -> None:
         """Two lines that exclude each other must never both hold: the later one does."""

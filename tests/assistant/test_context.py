@@ -5,6 +5,7 @@ import pytest
 
 from convkb.assistant.context_pack import BUDGETS
 from tests.support.machine import message
+from tests.support.reviewer import review
 
 PROBLEM, ADVICE = "导出的表格用 Excel 打开全是乱码，还是不行", "保存时把编码改成 UTF-8 BOM。"
 AGAIN = "导出表格在 Excel 里又乱码了"
@@ -22,6 +23,9 @@ def history(machine):
     machine.say("fixed", PROBLEM, ADVICE, "可以了，问题解决了", "太好了。", at="2026-07-01T09:00")
     machine.say("rule", "以后回答都用中文，不要夹英文", "好的。", at="2026-07-20T09:00")
     machine.say("open", "打印机一直报错卡纸，还是不行", "检查一下进纸轮。", at="2026-07-30T09:00")
+    fixed = {"title": "导出的表格乱码", "turns": ["乱码"], "status": "resolved", "fix": "可以了"}
+    jammed = {"title": "打印机卡纸", "turns": ["卡纸"], "status": "open"}
+    review(machine, [fixed, jammed], [{"text": "回答都用中文，不要夹英文", "turns": ["都用中文"]}])
     machine.run("note", "todo", "8月3日前交房租")
     machine.run("note", "thread", "想聊聊要不要换城市")
     return machine
@@ -73,6 +77,14 @@ def test_a_callback_tells_the_day_and_the_fix(history):
     assert "7月1日" in text and PROBLEM in text and ADVICE in text
 
 
+def test_guesses_never_instruct(machine):
+    machine.say("fixed", PROBLEM, ADVICE, "可以了，问题解决了", "太好了。", at="2026-07-01T09:00")
+    machine.say("rule", "以后回答都用中文", "好的。", "提醒我下周三交房租", "好的。", "我决定不续费了", "好的。")
+    assert list(sections := machine.json("context")["sections"]) == ["todos"] and "未核对" in sections["todos"][0]
+    text = machine.run("context", "--for", AGAIN)
+    assert PROBLEM in text and ADVICE not in text and "没有核对过" in text
+
+
 def test_a_callback_owns_up_to_having_no_fix(history):
     assert "没有记下解决办法" in history.run("context", "--for", "打印机又卡纸了")
 
@@ -90,7 +102,7 @@ def test_the_complaint_just_made_is_no_callback(history):
 def test_the_hook_answers_both_events(history):
     assert hook(history, START) == history.json("context")["text"]
     assert ADVICE in hook(history, asking(AGAIN))
-    assert hook(history, asking(AGAIN, session="fixed")) == hook(history, asking("今天天气怎么样")) == ""
+    assert hook(history, asking("今天几号")) == hook(history, asking("今天天气怎么样")) == ""
 
 
 def test_the_hook_creates_nothing(machine):

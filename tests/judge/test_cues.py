@@ -82,7 +82,8 @@ def test_a_wrong_cue_file_is_named_and_loses_no_conversation(machine, text):
 
 def test_the_persons_words_label_topics(machine):
     write(machine, "userdict.txt", "青禾小筑 100 n\n", "gbk")
-    on(machine, 30, "给青禾小筑写一段介绍", "青禾小筑坐落在山脚。", title="青禾小筑介绍")
+    for day in (29, 30):
+        on(machine, day, "给青禾小筑写一段介绍", "青禾小筑坐落在山脚。", title="青禾小筑介绍")
     assert "青禾小筑" in machine.json("topics")["items"][0]["words"]
 
 

@@ -3,6 +3,7 @@ import pytest
 from convkb.errors import ConvkbError
 from convkb.knowledge import strategies
 from convkb.pages.profile_pages import write_profile_pages
+from tests.support.reviewer import review
 
 RULE = "以后写周报的时候，金额都要保留两位小数"
 OTHERS = ("以后发邮件之前都要先检查附件", "以后翻译合同都用繁体字")
@@ -34,6 +35,8 @@ def test_the_rate_sets_the_evidence_needed(machine, rate, needed):
     repeat(machine, RULE, needed - 1)
     assert evolve(machine) == []
     repeat(machine, RULE, needed)
+    assert evolve(machine) == ["proposed"]  # it is only a guess
+    review(machine, rules=[{"text": RULE, "turns": [RULE]}])
     assert evolve(machine) == ["adopted"]
     repeat(machine, RULE, needed + 1)
     machine.run("ingest", "--rebuild")
@@ -80,6 +83,7 @@ def test_drift_is_capped(machine):
 
 def test_an_adoption_can_be_undone_for_good_and_is_logged(machine):
     repeat(machine, RULE, 3)
+    review(machine, rules=[{"text": RULE, "turns": [RULE]}])
     evolve(machine)
     key = current(machine)[0].id
     judge(machine, key, "dismiss")

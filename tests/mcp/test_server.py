@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 from convkb.mcp import replies
@@ -106,3 +107,18 @@ def test_a_brief_comes_from_report_and_from_ask(machine, connect):
         made = assistant.call("report", when="week", brief=True)
         assert made["draft"] and "完成：报销流程一页纸已生成" in made["conclusion"]
         assert assistant.call("ask", question="帮我写周报") == made
+
+
+def test_an_assistant_reviews_its_own_app_through_the_tools(machine, connect):
+    machine.say("a", "打印机又连不上了", "抱歉，可能是端口变了。")
+    entry = {"command": sys.executable, "args": ["-m", "convkb", "mcp", "--app"]}
+    with connect(entry | {"args": [*entry["args"], "claude"]}) as other:
+        assert other.call("review")["unreviewed"] == 0
+    with connect(entry | {"args": [*entry["args"], "workbuddy"]}) as assistant:
+        assert "apps" not in assistant.tools()["review"].input_schema["properties"]
+        token = re.search(r'"batch": "(\w+)"', assistant.text("review", when="today"))[1]
+        trouble = {"title": "打印机连不上", "turns": [2], "status": "open"}
+        assert "1 到 1" in assistant.text("submit_review", fails=True, answer={"batch": token, "troubles": [trouble]})
+        stored = assistant.call("submit_review", answer={"batch": token, "troubles": [trouble | {"turns": [1]}]})
+        answer = assistant.call("ask", question="今天卡在哪")
+        assert ([item["id"] for item in answer["items"]], answer["unreviewed"]) == (stored["troubles"], 0)

@@ -47,14 +47,28 @@ def test_a_lesson_is_not_tied_to_the_title_of_its_conversation(machine):
     assert [(strategy.when, strategy.do) for strategy in evolved(machine)] == [("平时", "合同盖章必须留一份扫描件")]
 
 
-def test_the_pack_has_rules_and_decisions_without_their_chatter(machine):
+def test_the_pack_has_accepted_rules_and_decisions_without_their_chatter(machine):
     machine.say("rule", "太长了。以后通知都先写时间地点，不要超过三行", "好的。")
     machine.say("decision", DECISION, "好的。", at="2026-07-30T09:00")
-    thought = "我今天突然想明白了，其实不是学生懒，是我自己讲得太快。"
-    machine.say("thought", thought, "是的。", at="2026-07-29T09:00")
+    for item in machine.json("insights", "--kind", "decision", "--kind", "preference")["items"]:
+        machine.run("mark", item["id"], "accept")
     sections = pack(machine)
     assert sections["rules"] == ["以后通知都先写时间地点，不要超过三行"]
     assert [line[:4] for line in sections["decisions"]] == ["春季课表"]
+
+
+@pytest.mark.parametrize(
+    ("said", "lines"),
+    [
+        ("以后不要自己改文件名，记住没有？", ["以后不要自己改文件名"]),
+        ("写进你的记忆里，以后报价都要含税", ["以后报价都要含税"]),
+        ("你记住我的以下内容", []),
+        ("这个记住了吗，写到你的记忆里", []),
+    ],
+)
+def test_a_line_stands_alone_or_is_not_proposed(machine, said, lines):
+    machine.say("rule", said, "好的。")
+    assert [proposal["text"] for proposal in machine.json("promote")["proposals"]] == lines
 
 
 def test_the_pack_names_a_habit_without_its_tally(machine):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from convkb.errors import ConvkbError
-from convkb.memory import promotion, proposals
+from convkb.memory import promotion
 from convkb.store import promotions
 from tests.support.machine import write_lines
 
@@ -128,13 +128,11 @@ def test_a_contradicted_line_is_replaced(machine, memory, options, after):
 
 def test_a_declined_rule_stays_declined_in_other_words(machine, memory):
     id_ = offered(machine)[0]["id"]
-    with machine.opened() as (store, env):
-        proposals.judge(store, env, id_[:9], "dismiss")
+    machine.run("mark", id_[:9], "dismiss")
     machine.now = "2026-09-10T09:00:00+08:00"
     machine.say("again", "今后金额都要保留2位小数", "好", project=SCRATCH, at="2026-09-09T09:00")
     assert offered(machine) == []
-    with machine.opened() as (store, env):
-        proposals.judge(store, env, id_, "reopen")
+    machine.run("mark", id_, "reopen")
     assert len(offered(machine)) == 1
 
 

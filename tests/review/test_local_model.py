@@ -6,13 +6,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from convkb.config.environment import Environment
 from convkb.config.settings import defaults
 from convkb.errors import ConvkbError
-from convkb.review.local_model import Judged, judge_new_episodes
+from convkb.ingest.progress import Progress
+from convkb.review.local_model import review_with_model
 from convkb.review.model_server import Server
+from convkb.text.times import Period
 
 SAID = "仓库那把备用钥匙眼下在老周手里"
-TRUE_NOTE = {"turn": 1, "kind": "lesson", "quote": "备用钥匙眼下在老周手里"}
+TROUBLE = {"title": "仓库的备用钥匙不在", "turns": [1], "status": "open"}
 
 
 class Model(BaseHTTPRequestHandler):
@@ -25,7 +28,8 @@ class Model(BaseHTTPRequestHandler):
             answer = answer(self)
         if answer is None:
             return
-        body = json.dumps({"choices": [{"message": {"content": answer}}]}).encode()
+        choice = answer if isinstance(answer, dict) else {"message": {"content": answer}}
+        body = json.dumps({"error": "model is required"} if answer == 400 else {"choices": [choice]}).encode()
         self.send_response(answer if isinstance(answer, int) else 200)
         self.send_header("Location", f"http://127.0.0.1:{self.server.server_port}/elsewhere")
         self.send_header("Content-Length", str(len(body)))
@@ -36,8 +40,8 @@ class Model(BaseHTTPRequestHandler):
         pass
 
 
-def saying(*notes):
-    return json.dumps({"notes": notes}, ensure_ascii=False)
+def saying(*troubles):
+    return json.dumps({"troubles": troubles}, ensure_ascii=False)
 
 
 @pytest.fixture
@@ -62,82 +66,83 @@ def closed_port():
 
 def judge(machine):
     with machine.opened() as (store, env):
-        return judge_new_episodes(store, env)
+        return review_with_model(store, env, Period.last_days(7, env.now), Progress())
 
 
-def from_model(machine):
-    return machine.rows("SELECT kind, quote FROM v_insights WHERE origin = 'model'")
+def with_settings(machine, changed):
+    return Environment.read(machine.variables())._replace(settings=defaults() | changed)
 
 
-def test_it_is_off_by_default(machine, server):
+def waiting(machine):
+    return machine.json("review", "--status")["unreviewed"]
+
+
+def test_it_is_off_by_default_and_reviews_in_the_cycle(machine, server):
     assert defaults()["local_model.enabled"] is False
     machine.run("config", "local_model.enabled", "false")
-    assert judge(machine) == Judged() and server.requests == []
-
-
-def test_a_true_quote_becomes_an_insight_and_nothing_is_asked_twice(machine, server):
-    machine.say("old", "去年的台账放在二楼的铁皮柜", "知道了。", at="2026-06-01T09:00")
-    server.answers = [f"<think>{{hm}}</think>```json\n{saying(TRUE_NOTE)}\n```"]
-    assert judge(machine) == Judged(episodes=1, notes=1)
-    machine.run("ingest", "--rebuild")
-    assert judge(machine) == Judged()
-    assert from_model(machine) == [("lesson", TRUE_NOTE["quote"])]
-    [(path, request)] = server.requests
-    assert path == "/v1/chat/completions"
-    assert [SAID in message["content"] for message in request["messages"]] == [False, True]
-
-
-def test_only_the_new_part_of_an_episode_is_sent(machine, server):
-    judge(machine)
-    machine.say("keys", SAID, "可以今天问他要回来。", "老周说钥匙下午送回仓库", "好。")
-    judge(machine)
-    sent = server.requests[-1][1]["messages"][1]["content"]
-    assert "下午送回" in sent and SAID not in sent
-
-
-def test_a_long_episode_is_read_whole_in_bounded_parts(machine, server):
-    turns = [f"仓库钥匙第{number}把，" + "放在仓库钥匙柜里，" * 40 for number in range(12)]
-    machine.say("long", *(text for turn in turns for text in (turn, "记下了。")), at="2026-07-31T11:00")
-    assert judge(machine).waiting == 0
-    sent = [request["messages"][1]["content"] for _, request in server.requests]
-    assert max(map(len, sent)) < 3000
-    assert all("".join(sent).count(f"第{number}把") == 1 for number in range(12))
+    machine.run("cycle")
+    assert server.requests == []
+    machine.run("config", "local_model.enabled", "true")
+    server.answers = [saying(TROUBLE)]
+    assert machine.json("cycle")["changed"]["model_notes"] == 1
 
 
 @pytest.mark.parametrize(
     "answer",
     [
-        "Sure! Here is a poem.",
-        '{"notes": 3}',
-        '{"notes": [{"kind": "lesson", "quo',
-        saying(TRUE_NOTE | {"quote": "钥匙在老李的抽屉里"}),
-        saying(TRUE_NOTE | {"quote": "可以今天问他要回来", "turn": 2}),
-        saying(TRUE_NOTE | {"kind": "resolved"}),
-        saying(TRUE_NOTE | {"kind": ["lesson"]}),
-        saying(TRUE_NOTE, None, TRUE_NOTE | {"quote": "从来没说过的话"}),
+        f'<think>{{"troubles": 1}}</think>```json\n{saying(TROUBLE)}\n```',
+        {"message": {"content": "", "reasoning_content": f"先想想。{saying(TROUBLE)}"}},
     ],
 )
-def test_nonsense_changes_nothing(machine, server, answer):
+def test_its_answer_counts_like_an_assistants_and_nothing_is_asked_twice(machine, server, answer):
     server.answers = [answer]
-    assert judge(machine) == Judged(episodes=1, discarded=1)
-    assert from_model(machine) == []
+    assert machine.json("review", "--model")["exchanges"] == 1 and judge(machine).exchanges == 0
+    assert machine.rows("SELECT title, basis FROM v_troubles") == [(TROUBLE["title"], "reviewed")]
+    assert [SAID in request["messages"][1]["content"] for _, request in server.requests] == [True]
+
+
+def test_batches_fit_its_context(machine, server):
+    machine.run("config", "local_model.context_tokens", "4096")
+    machine.say("long", *(f"第 {number} 箱的货放在哪一层的货架上" * 3 for number in range(80)))
+    assert judge(machine).exchanges == 41 and len(server.requests) > 1
+    assert all(sum(len(said["content"]) for said in request["messages"]) < 3300 for _, request in server.requests)
+
+
+def test_it_is_told_once_what_was_wrong(machine, server):
+    server.answers = [saying(TROUBLE | {"turns": [7]}), saying(TROUBLE)]
+    assert judge(machine).items == 1 and "1 到 1" in server.requests[1][1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        ("", "空的"),
+        ({"message": {"content": ""}, "finish_reason": "length"}, "length"),
+        ("今天天气不错", "JSON"),
+        (400, "model is required"),
+    ],
+)
+def test_a_failed_batch_stays_unreviewed_and_the_reason_reaches_cycle_and_doctor(machine, server, answer, reason):
+    server.answers = [answer] * 8
+    result = machine.invoke("cycle")
+    assert result.exit_code == 1 and reason in result.stderr and waiting(machine) == 1
+    assert reason in machine.invoke("doctor").stdout
 
 
 def test_a_server_that_knows_no_schemas_is_asked_without(machine, server):
-    server.answers = [400, saying(TRUE_NOTE)]
-    assert judge(machine).notes == 1
+    server.answers = [400, saying(TROUBLE)]
+    assert judge(machine).items == 1
     assert ["response_format" in request for _, request in server.requests] == [True, False]
 
 
-def test_a_failure_keeps_what_was_done_and_the_next_run_resumes(machine, server):
-    machine.say("printer", "三楼的打印机换了新硒鼓", "好。", at="2026-07-31T10:00")
-    machine.say("plants", "前台的绿萝搬到了窗边", "好。", at="2026-07-31T11:00")
-    server.answers = [saying(TRUE_NOTE), 500]
-    with pytest.raises(ConvkbError, match="HTTP 500"):
+def test_a_key_comes_from_the_named_variable(machine, server, monkeypatch):
+    machine.run("config", "local_model.key_variable", "MODEL_KEY")
+    with pytest.raises(ConvkbError, match="MODEL_KEY"):
         judge(machine)
-    assert len(from_model(machine)) == 1
-    assert judge(machine).episodes == 2
-    assert ["硒鼓" in str(request) for _, request in server.requests] == [False, True, False, True]
+    monkeypatch.setenv("MODEL_KEY", "invented")
+    server.answers = [lambda handler: saying(TROUBLE | {"title": handler.headers["Authorization"][-8:]})]
+    judge(machine)
+    assert machine.rows("SELECT title FROM v_troubles") == [("invented",)]
 
 
 def test_a_server_that_is_down_is_named(machine, server, closed_port):
@@ -173,26 +178,26 @@ def test_while_the_model_thinks_others_can_write_but_not_ask_it(machine, server)
     def meanwhile(_):
         with machine.opened() as (store, env), store.locked(0):
             try:
-                judge_new_episodes(store, env)
+                review_with_model(store, env, Period.last_days(7, env.now), Progress())
             except ConvkbError as error:
                 refusals.append(error)
         return saying()
 
     server.answers = [meanwhile]
-    assert judge(machine).episodes == 1
+    assert judge(machine).exchanges == 1
     assert len(refusals) == len(server.requests) == 1
 
 
 @pytest.mark.parametrize("url", ["http://model.invalid/v1", "http://127.0.0.1.invalid/v1", "https://192.0.2.1/v1"])
-def test_another_host_needs_the_persons_yes(url):
+def test_another_host_needs_the_persons_yes(machine, url):
     """`Server.of` only reads the setting; nothing is looked up or connected to."""
-    settings = defaults() | {"local_model.url": url}
+    env = with_settings(machine, {"local_model.url": url})
     with pytest.raises(ConvkbError, match="allow_remote"):
-        Server.of(settings)
-    assert Server.of(settings | {"local_model.allow_remote": True}).host in url
+        Server.of(env)
+    assert Server.of(env._replace(settings=env.settings | {"local_model.allow_remote": True})).host in url
 
 
 @pytest.mark.parametrize("url", ["", "file:///model", "http://[::1", "http://a:b@model.invalid", "http://a.invalid:x"])
-def test_a_malformed_address_is_explained(url):
+def test_a_malformed_address_is_explained(machine, url):
     with pytest.raises(ConvkbError, match=r"local_model\.url"):
-        Server.of(defaults() | {"local_model.url": url})
+        Server.of(with_settings(machine, {"local_model.url": url}))

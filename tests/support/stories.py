@@ -37,6 +37,16 @@ def score(machine, name):
     )
 
 
+def score_long(machine, name):
+    """Of a story in fixtures/long: the troubles shown, those that are one planted trouble, those found, and all."""
+    planted = [set(trouble["turns"]) for trouble in machine.live(name)["troubles"]]
+    items = machine.json("ask", "最近30天卡在哪")["items"]
+    order = [key for (key,) in machine.rows("SELECT message FROM v_turns WHERE role = 'user' ORDER BY sent_at")]
+    cited = [set(map(order.index, item["messages"])) for item in items]
+    meant = [next((n for n, turns in enumerate(planted) if len(own & turns) >= 0.75 * len(own)), None) for own in cited]
+    return len(items), len(meant) - meant.count(None), len(set(meant) - {None}), len(planted)
+
+
 def _is(item, pain):
     found, planted = set(item["source_sessions"]), set(pain["sessions"])
     return len(found & planted) >= 0.7 * len(found | planted)

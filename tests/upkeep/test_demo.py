@@ -16,6 +16,7 @@ def test_the_history_answers_at_any_hour_of_any_day(machine, now):
     shown = machine.json("demo")
     statuses = {item["title"][:2]: item["status"] for item in shown["ask"]["items"]}
     assert (statuses["快递"], statuses["发票"]) == ("open", "resolved")
+    assert {item["basis"] for item in shown["ask"]["items"]} == {"reviewed"} and not shown["ask"]["unreviewed"]
     assert len(shown["report"]["sessions"]) == 3 and shown["report"]["next_step"]
 
 

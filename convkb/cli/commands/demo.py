@@ -21,11 +21,12 @@ def command(as_json: bool) -> None:
     from convkb.recall.coverage import stored_dates
     from convkb.text.times import Period
     from convkb.upkeep.catch_up import current
-    from convkb.upkeep.demo import invented_machine
+    from convkb.upkeep.demo import invented_machine, review_history
 
     own = environment()
     question = tr("上周卡在哪", "where was I stuck last week")
     with invented_machine(own.now, own.settings["language"]) as invented, current(invented) as (store, env, _):
+        review_history(store, env)
         coverage, answer = stored_dates(store, env.zone), ask(store, env, question, None)
         today = report(store, env, Period.last_days(1, env.now))
     if as_json:
@@ -35,6 +36,13 @@ def command(as_json: bool) -> None:
         tr(
             f"演示：一位茶叶公司行政和 AI 助手的对话，全是虚构的。{coverage}",
             f"Demo: an invented history, in Chinese, of an office worker at a tea company. {coverage}",
+        )
+    )
+    say(
+        tr(
+            "这些对话已经由助手整理过。整理之前，问题和规矩只是 convkb 的推测：标题是截取的原话，常有分错和漏掉的。",
+            "An assistant has reviewed it. Before a review, troubles and rules are convkb's guesses: their titles are "
+            "cut from your words, and many are missed or grouped wrongly.",
         )
     )
     _prompt(f'convkb ask "{question}"')

@@ -12,9 +12,15 @@ from typing import Any
 
 from convkb.config import settings
 from convkb.config.environment import Environment
+from convkb.review.answers import answer_in
+from convkb.review.batches import Batch, next_batch
+from convkb.review.submitting import submit
+from convkb.store.connection import Store
+from convkb.text.times import Period
 
 _HISTORY = Path(__file__).with_name("history.toml")
 _BETWEEN_TURNS = timedelta(seconds=95)
+_DAYS = 30
 _MORNING = timedelta(hours=12)
 
 
@@ -48,6 +54,24 @@ def write_history(user_home: Path, now: datetime) -> list[Path]:
         path.write_bytes("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode())
         written.append(path)
     return written
+
+
+def review_history(store: Store, env: Environment) -> None:
+    """Submit what an assistant would. An item that spans batches is known again by its very words."""
+    prepared = tomllib.loads(_HISTORY.with_name("review.toml").read_text("utf-8"))
+    while batch := next_batch(store, env, Period.last_days(_DAYS, env.now)):
+        answer = {
+            name: [told for item in items if (told := _numbered(item, batch))] for name, items in prepared.items()
+        }
+        submit(store, env, answer_in({"batch": batch.token} | answer))
+
+
+def _numbered(item: dict[str, Any], batch: Batch) -> dict[str, Any] | None:
+    def numbers(*openings: str) -> list[int]:
+        return [number for number, each in enumerate(batch.excerpts, 1) if each.words.startswith(openings)]
+
+    fix = {"fix": next(iter(numbers(item["fix"])), None)} if "fix" in item else {}
+    return item | fix | {"turns": turns} if (turns := numbers(*item["turns"])) else None
 
 
 def _moment(session: dict[str, Any], place: int, now: datetime) -> datetime:
