@@ -13,6 +13,9 @@ from convkb.pages.quotes import as_prose
 from convkb.text.display import one_line, when
 from convkb.text.keys import short
 
+_A_LINE, _AN_ANSWER = 100, 240
+_WITHOUT_BOXES = dict.fromkeys(range(0x2500, 0x2580), " ")
+
 
 def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int = 3) -> None:
     for number, finding in enumerate(findings, 1):
@@ -32,8 +35,13 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
         )
         click.echo("\n" + " ".join(filter(None, parts)))
         quotes = finding.quotes
-        for quote in quotes[:1] + quotes[1:][max(0, len(quotes) - most_quotes) :]:
-            print_quote(quote, now)
+        # A reply stays with the words that it answers; otherwise the first and the latest tell the most.
+        has_replies = any(quote.role == "assistant" for quote in quotes[1:])
+        later = (
+            quotes[1 : max(most_quotes // 2 * 2, 2)] if has_replies else quotes[1:][max(0, len(quotes) - most_quotes) :]
+        )
+        for quote in quotes[:1] + later:
+            print_quote(quote, now, limit=_AN_ANSWER if number == 1 and quote.role == "assistant" else _A_LINE)
         for quote in finding.fix:
             print_quote(quote, now, _closing_label(finding, quote))
         for quote in finding.replaced:
@@ -49,9 +57,9 @@ def print_unreviewed(count: int) -> None:
         say(advice, dim=True)
 
 
-def print_quote(quote: Quote, now: datetime, label: str = "") -> None:
+def print_quote(quote: Quote, now: datetime, label: str = "", limit: int = _A_LINE) -> None:
     speaker = label or (tr("助手", "assistant") if quote.role == "assistant" else "")
-    words = tr("「{}」", " “{}”").format(one_line(as_prose(quote.text), 100))
+    words = tr("「{}」", " “{}”").format(one_line(as_prose(quote.text).translate(_WITHOUT_BOXES), limit))
     moment, name = styled(when(quote.sent_at, now), dim=True), styled(short(quote.message), dim=True)
     click.echo(f"   {moment} {speaker}{styled(words)} {name}")
 

@@ -7,14 +7,14 @@ from convkb.config.environment import Environment
 from convkb.knowledge.findings import Answer, Finding
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
-from convkb.recall.question import Question, understand
+from convkb.recall.question import Question, as_a_word, understand
 from convkb.store import entities, exchanges, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
 from convkb.text import keys
 from convkb.text.fold import fold
 
-_LONGEST_LIST = 200
+_LONGEST_LIST, _WORDS_NAMED = 200, 4
 _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|关于|都?[说提聊]过.{0,3}|^(?:who is|about) |[我跟和?]"
 
 
@@ -24,27 +24,55 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     if project is None and question.want != "fact" and has_subject:
         question, project = _without_project(store, question, env.now)
         has_subject = project is None or _has_subject(store, question)
-    related: list[Finding] = []
     # 十月涨了多少粉 has no distinctive word, and yet does not ask what happened in October.
     is_pointed = not question.period or re.search("多少|几[个多]|谁|how m", question.rest)
     if has_subject or (question.want == "fact" and question.terms and is_pointed):
-        conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
-        if not items:
-            from convkb.recall.looking_up import looked_up
+        answer = _about_a_subject(store, env, question, project)
+    else:
+        answer = _without_a_subject(store, env, question, project)
+    if not answer.items and (word := as_a_word(question)):
+        answer = _about_a_subject(store, env, word, project)
+    if not answer.items:
+        answer = answer._replace(conclusion=_nothing_found(store, env, question, answer.conclusion))
+    left_out, unreviewed = max(0, len(answer.items) - _LONGEST_LIST), exchanges.unreviewed(store, question.period)
+    return answer._replace(items=answer.items[:_LONGEST_LIST], left_out=left_out, unreviewed=unreviewed)
 
-            conclusion, items, related = looked_up(store, env, question, Scope(project=project))
-        if items and question.period:
-            conclusion = f"{question.period.label}{tr('：', ': ')}{conclusion}"
+
+def _about_a_subject(store: Store, env: Environment, question: Question, project: str | None) -> Answer:
+    """Without items, the conclusion says which words are missing."""
+    conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
+    related = []
+    if not items:
+        from convkb.recall import looking_up
+        from convkb.recall.retrieval import Retrieval
+
+        found = Retrieval(store, env, question, Scope(project=project))
+        if question.want == "progress" and found.is_answered:
+            from convkb.recall import progress
+
+            conclusion, items = progress.of_subject(found, env.now)
+        if not items:
+            conclusion, items = looking_up.looked_up(found, env.now)
+        related = looking_up.leads(found, items)
+        if not items and found.unsaid:
+            words = tr("、", ", ").join(f"“{word}”" for word in found.unsaid[:_WORDS_NAMED])
+            conclusion = tr(f"对话里没出现过{words}，可以换个说法再问。", f"Nobody said {words}; try other words. ")
+    if items and question.period:
+        conclusion = f"{question.period.label}{tr('：', ': ')}{conclusion}"
+    return Answer(question.text, question.period, conclusion, items, related)
+
+
+def _without_a_subject(store: Store, env: Environment, question: Question, project: str | None) -> Answer:
+    conclusion, items = "", list[Finding]()
+    if question.want == "progress":
+        from convkb.recall import progress
+
+        conclusion, items = progress.of_project(store, project, question.period, env.now)
     elif question.want != "fact" or question.period:
         from convkb.recall.listing import listed
 
         conclusion, items = listed(store, env, question, project)
-    else:
-        items = []
-    if not items:
-        conclusion = _nothing_found(store, env, question)
-    left_out, unreviewed = max(0, len(items) - _LONGEST_LIST), exchanges.unreviewed(store, question.period)
-    return Answer(text, question.period, conclusion, items[:_LONGEST_LIST], related, left_out, unreviewed)
+    return Answer(question.text, question.period, conclusion if items else "", items, [])
 
 
 def _has_subject(store: Store, question: Question) -> bool:
@@ -66,7 +94,8 @@ def _without_project(store: Store, question: Question, now: datetime) -> tuple[Q
         )
         narrowed = understand(without, now)._replace(text=question.text)
         # A project called 周报 is not meant by every question about 周报.
-        if called or (len(said) > 3 and not _has_subject(store, narrowed)) or f"{said}里" in question.rest:
+        is_all = (len(said) > 3 or question.want == "progress") and not _has_subject(store, narrowed)
+        if called or is_all or f"{said}里" in question.rest:
             return narrowed, name
     return question, None
 
@@ -86,8 +115,8 @@ def _about_an_entity(store: Store, env: Environment, question: Question) -> tupl
     return "", []
 
 
-def _nothing_found(store: Store, env: Environment, question: Question) -> str:
+def _nothing_found(store: Store, env: Environment, question: Question, reason: str) -> str:
     when = tr(f"（{question.period.label}）", f" ({question.period.label})") if question.period else ""
     if question.want == "todos" and not question.has_subject:
         return tr(f"没找到还没办的事{when}。", f"Found nothing left to do{when}. ") + stored_dates(store, env.zone)
-    return tr(f"没找到{when}。", f"Nothing found{when}. ") + stored_dates(store, env.zone)
+    return tr(f"没找到{when}。", f"Nothing found{when}. ") + reason + stored_dates(store, env.zone)

@@ -1,15 +1,15 @@
 """Answers to questions with no subject, such as 上周卡在哪: the whole list of what is wanted."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 
 from convkb.config.environment import Environment
 from convkb.kinds import RULES, Status, status_label
 from convkb.knowledge import rules, statements, troubles
-from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge.findings import Finding
 from convkb.language import tr
 from convkb.recall.question import Question
-from convkb.store import episodes, insights, matters, messages, sessions
+from convkb.store import insights, matters, sessions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.display import one_line
@@ -44,9 +44,11 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
     recent = period or Period.last_days(RECENT_DAYS, env.now)
     when = _opening(period) or tr(f"最近 {RECENT_DAYS} 天", f"Last {RECENT_DAYS} days")
     if want in ("did", "fact", "status") or (want == "often" and re.search("[聊问]|talk|chat", question.rest)):
-        found = narrowed(_sessions(store, period or Period.last_days(7, env.now)))
-        when = _opening(period) or tr("最近 7 天", "Last 7 days")
-        return tr(f"{when}有 {len(found)} 段对话。", f"{when}: {len(found)} conversations."), found
+        from convkb.recall.activity import done_in
+
+        found = narrowed(done_in(store, period or Period.last_days(7, env.now)))
+        when, count = _opening(period) or tr("最近 7 天", "Last 7 days"), len({s for f in found for s in f.sessions})
+        return tr(f"{when}有 {count} 段对话。", f"{when}: {count} conversations."), found
     if want == "repeated":
         found = narrowed(rules.repeated(store, period, env.now))
         return _counted(want, len(found), period), found
@@ -123,21 +125,6 @@ def _stalled(store: Store, groups: list[list[Insight]]) -> list[list[Insight]]:
         by_subject.setdefault(next(unsettled, group[0].key), []).extend(group)
     returning = [group for group in by_subject.values() if len({insight.session for insight in group}) > 1]
     return sorted(returning, key=len, reverse=True)
-
-
-def _sessions(store: Store, period: Period) -> list[Finding]:
-    """Each with the first words of every subject in it."""
-    subjects: defaultdict[int, list[Quote]] = defaultdict(list)
-    for episode in episodes.within(store, period):
-        subjects[episode.session_id] += [Quote.of_episode(episode)] if period.holds(episode.started_at) else []
-    found = []
-    # A scheduled run or a request for a report has no episode, and is nothing that the person did.
-    for session in [session for session in sessions.active_in(store, period) if session.id in subjects][-_LATEST_READ:]:
-        going_on = (message for message in messages.of_session(store, session.id, period, limit=20) if message.is_own)
-        if quotes := subjects[session.id] or [Quote.of_message(message) for message in going_on][:1]:
-            about = session.place or ""
-            found.append(Finding(quotes[0].message, "session", session.title, None, [session.session], quotes, about))
-    return found
 
 
 def _counted(want: str, count: int, period: Period | None) -> str:

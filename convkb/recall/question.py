@@ -10,6 +10,7 @@ from convkb.recall.subject import Term, terms_in
 from convkb.text.fold import fold
 from convkb.text.periods import find_due, find_period
 from convkb.text.times import Period
+from convkb.text.tokens import spellings, with_full_kana
 
 LONGEST = 2000
 
@@ -18,6 +19,8 @@ _WHAT = "(?:什么|啥子?|么子|哪些|哪几[件个样]|咩|乜)"
 _MENDED = "(?:解决|[修弄整搞治调]好|搞[定掂]|修复|处理|fix|整利索|弄完)"
 _WHICH_DAY = "(?:哪一?天|什么时候|啥时候|几时|何时|几号)"
 _CHINESE = {
+    "progress": "(?:[做干弄搞写改聊]|进行|开发|推进)到哪[儿里]?一?步?了?"
+    "|(?:进[展度])(?:如何|[怎咋]么?样|到哪)了?|^接着上次",
     "repeated": "说[过了]?.{0,3}[又还][犯忘不没]|屡教不改|(?:反复|重复|一再|老是?)(?:交代|叮嘱|强调|纠正)"
     "|(?:规矩|要求).{0,6}(?:[好很]多|几|不止一)[遍次]|[说讲]了(?:[好很]多|好几|不止一)[遍次]",
     "stalled": "(?:一直|迟迟|还|老是?)?[没未]有?(?:落地|落实|兑现|下文|动手)|光说不[做练]|一直拖",
@@ -57,6 +60,8 @@ _CHINESE = {
     "status": "[了咗](?:吗|吧|没[有得]?|未|么)$|到哪一?步了?|怎么?样了$|咋样了$",
 }
 _ENGLISH = {
+    "progress": "where (?:did (?:i|we) (?:leave off|get to|stop)|(?:are|were) we|am i)"
+    "|how far (?:did|have|am) i(?: get| got)?",
     "repeated": "(?:had|have) to repeat|keep (?:repeating|telling)|repeated rules",
     "stalled": "never (?:followed through|acted on|got done)|keep putting off",
     "often": "how (?:often|many times)|since when|when did(?= .{1,40} (?:start|begin)$)",
@@ -77,6 +82,9 @@ _ENGLISH = {
     "|what happened|summary",
     "status": "^(?:did|have) i(?! ever)",
 }
+ABOUT_TROUBLES = ("stuck", "open", "fixed", "recurring")
+_CAUSE = "为[什啥何]|原因|[怎咋]么?(?:办|回事)|毛病|问题|[错败]|不[了上到出进开动]|^why "
+_CHOICE = "(?:最后|最终|现在|后来)[^,]*(?:[定选设改用]|还)|还要不要|以后"
 _ABOUT_ANYTHING = re.compile(
     "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|说法|观点|意见|内容|总结|请|帮|那事|现在|手头|还剩|剩下|来着|过去|那几天|前前后后|地方|有没有|手[里上]|[店厂所]里|老毛病|[窍诀][门窍]|技巧"
 )
@@ -95,7 +103,32 @@ class Question(NamedTuple):
 
     @property
     def has_subject(self) -> bool:
-        return any(term.distinctness >= 0.25 and not term.is_guessed for term in self.terms)
+        """What is counted or mended may have only plain words, as in 这周练了几次."""
+        is_about_one_thing = self.want == "often" or (self.want == "fixed" and not self.period)
+        least = 0.05 if is_about_one_thing else 0.25
+        return any(term.distinctness >= least and not term.is_guessed for term in self.terms)
+
+    @property
+    def wants_a_cause(self) -> bool:
+        return self.want in ABOUT_TROUBLES or (not self.wants_a_decision and bool(re.search(_CAUSE, self.rest)))
+
+    @property
+    def wants_a_decision(self) -> bool:
+        return self.want in ("decided", "reversed", "remembered", "likes") or (
+            self.want not in ABOUT_TROUBLES and bool(re.search(_CHOICE, self.rest))
+        )
+
+    @property
+    def end(self) -> str | None:
+        """`first` or `last`, if only that time is asked for. 上次那个报错 merely points at something."""
+        if re.search("第一[次回]|最早|头一?[次回]|first time|i first", self.rest):
+            return "first"
+        is_last = re.search("(?:最[后近]|上)一[次回]|last time|i last", self.rest)
+        return "last" if is_last or (self.wants_a_date and re.search("上[次回]", self.rest)) else None
+
+    @property
+    def wants_a_date(self) -> bool:
+        return bool(re.search(f"{_WHICH_DAY}|^when ", self.rest))
 
 
 def understand(text: str, now: datetime) -> Question:
@@ -103,15 +136,31 @@ def understand(text: str, now: datetime) -> Question:
         raise BadInput(tr(f"问题太长了，请缩短到 {LONGEST} 字以内。", f"Shorten the question to {LONGEST} characters."))
     found = find_period(text, now)
     plain = f"{text[: found.start]} {text[found.end :]}" if found else text
-    rest = fold(plain).strip(" ?。!.")
+    rest = fold(with_full_kana(plain)).strip(" ?。!.")
     want, subject = _want(rest)
+    subject = re.sub("(?:第|头|上|最后|最近)一[次回]|最早|[头上][次回]", " ", subject)
     terms = terms_in(subject if want == "fact" else _ABOUT_ANYTHING.sub(" ", subject))
+    if any(term.distinctness for term in terms) and want != "fact":
+        # The words that say what is wanted may still be part of the subject, as 对话 is in 对话记录存在哪.
+        known = {term.text for term in terms}
+        terms += (
+            Term(t.text, t.query, t.boost / 2) for t in terms_in(rest) if t.text not in known and not t.stands_for
+        )
     period = found and found.period
     if found and want == "todos" and found.period.first_day == found.period.last_day < now.date():
         # Asked about todos, 周一 is the coming Monday.
         due = find_due(text[found.start : found.end], now)
         period = Period.of_days(due, due, now.tzinfo) if due and not re.search("[了过]", rest) else period
     return Question(text, period, bool(found and found.vague), want, terms, rest, plain)
+
+
+def as_a_word(question: Question) -> Question | None:
+    """A lone word such as 报错 or 总结 names no subject, and is still found where it was said."""
+    word = question.rest
+    is_lone = word.isalnum() and 2 <= len(word) <= (20 if word.isascii() else 4)
+    if not is_lone or question.period or question.want == "todos":
+        return None
+    return question._replace(want="fact", terms=[Term(word, spellings(word), 1, 1)])
 
 
 def _want(rest: str) -> tuple[str, str]:

@@ -1,179 +1,252 @@
-"""Which sessions a question is about: BM25 over each session, its best exchange and its best message."""
+"""Which exchanges a question is about. The index finds candidates by BM25, and the best of them are then read."""
 
+import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from convkb.recall.passages import Passage, best_passage
+from convkb.recall.question import Question
 from convkb.recall.subject import Term
-from convkb.store import search_index, sessions
+from convkb.store import exchanges, messages, search_index, sessions
 from convkb.store.connection import Store
-from convkb.store.search_index import Entry, Scope
+from convkb.store.messages import Message
+from convkb.store.search_index import Placed, Scope
+from convkb.text.fold import fold
 from convkb.text.times import Period, shifted
 
-# A term is looked up in this many of its latest messages; one that is in more tells little.
-_POSTINGS, _POSTINGS_OF_A_HELPER = 1500, 300
-_SESSIONS_RANKED = 60
-_K1, _B = 1.0, 0.15
-_OWN_WORDS, _ALL_TERMS = 1.05, 0.3
-_MESSAGE, _EXCHANGE, _SESSION, _MEANING = 0.15, 0.3, 0.65, 1.8
-_MEANING_IN_ENGLISH = 0.5  # where words are not cut by guesswork, and stemming joins their forms
-_NEIGHBOURS = ((-1, 0.5), (1, 0.5))
-_IN_PERIOD, _SESSION_B = 1.5, 0.3
-_SECOND = 0.3
-_TITLE_COUNTS = 2
+
+class Evidence(NamedTuple):
+    """Why an exchange may be the one. Each is a share of the question, or of the best candidate's score."""
+
+    exchange: float
+    """BM25 over its turn, replies, tool failures and reviewed lines."""
+    surroundings: float
+    """With the exchanges before and after it: 还是不行 is about what they name."""
+    session: float
+    timely: float
+    unprompted: float
+    meaning: float
+    said: float = 0
+    """In one passage of the person's words."""
+    answered: float = 0
+    """In that passage together with one of a reply."""
+    cue: float = 0
+    """1 if a cause is wanted and the reply's passage names one."""
+    fitting: float = 0
+    """How far it is the kind of exchange that is wanted: a troubled one, or one that lays something down."""
+    early: float = 0
+
+
+WEIGHTS = Evidence(0.14, 0.22, 0.23, 0.32, -0.01, 0.4, 0.05, 0.36, 0.1, 0.24, 0.1)
+
+# So that cost does not grow with the history. A term that is in more messages than this tells little.
+_POSTINGS, _ENTRIES_PLACED, _EXCHANGES_READ, _REPLIES_READ, _REVIEWED_LINES = 1500, 1200, 50, 3, 3000
+_K1, _B, _SESSION_B, _USUAL_LENGTH = 1.0, 0.4, 0.3, 300
+_TIMES_COUNTED = {"user": 2.0, "assistant": 1.0, "tool": 0.5, "title": 2.0}
+_RAREST = 0.005
+"""Added to a term's share of the entries: a word that was said once is more often an accident than the subject."""
+_NEIGHBOUR, _REACH = 0.7, 3
 _DAYS_TOLD_AFTERWARDS = 7
+_CUE_WORTH = 0.15
+_CAUSE = (
+    "原因|根因|根源|问题(?:在|出在|是|找到)|找到问题|是因为|导致|解决[了方办]|修[复好]了|已修复"
+    "|root cause|caused by|the fix"
+)
 
 
 class Match(NamedTuple):
+    id: int
+    """Of the exchange; or of a message that is in none."""
     session_id: int
+    sent_at: str
     score: float
-    entries: list[Entry]
-    """Those that match, best first."""
+    evidence: Evidence
     terms: frozenset[str]
-    """The terms that the session has."""
-    in_period: bool
+    """Those that it has itself."""
+    terms_around: frozenset[str]
+    """With those of its neighbours and its session's title."""
     closeness: float
+    entries: list[Placed]
+    """Those that match, best first."""
+    said: Passage | None = None
+    reply: Passage | None = None
 
 
 class Ranking(NamedTuple):
     matches: list[Match]
-    session_counts: dict[str, int]
-    """For each term, the number of sessions that have it."""
+    """The best, read and with their passages."""
+    others: list[Match]
+    worths: dict[str, float]
+    """How much each term tells in this history."""
+    absent: frozenset[str]
+    """The terms that nobody ever said."""
 
 
-def rank(
-    store: Store, terms: list[Term], period: Period | None, scope: Scope, closeness: dict[Entry, float] | None = None
-) -> Ranking:
-    """`closeness` is how near in meaning some messages are to the question, from 0 to 1."""
-    postings = {term: _postings(store, term, period, scope) for term in terms}
-    entry_scores, exchange_scores = _entry_scores(store, postings)
-    by_session: defaultdict[int, list[Entry]] = defaultdict(list)
-    for entry in entry_scores.keys() | (closeness or {}).keys():
-        by_session[entry.session_id].append(entry)
-    counts = {term: _session_counts(entries) for term, entries in postings.items()}
-    near = closeness or {}
-    parts = [_best_of_each(by_session, scores) for scores in (entry_scores, exchange_scores, near)]
-    timeliness = _timeliness(by_session, period)
-    shortlist = _shortlist(parts[1], parts[2], timeliness)
-    parts.append(_session_scores(store, counts, shortlist))
-    nearest, floor = parts[2], min(near.values(), default=0)
-    parts[2] = {id_: _meaning([near.get(entry, 0) - floor for entry in by_session[id_]]) for id_ in shortlist}
-    meaning = _MEANING_IN_ENGLISH if terms and all(term.text.isascii() for term in terms) else _MEANING
-    weights = (_MESSAGE, _EXCHANGE, meaning if near else 0, _SESSION)
-    tops = [max(part.values(), default=0) or 1 for part in parts]
-    matches = []
-    for id_ in shortlist:
-        score = sum(weight * part[id_] / top for weight, part, top in zip(weights, parts, tops, strict=True)) / sum(
-            weights
+def rank(store: Store, question: Question, scope: Scope, closeness: dict[int, float]) -> Ranking:
+    """`closeness` is how near in meaning some index entries are to the question, from 0 to 1."""
+    total, lines = search_index.size(store), _reviewed_lines(store, scope)
+    worths: dict[str, float] = {}
+    held: defaultdict[int, set[str]] = defaultdict(set)
+    for term in sorted(question.terms, key=lambda term: bool(term.stands_for)):
+        ids, share = _postings(store, term, question.period, scope, total)
+        ids += [id_ for line, named in lines.items() if term.text in line for id_ in named]
+        worths[term.text] = min(
+            term.boost * _idf(share * total + _RAREST * total, total), worths.get(term.stands_for, math.inf)
         )
-        entries = sorted(by_session[id_], key=lambda e: (-entry_scores.get(e, 0) / tops[0] - near.get(e, 0), e.sent_at))
-        found = frozenset(term.text for term in terms if id_ in counts[term])
-        matches.append(
-            Match(
-                id_,
-                score * (1 + _IN_PERIOD * timeliness[id_]) + 0.2 * timeliness[id_],
-                entries,
-                found,
-                timeliness[id_] == 1,
-                nearest[id_],
-            )
-        )
-    matches.sort(key=lambda match: (match.score, match.entries[0].sent_at), reverse=True)
-    return Ranking(matches, {term.text: len(counts[term]) for term in terms})
+        for id_ in ids:
+            if term.stands_for not in held[id_]:
+                held[id_].add(term.text)
+    absent = frozenset(worths).difference(*held.values())
+    likeliest = heapq.nlargest(_ENTRIES_PLACED, held, key=lambda id_: (sum(map(worths.__getitem__, held[id_])), id_))
+    entries = search_index.placed(store, {*likeliest, *closeness})
+    entries.sort(key=lambda e: (-sum(map(worths.__getitem__, held[e.id])) - closeness.get(e.id, 0), -e.id))
+    found = _best_first(_candidates(store, question, entries, held, worths, closeness))
+    read = _read(store, question, found[:_EXCHANGES_READ], {word: worths[word] for word in worths.keys() - absent})
+    return Ranking(_best_first(read), found[_EXCHANGES_READ:], worths, absent)
 
 
-def _postings(store: Store, term: Term, period: Period | None, scope: Scope) -> list[Entry]:
-    limit = _POSTINGS if term.boost >= 0.5 else _POSTINGS_OF_A_HELPER
-    entries = search_index.latest(store, term.query, scope, limit)
-    if len(entries) < limit:
-        return entries
-    if term.boost < 0.5:
-        return []
+def _reviewed_lines(store: Store, scope: Scope) -> dict[str, list[int]]:
+    lines = defaultdict(list)
+    for entry_id, line in search_index.reviewed_lines(store, scope, _REVIEWED_LINES):
+        lines[line].append(entry_id)
+    return {fold(line): ids for line, ids in lines.items()}
+
+
+def _postings(store: Store, term: Term, period: Period | None, scope: Scope, total: int) -> tuple[list[int], float]:
+    """The entries that have the term, and their share of all entries."""
+    ids = search_index.postings(store, term.query, scope, _POSTINGS)
+    if len(ids) < _POSTINGS:
+        return ids, len(ids) / (total or 1)
+    share = len(ids) / max(len(ids), total - ids[-1] + 1)
     if period:
         start, end = period.stamps
-        entries += search_index.latest(store, term.query, scope._replace(start=start, end=end), limit)
-    return list(dict.fromkeys(entries))
+        ids += search_index.postings(store, term.query, scope._replace(start=start, end=end), _POSTINGS)
+    return ids, share
 
 
-def _session_counts(entries: list[Entry]) -> Counter[int]:
-    titles = [entry for entry in entries if entry.role == "title"]
-    return Counter([entry.session_id for entry in entries + titles * (_TITLE_COUNTS - 1)])
+def _candidates(
+    store: Store,
+    question: Question,
+    entries: list[Placed],
+    held: dict[int, set[str]],
+    worths: dict[str, float],
+    closeness: dict[int, float],
+) -> Iterable[Match]:
+    parts: defaultdict[int, list[Placed]] = defaultdict(list)
+    for entry in entries:
+        if id_ := entry.exchange or entry.message_id:
+            parts[id_].append(entry)
+    gains = {id_: _gains(own, held, worths) for id_, own in parts.items()}
+    around = _with_neighbours(gains, {id_: own[0].previous for id_, own in parts.items()})
+    titled = {entry.session_id: held[entry.id] for entry in entries if entry.role == "title"}
+    by_session = _session_scores(store, question.terms, entries, held)
+    alone, together = (_scaled({id_: sum(own.values()) for id_, own in each.items()}) for each in (gains, around))
+    nearest = {id_: max(closeness.get(entry.id, 0) for entry in own) for id_, own in parts.items()}
+    floor = min(closeness.values(), default=0)
+    meaning = _scaled({id_: max(0, cosine - floor) for id_, cosine in nearest.items()})
+    for id_, own in parts.items():
+        session_id, sent_at = own[0].session_id, min(entry.sent_at for entry in own)
+        timely = _timeliness(sent_at, question.period)
+        evidence = Evidence(
+            alone[id_], together[id_], by_session[session_id], timely, not own[0].exchange, meaning[id_]
+        )
+        near = frozenset(around[id_]).union(titled.get(session_id, ()))
+        yield Match(
+            id_, session_id, sent_at, _score(evidence), evidence, frozenset(gains[id_]), near, nearest[id_], own
+        )
 
 
-def _best_of_each(session_ids: Iterable[int], scores: dict[Entry, float]) -> dict[int, float]:
-    best = dict.fromkeys(session_ids, 0.0)
-    for entry, score in scores.items():
-        if score > best[entry.session_id]:
-            best[entry.session_id] = score
-    return best
+def _gains(entries: list[Placed], held: dict[int, set[str]], worths: dict[str, float]) -> dict[str, float]:
+    counts: defaultdict[str, float] = defaultdict(float)
+    for entry in entries:
+        count = _TIMES_COUNTED[entry.role] / (1 - _B + _B * entry.length / _USUAL_LENGTH)
+        for word in held[entry.id]:
+            counts[word] += count
+    return {word: worths[word] * count / (count + _K1) for word, count in counts.items()}
 
 
-def _entry_scores(store: Store, postings: dict[Term, list[Entry]]) -> tuple[dict[Entry, float], dict[Entry, float]]:
-    """Of each message, and of each together with its neighbours: a question and its answer share the words."""
-    total = search_index.size(store)
-    lengths = [entry.length for entries in postings.values() for entry in entries]
-    usual = sum(lengths) / (len(lengths) or 1) or 1
-    boosts = [term.boost for term in postings]
-    # By the entry's id and the term's number, which hash much faster than the rows.
-    gains: defaultdict[int, dict[int, float]] = defaultdict(dict)
-    for number, entries in enumerate(postings.values()):
-        searched = total - entries[-1].id + 1 if len(entries) >= _POSTINGS else total
-        worth = boosts[number] * _idf(len(entries), searched) * (_K1 + 1)
-        for entry in entries:
-            gains[entry.id][number] = (
-                (_OWN_WORDS if entry.role == "user" else 1) * worth / (1 + _K1 * (1 - _B + _B * entry.length / usual))
-            )
-    by_id = {entry.id: entry for entries in postings.values() for entry in entries}
-    exchanges = {}
-    for id_, entry in by_id.items():
-        together = dict(gains[id_])
-        for step, share in _NEIGHBOURS:
-            if (neighbour := by_id.get(id_ + step)) and neighbour.session_id == entry.session_id:
-                for number, value in gains[id_ + step].items():
-                    together[number] = max(together.get(number, 0), share * value)
-        exchanges[entry] = sum(together.values()) * sum(map(boosts.__getitem__, together)) ** _ALL_TERMS
-    return {entry: sum(gains[id_].values()) for id_, entry in by_id.items()}, exchanges
+def _with_neighbours(
+    gains: dict[int, dict[str, float]], previous: dict[int, int | None]
+) -> dict[int, dict[str, float]]:
+    around = {id_: dict(own) for id_, own in gains.items()}
+    for id_ in gains:
+        earlier = id_
+        for step in range(1, _REACH + 1):
+            if (earlier := previous[earlier] or 0) not in gains:
+                break
+            for one, other in ((id_, earlier), (earlier, id_))[: 1 + (step == 1)]:
+                for word, gain in gains[other].items():
+                    around[one][word] = max(around[one].get(word, 0), _NEIGHBOUR**step * gain)
+    return around
 
 
-def _shortlist(by_words: dict[int, float], by_meaning: dict[int, float], timeliness: dict[int, float]) -> list[int]:
-    top = max(by_words.values(), default=0) or 1
-    promise = {
-        id_: (score / top + by_meaning[id_]) * (1 + _IN_PERIOD * timeliness[id_]) for id_, score in by_words.items()
-    }
-    return sorted(promise, key=lambda id_: (-promise[id_], -id_))[:_SESSIONS_RANKED]
-
-
-def _session_scores(store: Store, counts: dict[Term, Counter[int]], shortlist: list[int]) -> dict[int, float]:
-    lengths, total = search_index.session_lengths(store, shortlist), sessions.count(store)
+def _session_scores(
+    store: Store, terms: list[Term], entries: list[Placed], held: dict[int, set[str]]
+) -> dict[int, float]:
+    counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for entry in entries:
+        for word in held[entry.id]:
+            counts[word][entry.session_id] += 1 + (entry.role == "title")
+    lengths, total = search_index.session_lengths(store, {entry.session_id for entry in entries}), sessions.count(store)
     usual = sum(lengths.values()) / (len(lengths) or 1) or 1
-    scores = dict.fromkeys(shortlist, 0.0)
-    for term, by_session in counts.items():
-        worth = term.boost * _idf(len(by_session), total) * (_K1 + 1)
-        for id_ in by_session.keys() & scores.keys():
-            scores[id_] += (
-                worth * by_session[id_] / (by_session[id_] + _K1 * (1 - _SESSION_B + _SESSION_B * lengths[id_] / usual))
-            )
-    return scores
+    scores = dict.fromkeys(lengths, 0.0)
+    for term in terms:
+        worth = term.boost * _idf(len(counts[term.text]), total)
+        for id_, count in counts[term.text].items():
+            scores[id_] += worth * count / (count + _K1 * (1 - _SESSION_B + _SESSION_B * lengths[id_] / usual))
+    return _scaled(scores)
 
 
-def _meaning(closeness: list[float]) -> float:
-    """A session's nearest message, and a little for the next."""
-    first, second = sorted([0, 0, *closeness], reverse=True)[:2]
-    return first + _SECOND * second
+def _read(store: Store, question: Question, found: list[Match], worths: dict[str, float]) -> Iterable[Match]:
+    replies = {
+        match.id: [e.message_id or 0 for e in match.entries if e.role == "assistant"][:_REPLIES_READ] for match in found
+    }
+    texts = messages.by_id(store, [*replies, *(id_ for ids in replies.values() for id_ in ids)])
+    known = {exchange.id: exchange for exchange in exchanges.by_id(store, replies)}
+    whole = sum(worths.values()) or 1
+    cue, worths = re.compile(_CAUSE) if question.wants_a_cause else None, worths | {"": _CUE_WORTH * whole}
+
+    def share(words: Iterable[str]) -> float:
+        return sum(worths[word] for word in sorted(words) if word) / whole
+
+    for match in (match for match in found if match.id in texts):
+        turn: Message = texts[match.id]
+        said = best_passage(turn, worths) if turn.role == "user" else None
+        own = said.words if said else frozenset()
+        passages = [best_passage(texts[id_], worths, cue) for id_ in replies[match.id] if id_ in texts]
+        reply = max(passages, key=lambda each: share(each.words) + _CUE_WORTH * ("" in each.words), default=None)
+        words = reply.words if reply else frozenset()
+        evidence = match.evidence._replace(said=share(own), answered=share(own | words), cue="" in words)
+        if exchange := known.get(match.id):
+            fitting = exchange.hurt if cue else exchange.instructs if question.wants_a_decision else 0
+            evidence = evidence._replace(fitting=fitting)
+        if question.wants_a_date:
+            evidence = evidence._replace(early=sum(m.sent_at > match.sent_at for m in found) / len(found))
+        yield match._replace(score=_score(evidence), evidence=evidence, said=said, reply=reply)
 
 
-def _idf(having: int, total: int) -> float:
+def _score(evidence: Evidence) -> float:
+    return sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=True))
+
+
+def _best_first(matches: Iterable[Match]) -> list[Match]:
+    return sorted(matches, key=lambda match: (round(match.score, 9), match.sent_at), reverse=True)
+
+
+def _scaled(scores: dict[int, float]) -> dict[int, float]:
+    top = max(scores.values(), default=0) or 1
+    return {id_: score / top for id_, score in scores.items()}
+
+
+def _idf(having: float, total: int) -> float:
     return math.log(1 + (max(total, having) - having + 0.5) / (having + 0.5))
 
 
-def _timeliness(by_session: dict[int, list[Entry]], period: Period | None) -> dict[int, float]:
-    """1 for a session in the period, and half for one in the days after it, when people still tell of a thing."""
-    if not period:
-        return dict.fromkeys(by_session, 0.0)
-    start, end = period.stamps
-    afterwards = shifted(end, _DAYS_TOLD_AFTERWARDS)
-    return {
-        id_: max(1.0 if start <= e.sent_at < end else 0.5 if end <= e.sent_at < afterwards else 0.0 for e in entries)
-        for id_, entries in by_session.items()
-    }
+def _timeliness(sent_at: str, period: Period | None) -> float:
+    """1 in the period, and half in the days after it, when people still tell of a thing."""
+    if not period or sent_at < period.stamps[0]:
+        return 0
+    return 1 if period.holds(sent_at) else 0.5 * (sent_at < shifted(period.stamps[1], _DAYS_TOLD_AFTERWARDS))

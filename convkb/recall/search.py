@@ -10,7 +10,7 @@ from convkb.store.connection import Store
 from convkb.store.search_index import Entry, Scope
 from convkb.text.display import excerpt
 from convkb.text.fold import fold
-from convkb.text.tokens import spellings
+from convkb.text.tokens import spellings, with_full_kana, without_separators
 
 _LONGEST = 2000
 _RANKED_AMONG = 3000
@@ -45,9 +45,8 @@ def search(store: Store, query: str, scope: Scope, limit: int = 10, offset: int 
         raise BadInput(
             tr(f"搜索词太长了，请缩短到 {_LONGEST} 字以内。", f"Shorten the words to {_LONGEST} characters.")
         )
-    words = [
-        stripped for word in fold(query).split() if (stripped := word.strip("\"'“”「」*?!,。")) and spellings(stripped)
-    ]
+    typed = (word.strip("\"'“”「」*?!,。") for word in fold(with_full_kana(query)).split())
+    words = [without_separators(word) for word in typed if spellings(word)]
     expression, wanted = " AND ".join(map(spellings, words)), offset + limit + 1
     hits: list[Hit] = []
     # The index knows neither symbols nor word endings, so some of its matches fall out here.
@@ -68,7 +67,7 @@ def _literal_hits(store: Store, entries: list[Entry], words: list[str], wanted: 
     for entry in (entry for entry in entries if entry.session_id in known):
         session, call = known[entry.session_id], calls.get(entry.tool_call_id or 0)
         message = said.get((call.message_id if call else entry.message_id) or 0)
-        text = f"{call.name}: {call.searchable}" if call else message.text if message else session.title
+        text = with_full_kana(f"{call.name}: {call.searchable}" if call else message.text if message else session.title)
         folded = fold(text)
         places = [_places(folded, word, 1) for word in words]
         if all(places) and len(hits) < wanted:
@@ -80,12 +79,12 @@ def _literal_hits(store: Store, entries: list[Entry], words: list[str], wanted: 
 
 
 def _places(folded: str, word: str, most: int) -> list[tuple[int, int]]:
-    """Also where it is spelled with a space in it, or Latin is set off from Chinese by one."""
+    """Also where it is spelled with a space or separators in it, or Latin is set off from Chinese by one."""
     places: list[tuple[int, int]] = []
     start = 0
     while len(places) < most and (start := folded.find(word, start)) >= 0:
         places.append((start, start := start + len(word)))
     if places or len(word) > 40:
         return places
-    match = re.search(r"\s?".join(map(re.escape, word)), folded)
+    match = re.search((",?" if word.isdigit() else r"\s?").join(map(re.escape, word)), folded)
     return [match.span()] if match else []

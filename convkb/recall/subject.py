@@ -5,98 +5,33 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from convkb.text import lexicon, synonyms, vocabulary
-from convkb.text.fold import HAN
+from convkb.text.fold import HAN, is_han
 from convkb.text.tokens import phrase, spellings
 
-_MOST_TERMS = 40
+_MOST_TERMS = 60
 # Apart, since each mention of the Chinese range takes milliseconds to compile.
 _CHINESE_RUN = re.compile(f"([{HAN}]{{1,60}})")
-_WORD = re.compile(r"[^\W_]+(?:[.+#'-][^\W_]+)*")
+_WORD = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+|[^\W_]+(?:[.+#'-][^\W_]+)*")
+# How a question is put, which says nothing of what it is about.
 _ASKING = (
-    "请问 曾经 提到 提过 说过 聊过 聊到 聊了 问过 讲过 谈到 谈过 告诉 记得 来着 有关 关于 那位 那人 哪位 哪天 哪家 "
-    "哪种 "
-    "哪本 几点 几号 多久 好多 好多钱 多少钱 叫啥 名字 啥子 咋个 啷个 咋样 如何 为何 何时 当时 后来 那件 那次 那本 那天 "
-    "一共 总共 事儿 对话 "
+    "请问 曾经 提到 提过 说过 聊过 聊到 聊了 问过 讲过 谈到 谈过 告诉 记得 来着 有关 关于 那位 那人 哪位 哪天 "
+    "哪家 哪种 哪本 几点 几号 多久 多大 多长 好多 好多钱 多少钱 叫啥 啥子 咋个 啷个 咋样 咋办 如何 为何 何时 "
+    "当时 后来 那件 那次 那本 那天 那回 一共 总共 事儿 最后 最终 最迟 到头来 到底 究竟 其实 时候 回事 道理 "
+    "窍门 诀窍 办法 毛病 问题 查出来 查明 老是 总是 发生 造成 出于 交代 碰上 "
     "mention mentioned talk talked discuss discussed kind type"
 )
 _QUESTION_WORDS = frozenset(_ASKING.split())
-_GRAMMAR = frozenset(
-    [
-        "an",
-        "and",
-        "any",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "by",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "he",
-        "her",
-        "hers",
-        "him",
-        "his",
-        "how",
-        "if",
-        "in",
-        "into",
-        "is",
-        "it",
-        "its",
-        "many",
-        "me",
-        "much",
-        "my",
-        "of",
-        "on",
-        "or",
-        "our",
-        "she",
-        "should",
-        "some",
-        "that",
-        "the",
-        "their",
-        "them",
-        "there",
-        "these",
-        "they",
-        "this",
-        "those",
-        "to",
-        "us",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "whom",
-        "whose",
-        "why",
-        "will",
-        "with",
-        "would",
-        "you",
-        "your",
-        "about",
-    ]
+_GRAMMAR = (
+    " an and any are as at be been by can could did do does for from had has have he her hers him his how if in into is"
+    " it its many me much my of on or our she should some that the their them there these they this those to us was we"
+    " were what when where which who whom whose why will with would you your about "
 )
-_COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.15, 0.3
+_COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.25, 0.3
+_PLAIN = 0.2
+"""The distinctness of a word such as 文件 or 提醒, which is no subject alone."""
+_PLAINEST, _GUESSED, _ANOTHER_WORD, _KIND_ASKED_FOR = 0.4, 0.5, 0.7, 0.5
 _PARTICLES = frozenset(
-    "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊请帮"
+    "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊请帮却从往到"
 )
 
 
@@ -109,6 +44,8 @@ class Term(NamedTuple):
     """How much an answer is lacking without it; 0 for a term that only helps to rank."""
     is_guessed: bool = False
     """Two characters that may or may not be a word."""
+    stands_for: str = ""
+    """The question's word, if this is another word for it."""
 
 
 def terms_in(folded: str) -> list[Term]:
@@ -117,7 +54,7 @@ def terms_in(folded: str) -> list[Term]:
     latin: list[str] = []
     for piece in chain.from_iterable(map(_WORD.findall, _CHINESE_RUN.split(folded))):
         is_chinese = "\u3400" <= piece[0] <= "\u9fff"
-        found = _chinese_terms(piece) if is_chinese else _latin_terms(piece.removesuffix("'s"))
+        found = _chinese_terms(piece) if is_chinese else _latin_terms(piece.removesuffix("'s"), folded)
         latin.append(found[0].text if found and not is_chinese else "")
         for term in found:
             if term.boost > terms.get(term.text, term._replace(boost=0)).boost:
@@ -130,30 +67,44 @@ def terms_in(folded: str) -> list[Term]:
     return sorted(terms.values(), key=lambda term: (-term.distinctness, -term.boost))[:_MOST_TERMS]
 
 
-def _latin_terms(word: str) -> list[Term]:
+def _latin_terms(word: str, question: str) -> list[Term]:
+    is_amid_chinese = any(map(is_han, question))
+    if len(word) == 1 and word.isalpha() and is_amid_chinese:
+        joined = question[question.index(word) :][:2]  # A股, U盘
+        return _word(joined, 1.0, 0.7) if is_han(joined[-1]) and joined[-1] not in _PARTICLES else []
     if word in _QUESTION_WORDS or "'" in word or (len(word) == 1 and not word.isdigit()):
         return []
     if word in vocabulary.stopwords():
-        return [] if word in _GRAMMAR else [Term(word, phrase(word), _COMMON_WORD)]
-    return [Term(word, _any_name(word), 1.0, vocabulary.weight(word) or 0.3)]
+        is_grammar = f" {word} " in _GRAMMAR and not is_amid_chinese
+        return [] if is_grammar else [Term(word, phrase(word), 1.0 if is_amid_chinese else _COMMON_WORD)]
+    return _word(word, 1.0, vocabulary.weight(word) or 0.3)
 
 
 def _chinese_terms(run: str) -> list[Term]:
-    words, stretches = lexicon.cut_short(run), [""]
+    words, stretches = [part for word in lexicon.cut_short(run) for part in _halved(word)], [""]
     halves = (
         one + other for one, other in pairwise(words) if len(one + other) == 2 and _PARTICLES.isdisjoint(one + other)
     )
-    terms = [Term(word, phrase(word), 0.7, 0.5, True) for word in halves]
+    terms = [Term(word, phrase(word), _GUESSED, 0.5, not _looks_like_a_name(word)) for word in halves]
     for word in words:
         weight = vocabulary.weight(word)
-        if word in _QUESTION_WORDS or word in _PARTICLES or (len(word) > 1 and not weight and _is_empty(word)):
+        if (
+            word in _QUESTION_WORDS
+            or word in _PARTICLES
+            or "怎" in word
+            or (len(word) > 1 and not weight and _is_empty(word))
+        ):
             stretches.append("")
             continue
         stretches[-1] += word
         if len(word) > 1:
-            terms.append(Term(word, _any_name(word), 1.0 if weight else 0.4, weight))
+            terms += _word(word, _PLAINEST + (1 - _PLAINEST) * weight, _distinctness(word, weight))
         else:
             terms.append(Term(word, phrase(word), _CHARACTER_ALONE, weight))
+    terms = [
+        term._replace(distinctness=term.distinctness * _KIND_ASKED_FOR) if _is_asked_for(term.text, run) else term
+        for term in terms
+    ]
     for stretch in stretches:
         terms += (Term(one + other, phrase(one + other), _PAIR) for one, other in pairwise(stretch))
         terms += (
@@ -162,11 +113,37 @@ def _chinese_terms(run: str) -> list[Term]:
     return terms
 
 
+def _looks_like_a_name(pair: str) -> bool:
+    """Two uncommon characters that are no verbs seldom stand together by accident."""
+    entries = [lexicon.look_up(character) for character in pair]
+    return all(entry and entry.part_of_speech[0] in "naj" and entry.rarity > 0.35 for entry in entries)
+
+
+def _distinctness(word: str, weight: float) -> float:
+    """Places and times such as 夜里 are the first to be put differently, and 书上 may be a wrong cut of 飞书上."""
+    entry = lexicon.look_up(word)
+    return min(weight, _PLAIN) if entry and entry.part_of_speech[0] in "sft" else weight or _PLAIN
+
+
+def _is_asked_for(word: str, run: str) -> bool:
+    """The answer to 喜欢什么颜色 is 蓝色, and need not say 颜色."""
+    before = run.partition(word)[0].removesuffix("的").removesuffix("样")
+    return before.endswith(("什么", "啥", "哪个", "哪种", "哪家", "哪些")) and not before.endswith(("为什么", "为啥"))
+
+
+def _halved(word: str) -> tuple[str, ...]:
+    """The dictionary has 股票行情 as one word, where a conversation may have only 行情."""
+    halves = word[:2], word[2:]
+    return halves if len(word) == 4 and all(map(lexicon.look_up, halves)) else (word,)
+
+
 def _is_empty(word: str) -> bool:
     entry = lexicon.look_up(word)
-    is_grammar = entry is not None and entry.part_of_speech[0] in "rcpuyed"
-    return is_grammar or word in vocabulary.stopwords() or not _PARTICLES.isdisjoint(word)
+    is_grammar = entry is not None and entry.part_of_speech[0] in "rcpuye"
+    return is_grammar or any(character in word for character in "什么哪啥咋几是这那")
 
 
-def _any_name(word: str) -> str:
-    return f"({' OR '.join(map(spellings, synonyms.names_of(word)))})"
+def _word(word: str, boost: float, distinctness: float) -> list[Term]:
+    others = [other for other in synonyms.other_words_for(word) if other != word]
+    stand_ins = (Term(other, phrase(other), _ANOTHER_WORD * boost, stands_for=word) for other in others)
+    return [Term(word, spellings(word), boost, distinctness), *stand_ins]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from convkb.store.connection import Store, listed
-from convkb.store.search_index import IN_SCOPE, Entry, Scope
+from convkb.store.search_index import IN_SCOPE, Scope
 
 
 def missing(store: Store, limit: int) -> list[tuple[int, str]]:
@@ -35,11 +35,6 @@ def latest(store: Store, scope: Scope, limit: int) -> list[tuple[int, bytes]]:
         WHERE {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit""",
         {"limit": limit, **scope._asdict()},
     )
-
-
-def entries(store: Store, entry_ids: Iterable[int]) -> list[Entry]:
-    sql = "SELECT * FROM index_entries WHERE id IN (SELECT value FROM json_each(?))"
-    return store.rows(Entry, sql, (listed(entry_ids),))
 
 
 def of_messages(store: Store, message_ids: Iterable[int]) -> dict[int, bytes]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 
 
 class Entry(NamedTuple):
@@ -14,6 +14,22 @@ class Entry(NamedTuple):
     role: str
     sent_at: str
     length: int
+
+
+class Placed(NamedTuple):
+    """An entry, with the exchange that it is part of."""
+
+    id: int
+    session_id: int
+    message_id: int | None
+    """For a tool call, the message before it."""
+    tool_call_id: int | None
+    role: str
+    sent_at: str
+    length: int
+    exchange: int | None
+    """None for what nobody's turn prompted, such as the reply to a scheduled run."""
+    previous: int | None
 
 
 class NewEntry(NamedTuple):
@@ -55,10 +71,42 @@ def latest(store: Store, query: str, scope: Scope, limit: int) -> list[Entry]:
     return store.rows(Entry, sql, {"query": query, "limit": limit, **scope._asdict()})
 
 
+def postings(store: Store, query: str, scope: Scope, limit: int) -> list[int]:
+    """The ids of the latest entries that match, which cost a tenth of their rows."""
+    sql = "SELECT rowid FROM search_index WHERE search_index MATCH :query"
+    sql = sql if scope == Scope() else _MATCHING.replace("e.*", "e.id")
+    parameters = {"query": query, "limit": limit, **scope._asdict()}
+    return store.column(f"{sql} ORDER BY search_index.rowid DESC LIMIT :limit", parameters)
+
+
+def placed(store: Store, entry_ids: Iterable[int]) -> list[Placed]:
+    sql = f"""SELECT e.id, e.session_id, coalesce(e.message_id, c.message_id), e.tool_call_id, e.role, e.sent_at,
+            e.length, x.id, x.previous
+        FROM index_entries e LEFT JOIN tool_calls c ON c.id = e.tool_call_id
+        LEFT JOIN exchanges x ON (x.ended_at >= e.sent_at OR c.id) AND x.id = iif(e.role = 'user', e.message_id,
+            (SELECT id FROM exchanges WHERE session_id = e.session_id AND said_at <= e.sent_at
+             ORDER BY said_at DESC LIMIT 1))
+        WHERE e.id {IN}"""
+    return store.rows(Placed, sql, (listed(entry_ids),))
+
+
+def reviewed_lines(store: Store, scope: Scope, limit: int) -> list[tuple[int, str]]:
+    """What reviews called the latest troubles, rules and work, each with the entry of the person's turn."""
+    sql = f"""SELECT e.id, j.text FROM live_judgements j JOIN index_entries e ON e.message_id = j.exchange_id
+        WHERE j.kind IN ('trouble', 'rule', 'work') AND {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit"""
+    return store.tuples(sql, {"limit": limit, **scope._asdict()})
+
+
 def size(store: Store) -> int:
     """Near enough for BM25, and free."""
     count: int = store.value("SELECT coalesce(max(id), 0) FROM index_entries")
     return count
+
+
+def latest_length(store: Store) -> int:
+    """The characters in the latest few thousand entries: enough to tell a short history from a long one."""
+    sql = "SELECT total(length) FROM (SELECT length FROM index_entries ORDER BY id DESC LIMIT 5000)"
+    return int(store.value(sql))
 
 
 def session_lengths(store: Store, session_ids: Iterable[int]) -> dict[int, int]:

@@ -24,8 +24,18 @@ def names_of(word: str) -> tuple[str, ...]:
     return _groups().get(word, (word,))
 
 
+def other_words_for(word: str) -> list[str]:
+    """Also words that are only near in meaning."""
+    near = (other for group in _read("other_words.txt") if word in group for other in group)
+    return list(dict.fromkeys((*names_of(word), *near)))
+
+
 @cache
 def _groups() -> dict[str, tuple[str, ...]]:
-    with open(os.path.join(os.path.dirname(__file__), "data", "synonyms.txt"), encoding="utf-8") as file:
-        groups = [tuple(line.split()) for line in file if not line.startswith("#")]
-    return {word: group for group in groups for word in group}
+    return {word: group for group in _read("synonyms.txt") for word in group}
+
+
+@cache
+def _read(name: str) -> list[tuple[str, ...]]:
+    with open(os.path.join(os.path.dirname(__file__), "data", name), encoding="utf-8") as file:
+        return [tuple(line.split()) for line in file if not line.startswith("#")]

@@ -1,6 +1,7 @@
 """Text as the full-text index sees it: a token per Chinese character, so any word is found as a phrase."""
 
 import re
+import unicodedata
 from functools import cache
 
 from convkb.text.fold import HAN, fold, is_han
@@ -11,9 +12,10 @@ _UNSPACED = f"{HAN}\u3040-\u30ff"
 
 
 def index_tokens(text: str) -> str:
-    pieces = _spaced_run().split(_punctuation().sub(_BREAK, fold(text)))
-    pieces[::2] = [piece.replace("", " ") for piece in pieces[::2]]
-    return "".join(pieces)
+    """A name in camelCase stands whole in its place, and again in parts at the end."""
+    names = (word for word in dict.fromkeys(re.findall("[A-Za-z]{4,}", text)) if not word[1:].islower())
+    parts = (re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name) for name in names)
+    return f" {_BREAK} ".join([_tokens(text), *(" ".join(words) for words in parts if len(words) > 1)])
 
 
 def phrase(text: str) -> str:
@@ -22,19 +24,38 @@ def phrase(text: str) -> str:
     # A question's words are nearly all plain, and compiling the patterns below is a twentieth of `ask`.
     if folded.isalnum() and all(map(is_han, folded)):
         tokens = " ".join(folded)
-    elif folded.isalnum() and folded.isascii():
+    elif folded.isascii() and (folded.isalpha() or folded.isdigit()):
         tokens = folded
     else:
-        tokens = index_tokens(text).strip(f" \t\r\n{_BREAK}")
+        tokens = _tokens(text).strip(f" \t\r\n{_BREAK}")
     return f'"{tokens}"' if tokens else ""
 
 
 def spellings(word: str) -> str:
-    """An FTS5 query for a word, also where it was written apart: powerbi finds Power BI."""
+    """An FTS5 query for a word, also where it was written apart: powerbi finds Power BI, and 12800 finds 12,800."""
+    word = without_separators(word)
+    if word.isascii() and word.isdigit() and 4 <= len(word) <= 15 and word[0] != "0":
+        return f"({phrase(word)} OR {phrase(f'{int(word):,}')})"
     if not (word.isascii() and word.isalpha() and 5 <= len(word) <= 16):
         return phrase(word)
     apart = (phrase(f"{word[:cut]} {word[cut:]}") for cut in range(2, len(word) - 1))
     return f"({' OR '.join((phrase(word), *apart))})"
+
+
+def without_separators(word: str) -> str:
+    return word.replace(",", "") if "," in word and re.fullmatch("[1-9][0-9]{0,2}(,[0-9]{3}){1,4}", word) else word
+
+
+def with_full_kana(text: str) -> str:
+    """Not part of `fold`, which keeps the length: ﾊﾞ becomes one character."""
+    return re.sub("[\uff66-\uff9f]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def _tokens(text: str) -> str:
+    pieces = _spaced_run().split(_punctuation().sub(_BREAK, fold(with_full_kana(text))))
+    pieces[::2] = [piece.replace("", " ") for piece in pieces[::2]]
+    # Digits stand apart from letters, so that WPS2019 has both WPS and 2019.
+    return " ".join(re.split("([0-9]+)", "".join(pieces)))
 
 
 @cache

@@ -48,7 +48,7 @@ def test_every_subject_of_a_session_is_in_what_i_did(machine):
         *work("换个事，元旦想带爸妈去泉州，帮我排个行程", "第一天开元寺，第二天海交馆。"),
     )
     (session,) = machine.json("ask", "今天干了啥")["items"]
-    assert ["泉州" in quote["text"] for quote in session["quotes"]] == [False, True]
+    assert [quote["text"][:3] for quote in session["quotes"] if quote["role"] == "assistant"] == ["五家门", "第一天"]
 
 
 def test_minutes_and_text_to_translate_are_not_the_persons_words(machine):

@@ -38,6 +38,7 @@ _NOT_A_WEEKDAY = {
     "天": tuple("气天"),
     "末": ("尾",),
 }
+_DECIDED = ("定下", "定了", "定的", "定过")  # 周一定下来的事, but 本周一定要交
 _COUNTED = tuple("个次天遍条件种位份")
 # What can follow a day of the month. Other words make it a label: 3号线, 2号方案.
 _AFTER_A_DAY = (
@@ -64,7 +65,8 @@ def _offset(word: str) -> int:
 
 def _weekday(name: str, following: str) -> steps.Step | None:
     # 周五3点 is Friday, but 上周10个 is not Monday.
-    if following.startswith(_NOT_A_WEEKDAY.get(name, _COUNTED)) or (name.isdigit() and following[:1].isdigit()):
+    is_other_word = following.startswith(_NOT_A_WEEKDAY.get(name, _COUNTED)) and not following.startswith(_DECIDED)
+    if is_other_word or (name.isdigit() and following[:1].isdigit()):
         return None
     if name == "末":
         return steps.weekend()

@@ -1,0 +1,71 @@
+"""昨天干了啥: what got done, and which files changed."""
+
+import re
+from collections import Counter, defaultdict
+
+from convkb.kinds import Sign
+from convkb.knowledge import work
+from convkb.knowledge.findings import Finding, Quote
+from convkb.language import tr
+from convkb.store import exchanges, messages, sessions, tool_calls
+from convkb.store.connection import Store
+from convkb.store.exchanges import Exchange
+from convkb.text.times import Period
+
+_SESSIONS_READ, _SUBJECTS_QUOTED, _FILES_NAMED = 500, 3, 4
+_SAYS_SOMETHING = 10
+"""Characters. A shorter reply only agrees."""
+
+
+def done_in(store: Store, period: Period) -> list[Finding]:
+    """The work that a review named, then the conversations that it does not account for, the longest first."""
+    named = [each for each in work.in_period(store, period) if each.state != "next"]
+    accounted = {exchange.session_id for each in named for exchange in each.exchanges}
+    by_session: defaultdict[int, list[Exchange]] = defaultdict(list)
+    for exchange in exchanges.within(store, period):
+        # A request for a report has no episode, and is nothing that the person did.
+        if exchange.episode and (exchange.awaits or exchange.session_id not in accounted):
+            by_session[exchange.session_id].append(exchange)
+    longest = sorted(by_session, key=lambda id_: -len(by_session[id_]))[:_SESSIONS_READ]
+    known, found = (
+        sessions.by_id(store, longest),
+        [each.finding() for each in sorted(named, key=lambda w: -len(w.exchanges))],
+    )
+    for session in (known[id_] for id_ in longest if id_ in known):
+        held = by_session[session.id]
+        remark = tr("；", "; ").join(filter(None, (session.place, changed_files(store, session.id, held))))
+        found.append(
+            Finding(held[0].key, "session", session.title, None, [session.session], _told(store, held), remark)
+        )
+    return found
+
+
+def changed_files(store: Store, session_id: int, held: list[Exchange]) -> str:
+    """From the first of these exchanges to the last, the most edited first."""
+    calls = (call for call in tool_calls.of_session(store, session_id) if call.writes and call.outcome != "failed")
+    paths = (
+        path for c in calls if held[0].said_at <= c.called_at <= held[-1].ended_at for path in c.target.splitlines()
+    )
+    names = [name for name, _ in Counter(re.split(r"[/\\]", path)[-1] for path in paths).most_common() if name]
+    if not names:
+        return ""
+    listed, is_cut = tr("、", ", ").join(names[:_FILES_NAMED]), len(names) > _FILES_NAMED
+    return (
+        tr(f"改了 {listed}", f"changed {listed}") + tr(f" 等 {len(names)} 个文件", f" of {len(names)} files") * is_cut
+    )
+
+
+def outcome_of(store: Store, exchange: Exchange) -> Quote | None:
+    answers = messages.by_id(store, [exchange.answer] if exchange.answer else []).values()
+    return next((Quote.of_message(answer) for answer in answers if len(answer.text) >= _SAYS_SOMETHING), None)
+
+
+def _told(store: Store, held: list[Exchange]) -> list[Quote]:
+    """Of each of the largest subjects, the request that took the most work, and how it came out."""
+    by_episode: defaultdict[str | None, list[Exchange]] = defaultdict(list)
+    for exchange in held:
+        by_episode[exchange.episode].append(exchange)
+    largest = sorted(by_episode.values(), key=len, reverse=True)[:_SUBJECTS_QUOTED]
+    chosen = [max(part, key=lambda x: (not x.shows(Sign.BARE), x.replies)) for part in largest]
+    pairs = ((Quote.of_exchange(x), outcome_of(store, x)) for x in sorted(chosen, key=lambda x: x.said_at))
+    return [quote for pair in pairs for quote in pair if quote]

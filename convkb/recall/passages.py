@@ -1,0 +1,57 @@
+"""The part of a message that answers a question."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from convkb.knowledge.findings import Quote
+from convkb.store.messages import Message
+from convkb.text.fold import fold
+
+_READ, _WINDOW, _QUOTED, _PLACES_OF_A_WORD = 8000, 120, 300, 8
+_SENTENCE_ENDS = ("\n", "。", "！", "？", ". ")
+_LONGEST_LEAD_IN = 40
+
+
+class Passage(NamedTuple):
+    message: Message
+    start: int
+    words: frozenset[str]
+    """Those of the question that stand in it."""
+
+    def quote(self) -> Quote:
+        """From the start of its sentence, if that is near."""
+        text, earliest = self.message.text, max(0, self.start - _LONGEST_LEAD_IN)
+        ends = [place + len(end) for end in _SENTENCE_ENDS if (place := text.rfind(end, earliest, self.start)) >= 0]
+        start = max(ends, default=earliest) if len(text) > _WINDOW and earliest else 0
+        return Quote.of_message(self.message)._replace(text=text[start : start + _QUOTED])
+
+
+def best_passage(message: Message, worths: dict[str, float], cue: re.Pattern[str] | None = None) -> Passage:
+    """Where most of the words stand together. A match of `cue` counts as the word "", at `worths[""]`."""
+    folded = fold(message.text[:_READ])
+    places = [(place, word) for word in worths if word for place in _places(folded, word)]
+    places += [(match.start(), "") for match in cue.finditer(folded)][:_PLACES_OF_A_WORD] if cue else ()
+    places.sort()
+    inside: Counter[str] = Counter()
+    best, most, worth, first = Passage(message, 0, frozenset()), 0.0, 0.0, 0
+    for place, word in places:
+        worth += 0 if inside[word] else worths[word]
+        inside[word] += 1
+        while places[first][0] < place - _WINDOW:
+            left = places[first][1]
+            inside[left] -= 1
+            worth -= 0 if inside[left] else worths[left]
+            first += 1
+        if worth > most + 1e-9:
+            best, most = Passage(message, places[first][0], frozenset(+inside)), worth
+    return best
+
+
+def _places(folded: str, word: str) -> list[int]:
+    # The index joins the forms of an English word; its beginning is near enough here.
+    stem = word[: max(4, len(word) - 3)] if word.isascii() and word.isalpha() else word
+    places: list[int] = []
+    while len(places) < _PLACES_OF_A_WORD and (place := folded.find(stem, places[-1] + 1 if places else 0)) >= 0:
+        places.append(place)
+    return places
