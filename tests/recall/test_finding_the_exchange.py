@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.machine import tool
+from tests.support.machine import message, tool
 from tests.support.talk import on
 
 FILLER = [text for number in range(12) for text in (f"把第 {number} 排货架盘点一下", f"第 {number} 排盘点完毕。")]
@@ -27,7 +27,7 @@ def test_a_question_about_a_decision_keeps_its_subject(machine):
 
 
 def test_a_cause_that_nobody_confirmed_is_given_as_the_assistants_account(machine):
-    on(machine, 20, "扫码枪又连不上了", "我先看看扫码枪：", "原因是接收器插在了没供电的集线器上。")
+    on(machine, 20, "扫码枪又连不上了", "我先看看扫码枪：", message("assistant", "是接收器插在了没供电的集线器上。"))
     answer = machine.json("ask", "扫码枪连不上是怎么解决的")
     assert "集线器" in texts(answer["items"][0])[1] and not answer["items"][0]["fix"]
     assert "没见你确认" in answer["conclusion"]
