@@ -112,7 +112,7 @@ def test_a_moved_convkb_updates_its_entries_and_keeps_the_persons_additions(mach
     entry = read_json(workbuddy / "mcp.json")["mcpServers"]["convkb"]
     assert entry["command"] == "/new place/python" and entry["disabled"]
     theirs, ours = read_json(workbuddy / "settings.json")["hooks"]["SessionStart"]
-    assert theirs == THEIR_HOOK and "/new place/python" in ours["hooks"][0]["command"]
+    assert theirs == THEIR_HOOK and shlex.split(ours["hooks"][0]["command"])[0] == "/new place/python"
     machine.run("setup", "--no-hooks", "--yes")
     assert read_json(workbuddy / "settings.json")["hooks"] == {"SessionStart": [THEIR_HOOK]}
 
