@@ -24,7 +24,7 @@ from convkb.pages.dashboard.plans import plan_charts
 from convkb.pages.dashboard.portrait import portrait
 from convkb.pages.dashboard.week import week_of
 from convkb.recall.ask import ask
-from convkb.store import changes, messages, promotions, sessions
+from convkb.store import changes, messages, promotions
 from convkb.text.times import Period, local
 from convkb.web.visit import Visit, visited
 
@@ -142,10 +142,11 @@ def diaries_page(visit: Visit) -> str:
 @visited
 def brief_page(visit: Visit) -> str:
     store, env, period = visit.store, visit.env, _period(visit)
-    places = sorted({session.place for session in sessions.active_in(store, period) if session.place})
+    whole = brief(store, env, period)
+    places = sorted({line.project for line in (*whole.lines, *whole.left_out) if line.project})
     # By number, since a name stays out of the browser's history.
     project = dict(enumerate(places)).get(request.args.get("project", -1, type=int))
-    made, beside = brief(store, env, period, project), days_beside(store, period)
+    made, beside = brief(store, env, period, project) if project else whole, days_beside(store, period)
     return visit.page("brief", under="diaries", brief=made, beside=beside, places=places, project=project)
 
 

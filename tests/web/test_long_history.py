@@ -173,6 +173,10 @@ def test_a_trouble_has_one_count_on_every_page(florist, page, visit):
     follow(page, REMINDER)
     expect(page.locator("main")).to_contain_text(f"共 {count} 次")
     expect(page.locator(".entry")).to_have_count(count)
+    visit("open")
+    expect(page.locator(".entry", has_text=REMINDER)).to_contain_text(f"共 {count} 次")
+    visit("diaries?day=2026-07-07")
+    expect(page.get_by_text("这里的次数只算到7月7日")).to_be_visible()
 
 
 def test_guesses_are_told_from_reviews_and_repeated_rules_are_shown(florist, page, visit):

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from convkb.knowledge.strategies import evolve
+from tests.support.machine import tool
 from tests.web.conftest import Served
 
 PAGES = ("", "open", "inbox", "conversations", "diaries", "profile", "timeline", "closed", "brief?week=2026-07-27")
@@ -117,6 +118,22 @@ def test_a_mark_reaches_the_written_diary_and_a_noted_trait_comes_back(machine, 
     assert all(words in served.send("closed?how=dismissed").text for words in ("先列清单", "农庄"))
     assert "先列清单" in served.act("mark", id=trait, verdict="reopen", back=served.root + "profile").text
     assert served.act("mark", id="habit:none", verdict="dismiss").status == 400
+
+
+def test_the_brief_can_be_narrowed_to_a_project_that_is_not_private(machine, serve):
+    for project in ("仓库", "网店", "私事"):
+        machine.say(
+            project,
+            f"写一份{project}的盘点表",
+            *tool("Write", file_path=f"{project}盘点.xlsx"),
+            "写好了。",
+            project=project,
+        )
+    machine.run("config", "report.private_projects", "私事")
+    served = serve()
+    whole, narrowed = (served.send(f"brief?week=2026-07-31{rest}").text for rest in ("", "&project=1"))
+    assert "仓库盘点" in whole and "私事" not in whole
+    assert "网店盘点" in narrowed and "仓库盘点" not in narrowed
 
 
 def test_a_file_that_changed_after_its_diff_is_left_alone(machine, serve):

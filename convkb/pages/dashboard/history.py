@@ -41,7 +41,7 @@ def history(store: Store, skipped: int = 0) -> History:
     changes = strategies.history(store)
     latest = {change.strategy.id: change for change in changes}
     events += (_changed(change, latest[change.strategy.id] is change) for change in changes)
-    events += map(_reviewed, reviews.latest(store, keys.REVIEW, -1))
+    events += map(_reviewed, reviews.latest(store, keys.REVIEW, -1)[::-1])
     page = sorted(events, key=lambda event: event.at)[::-1][skipped : skipped + _ON_A_PAGE]
     seen = skipped + len(page)
     return History([_with_source(store, event) for event in page], seen, max(0, len(events) - seen))

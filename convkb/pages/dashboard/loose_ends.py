@@ -1,11 +1,13 @@
-"""What is still open: todos, work, subjects to come back to, sparks and questions."""
+"""What is still open: todos, work, troubles, subjects to come back to, sparks and questions."""
 
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.knowledge import statements, work
+from convkb.kinds import Status
+from convkb.knowledge import statements, troubles, work
 from convkb.knowledge.findings import Finding
-from convkb.store import insights
+from convkb.knowledge.recurring import lives_of
+from convkb.store import insights, matters
 from convkb.store.connection import Store
 
 _KINDS = ("todo", "thread", "spark", "question")
@@ -29,4 +31,7 @@ def loose_ends(store: Store, env: Environment) -> list[Pile]:
         groups = sorted((g for g in groups if g[-1].status == "open"), key=lambda group: group[-1].due or "~")
         shown = [statements.finding(store, group, env.now.date()) for group in groups[:_SHOWN]]
         piles.append(Pile(kind, shown, len(groups) - len(shown)))
-    return [piles[0], Pile("work", unfinished[:_SHOWN], len(unfinished[_SHOWN:])), *piles[1:]]
+    unsolved = [item for item in matters.seen_in(store, None) if item.kind == "pain" and item.status == Status.OPEN]
+    hurting = [troubles.finding(store, life, env.now) for life in lives_of(store, unsolved[:_SHOWN], env.now)]
+    in_hand = Pile("work", unfinished[:_SHOWN], len(unfinished[_SHOWN:]))
+    return [piles[0], in_hand, Pile("pain", hurting, len(unsolved[_SHOWN:])), *piles[1:]]

@@ -9,6 +9,7 @@ from convkb.knowledge.strategies import Strategy
 from convkb.pages.dashboard.history import evidence_of
 from convkb.profile.portrait import CONFIDENT, profile
 from convkb.profile.traits import Trait, aspect_label
+from convkb.store import insights
 from convkb.store.connection import Store
 
 
@@ -16,6 +17,8 @@ class Line(NamedTuple):
     trait: Trait
     is_tentative: bool
     quotes: list[Quote]
+    basis: str
+    """Of a preference; the other lines are counts or notes."""
 
 
 class Portrait(NamedTuple):
@@ -28,5 +31,7 @@ def portrait(store: Store, env: Environment) -> Portrait:
     aspects: dict[str, list[Line]] = {}
     for trait in profile(store, env):
         quotes = [Quote(seen.message, seen.session, seen.sent_at, "user", seen.text) for seen in trait.evidence]
-        aspects.setdefault(aspect_label(trait.aspect), []).append(Line(trait, trait.confidence < CONFIDENT, quotes))
+        said = insights.by_key(store, trait.id or "")
+        line = Line(trait, trait.confidence < CONFIDENT, quotes, said.basis if said else "")
+        aspects.setdefault(aspect_label(trait.aspect), []).append(line)
     return Portrait(aspects, [(s, evidence_of(s)) for s in strategies.current(store) if s.status == "active"])
