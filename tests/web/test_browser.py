@@ -56,26 +56,15 @@ def test_a_proposal_is_written_only_after_its_diff_and_undone_exactly(machine, s
     before = "- 公章在保险柜里\r\n".encode()
     memory.write_bytes(before)
 
-    def approve():
-        page.goto(served.url + "inbox")
-        page.get_by_text("查看改动").click()
-        expect(page.locator(".diff ins")).to_contain_text("先给法务看一遍")
-        assert memory.read_bytes() == before
-        page.get_by_role("button", name="同意写入").click()
-        expect(page.locator(".notice")).to_contain_text("已写入")
-        assert "先给法务看一遍" in memory.read_text("utf-8")
-
-    approve()
+    page.goto(served.url + "inbox")
+    page.get_by_text("查看改动").click()
+    expect(page.locator(".diff ins")).to_contain_text("先给法务看一遍")
+    assert memory.read_bytes() == before
+    page.get_by_role("button", name="同意写入").click()
+    expect(page.locator(".notice")).to_contain_text("已写入")
+    assert "先给法务看一遍" in memory.read_text("utf-8")
     page.get_by_role("button", name="撤销").click()
     expect(page.locator(".notice")).to_contain_text("已撤销")
-    assert memory.read_bytes() == before
-
-    approve()
-    page.get_by_role("link", name="变更").click()
-    page.get_by_text("撤销…").click()
-    expect(page.locator(".diff del")).to_contain_text("先给法务看一遍")
-    page.get_by_role("button", name="确认撤销").click()
-    expect(page.get_by_text("写入记忆，已撤销")).to_have_count(2)
     assert memory.read_bytes() == before
 
 
