@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from convkb.edits import safe_edit
@@ -11,7 +11,7 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.memory import promotion
 from convkb.memory.proposals import proposals
-from convkb.pages.brief import brief
+from convkb.pages.brief import brief, period_asked
 from convkb.pages.dashboard.conversation import opened
 from convkb.pages.dashboard.days import days_beside, days_until, one_day
 from convkb.pages.dashboard.diaries import made_now, period_named, shelf_of
@@ -23,6 +23,7 @@ from convkb.pages.dashboard.merging import merge_choice
 from convkb.pages.dashboard.plans import plan_charts
 from convkb.pages.dashboard.portrait import portrait
 from convkb.pages.dashboard.week import week_of
+from convkb.pages.reporting import check_length
 from convkb.recall.ask import ask
 from convkb.store import changes, messages, promotions
 from convkb.text.times import Period, local
@@ -41,8 +42,10 @@ def week_page(visit: Visit) -> str:
 
 @routes.get("/answer")
 @visited
-def answer_page(visit: Visit) -> str:
+def answer_page(visit: Visit) -> ResponseReturnValue:
     question = _question(visit)
+    if period := period_asked(question, visit.env.now):
+        return redirect(visit.run.site().url("brief", day=period.first_day, until=period.last_day))
     answer, found = ask(visit.store, visit.env, question), found_by(visit.store, question)
     return visit.page("answer", question=question, answer=answer, literal=found, to=request.args["to"])
 
@@ -165,13 +168,15 @@ def _question(visit: Visit) -> str:
 
 
 def _period(visit: Visit) -> Period:
-    """The week or the day asked for, or else the last day with conversations."""
+    """The week or the days asked for, or else the last day with conversations."""
     env = visit.env
     if week := _day("week"):
         return Period.week_of(week, env.zone)
     last = messages.last_turn_before(visit.store, "~")
     day = _day() or (local(last.sent_at, env.zone) if last else env.now).date()
-    return Period.of_days(day, day, env.zone)
+    period = Period.of_days(day, max(day, _day("until") or day), env.zone)
+    check_length(env, period)
+    return period
 
 
 def _page() -> int:

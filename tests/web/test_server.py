@@ -133,6 +133,7 @@ def test_the_brief_can_be_narrowed_to_a_project_that_is_not_private(machine, ser
     served = serve()
     whole, narrowed = (served.send(f"brief?week=2026-07-31{rest}").text for rest in ("", "&project=1"))
     assert "仓库盘点" in whole and "私事" not in whole
+    assert "仓库盘点" in served.send(served.act("ask", question="帮我写周报").headers["Location"]).text
     assert "网店盘点" in narrowed and "仓库盘点" not in narrowed
 
 
