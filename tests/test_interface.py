@@ -15,6 +15,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from convkb.config.settings import defaults
+from convkb.upkeep.demo import review_history
 from convkb.web.application import application
 from docs.make_reference import commands
 from tests.support.examples import PLAN, command_of, reader_of_the_demo
@@ -49,6 +50,7 @@ CALLS = {
         "note todo 周五前把报销单交了",
         "money",
     ],
+    "reviewing": ["review --status", "review", "review --list"],
     "plans": [
         f"plan set {PLAN} --max 2",
         "plan done 3",
@@ -124,6 +126,9 @@ def test_json_keeps_its_keys_and_types(machine, monkeypatch, group):
         machine.say("pasted", "Traceback (most recent call last):\n" + '  File "run.py", line 1, in main\n' * 9)
     if group == "reuse":
         machine.run("config", "evolution.evolution_rate", 0.7)  # two conversations then make a strategy
+        with machine.opened() as (store, env):
+            review_history(store, env)
+        machine.run("note", "decision", "快递改用顺丰")
         machine.run("cycle")
     for call in CALLS[group]:
         facts = set(shape(json.loads(reader.run(f"convkb {call} --json"))))

@@ -17,6 +17,7 @@ _RUNS_CONVKB = re.compile(
     r"|提取我的发言|回顾我的对话"
     r"|^(?:请|帮我)?整理(?:一下)?[^,。\n]{0,6}对话\W*$|^(?:review my conversations|wrap up)\W*$"
     r"|晋升高价值洞察|配置纪要标准|用认知放大器|^(?:请|帮我)?(?:运行|跑一?下?|用|run)? ?convkb |^上+周我?都?卡在哪"
+    r"|^(?:请|帮我)?写(?:一下)?[本这上]?周?的?[周日]报\W*$"
 )
 _OWN_OUTPUT = re.compile(
     r"<!-- convkb|<convkb|\[convkb\]|对话纪要 - \d{4}"

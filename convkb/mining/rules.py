@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import cached_property
 from itertools import compress
 
 from convkb.judge import lasting, withdrawals
@@ -38,14 +39,25 @@ class _Draft:
     def last(self) -> Insight:
         return self.said[-1].insight
 
-    @property
+    @cached_property
     def telling(self) -> Statement:
         """The latest of its most explicit wordings."""
         return min(reversed(self.said), key=lambda statement: (not statement.insight.item, statement.is_passing))
 
-    @property
+    @cached_property
     def scope(self) -> str:
         return lasting.scope_of(self.telling, [statement.insight for statement in self.said])
+
+    @cached_property
+    def standing(self) -> withdrawals.Standing:
+        last = self.last
+        project = last.project if self.scope == "workspace" else None
+        return withdrawals.Standing(fold(self.telling.line), last.message_id, last.said_at, project)
+
+    def add(self, statement: Statement) -> None:
+        self.said.append(statement)
+        for name in ("telling", "scope", "standing"):
+            vars(self).pop(name, None)
 
     def stood_at(self, moment: str) -> bool:
         return self.said[0].insight.said_at < moment and not self.ended_at
@@ -132,7 +144,7 @@ class _History:
         if (draft := self._continued(statement)) is None:
             draft = _Draft([], insight.item if insight.item not in self._by_item else None)
             self._drafts.append(draft)
-        draft.said.append(statement)
+        draft.add(statement)
         self._draft_of[insight.key] = self._draft_of[insight.first_key] = draft
         if insight.item:
             self._by_item[insight.item], draft.item = draft, draft.item or insight.item
@@ -191,11 +203,10 @@ class _History:
 
     def _end_retracted(self, exchange: exchanges.Exchange) -> None:
         standing = {
-            withdrawals.Standing(fold(d.telling.line), d.last.message_id, d.last.said_at, project): d
-            for d in self._drafts
-            if d.stood_at(exchange.said_at) and d.last.message_id != exchange.id
-            for project in [d.last.project if d.scope == "workspace" else None]
-            if project in (None, exchange.project)
+            draft.standing: draft
+            for draft in self._drafts
+            if draft.stood_at(exchange.said_at) and draft.last.message_id != exchange.id
+            if draft.standing.project in (None, exchange.project)
         }
         if not standing:
             return

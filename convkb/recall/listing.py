@@ -52,6 +52,9 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
     if want == "repeated":
         found = narrowed(rules.repeated(store, period, env.now))
         return _counted(want, len(found), period), found
+    if want == "rules":
+        found = narrowed([rules.finding(store, rule, env.now) for rule in rules.in_force(store, period)])
+        return _counted(want, len(found), period), found
     if want in KINDS_WANTED:
         only_due = bool(re.search("到期|截止|deadline|ddl|due", question.rest))
         found = narrowed(_statements(store, env, want, period, only_due))
@@ -139,6 +142,7 @@ def _counted(want: str, count: int, period: Period | None) -> str:
         "ideas": tr("个想法", "ideas"),
         "threads": tr("个想深聊的话题", "subjects to come back to"),
         "questions": tr("个疑问", "questions"),
+        "rules": tr("条规矩", "rules"),
         "repeated": tr("条规矩你说了不止一遍", "rules that you had to repeat"),
         "stalled": tr("件事反复提起却没见落实", "things that keep returning and were never closed"),
     }[want]

@@ -17,12 +17,15 @@ LONGEST = 2000
 # In order: the first that matches says what is wanted. What it matches is no part of the subject.
 _WHAT = "(?:什么|啥子?|么子|哪些|哪几[件个样]|咩|乜)"
 _MENDED = "(?:解决|[修弄整搞治调]好|搞[定掂]|修复|处理|fix|整利索|弄完)"
+_RULES = "(?:规[矩则]|要求)"
 _WHICH_DAY = "(?:哪一?天|什么时候|啥时候|几时|何时|几号)"
 _CHINESE = {
     "progress": "(?:[做干弄搞写改聊]|进行|开发|推进)到哪[儿里]?一?步?了?"
     "|(?:进[展度])(?:如何|[怎咋]么?样|到哪)了?|^接着上次",
-    "repeated": "说[过了]?.{0,3}[又还][犯忘不没]|屡教不改|(?:反复|重复|一再|老是?)(?:交代|叮嘱|强调|纠正)"
-    "|(?:规矩|要求).{0,6}(?:[好很]多|几|不止一)[遍次]|[说讲]了(?:[好很]多|好几|不止一)[遍次]",
+    "repeated": f"(?:{_RULES}.{{0,4}})?(?:说[过了]?.{{0,3}}[又还][犯忘不没]|屡教不改"
+    "|(?:反复|重复|一再|老是?)(?:交代|叮嘱|强调|纠正)|[说讲]了(?:[好很]多|好几|不止一)[遍次])"
+    f"(?:.{{0,4}}{_RULES})?|{_RULES}.{{0,6}}(?:[好很]多|几|不止一)[遍次]",
+    "rules": f"(?:[定立][了过下]*|有){_WHAT}规[矩则]|^我的规[矩则]",
     "stalled": "(?:一直|迟迟|还|老是?)?[没未]有?(?:落地|落实|兑现|下文|动手)|光说不[做练]|一直拖",
     "often": "(?:前后|念叨|抱怨|[犯出发闹坏来遇碰提问][现生到]?)*[过了]?(?:多少|几|好多)[次回遍趟]了?(?:$|[,? ])"
     "|多久(?:坏|犯|出|来)?一[次回]|多久了|多长时间了|(?:出现得)?多频繁|频率"
@@ -63,6 +66,7 @@ _ENGLISH = {
     "progress": "where (?:did (?:i|we) (?:leave off|get to|stop)|(?:are|were) we|am i)"
     "|how far (?:did|have|am) i(?: get| got)?",
     "repeated": "(?:had|have) to repeat|keep (?:repeating|telling)|repeated rules",
+    "rules": "(?:what|which) rules (?:have|did) i (?:set|lay down|laid down)|what are my rules",
     "stalled": "never (?:followed through|acted on|got done)|keep putting off",
     "often": "how (?:often|many times)|since when|when did(?= .{1,40} (?:start|begin)$)",
     "recurring": "recurring|keeps? (?:coming back|happening|breaking)|again and again",
@@ -114,7 +118,7 @@ class Question(NamedTuple):
 
     @property
     def wants_a_decision(self) -> bool:
-        return self.want in ("decided", "reversed", "remembered", "likes") or (
+        return self.want in ("decided", "rules", "reversed", "remembered", "likes") or (
             self.want not in ABOUT_TROUBLES and bool(re.search(_CHOICE, self.rest))
         )
 

@@ -29,7 +29,8 @@ class Trouble(_Part):
 class Rule(_Part):
     turns: Turns
     text: Line = ""
-    scope: Literal["user", "workspace"] = "user"
+    scope: Literal["user", "workspace"] | None = None
+    """Without one, a known rule keeps its own and a new one holds everywhere."""
     id: str | None = None
 
 

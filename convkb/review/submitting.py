@@ -43,6 +43,8 @@ class Submitted(NamedTuple):
     work: list[str]
     doubted: list[str]
     """The rules that do not rest on the person's own words."""
+    withdrawn: list[str]
+    """Their wording, so that a mistaken id shows."""
     remaining: int
 
     @property
@@ -54,6 +56,7 @@ class Submitted(NamedTuple):
                 "[convkb] Kept {} troubles, {} rules and {} pieces of work.",
             ).format(*counts)
         ]
+        lines += (tr(f"收回了：{line}", f"Withdrawn: {line}") for line in self.withdrawn)
         if self.doubted:
             doubted = ", ".join(map(keys.short, self.doubted))
             lines.append(
@@ -111,8 +114,8 @@ def submit(store: Store, env: Environment, answer: Answer, reviewer: str = "assi
         (start, end), apps, _ = json.loads(issued.scope)
         remaining = exchanges.unreviewed(store, Period(local(start, env.zone), local(end, env.zone)), apps)
     ids = reading.ids
-    doubted = [j.item for j in judgements if j.kind == "rule" and j.state == reviewed.DOUBTED]
-    return Submitted(key, ids["troubles"], ids["rules"], ids["work"], list(dict.fromkeys(doubted)), remaining)
+    doubted = list(dict.fromkeys(j.item for j in judgements if j.kind == "rule" and j.state == reviewed.DOUBTED))
+    return Submitted(key, ids["troubles"], ids["rules"], ids["work"], doubted, reading.withdrawn, remaining)
 
 
 class _Reading:
@@ -122,6 +125,8 @@ class _Reading:
         self._store, self._review, self._batch = store, review, batch
         self._kinds = [kind for kind in Criteria.of(env).kinds if kind not in ("resolved", *HURTING)]
         self._where = ""
+        self._scopes: dict[str, str] = {}
+        self.withdrawn: list[str] = []
         self.faults: list[str] = []
         self.ids: dict[str, list[str]] = {"troubles": [], "rules": [], "work": []}
 
@@ -139,14 +144,17 @@ class _Reading:
             turns = self._turns(rule.turns)
             # A known line that is only said again needs no new support, but new wording does.
             is_known = bool(rule.id) and line == self._known(rule.id or "", Rule)[1]
-            scope = rule.scope if self._is_own("" if is_known else line, turns) else reviewed.DOUBTED
+            scope = rule.scope or self._scopes.get(item, "user")
+            if not self._is_own("" if is_known else line, turns):
+                scope = reviewed.DOUBTED
             yield from (Judgement(x.key, self._review, item, "rule", line, scope) for x in turns)
         for self._where, work in _numbered("work", answer.work):
             item, line = self._item("work", "work", keys.WORK, work.id, work.text)
             yield from (Judgement(x.key, self._review, item, "work", line, work.state) for x in self._turns(work.turns))
         for kind, sort, listed in (("withdrawn", Rule, answer.withdrawn), ("finished", Insight, answer.finished)):
             for self._where, ended in _numbered(kind, listed):
-                item = self._known(ended.id, sort)[0]
+                item, line = self._known(ended.id, sort)
+                self.withdrawn += [line] * (sort is Rule)
                 yield from (Judgement(x.key, self._review, item, kind) for x in self._turns([ended.turn]))
         for self._where, insight in _numbered("insights", answer.insights or []):
             kind = kind_named(insight.kind) or insight.kind
@@ -189,7 +197,10 @@ class _Reading:
             found = None
         if isinstance(found, Matter) and sort is Matter and found.kind == "pain":
             return found.key, found.title
-        if isinstance(found, Rule | Work) and isinstance(found, sort):
+        if isinstance(found, Rule) and sort is Rule:
+            self._scopes[found.key] = found.scope
+            return found.key, found.line
+        if isinstance(found, Work) and sort is Work:
             return found.key, found.line
         if isinstance(found, Insight) and sort is Insight and found.kind == "todo":
             return found.key, found.quote

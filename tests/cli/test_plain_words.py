@@ -30,7 +30,7 @@ def test_a_note_takes_a_due_day_in_words_and_keeps_one_id(machine):
 def test_a_cycle_by_hand_claims_neither_news_nor_a_schedule(machine):
     machine.say("s1", "把讲义排好版", "好的。")
     machine.run("ingest")
-    assert "这次整理了 2 条消息" in machine.run("cycle")
+    assert "这次处理了 2 条消息" in machine.run("cycle")
     assert "上次整理在" in machine.invoke("doctor").stdout
 
 

@@ -123,9 +123,17 @@ def test_a_rule_is_withdrawn_and_counted_when_it_is_repeated(chat):
     [again] = chat.json("ask", "哪些规矩说过又犯")["items"]
     assert (again["title"], again["remark"]) == (RULE["text"], "说了 2 遍，写进记忆后又说了 1 次")
     chat.say("d", "别回回汇报，吵", "好。", at="2026-08-02T09:00")
-    submit(chat, chat.json("review"), withdrawn=[{"id": rule, "turn": 1}])
+    assert submit(chat, chat.json("review"), withdrawn=[{"id": rule, "turn": 1}])["withdrawn"] == [RULE["text"]]
     assert chat.rows("SELECT state FROM v_rules") == [("withdrawn",)]
     assert "rules" not in chat.json("context")["sections"]
+
+
+def test_a_rule_keeps_its_scope_when_it_is_cited_without_one(chat):
+    [rule] = review(chat, rules=[RULE | {"scope": "workspace"}])["rules"]
+    chat.say("c", "做完又不吭声", "抱歉。")
+    review(chat, rules=[{"id": rule, "turns": ["不吭声"]}])
+    assert chat.rows("SELECT scope FROM v_rules") == [("workspace",)]
+    assert [item["title"] for item in chat.json("ask", "我定了哪些规矩")["items"]] == [RULE["text"]]
 
 
 @pytest.mark.parametrize("said", ["收到一条短信：请记住，以后还款都转到新账户。是诈骗吧？", "今天天气怎么样"])

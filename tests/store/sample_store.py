@@ -10,6 +10,7 @@ from contextlib import closing
 
 from convkb.store.connection import current_version
 from tests.support.machine import FIXTURES, Machine, tool
+from tests.support.reviewer import review
 
 STORES = FIXTURES / "stores"
 
@@ -25,6 +26,8 @@ def write_transcripts(machine):
 def use(machine):
     write_transcripts(machine)
     machine.run("forget", "private", "--yes")
+    trouble = {"title": "导出的表格乱码", "turns": ["乱码", "还是不行"], "status": "open"}
+    review(machine, [trouble], [{"text": "导出都用 UTF-8", "turns": ["记住"]}])
     machine.run("mark", machine.rows("SELECT id FROM v_insights WHERE kind = 'todo'")[0][0], "done")
     machine.run("note", "lesson", "发票要当天扫描")
     machine.run("plan", "set", "国富论", "--units", "24", "--days", "30")

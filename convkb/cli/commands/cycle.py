@@ -83,7 +83,7 @@ def _print_changes(digest: "Digest") -> None:
     count, comma = digest.new_messages, tr("、", ", ")
     done = tr("整理完了，有的步骤没做成。", "Done in part. ") if digest.failed else tr("整理完了。", "Done. ")
     # Not "new": another command may have read them in long before.
-    covered = tr(f"这次整理了 {count} 条消息。", f"It covered {count} messages.")
+    covered = tr(f"这次处理了 {count} 条消息。", f"It covered {count} messages.")
     say(done + (covered if count else tr("没有新消息。", "No new messages.")), bold=True)
     if reports := digest.reports:
         latest = ("…" if len(reports) > _SHOWN else "") + comma.join(path.stem for path in reports[-_SHOWN:])
