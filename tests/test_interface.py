@@ -20,6 +20,7 @@ from convkb.web.application import application
 from docs.make_reference import commands
 from tests.support.examples import PLAN, command_of, reader_of_the_demo
 from tests.support.machine import FIXTURES
+from tests.support.reviewer import numbers, submit
 
 PINNED = Path(__file__).with_name("interface.json")
 IS_PINNING = bool(os.environ.get("CONVKB_PIN"))
@@ -128,7 +129,10 @@ def test_json_keeps_its_keys_and_types(machine, monkeypatch, group):
         machine.run("config", "evolution.evolution_rate", 0.7)  # two conversations then make a strategy
         with machine.opened() as (store, env):
             review_history(store, env)
-        machine.run("note", "decision", "快递改用顺丰")
+        machine.say("courier", "这批货就发顺丰", "好的。", at="2026-07-31T10:00")
+        batch = machine.json("review", "today")
+        decided = {"kind": "decision", "turn": numbers(batch, "这批货")[0], "quote": "这批货就发顺丰"}
+        submit(machine, batch, insights=[decided])
         machine.run("cycle")
     for call in CALLS[group]:
         facts = set(shape(json.loads(reader.run(f"convkb {call} --json"))))

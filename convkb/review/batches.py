@@ -22,7 +22,7 @@ from convkb.text.times import Period, days_between, local
 
 DEFAULT_DAYS = 7
 CHARACTERS = 12_000
-CHARACTERS_AN_EXCHANGE = 250
+CHARACTERS_AN_EXCHANGE = 270
 """About what a review reads, instructions included (docs/review.md)."""
 _MOST = 120
 _FRAME = 500
