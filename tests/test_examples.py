@@ -8,6 +8,7 @@ import pytest
 
 from convkb.cli.base import said
 from convkb.language import speaking
+from convkb.upkeep.demo import review_history
 from docs.make_reference import PAGE, commands
 from tests.support.examples import reader_of_the_demo
 
@@ -58,6 +59,8 @@ def test_queries_find_something(reader, query):
 
 @pytest.mark.parametrize("page", READMES, ids=lambda page: page.name)
 def test_the_answer_on_the_first_screen_is_real(reader, page):
+    with reader.machine.opened() as (store, env):
+        review_history(store, env)
     (block,) = next(blocks("console", [page])).values
     prompt, _, shown = block.partition("\n")
     assert shown.removesuffix("…\n") in reader.run(prompt.removeprefix("$ "))

@@ -138,7 +138,13 @@ def _standing_regroupings(marks: Iterable[Mark]) -> list[Mark]:
 
 def _named(groups: list[Group], key: str, held: set[int], by_id: dict[int, Exchange]) -> Group | None:
     """A conversation that is in no group becomes one, so that it can be merged."""
-    best = max(groups, key=lambda group: (key in group.items, len(held & group.members.keys())), default=None)
+
+    def fit(group: Group) -> tuple[bool, bool, int]:
+        """A group that is not shown cannot be the one that the person meant, if a shown one fits."""
+        shared = held & group.members.keys()
+        return key in group.items, bool(shared) and group.is_sure, len(shared)
+
+    best = max(groups, key=fit, default=None)
     if best and (key in best.items or held & best.members.keys()):
         return best
     if loose := sorted(held & by_id.keys()):

@@ -43,3 +43,19 @@ def test_its_transcripts_add_nothing_twice_and_nothing_forgotten(owner):
     write_transcripts(owner)
     owner.run("ingest")
     assert owner.texts() == SAID
+
+
+@pytest.mark.parametrize("options", [(), ("--rebuild",)])
+def test_marks_of_format_1_keep_their_meaning(machine, options):
+    """The demo's invented history, on which that release marked one pain done, dismissed another, merged two topics
+    and declined a proposal."""
+    machine.store.mkdir()
+    shutil.copyfile(STORES / "marked" / "format-1.db", machine.store / "convkb.db")
+    machine.run("ingest", *options)
+    assert set(machine.rows("SELECT substr(id, 1, 9), kind, status, session_count FROM v_recurring")) == {
+        ("re6feb44b", "pain", "resolved", 4),
+        ("rbf49b96b", "topic", "open", 5),
+        ("r8ed9cf66", "topic", "open", 2),
+    }
+    proposed = [proposal["text"] for proposal in machine.json("promote")["proposals"]]
+    assert len(proposed) == 3 and not any("抬头" in text for text in proposed)
