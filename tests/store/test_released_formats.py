@@ -57,5 +57,5 @@ def test_marks_of_format_1_keep_their_meaning(machine, options):
         ("rbf49b96b", "topic", "open", 5),
         ("r8ed9cf66", "topic", "open", 2),
     }
-    proposed = [proposal["text"] for proposal in machine.json("promote")["proposals"]]
-    assert len(proposed) == 3 and not any("抬头" in text for text in proposed)
+    lines = [line for (line,) in machine.rows("SELECT line FROM v_rules WHERE state = 'in force'")]
+    assert len(lines) == 3 and not any("抬头" in line for line in lines)
