@@ -24,9 +24,9 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
     criteria, model = Criteria.of(env), usable_model(env)
     linking = Linking(store, criteria, env.zone, uses_meaning=model is not None)
     if model:
-        from convkb.ingest.embedding import embed
+        from convkb.embeddings.filling import embed
 
-        embed(store, model, progress)
+        embed(store, model, progress.step, progress.warn)
     if waiting := derived.unmined(store):
         if len(waiting) > _SESSIONS_WORTH_WORKERS:
             workers.start()

@@ -14,7 +14,7 @@ from convkb.store.search_index import Scope
 from convkb.text import keys
 from convkb.text.fold import fold
 
-_LONGEST_LIST, _WORDS_NAMED = 200, 4
+_LONGEST_LIST = 200
 _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|关于|都?[说提聊]过.{0,3}|^(?:who is|about) |[我跟和?]"
 
 
@@ -54,9 +54,7 @@ def _about_a_subject(store: Store, env: Environment, question: Question, project
         if not items:
             conclusion, items = looking_up.looked_up(found, env.now)
         related = looking_up.leads(found, items)
-        if not items and found.unsaid:
-            words = tr("、", ", ").join(f"“{word}”" for word in found.unsaid[:_WORDS_NAMED])
-            conclusion = tr(f"对话里没出现过{words}，可以换个说法再问。", f"Nobody said {words}; try other words. ")
+        conclusion = conclusion if items else looking_up.why_not(found)
     if items and question.period:
         conclusion = f"{question.period.label}{tr('：', ': ')}{conclusion}"
     return Answer(question.text, question.period, conclusion, items, related)

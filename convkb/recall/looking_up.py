@@ -17,7 +17,7 @@ from convkb.text.display import one_line, when
 from convkb.text.fold import fold
 from convkb.text.times import local
 
-_SHOWN, _CONSIDERED, _LATEST_DAYS = 5, 12, 60
+_SHOWN, _CONSIDERED, _LATEST_DAYS, _WORDS_NAMED = 5, 12, 60, 4
 # Shares of the best score.
 _NEAR_THE_BEST, _ON_THE_SUBJECT = 0.75, 0.5
 _WANTED_KIND = 1.25
@@ -41,6 +41,16 @@ def looked_up(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
         return _counted(found, now)
     items = _shaped(found, strong, now)
     return _conclusion(found, items[0], now) + _more(found, items), notes + items
+
+
+def why_not(found: Retrieval) -> str:
+    telling = [term.text for term in found.subject if term.distinctness >= 0.5 and not term.is_guessed]
+    words = tr("、", ", ").join(f"“{word}”" for word in (found.unsaid or telling)[:_WORDS_NAMED])
+    if found.unsaid:
+        return tr(f"对话里没出现过{words}，可以换个说法再问。", f"Nobody said {words}; try other words. ")
+    if len(telling) > 1 and not found.question.period:
+        return tr(f"没见{words}一起出现，可以分开问。", f"{words} were not found together; ask for fewer. ")
+    return ""
 
 
 def leads(found: Retrieval, items: list[Finding]) -> list[Finding]:
@@ -203,10 +213,14 @@ def _conclusion(found: Retrieval, best: Finding, now: datetime) -> str:
 def _more(found: Retrieval, items: list[Finding]) -> str:
     words = [term.text for term in found.subject if len(term.text) > 1 and not term.is_guessed]
     shown = {quote.sent_at for item in items for quote in item.quotes}
-    count = sum(
-        match.terms.issuperset(words) and shown.isdisjoint(e.sent_at for e in match.entries) for match in found.mentions
-    )
-    if not count or not 0 < len(words) <= 2 or not all(re.fullmatch(r"[\w.]+", word) for word in words):
+    having = (match for match in found.ranking.matches + found.ranking.others if match.terms.issuperset(words))
+    count = sum(shown.isdisjoint(entry.sent_at for entry in match.entries) for match in having)
+    if (
+        not count
+        or found.question.period
+        or not 0 < len(words) <= 2
+        or not all(re.fullmatch(r"[\w.]+", word) for word in words)
+    ):
         return ""
     command = f"convkb search {' '.join(words)}"
     return tr(f"另有至少 {count} 轮提到，用 {command} 查看。", f" At least {count} more mention it: {command}")

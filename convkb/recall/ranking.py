@@ -43,7 +43,7 @@ class Evidence(NamedTuple):
 WEIGHTS = Evidence(0.14, 0.22, 0.23, 0.32, -0.01, 0.4, 0.05, 0.36, 0.1, 0.24, 0.1)
 
 # So that cost does not grow with the history. A term that is in more messages than this tells little.
-_POSTINGS, _ENTRIES_PLACED, _EXCHANGES_READ, _REPLIES_READ, _REVIEWED_LINES = 1500, 1200, 50, 3, 3000
+_POSTINGS, _ENTRIES_PLACED, _EXCHANGES_READ, _REPLIES_READ, _REVIEWED_LINES = 1500, 700, 30, 3, 3000
 _K1, _B, _SESSION_B, _USUAL_LENGTH = 1.0, 0.4, 0.3, 300
 _TIMES_COUNTED = {"user": 2.0, "assistant": 1.0, "tool": 0.5, "title": 2.0}
 _RAREST = 0.005

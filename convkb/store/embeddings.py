@@ -7,11 +7,16 @@ from convkb.store.search_index import IN_SCOPE, Scope
 
 
 def missing(store: Store, limit: int) -> list[tuple[int, str]]:
-    """Id and opening of turns that have no vector, in the sessions that wait to be mined."""
+    """Id and text of what has no vector yet, in the sessions that wait to be mined: the person's turn, and the last
+    reply to it together with that turn. Replies in between only tell what the assistant is about to do."""
     return store.tuples(
-        """SELECT m.id, substr(m.text, 1, 1000) FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id
-        WHERE m.sent_at >= u.since AND m.is_turn
-        AND m.id NOT IN (SELECT message_id FROM embeddings) LIMIT ?""",
+        """SELECT m.id, iif(m.role = 'user', '', coalesce((SELECT substr(text, 1, 60) || char(10) FROM messages
+            WHERE session_id = m.session_id AND sent_at <= m.sent_at AND role = 'user' AND is_turn
+            ORDER BY sent_at DESC LIMIT 1), '')) || substr(m.text, 1, 1000)
+        FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id
+        WHERE m.sent_at >= u.since AND m.is_turn AND m.id NOT IN (SELECT message_id FROM embeddings)
+        AND (m.role = 'user' OR 'assistant' IS NOT (SELECT role FROM messages WHERE session_id = m.session_id
+            AND (sent_at, position) > (m.sent_at, m.position) ORDER BY sent_at, position LIMIT 1)) LIMIT ?""",
         (limit,),
     )
 
@@ -43,10 +48,11 @@ def of_messages(store: Store, message_ids: Iterable[int]) -> dict[int, bytes]:
 
 
 def of_openings(store: Store, episode_ids: Iterable[int]) -> list[tuple[int, bytes]]:
-    """The vectors of each episode's first two messages, by the episode's id."""
+    """The vectors of each episode's first exchange, by the episode's id."""
     return store.tuples(
         """SELECT e.id, v.vector FROM episodes e JOIN embeddings v ON v.message_id IN (SELECT id FROM messages
-            WHERE session_id = e.session_id AND sent_at >= e.started_at ORDER BY sent_at, position LIMIT 2)
+            WHERE session_id = e.session_id AND sent_at >= e.started_at AND id IN (SELECT message_id FROM embeddings)
+            ORDER BY sent_at, position LIMIT 2)
         WHERE e.id IN (SELECT value FROM json_each(?))""",
         (listed(episode_ids),),
     )

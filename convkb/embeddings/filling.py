@@ -1,9 +1,9 @@
-"""Giving new messages their vectors, when [semantic] is on."""
+"""Giving new exchanges their vectors, when [semantic] is on."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from convkb.embeddings.encoder import encoder_in, packed
-from convkb.ingest.progress import Progress
 from convkb.language import tr
 from convkb.store import embeddings, state
 from convkb.store.connection import Store
@@ -12,7 +12,7 @@ _MODEL = "embedding model"
 _MESSAGES_A_COMMIT = 128
 
 
-def embed(store: Store, folder: Path, progress: Progress) -> None:
+def embed(store: Store, folder: Path, step: Callable[[str, int, int], None], warn: Callable[[str], None]) -> None:
     """The caller holds the lock. An interrupted run loses one batch at most."""
     if state.get(store, _MODEL) != folder.name:
         with store.transaction():
@@ -23,7 +23,7 @@ def embed(store: Store, folder: Path, progress: Progress) -> None:
         try:
             vectors = encoder_in(folder).encode([text for _, text in waiting])
         except Exception as error:  # tokenizers raises plain Exception
-            progress.warn(
+            warn(
                 tr(
                     f"{folder} 里的模型用不了（{error}），这次只按字面匹配。请删掉它，再运行 convkb ingest。",
                     f"The model in {folder} cannot be used ({error}); matching by words only. Delete it and run convkb "
@@ -34,4 +34,4 @@ def embed(store: Store, folder: Path, progress: Progress) -> None:
         with store.transaction():
             embeddings.add(store, ((id_, packed(vector)) for (id_, _), vector in zip(waiting, vectors, strict=True)))
         done += len(waiting)
-        progress.step(tr("理解语义", "Embedding"), done, total)
+        step(tr("理解语义", "Embedding"), done, total)
