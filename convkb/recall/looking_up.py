@@ -56,10 +56,11 @@ def why_not(found: Retrieval) -> str:
 def leads(found: Retrieval, items: list[Finding]) -> list[Finding]:
     """The best exchange of each further session."""
     named = {session for item in items for session in item.sessions}
-    known = sessions.by_id(found.store, (match.session_id for match in found.ranking.matches))
+    best = found.ranking.matches + found.ranking.others[:_CONSIDERED]
+    known = sessions.by_id(found.store, (match.session_id for match in best))
     firsts: dict[int, Match] = {}
-    for match in found.ranking.matches:
-        if known[match.session_id].session not in named:
+    for match in best:
+        if match.session_id in known and known[match.session_id].session not in named:
             firsts.setdefault(match.session_id, match)
     return [found.passage(match) for match in list(firsts.values())[: max(2, _SHOWN - len(named))]]
 

@@ -40,16 +40,29 @@ class Evidence(NamedTuple):
     early: float = 0
 
 
-WEIGHTS = Evidence(0.14, 0.22, 0.23, 0.32, -0.01, 0.4, 0.05, 0.36, 0.1, 0.24, 0.1)
+WEIGHTS = Evidence(
+    exchange=0.14,
+    surroundings=0.22,
+    session=0.36,
+    timely=0.55,
+    unprompted=-0.01,
+    meaning=0.45,
+    said=0.03,
+    answered=0.38,
+    cue=0.1,
+    fitting=0.24,
+    early=0.08,
+)
+"""Rounded from a softmax fit on model-labelled questions about real histories and on public recall sets."""
 
 # So that cost does not grow with the history. A term that is in more messages than this tells little.
 _POSTINGS, _ENTRIES_PLACED, _EXCHANGES_READ, _REPLIES_READ, _REVIEWED_LINES = 1500, 700, 30, 3, 3000
 _K1, _B, _SESSION_B, _USUAL_LENGTH = 1.0, 0.4, 0.3, 300
-_TIMES_COUNTED = {"user": 2.0, "assistant": 1.0, "tool": 0.5, "title": 2.0}
+_TIMES_COUNTED = {"user": 1.5, "assistant": 1.0, "tool": 0.5, "title": 2.0}
 _RAREST = 0.005
 """Added to a term's share of the entries: a word that was said once is more often an accident than the subject."""
 _NEIGHBOUR, _REACH = 0.7, 3
-_DAYS_TOLD_AFTERWARDS = 7
+_DAYS_TOLD_AFTERWARDS, _VAGUELY = 7, 0.2
 _CUE_WORTH = 0.15
 _CAUSE = (
     "原因|根因|根源|问题(?:在|出在|是|找到)|找到问题|是因为|导致|解决[了方办]|修[复好]了|已修复"
@@ -149,7 +162,7 @@ def _candidates(
     meaning = _scaled({id_: max(0, cosine - floor) for id_, cosine in nearest.items()})
     for id_, own in parts.items():
         session_id, sent_at = own[0].session_id, min(entry.sent_at for entry in own)
-        timely = _timeliness(sent_at, question.period)
+        timely = _timeliness(sent_at, question.period) * (_VAGUELY if question.is_period_vague else 1)
         evidence = Evidence(
             alone[id_], together[id_], by_session[session_id], timely, not own[0].exchange, meaning[id_]
         )
