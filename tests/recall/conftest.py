@@ -13,7 +13,7 @@ def shop(tmp_path_factory):
     on(machine, 8, "记住，仓库的门牌号是 B207", "记下了。", title="仓库门牌")
     on(machine, 9, "这次的教训是改价格之前一定要先备份", "对。", title="改价格")
     on(machine, 10, "怎么留住老客户", "可以降价。", "我不同意你的看法，降价留不住客户", title="老客户")
-    on(machine, 13, "王姐说进货单要用 Excel 登记，我决定照她说的办", "好的。", title="进货单")
+    on(machine, 13, "我决定进货单用 Excel 登记，交给王姐管", "好的。", title="进货单")
     printer_fails(machine, 14, 20, 22)
     garbled = ("发票导出失败了，打开全是乱码", "原因是编码不对，导出时请选 UTF-8。", "选了 UTF-8 就好了，问题解决了")
     on(machine, 21, *garbled, title="发票导出乱码")
