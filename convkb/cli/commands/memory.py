@@ -72,7 +72,6 @@ def audit_command(as_json: bool) -> None:
     ),
     "convkb memory tidy",
     "convkb memory tidy --skip missing",
-    "convkb memory tidy --file FILE",
 )
 @click.option(
     "--skip",

@@ -59,7 +59,6 @@ def draft(as_json: bool) -> None:
     "install",
     Help("检查一份草稿，确认后装进助手。", "Check a draft and, after you confirm, install it."),
     "convkb skill install NAME",
-    "convkb skill install NAME --file FILE",
 )
 @click.argument("name")
 @click.option(
