@@ -46,7 +46,7 @@ WEIGHTS = Evidence(
     session=0.36,
     timely=0.55,
     unprompted=-0.01,
-    meaning=0.45,
+    meaning=0.7,
     said=0.03,
     answered=0.38,
     cue=0.1,
@@ -63,6 +63,7 @@ _RAREST = 0.005
 """Added to a term's share of the entries: a word that was said once is more often an accident than the subject."""
 _NEIGHBOUR, _REACH = 0.7, 3
 _DAYS_TOLD_AFTERWARDS, _VAGUELY = 7, 0.2
+_MEANING_IN_ENGLISH = 0.4  # where words are not cut by guesswork, and stemming joins their forms
 _CUE_WORTH = 0.15
 _CAUSE = (
     "原因|根因|根源|问题(?:在|出在|是|找到)|找到问题|是因为|导致|解决[了方办]|修[复好]了|已修复"
@@ -160,6 +161,8 @@ def _candidates(
     nearest = {id_: max(closeness.get(entry.id, 0) for entry in own) for id_, own in parts.items()}
     floor = min(closeness.values(), default=0)
     meaning = _scaled({id_: max(0, cosine - floor) for id_, cosine in nearest.items()})
+    if question.rest.isascii():
+        meaning = {id_: _MEANING_IN_ENGLISH * share for id_, share in meaning.items()}
     for id_, own in parts.items():
         session_id, sent_at = own[0].session_id, min(entry.sent_at for entry in own)
         timely = _timeliness(sent_at, question.period) * (_VAGUELY if question.is_period_vague else 1)
