@@ -37,7 +37,7 @@ def test_help_is_in_both_languages(machine, context):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("convkb re", ["report", "recurring"]),
+        ("convkb re", ["report", "review", "recurring"]),
         ("convkb memory t", ["tidy"]),
         ("convkb ingest --r", ["--rebuild"]),
         ("convkb search --role u", ["user"]),

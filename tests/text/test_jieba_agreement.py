@@ -88,7 +88,7 @@ def test_mining_leaves_no_log_and_no_cache(machine, tmp_path):
     machine.store.mkdir()
     (machine.store / "userdict.txt").write_text("青禾小筑\n", "utf-8")
     variables = machine.variables() | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(tmp_path))
-    process = machine.start("topics", "--json", env=variables)
+    process = machine.start("insights", "--json", env=variables)
     out, err = process.communicate()
     assert (process.returncode, err) == (0, b"")
     assert json.loads(out)["items"]

@@ -15,6 +15,7 @@ from convkb.store.erasing import Doomed
 from convkb.store.insights import Insight
 from convkb.store.messages import Message
 from convkb.store.notes import Note
+from convkb.store.promotions import Imported
 from convkb.store.sessions import Session
 from convkb.store.tombstones import Tombstone, Tombstones
 from convkb.text import keys
@@ -85,7 +86,7 @@ def _by_id(store: Store, written: str) -> Tombstone:
         return Tombstone(tombstones.SESSION, thing.session)
     if isinstance(thing, Message):
         return Tombstone(tombstones.MESSAGE, thing.key)
-    if isinstance(thing, Note):
+    if isinstance(thing, Note | Imported):
         return Tombstone(tombstones.NOTE, thing.key)
     if isinstance(thing, Insight) and thing.message:
         return Tombstone(tombstones.MESSAGE, thing.message)
