@@ -34,7 +34,7 @@ _MID_SENTENCE = re.compile(
 _LINKS = re.compile(r"(?:然后|所以|还有|另外|不过|就是|就(?=你)|我[的说]的?(?:意思)?是|(?:so|and|also|then),? )*")
 # It breaks off, or leans on something that stood beside it.
 _UNFINISHED = re.compile(
-    r"(?:[都只就]在|的都用|[按把是]|里面)$|(?<![\d元万岁度字])以下|如下|上[面述]|这些|本次|刚[刚才]"
+    r"(?:[都只就]在|的都用|[按把是]|里面)$|(?<![\d元万岁度字])以下|如下|上[面述]|这些|这[句段]话|本次|刚[刚才]"
     r"|\bthe (?:above|following)\b"
 )
 _KEEP_THIS = re.compile(r"这一?[条点个]你?(?:务必|一定|千万|给我|要|得)*记[住着好牢下]了?")
@@ -58,7 +58,7 @@ _POINTS_BACK = re.compile(
     r"这样|这么|那样|那么[办做]|[按照用]着?(?:这|那|此|它|刚才|上面)|这[种类]的?(?:$|[就都别不])"
     r"|\b(?:like (?:this|that)|(?:this|that) way|do (?:it|that))\b"
 )
-_QUESTION = re.compile(r"\?|(?:吗|呢|啥|什么|怎么办|咋办)\W*$")
+_QUESTION = re.compile(r"\?|(?:吗|呢|啥|什么|怎样|[,。 ](?:怎么|咋)\w{1,2}|怎么办|咋办)\W*$")
 _POLITE = re.compile(r"能不能|可不可以|能否|[好行]吗|可以吗|\b(?:can|could|would) you\b")
 _OPENER = re.compile(
     r"(?:(?:先?不管了|不错|好的?|嗯+|对了|还有|另外|谢谢|记一下|记住"
@@ -83,10 +83,12 @@ def line_in(quote: str, cues: Cues) -> str | None:
     if not kept:
         return None
     cued = [hit.start for hit in cues.hits(folded, _RULE_CUES)] + [instruction_at(folded)]
-    anchor = next((p for p in kept if any(clauses[p].start <= at < clauses[p].end for at in cued)), None)
+    anchors = [p for p in kept if any(clauses[p].start <= at < clauses[p].end for at in cued)]
+    # In 别用英文 记住 以后都说大白话 the rule is what follows 记住.
+    announced = (p for p in kept if p and p - 1 not in kept and (looks_ahead(clauses[p].text) or not anchors))
+    anchor = next(announced, next(iter(anchors), None))
     first, last = (kept[0], kept[-1]) if anchor is None else _extent(clauses, anchor)
-    while first not in kept:
-        first += 1
+    first = next((place + 1 for place in range(anchor or first, first - 1, -1) if place not in kept), first)
     last = next((place - 1 for place in range((anchor or first) + 1, last + 1) if place not in kept), last)
     sentences = range(clauses[first].sentence, clauses[last].sentence + 1)
     start, end = clauses[first].start, clauses[last].end
@@ -160,7 +162,7 @@ def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
 
 def _is_chatter(clause: str) -> bool:
     matters = clause.startswith(("别", "不要", "不许", "don't")) or _ABOUT_ONESELF.search(clause)
-    return not matters and bool(_CHATTER.search(clause))
+    return not matters and bool(_CHATTER.search(clause) or _MID_SENTENCE.match(clause))
 
 
 def _is_remark(clauses: list[_Clause], sentence: int) -> bool:

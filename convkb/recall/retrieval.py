@@ -21,7 +21,8 @@ _JUDGED = 5
 _COVERED_IF_SHORT, _COVERED_IF_LONG, _COVERED_IN_ENGLISH = 0.38, 0.65, 0.5
 """The share of the subject's words that one of the best exchanges must have for anything to be claimed. The longer
 the history, the likelier that some of them stand together by chance."""
-_LONG_HISTORY = 200_000
+_LONG_HISTORY, _WEEKS_OF_TALK = 200_000, 0.25
+_RARE_THING = 0.9
 _AN_ANNOUNCEMENT = 80
 _IN_FULL = 0.85
 _SAME_IN_MEANING = 0.72
@@ -52,8 +53,7 @@ class Retrieval:
     @property
     def is_answered(self) -> bool:
         best, is_english = self.matches[:_JUDGED], self.question.rest.isascii()
-        # Amid Chinese, a Latin word is a name, and has no paraphrase.
-        if not is_english and any(word.isascii() for word in self.unsaid):
+        if not is_english and any(map(self._has_no_paraphrase, self.unsaid)):
             return False
         most = _COVERED_IN_ENGLISH if is_english else _COVERED_IF_LONG
         needed = _COVERED_IF_SHORT + (most - _COVERED_IF_SHORT) * self.length
@@ -97,6 +97,11 @@ class Retrieval:
         is_best_in_it = any(match.evidence.timely == 1 for match in self.ranking.matches[:1])
         is_strict = question.period and not question.is_period_vague and (question.want != "fact" or is_best_in_it)
         return [match for match in matches if match.evidence.timely == 1 or not is_strict]
+
+    def _has_no_paraphrase(self, word: str) -> bool:
+        """Amid Chinese, a Latin word is a name. A rare noun would have come up in weeks of talk about it."""
+        is_rare = any(term.text == word and term.distinctness >= _RARE_THING for term in self.subject)
+        return word.isascii() or (is_rare and self.length >= _WEEKS_OF_TALK)
 
     def _held(self, term: Term, found: Collection[str]) -> float:
         word = term.text

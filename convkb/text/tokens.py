@@ -32,10 +32,12 @@ def phrase(text: str) -> str:
 
 
 def spellings(word: str) -> str:
-    """An FTS5 query for a word, also where it was written apart: powerbi finds Power BI, and 12800 finds 12,800."""
+    """An FTS5 query for a word, also where it was written apart: powerbi finds Power BI, gpt4 GPT-4, 12800 12,800."""
     word = without_separators(word)
     if word.isascii() and word.isdigit() and 4 <= len(word) <= 15 and word[0] != "0":
         return f"({phrase(word)} OR {phrase(f'{int(word):,}')})"
+    if numbered := word.isascii() and re.fullmatch("([a-zA-Z]{2,})-?([0-9][0-9.]*)", word):
+        return f"({phrase(''.join(numbered.groups()))} OR {phrase('-'.join(numbered.groups()))})"
     if not (word.isascii() and word.isalpha() and 5 <= len(word) <= 16):
         return phrase(word)
     apart = (phrase(f"{word[:cut]} {word[cut:]}") for cut in range(2, len(word) - 1))

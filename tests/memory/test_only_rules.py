@@ -53,7 +53,7 @@ def test_the_pack_has_accepted_rules_and_decisions_without_their_chatter(machine
     for item in machine.json("insights", "--kind", "decision", "--kind", "preference")["items"]:
         machine.run("mark", item["id"], "accept")
     sections = pack(machine)
-    assert sections["rules"] == ["以后通知都先写时间地点，不要超过三行"]
+    assert sections["rules"] == ["以后通知都先写时间地点，不要超过三行（只限 work）"]
     assert [line[:4] for line in sections["decisions"]] == ["春季课表"]
 
 
@@ -69,6 +69,19 @@ def test_the_pack_has_accepted_rules_and_decisions_without_their_chatter(machine
 def test_a_line_stands_alone_or_is_not_proposed(machine, said, lines):
     machine.say("rule", said, "好的。")
     assert [proposal["text"] for proposal in machine.json("promote")["proposals"]] == lines
+
+
+@pytest.mark.parametrize(
+    ("said", "line"),
+    [
+        ("别给我发长图 看不清 记住了 以后报表都发成表格文件", "以后报表都发成表格文件"),
+        ("上回说的不算了，这个店的货今后一律走冷链", "这个店的货今后一律走冷链"),
+        ("以后排班都别给小周排夜班，她要带孩子", "以后排班都别给小周排夜班，她要带孩子"),
+    ],
+)
+def test_the_persons_own_rule_is_found_amid_other_words(machine, said, line):
+    machine.say("rule", said, "好的，记住了。")
+    assert [proposal["text"] for proposal in machine.json("promote")["proposals"]] == [line]
 
 
 def test_the_pack_names_a_habit_without_its_tally(machine):

@@ -125,3 +125,17 @@ def test_a_stored_word_is_never_denied(machine, command):
     for day, words in enumerate(STORED.values(), 1):
         for word in words:
             assert f'"day{day}"' in json.dumps(machine.json(command, word)["items"]), word
+
+
+def test_a_rare_thing_that_weeks_of_talk_never_named_is_not_answered_by_its_neighbours(machine):
+    for day in range(10, 20):
+        on(machine, day, "仓库租金每月三千，合同签两年，押金两个月", "已记下。" + "货架要按批次摆放。" * 700)
+    assert machine.json("ask", "仓库租金合同的押金是多少")["items"]
+    answer = machine.json("ask", "仓库租金合同的押金和社保是多少")
+    assert answer["items"] == [] and "“社保”" in answer["conclusion"]
+
+
+@pytest.mark.parametrize(("said", "asked"), [("QX-3.5", "qx3.5"), ("qx3.5", "QX-3.5")])
+def test_a_model_number_is_found_with_or_without_its_hyphen(machine, said, asked):
+    on(machine, 20, f"店里的秤换成 {said} 了", "好的。")
+    assert machine.json("ask", f"{asked}是哪天换的")["items"]
