@@ -96,6 +96,13 @@ def aimed_at(said: str, lines: list[str]) -> list[bool]:
     return [share >= 0.8 * best and (share >= _ABOUT or not is_long) for share, is_long in shares]
 
 
+def nearest_in_wording(said: str, lines: list[str]) -> int | None:
+    """The place of the one line that has most of the turn's pairs of characters."""
+    pairs = similarity.wording(fold(said[:_READ]))
+    shared = [len(pairs & similarity.wording(fold(line))) for line in lines]
+    return shared.index(max(shared)) if lines and shared.count(max(shared)) == 1 else None
+
+
 def _agreed_in(reply: str) -> str:
     """The assistant often names what the person only hinted at: 好，以后不再用表格."""
     reply = fold(reply[:_REPLY_READ])

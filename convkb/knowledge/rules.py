@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from convkb.kinds import Basis, RuleState
 from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge.statements import replaced_by
 from convkb.language import tr
-from convkb.store import insights, messages, promotions, rules
+from convkb.store import exchanges, messages, promotions, rules
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.rules import Rule
@@ -29,6 +30,13 @@ def checked(store: Store) -> list[Rule]:
     return [rule for rule in in_force(store) if rule.basis != Basis.GUESS]
 
 
+def seemingly_withdrawn(store: Store) -> list[Rule]:
+    """Reviewed rules that were ended by words which no review has seen yet."""
+    ended = [rule for rule in rules.in_states(store, [RuleState.WITHDRAWN]) if rule.basis != Basis.GUESS]
+    unseen = {x.id for x in exchanges.by_id(store, (rule.withdrawn_by or 0 for rule in ended)) if not x.review}
+    return [rule for rule in ended if rule.withdrawn_by in unseen]
+
+
 def occasions(rule: Rule, zone: tzinfo | None) -> list[Insight]:
     """Saying it thrice in one conversation on one day is one occasion."""
     firsts = {(said.session, local(said.said_at, zone).date()): said for said in reversed(rule.said)}
@@ -41,7 +49,6 @@ def finding(store: Store, rule: Rule, now: datetime) -> Finding:
         tr(f"只限 {rule.project}", f"only in {rule.project}") if rule.project and rule.said[-1].has("project") else "",
         tr(f"说过 {times} 次", f"said {times} times") if times > 1 else "",
     ]
-    ended = [insight for said in rule.said if said.message_id for insight in insights.closed_by(store, said.message_id)]
     return Finding(
         rule.key,
         rule.said[-1].kind if rule.said[-1].kind in ("decision", "remember", "lesson") else "preference",
@@ -51,7 +58,7 @@ def finding(store: Store, rule: Rule, now: datetime) -> Finding:
         quotes[:_QUOTES],
         tr("，", ", ").join(filter(None, remarks)),
         tuple(map(Quote.of_message, messages.by_id(store, [rule.withdrawn_by or 0]).values())),
-        tuple(dict.fromkeys(Quote.of_insight(old) for old in ended if old.status == "superseded")),
+        replaced_by(store, rule.said),
         rule.basis,
         tuple(said.message for said in rule.said if said.message),
         times,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from convkb.kinds import kind_order
+from convkb.kinds import Basis, kind_order
 from convkb.knowledge.findings import Finding, Quote, sessions_of
 from convkb.language import tr
 from convkb.store import insights, messages, rules
@@ -30,7 +30,6 @@ def finding(store: Store, group: list[Insight], today: date) -> Finding:
     latest = group[-1]
     quotes = [Quote.of_insight(insight) for insight in reversed(group)]
     closing = _closing(store, latest)
-    replaced = insights.closed_by(store, latest.message_id) if latest.message_id and latest.kind != "resolved" else []
     line = next((rule.line for rule in rules.by_key(store, [latest.rule])), "") if latest.rule else ""
     return Finding(
         latest.key,
@@ -41,9 +40,21 @@ def finding(store: Store, group: list[Insight], today: date) -> Finding:
         quotes[:_QUOTES],
         tr("，", ", ").join(remarks(group, today)),
         closing,
-        tuple(dict.fromkeys(Quote.of_insight(old) for old in replaced if old.status == "superseded")),
+        replaced_by(store, [latest]) if latest.kind != "resolved" else (),
         latest.basis,
     )
+
+
+def replaced_by(store: Store, said: list[Insight]) -> tuple[Quote, ...]:
+    """The last wording of each thing that these words took back. Once they are reviewed, guesses are left out."""
+    ended = (
+        old
+        for insight in said
+        if insight.message_id
+        for old in insights.closed_by(store, insight.message_id)
+        if old.status == "superseded" and (old.basis != Basis.GUESS or insight.origin != "review")
+    )
+    return tuple(dict.fromkeys(map(Quote.of_insight, {old.group_key: old for old in ended}.values())))
 
 
 def in_force(store: Store, insight: Insight) -> Insight:

@@ -19,7 +19,7 @@ class Work(NamedTuple):
     key: str
     line: str
     state: str
-    """One of `STATES`, or dismissed."""
+    """One of `STATES`, or dismissed: by the person, or by a review that saw it given up."""
     basis: str
     exchanges: list[Exchange]
 
@@ -57,5 +57,6 @@ def _described(store: Store, judgements: list[Judgement], end: str) -> list[Work
             state = "done" if standing.ruling.verdict == "done" else "doing"
         basis = Basis.CONFIRMED if standing.is_accepted else Basis.REVIEWED
         held = [by_key[judgement.message_key] for judgement in told]
-        found.append(Work(key, told[-1].text, "dismissed" if standing.is_dismissed else state, basis, held))
+        state = "dismissed" if standing.is_dismissed or state == "dropped" else state
+        found.append(Work(key, told[-1].text, state, basis, held))
     return found

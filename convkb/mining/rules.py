@@ -192,8 +192,11 @@ class _History:
             if draft and draft.stood_at(moment) and not (draft.item and is_reviewed)
             if not message_id or draft.last.message_id != message_id
         ]
-        are_meant = withdrawals.aimed_at(words, [draft.telling.line for draft in standing])
-        for draft in compress(standing, are_meant):
+        meant = list(compress(standing, withdrawals.aimed_at(words, [draft.telling.line for draft in standing])))
+        # A guess overrules one reviewed rule at most: several that fit alike only share a name with the words.
+        reviewed = [draft for draft in meant if draft.item]
+        nearest = withdrawals.nearest_in_wording(words, [draft.telling.line for draft in reviewed])
+        for draft in (d for d in meant if not d.item or reviewed.index(d) == nearest):
             draft.end(moment, message_id)
 
     def _end_replaced(self, moment: str, message_id: int, insight_keys: list[str]) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.kinds import Basis, Status, status_label
-from convkb.knowledge import outcomes, troubles
+from convkb.knowledge import outcomes, rules, troubles, work
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.sources.projects import exclusions, is_excluded
@@ -138,21 +138,32 @@ def _project(session: Session) -> str:
 
 
 def _work(scope: _Scope) -> Iterator[Line]:
-    for work in outcomes.in_period(scope.store, scope.period):
-        yield from scope.line(work.key, work.state, work.line, work.basis, work.exchanges)
+    for each in outcomes.in_period(scope.store, scope.period):
+        yield from scope.line(each.key, each.state, each.line, each.basis, each.exchanges)
 
 
 def _problems(scope: _Scope) -> Iterator[Line]:
     """What is open, then what took several turns and has no ending. A guess has only a quote for a title."""
-    lives = troubles.lives_in(scope.store, scope.period, scope.env.now)
+    lives, beside_the_point = troubles.lives_in(scope.store, scope.period, scope.env.now), _no_news(scope)
     for life in sorted(lives, key=lambda life: life.item.status != Status.OPEN):
         item, held = life.item, list(filter(scope.wants, life.exchanges))
         is_open = item.status == Status.OPEN
         is_unsettled = item.status == Status.UNKNOWN and len(held) >= _TURNS_OF_A_PROBLEM
         if item.basis == Basis.GUESS or not (is_open or is_unsettled):
             continue
+        if not held or held[-1].key in beside_the_point:
+            continue
         text = item.title if is_open else item.title + tr("（结果待确认）", " (outcome not confirmed)")
         yield from scope.line(item.key, "problem", text, item.basis, life.exchanges)
+
+
+def _no_news(scope: _Scope) -> set[str]:
+    """Exchanges whose trouble is nothing to report: its work has since ended, or it led to a rule for the assistant."""
+    store, period = scope.store, scope.period
+    ended = [each for each in work.in_period(store, period) if each.state == "done"]
+    overtaken = {x.key for each in ended + work.in_period(store, period, dismissed=True) for x in each.exchanges[:-1]}
+    told_off = (said for rule in rules.in_force(store, period) if rule.basis != Basis.GUESS for said in rule.said)
+    return overtaken | {said.message or "" for said in told_off}
 
 
 def _rank(line: Line) -> tuple[bool, int]:

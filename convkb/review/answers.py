@@ -36,7 +36,7 @@ class Rule(_Part):
 
 class Work(_Part):
     turns: Turns
-    state: Literal["done", "doing", "next"]
+    state: Literal["done", "doing", "next", "dropped"]
     text: Line = ""
     id: str | None = None
 

@@ -16,7 +16,7 @@ from convkb.text.times import Period, days_between, local, shifted
 from convkb.text.words import content_words
 
 _READ, _RECENT_DAYS, _WORK_DAYS, _LINE = 300, 3, 21, 56
-_SHARES = {"troubles": 0.38, "rules": 0.42, "work": 0.14, "todos": 0.06}
+_SHARES = {"troubles": 0.35, "rules": 0.38, "work": 0.22, "todos": 0.05}
 """Of the room. What one list leaves goes to the others."""
 
 
@@ -35,7 +35,7 @@ class Known(NamedTuple):
 
 def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> dict[str, list[Known]]:
     """Only what came from `apps` alone, if any are given: a title tells of its conversations too."""
-    inside, first = {exchange.key for exchange in batch}, local(batch[0].said_at, None)
+    first = local(batch[0].said_at, None)
     troubles = matters.checked_troubles(store, _READ)
     held = matters.members(store, (trouble.id for trouble in troubles))
     lately = Period(
@@ -46,14 +46,13 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
         "troubles": [Known(t.key, t.title, t.status, t.last_seen, [x.key for x in held[t.id]]) for t in troubles],
         "rules": [
             Known(rule.key, rule.line, "", rule.last_said, [said.message for said in rule.said if said.message])
-            for rule in rules.in_force(store)[:_READ]
+            for rule in rules.in_force(store)[:_READ] + rules.seemingly_withdrawn(store)
             # A guess is shown so that it can be withdrawn, but not one that is still to be reviewed.
             if rule.basis != Basis.GUESS or (rule.last_said < batch[0].said_at)
         ],
         "work": [
             Known(each.key, each.line, each.state, each.exchanges[-1].said_at, [x.key for x in each.exchanges])
             for each in work.in_period(store, lately)
-            if each.state != "done" or inside.intersection(x.key for x in each.exchanges)
         ],
         "todos": [
             Known(todo.key, todo.quote, "", todo.said_at, [todo.message] if todo.message else [])

@@ -4,6 +4,7 @@ import pytest
 
 from convkb.judge.closings import claim_in, commit_in
 from convkb.pages.brief import period_asked
+from tests.support import reviewer
 from tests.support.machine import NOW, tool
 
 
@@ -125,3 +126,21 @@ def test_a_vague_or_hedged_statement_claims_nothing(reply):
 def test_a_commit_gives_its_subject_unless_it_is_a_chore():
     assert commit_in("git commit -m \"$(cat <<'EOF'\nfix: round totals\n\nMore.\nEOF\n)\"") == "round totals"
     assert commit_in('git commit -m "Backup 2026-07-31"') == ""
+
+
+def test_what_was_given_up_overtaken_or_only_about_the_assistant_is_left_out(machine):
+    said = ["做个库存看板", "看板写不进数据", "看板能用了", "抓一下竞品价格", "竞品先不抓了", "你话太多，以后先说结论"]
+    machine.say("a", *(text for turn in said for text in (turn, "好的。")))
+    reviewer.review(
+        machine,
+        [
+            {"title": "看板写不进数据", "turns": ["写不进"], "status": "open"},
+            {"title": "助手回答太长", "turns": ["话太多"], "status": "open"},
+        ],
+        [{"text": "先说结论", "turns": ["话太多"]}],
+        [
+            {"text": "做出库存看板", "turns": ["看板"], "state": "done"},
+            {"text": "抓竞品价格", "turns": ["竞品"], "state": "dropped"},
+        ],
+    )
+    assert [item["text"] for item in machine.json("report", "week", "--brief")["items"]] == ["做出库存看板"]

@@ -222,3 +222,12 @@ def test_a_long_history_comes_in_bounded_batches_that_cover_it_once(machine):
         seen += (exchange["message"] for exchange in batch["exchanges"])
         assert submit(machine, batch)["remaining"] == batch["remaining"]
     assert len(seen) == len(set(seen)) == machine.rows("SELECT count(*) FROM exchanges")[0][0] > 100
+
+
+def test_a_guess_ends_only_the_reviewed_rule_that_it_plainly_names_and_the_next_review_sees_that_rule(machine):
+    machine.say("a", "进度都要同步到钉钉", "好。", "钉钉文档用原生格式，标题加粗", "好。", at="2026-07-28T09:00")
+    synced, styled = "进度有变化就同步到钉钉", "写钉钉文档用原生格式，标题加粗"
+    review(machine, rules=[{"text": synced, "turns": ["同步"]}, {"text": styled, "turns": ["原生"]}])
+    machine.say("b", "不需要了，以后都不要钉钉同步了", "好的，以后不再同步。", at="2026-07-30T09:00")
+    assert machine.json("context")["sections"]["rules"] == [styled]
+    assert {rule["text"] for rule in machine.json("review", "all")["rules"]} == {synced, styled}

@@ -19,6 +19,7 @@ _KEYWORDS = {
 }
 # Nearer to the ends of the calendar, moving a moment to UTC overflows.
 _YEARS = range(1000, 9000)
+_BEFORE_ANY_ASSISTANT = date(2020, 1, 1)
 
 
 def parse(words: Sequence[str], now: datetime) -> Period:
@@ -67,6 +68,8 @@ def _plain(word: str, today: date) -> Days | None:
     """The usual arguments need no patterns."""
     if word in _KEYWORDS:
         return unit_around(today, *_KEYWORDS[word])
+    if word in ("all", "全部", "所有"):
+        return Days(_BEFORE_ANY_ASSISTANT, today)
     digits = word[:4] + word[5:7] + word[8:] if word[4:5] == word[7:8] == "-" else word
     if len(digits) == 8 and digits.isdecimal():
         return one_day(date(int(digits[:4]), int(digits[4:6]), int(digits[6:])))
