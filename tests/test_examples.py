@@ -58,12 +58,12 @@ def test_queries_find_something(reader, query):
 
 
 @pytest.mark.parametrize("page", READMES, ids=lambda page: page.name)
-def test_the_answer_on_the_first_screen_is_real(reader, page):
+def test_the_answers_on_the_first_screen_are_real(reader, page):
     with reader.machine.opened() as (store, env):
         review_history(store, env)
-    (block,) = next(blocks("console", [page])).values
-    prompt, _, shown = block.partition("\n")
-    assert shown.removesuffix("…\n") in reader.run(prompt.removeprefix("$ "))
+    for block in list(blocks("console", [page]))[:2]:
+        prompt, _, shown = block.values[0].partition("\n")
+        assert shown.removesuffix("…\n") in reader.run(prompt.removeprefix("$ "))
 
 
 def test_both_readmes_give_the_same_lines_to_start_with():
