@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -34,6 +32,7 @@ CHINESE = [
     ("刚过去这个周末看的书", "07-11 07-12"),
     ("月初定的", "07-01 07-10"),
     ("上月底", "06-21 06-30"),
+    ("Q1底定的", "03-01 03-31"),
     ("6月中旬", "06-11 06-20"),
     ("去年下半年", "2025-07-01 2025-12-31"),
     ("今年前两个月", "01-01 02-28"),
@@ -173,12 +172,6 @@ def test_any_text_is_safe(text):
         assert parse_when([text], NOW).days > 0
 
 
-@pytest.mark.parametrize(
-    ("call", "unused"), [("find_period('上周卡住的事', now)", "english"), ("parse_when(['week'], now)", "rules")]
-)
-def test_only_what_is_needed_is_imported(call, unused):
-    script = (
-        "import sys, datetime; from convkb.text.periods import *; now = datetime.datetime.now(datetime.UTC);"
-        f"{call}; sys.exit('convkb.text.periods.{unused}' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+@pytest.mark.parametrize("text", ["饭后晚点再说", "重启后日常检查", "赛季中换了教练"])
+def test_characters_that_only_happen_to_meet_name_no_day(text):
+    assert (find_period(text, NOW), find_due(text, NOW)) == (None, None)

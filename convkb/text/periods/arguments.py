@@ -7,6 +7,7 @@ from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.text.fold import fold
 from convkb.text.periods.days import DAY, IMPOSSIBLE, MONTH, QUARTER, WEEK, YEAR, Days, one_day, unit_around
+from convkb.text.periods.ranges import find_mentions
 from convkb.text.times import Period
 
 _KEYWORDS = {
@@ -22,7 +23,8 @@ _YEARS = range(1000, 9000)
 _BEFORE_ANY_ASSISTANT = date(2020, 1, 1)
 
 
-def parse(words: Sequence[str], now: datetime) -> Period:
+def parse_when(words: Sequence[str], now: datetime) -> Period:
+    """A keyword, a date, two dates or a phrase, with nothing left over. Anything else raises `BadInput`."""
     written = " ".join(" ".join(words).split())
     try:
         days = _read(fold(written), now.date())
@@ -65,7 +67,7 @@ def _read(text: str, today: date) -> Days | None:
 
 
 def _plain(word: str, today: date) -> Days | None:
-    """The usual arguments need no patterns."""
+    """A keyword, 2026-07-10 or 20260710."""
     if word in _KEYWORDS:
         return unit_around(today, *_KEYWORDS[word])
     if word in ("all", "全部", "所有"):
@@ -77,8 +79,6 @@ def _plain(word: str, today: date) -> Days | None:
 
 
 def _phrase(text: str, today: date) -> Days | None:
-    from convkb.text.periods.ranges import find_mentions
-
     for mention in find_mentions(text, today):
         if (mention.start, mention.end) == (0, len(text)):
             if not mention.days:

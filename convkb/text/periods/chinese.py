@@ -7,12 +7,10 @@ from convkb.text.periods.rules import BARE, FAINT, LIKELY, SURE, Match, Reading,
 
 RULES: list[Rule] = []
 
-# A class of Chinese characters is the slowest thing to compile, so each pattern has as few as it can.
 NUMBER = f"[{NUMERALS}]{{1,5}}+"
 UNIT = "(天|日|周|星期|礼拜|月|季度|年)"
 UNITS = {"天": DAY, "日": DAY, "周": WEEK, "星期": WEEK, "礼拜": WEEK, "月": MONTH, "季度": QUARTER, "年": YEAR}
 _WEEK = "(?:周|星期|礼拜)"
-UNIT_CUES = "|".join(UNITS)
 _WEEKDAYS = {name: index for names in ("一二三四五六日", "1234567") for index, name in enumerate(names)} | {"天": 6}
 _OFFSETS = {"前": -2, "昨": -1, "去": -1, "今": 0, "明": 1, "后": 2}
 
@@ -73,9 +71,7 @@ def _weekday(name: str, following: str) -> steps.Step | None:
     return steps.weekday(_WEEKDAYS[name]) if name in _WEEKDAYS else None
 
 
-@rule(
-    RULES, "今|昨|前天|前日|前晚|前儿|明|后天|前年|去年|后年", "(大{0,2})([前昨去今明后])(天|日|儿个?|晚|夜|早|晨|年)"
-)
+@rule(RULES, "(大{0,2})(?!前[夜早晨]|后[日儿晚夜早晨])([前昨去今明后])(天|日|儿个?|晚|夜|早|晨|年)")
 def _near_day_or_year(match: Match) -> Reading:
     further, which, unit = match.groups()
     if is_claimed(match) or after(match).startswith(("头条", "志")) or (which == "去" and unit != "年"):
@@ -84,16 +80,12 @@ def _near_day_or_year(match: Match) -> Reading:
     return SURE, [steps.current(YEAR if unit == "年" else DAY, offset)]
 
 
-@rule(RULES, "刚才|刚刚", "刚才|刚刚")
+@rule(RULES, "刚才|刚刚")
 def _just_now(_: Match) -> Reading:
     return SURE, [steps.latest(1, DAY, vague=True)]
 
 
-@rule(
-    RULES,
-    "上|下|这|本|当月 周|星期|礼拜|月|季度|年",
-    "(上{1,3}|下{1,3}|这|本|当(?=月))(一?个?)(周|星期|礼拜|月|季度|年)份?度?",
-)
+@rule(RULES, "(上{1,3}|下{1,3}|这|本|当(?=月))(一?个?)(周|星期|礼拜|月|季度|年)份?度?")
 def _this_or_last_unit(match: Match) -> Reading:
     which, measure, name = match.groups()
     unit, following = UNITS[name], after(match)
@@ -108,31 +100,31 @@ def _this_or_last_unit(match: Match) -> Reading:
     return SURE, [steps.current(unit, _offset(which))]
 
 
-@rule(RULES, "年 本月|这个月|今天|今日", "(去|前|今|明)年的?(本月|这个月|今天|今日)")
+@rule(RULES, "(去|前|今|明)年的?(本月|这个月|今天|今日)")
 def _now_in_another_year(match: Match) -> Reading:
     return SURE, [steps.in_another_year(MONTH if "月" in match[2] else DAY, _OFFSETS[match[1]])]
 
 
-@rule(RULES, "过去 周末", "刚刚?过去的?(?:这个|那个)?周末")
+@rule(RULES, "刚刚?过去的?(?:这个|那个)?周末")
 def _weekend_just_gone(_: Match) -> Reading:
     return SURE, [steps.weekend()]
 
 
-@rule(RULES, "周|星期|礼拜 #|日|天|末", f"{_WEEK}(.)")
+@rule(RULES, f"{_WEEK}(.)")
 def _day_of_week(match: Match) -> Reading:
     step = _weekday(match[1], after(match))
     is_other_word = before(match).endswith(("老", "小", "一", "两", "四")) and match[0][0] == "周"
     return None if not step or is_other_word or _is_repeated(match) else (SURE, [step])
 
 
-@rule(RULES, "周|星期|礼拜 #|日|天|末", "(?:(?<=周)|(?<=星期|礼拜))(.)")
+@rule(RULES, "(?:(?<=周)|(?<=星期|礼拜))(.)")
 def _day_after_a_week(match: Match) -> Reading:
     """The 三 of 上周三."""
     step = _weekday(match[1], after(match))
     return (BARE, [step]) if step else None
 
 
-@rule(RULES, "# 年", f"({NUMBER}) ?年(?!代|级|前(?!半|.{{1,2}}(?:个|天|周|季))|后(?!半)|内|来)度?")
+@rule(RULES, f"({NUMBER}) ?年(?!代|级|前(?!半|.{{1,2}}(?:个|天|周|季))|后(?!半)|内|来)度?")
 def _year(match: Match) -> Reading:
     written, number = match[1], chinese_number(match[1])
     if continues_a_number(match):
@@ -144,7 +136,7 @@ def _year(match: Match) -> Reading:
     return (SURE, [steps.year(number)]) if 1900 <= number < 2200 else None
 
 
-@rule(RULES, "# 年", "([12][0-9]{3}) ?年")
+@rule(RULES, "([12][0-9]{3}) ?年")
 def _year_in_full(match: Match) -> Reading:
     """Four digits are a year whatever follows: 2018年前."""
     if continues_a_number(match) or after(match).startswith("代") or not 1900 <= int(match[1]) < 2200:
@@ -152,7 +144,7 @@ def _year_in_full(match: Match) -> Reading:
     return SURE, [steps.year(int(match[1]))]
 
 
-@rule(RULES, "#|元月 月", f"({NUMBER}|元) ?月份?")
+@rule(RULES, f"({NUMBER}|元) ?月份?")
 def _month(match: Match) -> Reading:
     number = 1 if match[1] == "元" else chinese_number(match[1])
     if match[1] == "两" or continues_a_number(match) or _is_repeated(match) or before(match).endswith(("农历", "阴历")):
@@ -162,7 +154,7 @@ def _month(match: Match) -> Reading:
     return BARE if has_year else SURE, [steps.of_year(MONTH, number)]
 
 
-@rule(RULES, "# 号|日", f"({NUMBER}) ?(?:号|日)")
+@rule(RULES, f"({NUMBER}) ?(?:号|日)")
 def _day_of_month(match: Match) -> Reading:
     following = after(match)[:1]
     if match[1] == "两" or continues_a_number(match) or _is_repeated(match) or following in ("线", "楼"):
@@ -172,7 +164,7 @@ def _day_of_month(match: Match) -> Reading:
     return BARE if needs_month else SURE, [steps.day_of_month(chinese_number(match[1]))]
 
 
-@rule(RULES, "# 月", f"(?<=月){NUMBER}")
+@rule(RULES, f"(?<=月){NUMBER}")
 def _day_without_its_sign(match: Match) -> Reading:
     """一月二十三, but not 一月三个."""
     following = after(match).lstrip()[:1]
@@ -182,7 +174,7 @@ def _day_without_its_sign(match: Match) -> Reading:
     return (BARE, [steps.day_of_month(number)]) if 1 <= number <= 31 else None
 
 
-@rule(RULES, "# 到|至|-|~ 月|号|日", f"({NUMBER})(?= ?(?:到|至|-|~) ?\\w{{1,3}}?(月|号|日))")
+@rule(RULES, f"({NUMBER})(?= ?(?:到|至|-|~) ?\\w{{1,3}}?(月|号|日))")
 def _start_that_shares_a_unit(match: Match) -> Reading:
     """The 3 of 3到5月."""
     number = chinese_number(match[1])
@@ -191,7 +183,7 @@ def _start_that_shares_a_unit(match: Match) -> Reading:
     return BARE, [steps.of_year(MONTH, number) if match[2] == "月" else steps.day_of_month(number)]
 
 
-@rule(RULES, "季", "(第 ?)?([1-4一二三四]) ?个?季(度)?")
+@rule(RULES, "(第 ?)?([1-4一二三四]) ?个?季(度)?")
 def _quarter(match: Match) -> Reading:
     if ("个" in match[0] and not match[1]) or before(match).endswith(("上", "下", "这", "前")):
         return None
@@ -199,23 +191,19 @@ def _quarter(match: Match) -> Reading:
     return SURE if match[3] else BARE, [steps.of_year(QUARTER, chinese_number(match[2]))]
 
 
-@rule(RULES, "半年|半月|半个月", "(上|下|前|后)半(年|个?月)")
+@rule(RULES, "(上|下|前|后)半(年|个?月)")
 def _half(match: Match) -> Reading:
     index = int(match[1] in "下后")
     step = steps.of_year(HALF_YEAR, index + 1) if match[2] == "年" else steps.part(index, 2, MONTH)
     return None if is_claimed(match) else (SURE, [step])
 
 
-@rule(RULES, "旬", "(上|中|下)旬")
+@rule(RULES, "(上|中|下)旬")
 def _ten_days(match: Match) -> Reading:
     return SURE, [steps.part("上中下".index(match[1]), 3, MONTH)]
 
 
-@rule(
-    RULES,
-    "初|底|末|月中|年中|季度中 年|月|季",
-    "(年|月|季度?)(初|底|末|中)(?!步|始|稿|版|次|学|层|下|部|尾|文|旬|间|心|国)",
-)
+@rule(RULES, "(?!季中)(年|月|季度?)(初|底|末|中)(?!步|始|稿|版|次|学|层|下|部|尾|文|旬|间|心|国)")
 def _early_or_late(match: Match) -> Reading:
     index = {"初": 0, "中": 1}.get(match[2], 2)
     if _is_repeated(match) or is_claimed(match):
@@ -223,18 +211,18 @@ def _early_or_late(match: Match) -> Reading:
     return SURE, [steps.part(index, 3, UNITS.get(match[1], QUARTER))]
 
 
-@rule(RULES, "初|底|月末|年末|季度末 年|月|季|周", "(初|底|末)(?!步|始|稿|版|次|学|层|下|部|尾)")
+@rule(RULES, "(初|底|(?<=[月年度])末)(?!步|始|稿|版|次|学|层|下|部|尾)")
 def _end_of_what_came_before(match: Match) -> Reading:
     """The 底 of 上月底. A 中 in that place means "during"."""
     return BARE, [steps.part(0 if match[1] == "初" else 2, 3)]
 
 
-@rule(RULES, "春|夏|秋|冬", "(春|夏|秋|冬)(?:天|季)")
+@rule(RULES, "(春|夏|秋|冬)(?:天|季)")
 def _season(match: Match) -> Reading:
     return LIKELY, [steps.season("春夏秋冬".index(match[1]))]
 
 
-@rule(RULES, f"第|最后一 {UNIT_CUES}", f"(?:第 ?({NUMBER})|最后一) ?(个)?{UNIT}")
+@rule(RULES, f"(?:第 ?({NUMBER})|最后一) ?(个)?{UNIT}")
 def _nth_unit(match: Match) -> Reading:
     if match[3] == "年" or after(match).startswith("期"):
         return None
@@ -242,7 +230,7 @@ def _nth_unit(match: Match) -> Reading:
     return FAINT if UNITS[match[3]] == WEEK and match[1] else BARE, [steps.nth(UNITS[match[3]], _place(match))]
 
 
-@rule(RULES, "第|最后一 个周|个星期|个礼拜", f"(?:第({NUMBER})|最后一)个{_WEEK}(.)")
+@rule(RULES, f"(?:第({NUMBER})|最后一)个{_WEEK}(.)")
 def _nth_weekday(match: Match) -> Reading:
     return (BARE, [steps.nth_named_day(_WEEKDAYS[match[2]], _place(match))]) if match[2] in _WEEKDAYS else None
 
@@ -251,14 +239,13 @@ def _place(match: Match) -> int:
     return chinese_number(match[1]) if match[1] else -1
 
 
-@rule(RULES, "那周|那一周|那个星期|那个礼拜", f"那一?个?{_WEEK}")
+@rule(RULES, f"那一?个?{_WEEK}")
 def _week_around_a_day(_: Match) -> Reading:
     return BARE, [steps.around(WEEK)]
 
 
 @rule(
     RULES,
-    "最近|近期|近来|近日|阵|段时间|些天|些日子|不久",
     "最近(?!的?那?一?次|邻)|近期|近来|近日|这一?(?:阵子?|段时间|些天|些日子)|(前一?(?:阵子?|段时间|些天|些日子)|前不久|不久前)",
 )
 def _recently(match: Match) -> Reading:

@@ -2,7 +2,7 @@
 
 from convkb.text.numbers import NUMERALS, chinese_number
 from convkb.text.periods import steps
-from convkb.text.periods.chinese import NUMBER, UNIT, UNIT_CUES, UNITS, continues_a_number, is_claimed
+from convkb.text.periods.chinese import NUMBER, UNIT, UNITS, continues_a_number, is_claimed
 from convkb.text.periods.days import DAY
 from convkb.text.periods.rules import BARE, FAINT, SURE, Match, Reading, Rule, after, before, rule
 
@@ -19,7 +19,7 @@ def length(match: Match, group: int = 1) -> tuple[float, int]:
     return number + (0.5 if half else 0), UNITS[unit]
 
 
-@rule(RULES, f"近|过去|前|这 #|半|几 {UNIT_CUES}", f"(最近|近|过去|之前|前|这)的?这? ?{LENGTH}(?:以?内|以?来|里)?")
+@rule(RULES, f"(最近|近|过去|之前|前|这)的?这? ?{LENGTH}(?:以?内|以?来|里)?")
 def _latest(match: Match) -> Reading:
     which, count = match[1], match[2]
     number, unit = length(match, 2)
@@ -34,20 +34,20 @@ def _latest(match: Match) -> Reading:
     return SURE, [steps.latest(number, unit, vague="几" in count)]
 
 
-@rule(RULES, f"前|后|头 #|半 {UNIT_CUES}", f"(前|头|最后|后) ?{LENGTH}")
+@rule(RULES, f"(前|头|最后|后) ?{LENGTH}")
 def _first_or_last_few(match: Match) -> Reading:
     """去年的前十天."""
     return BARE, [(steps.closing if "后" in match[1] else steps.opening)(*length(match, 2))]
 
 
-@rule(RULES, f"前|后 # {UNIT_CUES}", f"之?(前|后)的?{LENGTH}")
+@rule(RULES, f"之?(前|后)的?{LENGTH}")
 def _beside_a_day(match: Match) -> Reading:
     """7月10号的前一周."""
     step = steps.beside(*length(match, 2), steps.BACKWARD if match[1] == "前" else steps.FORWARD)
     return BARE, [step._replace(within=(DAY,))]
 
 
-@rule(RULES, f"前|内|来 #|半|几 {UNIT_CUES}", f"{LENGTH}(半)?多?(?:之|以)?(前|内|来)")
+@rule(RULES, f"{LENGTH}(半)?多?(?:之|以)?(前|内|来)")
 def _ago_or_within(match: Match) -> Reading:
     number, unit = length(match)
     if continues_a_number(match) or is_a_date(match) or not number:
@@ -72,6 +72,6 @@ def is_a_date(match: Match) -> bool:
     return match[3] == "月" or (match[3] == "年" and length(match)[0] > 99)
 
 
-@rule(RULES, "小时 近|过去 #", f"(?:最近|近|过去)的? ?({NUMBER}) ?个?小时(?:以?内)?")
+@rule(RULES, f"(?:最近|近|过去)的? ?({NUMBER}) ?个?小时(?:以?内)?")
 def _latest_hours(match: Match) -> Reading:
     return SURE, [steps.latest_hours(chinese_number(match[1]))]

@@ -1,7 +1,8 @@
 """The day by which something has to be done: the same phrases as in questions, read towards the future."""
 
-from datetime import date
+from datetime import date, datetime
 
+from convkb.text.fold import fold
 from convkb.text.numbers import chinese_number
 from convkb.text.periods import chinese, chinese_lengths, english, steps
 from convkb.text.periods.days import DAY, IMPOSSIBLE, WEEK, moved, one_day, working_days_after
@@ -21,7 +22,7 @@ def _from_now(count: float, unit: int) -> Reading:
     return SURE + 1, [steps.Step(DAY, lambda today: one_day(moved(today.first, count, unit)))]
 
 
-@rule(_RULES, "后|内 #|半", f"{chinese_lengths.LENGTH}(?:之|以)?(?:后|内)")
+@rule(_RULES, f"{chinese_lengths.LENGTH}(?:之|以)?(?:后|内)")
 def _chinese_after(match: Match) -> Reading:
     is_other_word = after(match).startswith(("端", "台", "存", "容", "部"))
     if is_other_word or "几" in match[1] or chinese.continues_a_number(match) or chinese_lengths.is_a_date(match):
@@ -29,30 +30,34 @@ def _chinese_after(match: Match) -> Reading:
     return _from_now(*chinese_lengths.length(match))
 
 
-@rule(_RULES, "过|未来|接下来 #|半", f"(?:(?<![超不经通错跳用做试])过|未来|接下来的?){chinese_lengths.LENGTH}")
+@rule(_RULES, f"(?:(?<![超不经通错跳用做试])过|未来|接下来的?){chinese_lengths.LENGTH}")
 def _chinese_ahead(match: Match) -> Reading:
     return None if "几" in match[1] else _from_now(*chinese_lengths.length(match))
 
 
-@rule(_RULES, "工作日", f"({chinese.NUMBER}) ?个工作日(?:之|以)?(?:后|内)")
+@rule(_RULES, f"({chinese.NUMBER}) ?个工作日(?:之|以)?(?:后|内)")
 def _working_days(match: Match) -> Reading:
     count = chinese_number(match[1])
     return SURE, [steps.Step(DAY, lambda today: one_day(working_days_after(today.first, count)))]
 
 
-@rule(_RULES, f"in|next {english.UNIT_CUES}", f"{english.START}(?:in|within|next) {english.LENGTH}{english.END}")
-@rule(_RULES, f"from|later {english.UNIT_CUES}", f"{english.START}{english.LENGTH} (?:from now|from today|later)")
+@rule(_RULES, f"{english.START}(?:in|within|next) {english.LENGTH}{english.END}")
+@rule(_RULES, f"{english.START}{english.LENGTH} (?:from now|from today|later)")
 def _english_ahead(match: Match) -> Reading:
     return _from_now(*english.length(match))
 
 
-@rule(_RULES, "eod|day", f"{english.START}(?:eod|end of (?:the )?day){english.END}")
+@rule(_RULES, f"{english.START}(?:eod|end of (?:the )?day){english.END}")
 def _end_of_day(_: Match) -> Reading:
     return SURE, [steps.current(DAY)]
 
 
-def due_day(text: str, today: date) -> date | None:
-    """`text` is folded. Of several days, one marked as a deadline wins, then one that lies ahead, then the first."""
+def find_due(written: str, said_at: datetime) -> date | None:
+    """The day, not before that of `said_at`, by which a todo is due. A week or month is due on its last day.
+
+    Of several days, one marked as a deadline wins, then one that lies ahead, then the first.
+    """
+    text, today = fold(written), said_at.date()
     phrases = find_phrases(text, _RULES)
     candidates = []
     for index, phrase in enumerate(phrases):

@@ -33,13 +33,13 @@ _RANGE_WORDS = ("-", "–", "~", "to", "and", "through", "thru", "till", "until"
 
 # `\b` would not do: to it, Chinese characters are letters.
 START, END = "(?<![a-z0-9_])", "(?![a-z0-9_])"
-UNIT_CUES = "|".join(_UNITS)
-_UNIT = f"({UNIT_CUES})"
+_UNIT_NAMES = "|".join(_UNITS)
+_UNIT = f"({_UNIT_NAMES})"
 # "three days", "a couple of weeks": the count and the unit.
 LENGTH = f"(?:an? )?({NUMBER})(?: of)? ?{_UNIT}s?"
 _WHICH = "(?:(last|previous|past|this past|this|next|coming|this coming) )?"
-_MONTH_CUES = "|".join(name[:3] for name in _MONTH_NAMES.split("|"))
-_DAY_CUES = "|".join(name[:3] for name in _DAY_NAMES.split("|"))
+_MONTH_STEMS = "|".join(name[:3] for name in _MONTH_NAMES.split("|"))
+_DAY_STEMS = "|".join(name[:3] for name in _DAY_NAMES.split("|"))
 
 
 def length(match: Match, group: int = 1) -> tuple[int, int]:
@@ -59,19 +59,17 @@ def _words_after(match: Match) -> list[str]:
     return [*(word.rstrip(".,?!") for word in words), "", ""]
 
 
-@rule(RULES, "today|yesterday|tomorrow|tonight", f"{START}(today|tonight|yesterday|tomorrow){END}")
+@rule(RULES, f"{START}(today|tonight|yesterday|tomorrow){END}")
 def _near_day(match: Match) -> Reading:
     return SURE, [steps.current(DAY, {"yesterday": -1, "tomorrow": 1}.get(match[1], 0))]
 
 
-@rule(
-    RULES, "night|morning|noon|evening", f"{START}(?:(last) (?:night|evening)|this (?:morning|afternoon|evening)){END}"
-)
+@rule(RULES, f"{START}(?:(last) (?:night|evening)|this (?:morning|afternoon|evening)){END}")
 def _part_of_a_day(match: Match) -> Reading:
     return SURE, [steps.current(DAY, -1 if match[1] else 0)]
 
 
-@rule(RULES, UNIT_CUES, f"{START}(last|previous|prior|past|this past|this|current|next) {_UNIT}{END}")
+@rule(RULES, f"{START}(last|previous|prior|past|this past|this|current|next) {_UNIT}{END}")
 def _this_or_last_unit(match: Match) -> Reading:
     which, unit = match[1].split()[-1], _UNITS[match[2]]
     if unit != DAY and (which == "past" or (which == "last" and _words_before(match)[0] == "the")):
@@ -80,23 +78,23 @@ def _this_or_last_unit(match: Match) -> Reading:
     return FAINT if unit == DAY else SURE, [steps.current(unit, _OFFSETS[which])]
 
 
-@rule(RULES, "before last", f"{START}{_UNIT} before last{END}(?! {_UNIT})")
+@rule(RULES, f"{START}{_UNIT} before last{END}(?! {_UNIT})")
 def _before_last(match: Match) -> Reading:
     return SURE, [steps.current(_UNITS[match[1]], -2)]
 
 
-@rule(RULES, f"earlier this {UNIT_CUES}", f"{START}earlier this {_UNIT}{END}")
+@rule(RULES, f"{START}earlier this {_UNIT}{END}")
 def _earlier_in_this_unit(match: Match) -> Reading:
     return SURE, [steps.so_far(_UNITS[match[1]])]
 
 
-@rule(RULES, "date|ytd|mtd", f"{START}(?:{_UNIT}[- ]to[- ]date|ytd|mtd){END}")
+@rule(RULES, f"{START}(?:{_UNIT}[- ]to[- ]date|ytd|mtd){END}")
 def _to_date(match: Match) -> Reading:
     unit = _UNITS[match[1]] if match[1] else YEAR if match[0] == "ytd" else MONTH
     return SURE, [steps.so_far(unit)]
 
 
-@rule(RULES, f"{_DAY_CUES}|weekend", rf"{START}{_WHICH}((?:{_DAY_CUES})[a-z]{{0,6}}|weekend){END}")
+@rule(RULES, rf"{START}{_WHICH}((?:{_DAY_STEMS})[a-z]{{0,6}}|weekend){END}")
 def _day_of_week(match: Match) -> Reading:
     which, name = match.groups()
     if (name not in _WEEKDAYS and name != "weekend") or _words_before(match)[0] in ("every", "each"):
@@ -111,7 +109,7 @@ def _day_of_week(match: Match) -> Reading:
     return FAINT if name in ("sun", "sat") else LIKELY, [step]
 
 
-@rule(RULES, _MONTH_CUES, rf"{START}{_WHICH}((?:{_MONTH_CUES})[a-z]{{0,6}})(?![a-z_])(\.(?= ?[0-9]))?")
+@rule(RULES, rf"{START}{_WHICH}((?:{_MONTH_STEMS})[a-z]{{0,6}})(?![a-z_])(\.(?= ?[0-9]))?")
 def _month(match: Match) -> Reading:
     which, name = match[1], match[2]
     if name not in _MONTHS or (name in ("may", "march") and _is_a_verb(match)):
@@ -129,7 +127,7 @@ def _is_a_verb(match: Match) -> bool:
     return nearest not in ("in", "of", "since", "during", "early", "mid", "late") and second not in ("on", "since")
 
 
-@rule(RULES, f"{_MONTH_CUES}|#|th|first|second", f"{START}{NUMBER}{END}")
+@rule(RULES, f"{START}{NUMBER}{END}")
 def _day_of_month(match: Match) -> Reading:
     number = english_number(match[0])
     if not number or number > 39 or (after(match)[:1] in (":", ".", "%") and after(match)[1:2].isdigit()):
@@ -147,7 +145,7 @@ def _day_of_month(match: Match) -> Reading:
     return (BARE, [step]) if leads_a_month or (follows_a_month and not is_a_length) or in_a_range else None
 
 
-@rule(RULES, "thousand|nineteen|twenty", rf"{START}(two thousand(?: and)?|nineteen|twenty) ({NUMBER}){END}")
+@rule(RULES, rf"{START}(two thousand(?: and)?|nineteen|twenty) ({NUMBER}){END}")
 def _year_in_words(match: Match) -> Reading:
     rest = english_number(match[2])
     if not 1 <= rest <= 99 or is_ordinal(match[2]) or (rest < 10 and "thousand" not in match[1]):
@@ -155,12 +153,12 @@ def _year_in_words(match: Match) -> Reading:
     return FAINT, [steps.year((1900 if match[1] == "nineteen" else 2000) + rest)]
 
 
-@rule(RULES, "year|cy 19|20", f"{START}(?:(?:calendar )?year (?:of )?|cy ?)((?:19|20)[0-9][0-9]){END}")
+@rule(RULES, f"{START}(?:(?:calendar )?year (?:of )?|cy ?)((?:19|20)[0-9][0-9]){END}")
 def _year(match: Match) -> Reading:
     return SURE, [steps.year(int(match[1]))]
 
 
-@rule(RULES, "|".join(_SEASONS), f"{START}{_WHICH}(spring|summer|autumn|fall|winter){END}")
+@rule(RULES, f"{START}{_WHICH}(spring|summer|autumn|fall|winter){END}")
 def _season(match: Match) -> Reading:
     which, name = match.groups()
     step = steps.season(_SEASONS[name])
@@ -174,7 +172,7 @@ def _season(match: Match) -> Reading:
     return SURE if which else FAINT if is_ambiguous else LIKELY, [step]
 
 
-@rule(RULES, f"{UNIT_CUES}|half", rf"{START}({NUMBER}) ({_DAY_NAMES}|weekend|half|{UNIT_CUES}){END}")
+@rule(RULES, rf"{START}({NUMBER}) ({_DAY_NAMES}|weekend|half|{_UNIT_NAMES}){END}")
 def _nth(match: Match) -> Reading:
     written, name = match.groups()
     if name == "year" or not (written == "last" or is_ordinal(written)):
@@ -189,21 +187,17 @@ def _nth(match: Match) -> Reading:
     return SURE if name == "quarter" and place > 0 else BARE, [steps.nth(_UNITS[name], place)]
 
 
-@rule(RULES, "half of the year", f"{START}(first|second) half of the year{END}")
+@rule(RULES, f"{START}(first|second) half of the year{END}")
 def _half_of_the_year(match: Match) -> Reading:
     return SURE, [steps.of_year(HALF_YEAR, english_number(match[1]))]
 
 
-@rule(RULES, "week #", f"{START}week ([0-9][0-9]?){END}")
+@rule(RULES, f"{START}week ([0-9][0-9]?){END}")
 def _week_number(match: Match) -> Reading:
     return None if _words_before(match)[0] in _OFFSETS else (LIKELY, [steps.of_year(WEEK, int(match[1]))])
 
 
-@rule(
-    RULES,
-    "early|mid|late|beginning|start|end",
-    f"{START}(early|beginning|start|mid|middle|late|end)(?: of (?:the )?{_UNIT})?{END}",
-)
+@rule(RULES, f"{START}(early|beginning|start|mid|middle|late|end)(?: of (?:the )?{_UNIT})?{END}")
 def _early_or_late(match: Match) -> Reading:
     index = 1 if match[1].startswith("mid") else 2 if match[1] in ("late", "end") else 0
     if not match[2]:
@@ -211,24 +205,24 @@ def _early_or_late(match: Match) -> Reading:
     return None if match[2] == "day" else (SURE, [steps.part(index, 3, _UNITS[match[2]])])
 
 
-@rule(RULES, f"last|past|previous|recent {UNIT_CUES}", f"{START}(?:last|past|previous|recent) {LENGTH}{END}")
+@rule(RULES, f"{START}(?:last|past|previous|recent) {LENGTH}{END}")
 def _latest(match: Match) -> Reading:
     number, unit = length(match)
     return (SURE, [steps.latest(number, unit, vague=match[1] in _LOOSE_COUNTS)]) if number else None
 
 
-@rule(RULES, "last|past hours", f"{START}(?:last|past) ({NUMBER}) hours{END}")
+@rule(RULES, f"{START}(?:last|past) ({NUMBER}) hours{END}")
 def _latest_hours(match: Match) -> Reading:
     return SURE, [steps.latest_hours(english_number(match[1]) or 1)]
 
 
-@rule(RULES, f"first|last|final {UNIT_CUES} of|in", f"{START}(first|last|final) {LENGTH}{END}")
+@rule(RULES, f"{START}(first|last|final) {LENGTH}{END}")
 def _first_or_last_few(match: Match) -> Reading:
     number, unit = length(match, 2)
     return (BARE, [(steps.opening if match[1] == "first" else steps.closing)(number, unit)]) if number else None
 
 
-@rule(RULES, f"ago|back {UNIT_CUES}", f"{START}{LENGTH} (?:ago|back){END}")
+@rule(RULES, f"{START}{LENGTH} (?:ago|back){END}")
 def _ago(match: Match) -> Reading:
     number, unit = length(match)
     if match[1] in _LOOSE_COUNTS:
@@ -236,15 +230,13 @@ def _ago(match: Match) -> Reading:
     return (SURE, [steps.ago(number, unit)]) if number else None
 
 
-@rule(RULES, f"before|after|prior {UNIT_CUES}", f"{START}{LENGTH} (before|after|prior to){END}")
+@rule(RULES, f"{START}{LENGTH} (before|after|prior to){END}")
 def _length_beside(match: Match) -> Reading:
     number, unit = length(match)
     return (BARE, [steps.beside(number, unit, _direction(match[3]))]) if number else None
 
 
-@rule(
-    RULES, f"before|after|prior {UNIT_CUES}", f"{START}({_DAY_NAMES}|weekend|{UNIT_CUES}) (before|after|prior to){END}"
-)
+@rule(RULES, f"{START}({_DAY_NAMES}|weekend|{_UNIT_NAMES}) (before|after|prior to){END}")
 def _unit_beside(match: Match) -> Reading:
     name, direction = match[1], _direction(match[2])
     if name in _UNITS:
@@ -257,16 +249,12 @@ def _direction(word: str) -> int:
     return steps.FORWARD if word == "after" else steps.BACKWARD
 
 
-@rule(RULES, "week|month of", f"{START}(week|month)(?= of )")
+@rule(RULES, f"{START}(week|month)(?= of )")
 def _unit_around_a_day(match: Match) -> Reading:
     return BARE, [steps.around(_UNITS[match[1]])]
 
 
-@rule(
-    RULES,
-    "recent|lately|other|these",
-    f"{START}(?:recently|lately|the other day|these days|recent (days|weeks|months)){END}",
-)
+@rule(RULES, f"{START}(?:recently|lately|the other day|these days|recent (days|weeks|months)){END}")
 def _recently(match: Match) -> Reading:
     if _words_before(match)[0] in ("most", "least"):  # asks for an order, not a period
         return None

@@ -46,12 +46,12 @@ def _is_measured(match: Match) -> bool:
     return after(match).lstrip().startswith(_MEASURES)
 
 
-@rule(RULES, "-|/|.", rf"{_START}([12][0-9]{{3}}) ?([-/.]) ?{_SMALL} ?\2 ?{_SMALL}(?:(?=t[0-9])|{_END})")
+@rule(RULES, rf"{_START}([12][0-9]{{3}}) ?([-/.]) ?{_SMALL} ?\2 ?{_SMALL}(?:(?=t[0-9])|{_END})")
 def _year_first(match: Match) -> Reading:
     return SURE, _full_date(match[1], match[3], match[4])
 
 
-@rule(RULES, "19|20", rf"{_START}{_YEAR}( ?)([01][0-9])\2([0-3][0-9]){_END}")
+@rule(RULES, rf"{_START}{_YEAR}( ?)([01][0-9])\2([0-3][0-9]){_END}")
 def _without_separators(match: Match) -> Reading:
     if _is_labelled(match) or _is_measured(match):
         return None
@@ -60,7 +60,7 @@ def _without_separators(match: Match) -> Reading:
     )
 
 
-@rule(RULES, "-|/|.", rf"{_START}{_SMALL}([-/.]){_SMALL}(?:\2|, ?(?=19|20))((?:19|20)?[0-9][0-9]){_END}")
+@rule(RULES, rf"{_START}{_SMALL}([-/.]){_SMALL}(?:\2|, ?(?=19|20))((?:19|20)?[0-9][0-9]){_END}")
 def _year_last(match: Match) -> Reading:
     short = len(match[4]) == 2
     if short and match[2] == ".":  # 3.11.12 is a version
@@ -68,19 +68,19 @@ def _year_last(match: Match) -> Reading:
     return LIKELY if short else SURE, [steps.year(int(match[4]), short=short), *_month_and_day(match[1], match[3])]
 
 
-@rule(RULES, "-|/|. 19|20", rf"{_START}{_YEAR}([-/.])(1[0-2]|0?[1-9]){_END}(?!-[0-9][0-9]?(?![0-9]))")
+@rule(RULES, rf"{_START}{_YEAR}([-/.])(1[0-2]|0?[1-9]){_END}(?!-[0-9][0-9]?(?![0-9]))")
 def _year_and_month(match: Match) -> Reading:
     if _is_measured(match):
         return None
     return LIKELY if match[2] == "." else SURE, [steps.year(int(match[1])), steps.of_year(MONTH, int(match[3]))]
 
 
-@rule(RULES, "-19|-20|/19|/20", rf"{_START}(1[0-2]|0?[1-9])[-/]{_YEAR}{_END}")
+@rule(RULES, rf"{_START}(1[0-2]|0?[1-9])[-/]{_YEAR}{_END}")
 def _month_and_year(match: Match) -> Reading:
     return None if _is_measured(match) else (LIKELY, [steps.year(int(match[2])), steps.of_year(MONTH, int(match[1]))])
 
 
-@rule(RULES, "-|/|.", rf"{_START}(?<![0-9]{{4}}-){_SMALL}([-/.]){_SMALL}{_END}(号|日)?")
+@rule(RULES, rf"{_START}(?<![0-9]{{4}}-){_SMALL}([-/.]){_SMALL}{_END}(号|日)?")
 def _without_year(match: Match) -> Reading:
     first, mark, second, day_sign = match.groups()
     low, high = sorted((int(first), int(second)))
@@ -100,12 +100,12 @@ def _without_year(match: Match) -> Reading:
     return FAINT, _month_and_day(first, second)
 
 
-@rule(RULES, "w 19|20", rf"{_START}{_YEAR}-?w{_SMALL}{_END}")
+@rule(RULES, rf"{_START}{_YEAR}-?w{_SMALL}{_END}")
 def _iso_week(match: Match) -> Reading:
     return SURE, [steps.year(int(match[1])), steps.of_year(WEEK, int(match[2]))]
 
 
-@rule(RULES, "q1|q2|q3|q4|h1|h2|1q|2q|3q|4q|1h|2h", rf"{_START}{_YEAR}?(q[1-4]|h[12]|[1-4]q|[12]h){_END}")
+@rule(RULES, rf"{_START}{_YEAR}?(q[1-4]|h[12]|[1-4]q|[12]h){_END}")
 def _quarter_or_half(match: Match) -> Reading:
     year = [steps.year(int(match[1]))] if match[1] else []
     unit = QUARTER if "q" in match[2] else HALF_YEAR
@@ -114,7 +114,7 @@ def _quarter_or_half(match: Match) -> Reading:
     return trust, [*year, steps.of_year(unit, int(match[2].strip("qh")))]
 
 
-@rule(RULES, "19|20", rf"(?<![0-9a-z#_$:])(?<![0-9]\.){_YEAR}{_END}")
+@rule(RULES, rf"(?<![0-9a-z#_$:])(?<![0-9]\.){_YEAR}{_END}")
 def _lone_year(match: Match) -> Reading:
     counts_something = leads_a_word(match) and next_word(match).endswith(("s", "px", "kb", "mb"))
     if counts_something or _is_measured(match) or _is_labelled(match):

@@ -1,8 +1,10 @@
 """Joins neighbouring time words into phrases (去年 + 5月), and finds which of them can be trusted."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from convkb.text.periods import chinese, chinese_lengths, english, numeric
 from convkb.text.periods.days import DAY, MONTH, WEEK
 from convkb.text.periods.rules import SURE, Piece, Rule, find_pieces
 from convkb.text.periods.steps import Step
@@ -10,8 +12,6 @@ from convkb.text.periods.steps import Step
 _GLUE = {"", "的", "(", ",", "-", "/", "of", "in", "on", "the", "of the", "in the", "on the", ", the"}
 _LONGEST_GLUE = 9
 _PREPOSITIONS = ("in", "on", "during", "since", "from", "between", "by", "until", "before", "after", "自从", "从", "自")
-_CHINESE_CUES = "天日周期拜月年季号昨今明晚近旬阵前这刚时"
-_LENGTH_CUES = "近去前这后头内来"
 
 
 def find_phrases(text: str, more_rules: Sequence[Rule] = ()) -> list[Piece]:
@@ -69,22 +69,12 @@ def _is_latin(character: str) -> bool:
 
 
 def _rules_for(text: str) -> Iterator[Rule]:
-    """A language is imported only for a text that may need it."""
-    if any(digit in text for digit in "0123456789"):
-        from convkb.text.periods import numeric
-
+    """Only those of the scripts that the text has, since a pattern is compiled when it is first tried."""
+    if re.search("[0-9]", text):
         yield from numeric.RULES
-    if any(cue in text for cue in _CHINESE_CUES):
-        from convkb.text.periods import chinese
-
-        yield from chinese.RULES
-        if any(cue in text for cue in _LENGTH_CUES):
-            from convkb.text.periods import chinese_lengths
-
-            yield from chinese_lengths.RULES
-    if any(map(_is_latin, text)):
-        from convkb.text.periods import english
-
+    if not text.isascii():
+        yield from chinese.RULES + chinese_lengths.RULES
+    if re.search("[a-z]", text):
         yield from english.RULES
 
 

@@ -1,13 +1,15 @@
 """The days that phrases stand for: one phrase, from one to another, or from one until today."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
+from convkb.text.fold import fold
 from convkb.text.periods.days import DAY, IMPOSSIBLE, MONTH, Days, moved
 from convkb.text.periods.phrases import find_phrases, is_trusted, lead_in, word_after, word_before
 from convkb.text.periods.rules import BARE, LIKELY, Piece
 from convkb.text.periods.steps import BACKWARD, FORWARD, STRETCH, Step, resolve
+from convkb.text.times import Period
 
 _TO = ("到", "至", "一直到", "直到", "-", "--", "–", "—", "——", "~", "..", "to", "through", "thru", "till", "until")
 _AND = ("和", "与", "跟", "、", "and")
@@ -27,6 +29,18 @@ _ONWARD = (
 )
 _STARTING = ("开始到现在", "开始至今", "起至今", "开始", "起")
 _NOT_YET = ("之前", "以前")
+# 最近2000年 is no period to search, and dates near year 1 overflow when moved to UTC.
+_EARLIEST_YEAR = 1900
+
+
+class Found(NamedTuple):
+    """A period, and the characters that name it, with their 从, 以来, "since" or "in"."""
+
+    period: Period
+    start: int
+    end: int
+    # The edges are a guess (最近, "two weeks ago"): better for ranking than for leaving things out.
+    vague: bool = False
 
 
 class Mention(NamedTuple):
@@ -35,6 +49,17 @@ class Mention(NamedTuple):
     start: int
     end: int
     vague: bool
+
+
+def find_period(text: str, now: datetime) -> Found | None:
+    """The period that a question names, if it has begun: the first exact one, or else the first vague one."""
+    today = now.date()
+    found = [
+        Found(Period.of_days(*days, now.tzinfo), start, end, vague)
+        for days, start, end, vague in find_mentions(fold(text), today)
+        if days and days.first.year >= _EARLIEST_YEAR and days.first <= min(today, days.last)
+    ]
+    return min(found, key=lambda each: each.vague, default=None)
 
 
 def find_mentions(text: str, today: date) -> Iterator[Mention]:

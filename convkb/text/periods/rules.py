@@ -1,10 +1,9 @@
-"""How a language describes its time words, and how they are found without compiling every pattern."""
+"""How a language describes its time words, and how they are found in a text."""
 
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from convkb.text.numbers import NUMERALS
 from convkb.text.periods.steps import Step
 
 # How far words can be trusted to be about time. A phrase needs SURE: its words add up, and so does its setting.
@@ -17,7 +16,7 @@ Match = re.Match[str]
 # The trust and the steps, or None when the words turn out to mean something else.
 Reading = tuple[int, list[Step]] | None
 Reader = Callable[[Match], Reading]
-Rule = tuple[str, str, Reader]
+Rule = tuple[str, Reader]
 
 _FUNCTION_WORDS = (
     " a about after and at before between but by did do does for from had he how i if in is it last my next of on or"
@@ -33,11 +32,11 @@ class Piece(NamedTuple):
     steps: list[Step]
 
 
-def rule(rules: list[Rule], needs: str, pattern: str) -> Callable[[Reader], Reader]:
-    """`pattern` is compiled only for a text that has all of `needs`: "a|b c" is a or b, and c; # is any numeral."""
+def rule(rules: list[Rule], pattern: str) -> Callable[[Reader], Reader]:
+    """Adds the decorated function to `rules`, as the reader of what `pattern` matches."""
 
     def add(reader: Reader) -> Reader:
-        rules.append((needs, pattern, reader))
+        rules.append((pattern, reader))
         return reader
 
     return add
@@ -45,13 +44,11 @@ def rule(rules: list[Rule], needs: str, pattern: str) -> Callable[[Reader], Read
 
 def find_pieces(text: str, rules: Iterable[Rule]) -> dict[int, list[Piece]]:
     """Every reading, overlapping or not, by where it starts."""
-    cues = text.replace("#", "") + ("#" if any(numeral in text for numeral in NUMERALS) else "")
     pieces: dict[int, list[Piece]] = {}
-    for needs, pattern, reader in rules:
-        if all(any(cue in cues for cue in group.split("|")) for group in needs.split()):
-            for match in re.finditer(pattern, text):
-                if reading := reader(match):
-                    pieces.setdefault(match.start(), []).append(Piece(*match.span(), *reading))
+    for pattern, reader in rules:
+        for match in re.finditer(pattern, text):
+            if reading := reader(match):
+                pieces.setdefault(match.start(), []).append(Piece(*match.span(), *reading))
     return pieces
 
 
