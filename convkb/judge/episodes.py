@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from functools import lru_cache
 
 from convkb.judge import complaints
 from convkb.judge.titles import title_of
@@ -9,7 +10,6 @@ from convkb.judge.turns import Turn
 from convkb.kinds import KNOWLEDGE
 from convkb.store.episodes import NewEpisode
 from convkb.text import lexicon, similarity, vocabulary
-from convkb.text.memo import remembered
 from convkb.text.times import days_between
 from convkb.text.words import content_words
 
@@ -68,7 +68,7 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool, wants: s
     return NewEpisode(first.key, first.sent_at, last.sent_at, title, opening, hurts, refers_back, wants, opens, words)
 
 
-@remembered
+@lru_cache(maxsize=100_000)
 def _worth(word: str) -> float:
     weight = vocabulary.weight(word)
     return 3 * weight if len(word) == 1 else math.sqrt(weight) if lexicon.look_up(word) else weight

@@ -6,12 +6,11 @@ where the word must end.
 
 import json
 from collections.abc import Hashable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from convkb.judge.ngrams import LATIN_WORD
-from convkb.text.memo import remembered
 
 TRIGGERS_FILE = Path(__file__).with_name("data") / "triggers.json"
 
@@ -28,7 +27,7 @@ class Triggers(Generic[Cue]):
                 self._cues.setdefault(trigger, []).append(cue)
         self._chinese = {trigger for trigger in self._cues if not trigger.isascii()}
         self._latin = self._cues.keys() - self._chinese
-        self._pulled_by_word = remembered(self._in_word)
+        self._pulled_by_word = lru_cache(maxsize=100_000)(self._in_word)
 
     def pulled_by(self, folded: str, its_wording: set[str]) -> set[Cue]:
         by_chinese = map(self._cues.__getitem__, self._chinese & its_wording)

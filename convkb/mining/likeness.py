@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from convkb.text import lexicon
-from convkb.text.memo import remembered
 
 # Characters catch what words miss: 印不出 and 速印机, 掉盘 and 硬盘. Chosen with the weights in `episodes`.
 _SHARE_OF_CHARACTERS = 0.46
@@ -50,7 +49,7 @@ def _rarity(count: int, total: int) -> float:
     return stock * math.sqrt(math.log(1 + (total + _EPISODES_ASSUMED) / max(count, _NOT_YET_COMMON)))
 
 
-@remembered
+@lru_cache(maxsize=100_000)
 def _characters(word: str) -> tuple[tuple[str, float], ...]:
     distinct = () if word.isascii() else dict.fromkeys(word)
     return tuple(_share(character, len(word)) for character in distinct)

@@ -71,8 +71,6 @@ def moment_of(value: Any) -> str | None:
     try:
         if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
             moment = datetime.fromisoformat(value)
-            if len(value) == 24 and value[4:20:3] == "--T::." and value[23] == "Z":
-                return value if 1970 < moment.year < 3000 else None
             moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         else:
             number = float(value)

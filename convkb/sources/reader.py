@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,7 +14,7 @@ from convkb.text.keys import CALL, MESSAGE, make_key
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEMBERED, _RESENDS = 64, 20
 _NOBODY = Sender()
-_READ_OF_A_FIELD = 2000
+_LONGEST_FIELD = 2000
 
 
 class Reader:
@@ -165,9 +164,7 @@ class Reader:
             # Some models number their calls anew in every turn (call_0).
             key = make_key(CALL, self.family, identifier, self.state.get("last") or self.state["session"], called_at)
             self.remember("open_calls", identifier, key)
-        self.calls.append(
-            Call(key, self.state.get("last"), called_at, _name(text_of(name)[:_READ_OF_A_FIELD]), _short(target))
-        )
+        self.calls.append(Call(key, self.state.get("last"), called_at, _short(text_of(name)), _short(target)))
 
     def outcome(self, call_id: Any, error: str | None) -> None:
         if error is not None:
@@ -238,11 +235,6 @@ def title_of(text: Any, rank: int) -> Title | None:
     return Title(cleaned, int(rank)) if cleaned else None
 
 
-@lru_cache(maxsize=512)
-def _name(text: str) -> str:
-    return _short(text)
-
-
 def _short(text: str) -> str:
     # Ingest cuts it shorter after masking, so that half a secret is not left unrecognised.
-    return valid(text[:_READ_OF_A_FIELD])
+    return valid(text[:_LONGEST_FIELD])

@@ -5,6 +5,7 @@ from datetime import datetime
 
 _CONTROLS = (*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _WITHOUT_CONTROLS = dict.fromkeys(_CONTROLS)
+_A_LINE = 120
 _PASTE_TAG = r"</?(?:long_text|selection)_quote>"
 
 
@@ -13,15 +14,15 @@ def printable(text: str) -> str:
     return text.translate(_WITHOUT_CONTROLS)
 
 
-def one_line(text: str, limit: int = 120) -> str:
+def one_line(text: str, limit: int = _A_LINE) -> str:
     line = " ".join(printable(text[: limit * 8]).split())
     return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1] + "…"
 
 
-def excerpt(text: str, position: int, limit: int = 120) -> str:
+def excerpt(text: str, position: int) -> str:
     """One line of `text` that shows what stands at `position`."""
-    start = 0 if len(text) <= limit or position < limit // 2 else position - limit // 3
-    return ("…" if start else "") + one_line(text[start:], limit)
+    start = 0 if len(text) <= _A_LINE or position < _A_LINE // 2 else position - _A_LINE // 3
+    return ("…" if start else "") + one_line(text[start:])
 
 
 def when(stamped: str, now: datetime) -> str:

@@ -7,14 +7,11 @@ from convkb.text.fold import fold
 MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
 NOTICED, RULE, WORK, REVIEW = "w", "p", "k", "v"
 _SHOWN_LENGTH = 9
-_EMPTY_DIGEST = blake2b(digest_size=8)
 
 
 def make_key(letter: str, *parts: object) -> str:
     """A stable hash of `parts`. Never change it: notes, verdicts and tombstones point at these keys."""
-    digest = _EMPTY_DIGEST.copy()
-    digest.update("\x1f".join(map(str, parts)).encode("utf-8", "replace"))
-    return letter + digest.hexdigest()
+    return letter + blake2b("\x1f".join(map(str, parts)).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
 def entity_key(name: str) -> str:

@@ -4,11 +4,9 @@ import math
 import mmap
 import os
 from bisect import bisect_right
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import NamedTuple
-
-from convkb.text.memo import remembered
 
 _TOTAL_COUNT = 60_101_967
 _BLOCK = 2048
@@ -24,7 +22,7 @@ class DictionaryWord(NamedTuple):
         return min(1.0, max(0.0, math.log(200_000 / self.frequency) / math.log(1000)))
 
 
-@remembered
+@lru_cache(maxsize=100_000)
 def look_up(word: str) -> DictionaryWord | None:
     data, wanted = _dictionary(), word.encode(errors="replace")
     start = max(0, bisect_right(range(len(data) // _BLOCK), wanted, key=_first_word) - 1) * _BLOCK

@@ -1,11 +1,10 @@
 """How much a word says about a subject."""
 
 import os
-from functools import cache
+from functools import cache, lru_cache
 
 from convkb.text import lexicon
 from convkb.text.fold import is_han
-from convkb.text.memo import remembered
 
 # By the first letter of jieba's tags. Any other is a function word.
 _BY_PART_OF_SPEECH = {"n": 1.0, "j": 1.0, "l": 0.8, "i": 0.6, "s": 0.7, "v": 0.7, "b": 0.6, "a": 0.45, "z": 0.3}
@@ -18,7 +17,7 @@ _FUNCTION_CHARACTERS = frozenset(
 )
 
 
-@remembered
+@lru_cache(maxsize=100_000)
 def weight(word: str) -> float:
     """From 0 for a word that could stand in any conversation to 1 for a rare noun. `word` is folded."""
     if word in stopwords() or not word[:1].isalnum():
@@ -38,7 +37,7 @@ def weight(word: str) -> float:
     return by_tag * (0.25 + 0.75 * rarity) * (1 if _FUNCTION_CHARACTERS.isdisjoint(word) else 0.5)
 
 
-@remembered
+@lru_cache(maxsize=100_000)
 def can_join(word: str) -> bool:
     """Whether a character that was cut off alone may be half of a word that the dictionary lacks, as in 看板."""
     entry = lexicon.look_up(word) if len(word) == 1 and is_han(word) else None

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 from convkb.text import lexicon, synonyms, vocabulary
 from convkb.text.fold import fold, is_han
-from convkb.text.memo import remembered
 
 
 def cut(text: str, user_dictionary: str = "") -> list[str]:
@@ -23,13 +22,13 @@ def words_of_folded(folded: str, user_dictionary: str = "") -> list[str]:
     pieces = cut(folded, user_dictionary)
     words = list(chain.from_iterable(map(_meanings, pieces)))
     # jieba guesses an unknown word in one sentence and leaves it in halves in the next.
-    are_halves, place = bytes(map(vocabulary.can_join, pieces)), -1
-    while (place := are_halves.find(b"\1\1", place + 1)) >= 0:
-        words += _meanings(pieces[place] + pieces[place + 1])
+    for first, second in pairwise(pieces):
+        if len(first) == len(second) == 1 and vocabulary.can_join(first) and vocabulary.can_join(second):
+            words += _meanings(first + second)
     return words
 
 
-@remembered
+@lru_cache(maxsize=100_000)
 def _meanings(word: str) -> tuple[str, ...]:
     """A long word also stands for the words in it, so that 订单号 meets 单号."""
     if word.isascii() and len(word) > 4 and word.endswith("s") and word.isalpha() and not word.endswith("ss"):
