@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -45,38 +46,37 @@ _TOOLS: dict[Tool, ToolAnnotations] = {
 }
 
 
-def serve(env: Environment, apps: tuple[str, ...] = ()) -> None:
-    """`apps` are those whose conversations the assistant may review; with none, all."""
+def serve(variables: Mapping[str, str], apps: tuple[str, ...]) -> None:
+    """`apps` are those whose conversations the assistant may review; with none, all.
+
+    It starts whatever is wrong with the settings, since Codex does not start without it.
+    """
     server: MCPServer[None] = MCPServer("convkb", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool, annotations in _TOOLS.items():
         described = " ".join((tool.__doc__ or "").split())
         server.add_tool(
-            _served(tool, env, apps),
-            tool.__name__,
-            description=described,
-            annotations=annotations,
-            structured_output=False,
+            _served(tool, variables, apps), description=described, annotations=annotations, structured_output=False
         )
     server.run("stdio")
 
 
-def _served(tool: Tool, started: Environment, apps: tuple[str, ...]) -> Callable[..., CallToolResult]:
+def _served(tool: Tool, variables: Mapping[str, str], apps: tuple[str, ...]) -> Callable[..., CallToolResult]:
     """The server lives for days, so each call gets today's clock and settings, and a store of its own, caught up."""
 
     parameters = inspect.signature(tool).parameters
 
     def call(**arguments: Any) -> CallToolResult:
-        env = started
         arguments |= {"apps": apps} if "apps" in parameters else {}
-        try:
-            env = started.again()
-            with speaking(env.settings["language"]), current(env) as (store, _, stale):
-                result = tool(store, env, **arguments)
+        with ExitStack() as held:
+            try:
+                env = Environment.read(variables)
+                held.enter_context(speaking(env.settings["language"]))
+                with current(env) as (store, _, stale):
+                    result = tool(store, env, **arguments)
                 text = printable(result) if isinstance(result, str) else framed({**result, "stale": stale})
-        except Exception as error:
-            with speaking(env.settings["language"]):
+            except Exception as error:
                 text = f"[convkb] {one_line(explain(error), 1000)}"
-            return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
+                return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
         return CallToolResult(content=[TextContent(type="text", text=text)])
 
     # The SDK makes the tool's schema from the signature: that of `tool`, less what the server supplies.

@@ -4,6 +4,7 @@ import sys
 
 from convkb.mcp import replies
 from convkb.store import lock
+from tests.support.talk import write
 
 RULE = "记住，以后所有报价单都用含税价"
 
@@ -54,8 +55,6 @@ def test_reading_through_the_real_client(machine, connect):
         assistant.text("search", fails=True, words="发票", offset=-1)
         machine.run("config", "language", "en")
         assert assistant.text("report", fails=True, when="猴年马月").startswith("[convkb] Cannot read")
-        (machine.store / "config.toml").write_text("language = ")
-        assert "config.toml" in assistant.text("ask", fails=True, question="发票")
 
 
 def test_writing_through_the_real_client(machine, connect):
@@ -85,6 +84,14 @@ def test_writing_through_the_real_client(machine, connect):
     assert "含税价" in memory.read_text(encoding="utf-8")
     machine.run(*applied["undo"].split()[1:], "--yes")
     assert memory.read_text(encoding="utf-8") == "- 我自己写的一行\n"
+
+
+def test_it_starts_with_broken_settings_and_works_once_they_are_mended(machine, connect):
+    write(machine, "config.toml", "language = ")
+    with connect() as assistant:
+        assert "config.toml" in assistant.text("ask", fails=True, question="发票")
+        write(machine, "config.toml", "")
+        assert assistant.call("ask", question="发票")["items"] == []
 
 
 def test_without_the_extra_it_says_how_to_get_it(machine, monkeypatch):

@@ -1,8 +1,9 @@
+import os
 import sys
 
 import click
 
-from convkb.cli.base import Help, define, environment
+from convkb.cli.base import Help, define
 from convkb.cli.output import warn
 from convkb.errors import ConvkbError
 from convkb.extras import how_to_add
@@ -29,7 +30,6 @@ from convkb.sources.registry import SOURCES
     ),
 )
 def command(apps: tuple[str, ...]) -> None:
-    env = environment()
     try:
         from convkb.mcp.server import serve
     except ImportError as error:
@@ -39,4 +39,4 @@ def command(apps: tuple[str, ...]) -> None:
         raise ConvkbError(f"{how_to_add('mcp')}\n{then}") from error
     if sys.stdin.isatty():
         warn(tr("正在等助手连接，按 Ctrl+C 退出。", "Waiting for an assistant; Ctrl+C quits."))
-    serve(env, apps)
+    serve(os.environ, apps)
