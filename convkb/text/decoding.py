@@ -1,6 +1,8 @@
 """Turning the bytes of a person's file into text, whichever program saved it."""
 
 import math
+from codecs import BOM_UTF8
+from contextlib import suppress
 from typing import NamedTuple
 
 from convkb.errors import ConvkbError
@@ -28,7 +30,9 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, name: object = "", encodings: tuple[str, ...] = WRITABLE) -> Decoded:
-    from charset_normalizer import from_bytes
+    with suppress(UnicodeDecodeError):
+        return Decoded(data.decode("utf_8_sig"), has_mark=data.startswith(BOM_UTF8))
+    from charset_normalizer import from_bytes  # slow to load, and every command reads config.toml
 
     readings = from_bytes(data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False)
     if not readings:
@@ -38,7 +42,7 @@ def decode(data: bytes, name: object = "", encodings: tuple[str, ...] = WRITABLE
                 f"The encoding of {name} is unknown. Save it as UTF-8 and try again.",
             )
         )
-    # Not `best()`: in a short file it takes GBK for Big5, and UTF-8 with many symbols for GBK.
-    found = min(readings, key=lambda r: (r.encoding != "utf_8" and r.chaos > _GIBBERISH, encodings.index(r.encoding)))
+    # Not `best()`: in a short file it takes GBK for Big5.
+    found = min(readings, key=lambda r: (r.chaos > _GIBBERISH, encodings.index(r.encoding)))
     byte_order = ("_be" if data[0] == 0xFE else "_le") if found.encoding == "utf_16" else ""
     return Decoded(str(found), found.encoding + byte_order, found.bom)

@@ -145,3 +145,14 @@ def test_a_completion_script_is_printed(machine, shell):
 def test_english_help_has_examples_in_english(machine):
     machine.run("config", "language", "en")
     assert not HAN.search(machine.run("ask", "--help"))
+
+
+@pytest.mark.parametrize("call", [("ask", "上周卡在哪"), ("search", "发票"), ("ingest",)], ids=lambda call: call[0])
+def test_the_everyday_commands_load_nothing_heavy(machine, call):
+    machine.say("s", "发票导出又失败了", "请检查编码。", at="2026-07-22T09:00")
+    machine.run("config", "web.port", "9000")
+    machine.run("ingest")
+    process = machine.start(*call, env=machine.variables() | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = set(re.findall(r"\| +([a-z]\w*)", process.communicate()[1].decode(errors="replace")))
+    assert process.returncode == 0 and "click" in loaded
+    assert not loaded & {"charset_normalizer", "jinja2", "markdown_it", "rich", "rjieba", "sqlite_utils", "tomlkit"}
