@@ -1,1 +1,1 @@
-"""Life inside a host: setup, the skill, hooks and the context pack."""
+"""Life inside a host: setup, the skill and the context pack."""

@@ -36,6 +36,7 @@ class Help(str):
 
 
 def said(help_text: str | None) -> str:
+    """The half of a `Help` that is in the person's language."""
     chinese, _, english = (help_text or "").partition(_BETWEEN)
     return tr(chinese, english or chinese)
 

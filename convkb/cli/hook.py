@@ -34,11 +34,9 @@ def run_hook(env: object, depth: str) -> None:
 
     def work() -> None:
         with suppress(Exception):
-            from convkb.assistant.hook import answer
-
             event = _event()
             if isinstance(env, Environment) and isinstance(event, dict):
-                said.append(answer(env, event, depth))
+                said.append(_answer(env, event, depth))
 
     # A daemon thread, so that neither an input that never ends nor a slow disk can hold the host up.
     worker = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
@@ -49,6 +47,22 @@ def run_hook(env: object, depth: str) -> None:
             click.echo(said[0])
         except OSError:  # the host has hung up; Python would try again as it exits, and fail
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _answer(env: Environment, event: dict[str, Any], depth: str) -> str:
+    """The hosts' JSON, in ASCII so that no code page can spoil it. It only reads what is already stored."""
+    # Imported here, where a failure is silent and the time is limited.
+    from convkb.assistant.context_pack import callback_text, context_pack
+    from convkb.recall.callbacks import callback
+    from convkb.store.connection import ReadOnlyStore
+
+    name, prompt, text = event.get("hook_event_name"), event.get("prompt"), ""
+    with ReadOnlyStore(env.home) as store:
+        if name == "SessionStart":
+            text = context_pack(store, env, depth).text
+        elif name == "UserPromptSubmit" and isinstance(prompt, str):
+            text = callback_text(env, callback(store, env, prompt, event.get("session_id")))
+    return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}) if text else ""
 
 
 def _event() -> Any:

@@ -46,10 +46,10 @@ def _in_chinese(error: click.UsageError) -> str:
         if isinstance(error, click.MissingParameter):
             return f"少了 {name}。" + (f"可选：{'、'.join(choices)}。" if choices else "")
         kind = error.param.type
-        if isinstance(kind, click.IntRange | click.FloatRange):
+        if isinstance(kind, click.IntRange):
             limits = "，".join(f"{word} {n}" for word, n in (("最小", kind.min), ("最大", kind.max)) if n is not None)
             return f"{name} 应该是一个数：{limits}。"
-        if kind in (click.INT, click.FLOAT):
+        if kind is click.INT:
             return f"{name} 应该是一个数。"
         return f"{name} 的值不对，" + (f"可选：{'、'.join(choices)}。" if choices else error.message)
     message, group = error.format_message(), error.ctx and error.ctx.command

@@ -14,7 +14,7 @@ from convkb.mcp.reading import Offset, Reach, Result, When, briefed
 from convkb.mcp.replies import page, parts_of
 from convkb.memory import promotion
 from convkb.pages import reporting
-from convkb.pages.amplifier import write_critique
+from convkb.pages.critique import write_critique
 from convkb.pages.remaking import refresh_judged
 from convkb.store.connection import Store
 from convkb.text.keys import short

@@ -43,7 +43,7 @@ def write_user_model(store: Store, env: Environment, traits: list[Trait]) -> lis
     data = json.dumps(user_model(traits), ensure_ascii=False, indent=2) + "\n"
     return [
         write_page(store, env, env.notes / "user_model.md", render(env, "user_model.md.j2", aspects=aspects), RECIPE),
-        write_file(store, env, env.notes / "user_model.json", data, RECIPE),
+        write_file(store, env.notes / "user_model.json", data, RECIPE),
     ]
 
 

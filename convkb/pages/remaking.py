@@ -11,11 +11,11 @@ from convkb.errors import ConvkbError
 from convkb.failures import explain
 from convkb.language import tr
 from convkb.memory import skills
-from convkb.pages import amplifier, life_pages, profile_pages, skill_drafts
+from convkb.pages import critique, life_pages, profile_pages, skill_drafts
 from convkb.pages.dashboard import file as dashboard
 from convkb.pages.diary import texts
 from convkb.pages.diary.material import Material
-from convkb.pages.diary.page import diary_text
+from convkb.pages.diary.texts import diary_text
 from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, limit_of, maker_of, period_of, subject_of
 from convkb.pages.trajectory import trajectory
 from convkb.pages.working_notes import NOTES
@@ -54,7 +54,7 @@ def _transcript(store: Store, env: Environment, recipe: str) -> str | None:
 
 
 MAKERS: dict[str, PeriodPage | OtherPage | Job] = {
-    amplifier.RECIPE: Job(amplifier.write_critique),
+    critique.RECIPE: Job(critique.write_critique),
     profile_pages.RECIPE: Job(profile_pages.write_profile_pages),
     life_pages.RECIPE: Job(life_pages.write_life_pages),
     dashboard.RECIPE: Job(dashboard.write_dashboard),
@@ -188,7 +188,7 @@ def _remake(store: Store, env: Environment, page: Page) -> bool:
     if text is None:
         return _empty(store, env, page)
     if page.whole:
-        return write_file(store, env, page.path, text, page.recipe).changed
+        return write_file(store, page.path, text, page.recipe).changed
     return write_page(store, env, page.path, text, page.recipe, back_up=False).changed
 
 

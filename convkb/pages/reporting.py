@@ -6,18 +6,21 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from markdown_it import MarkdownIt
+
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.language import tr
-from convkb.pages import amplifier, trajectory
+from convkb.pages import critique, trajectory
 from convkb.pages.diary import texts
 from convkb.pages.diary.conclusion import conclusion
 from convkb.pages.diary.material import Material, page_name
-from convkb.pages.diary.page import diary_text, has_critique
+from convkb.pages.diary.texts import diary_text
+from convkb.pages.markdown import VAULT_LINK
 from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, for_period, limit_of, maker_of
 from convkb.pages.remaking import PERIOD_PAGES, remake_if_owed
 from convkb.pages.working_notes import NOTES
-from convkb.pages.writing import Written, write_file, write_page
+from convkb.pages.writing import Written, render, write_file, write_page
 from convkb.store import messages, pages
 from convkb.store.connection import Store
 from convkb.store.lock import Busy
@@ -118,6 +121,14 @@ def report_trajectory(store: Store, env: Environment, period: Period, out: Path 
     return Report(period, page, text, written, warnings + _notices(written), {})
 
 
+def write_preview(store: Store, env: Environment, page: Path, text: str) -> Path:
+    """A page's Markdown as a file for the browser: no script, no raw HTML, and nothing loaded from anywhere."""
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
+    body = markdown.render(VAULT_LINK.sub(lambda link: link[2] or link[1], text))
+    html = render(env, "preview.html.j2", title=page.stem, base=f"{page.absolute().parent.as_uri()}/", body=body)
+    return write_file(store, env.home / "preview.html", html).path
+
+
 def check_length(env: Environment, period: Period) -> list[str]:
     """Refuses a period that is too long, and returns the warning for one that is long."""
     days, usual, most = period.days, env.settings["report.warn_days"], env.settings["report.max_days"]
@@ -154,7 +165,7 @@ def _files_around(material: Material, with_json: bool) -> Iterator[Written]:
     store, env = material.store, material.env
     for entry in material.sessions:
         text = texts.transcript(store, env, entry.session)
-        yield write_file(store, env, material.transcript(entry.session), text, f"{TRANSCRIPT} {entry.session.session}")
+        yield write_file(store, material.transcript(entry.session), text, f"{TRANSCRIPT} {entry.session.session}")
     moments = [m.sent_at for entry in material.sessions for m in entry.messages] + [
         i.said_at for i in material.insights
     ]
@@ -163,15 +174,18 @@ def _files_around(material: Material, with_json: bool) -> Iterator[Written]:
     for maker, page in PERIOD_PAGES.items():
         if maker not in (DIARY, "insights") and (with_json or page.path.endswith(".md")):
             yield from _write(material, maker)
-    if has_critique(material):
-        yield amplifier.write_critique(store, env)
+    if material.has_critique:
+        yield critique.write_critique(store, env)
 
 
 def _write(material: Material, maker: str) -> Iterator[Written]:
     path = material.folder / PERIOD_PAGES[maker].path.format(page_name(material.period))
     if text := PERIOD_PAGES[maker].text(material, path):
-        write = write_page if path.suffix == ".md" else write_file
-        yield write(material.store, material.env, path, text, for_period(maker, material.period, material.only))
+        store, recipe = material.store, for_period(maker, material.period, material.only)
+        if path.suffix == ".md":
+            yield write_page(store, material.env, path, text, recipe)
+        else:
+            yield write_file(store, path, text, recipe)
 
 
 def _notices(written: Sequence[Written]) -> list[str]:

@@ -46,7 +46,7 @@ def draft_skills(store: Store, env: Environment) -> list[Draft]:
         if existing.get(path) and skills.is_edited(existing[path]):
             state = "edited"
         else:
-            changed = write_file(store, env, path, _text(env, path.parent.name, routine)).changed
+            changed = write_file(store, path, _text(env, path.parent.name, routine)).changed
             state = "new" if path not in existing else "updated" if changed else "unchanged"
         drafts.append(Draft(path.parent.name, path, _title(routine), routine.sessions, state))
     return drafts

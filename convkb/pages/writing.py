@@ -28,11 +28,11 @@ from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
 from convkb.pages import markdown
 from convkb.pages.block import Document
-from convkb.pages.quotes import as_prose
 from convkb.store import pages
 from convkb.store.connection import Store
 from convkb.store.pages import Page
 from convkb.text import display, keys
+from convkb.text.display import as_prose
 from convkb.text.times import local
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -127,7 +127,7 @@ def write_page(
     return Written(path, new != old, backup)
 
 
-def write_file(store: Store, env: Environment, path: Path, text: str, recipe: str = "") -> Written:
+def write_file(store: Store, path: Path, text: str, recipe: str = "") -> Written:
     """For JSON, text and HTML, which are convkb's from first line to last."""
     new = text.encode(errors="replace")
     with store.locked():

@@ -1,13 +1,14 @@
-"""Claude Code."""
+"""Claude Code, and Qoder, which writes the same records."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from convkb.origins import Origin
 from convkb.sources import fields
 from convkb.sources.fields import object_of
 from convkb.sources.reader import Reader
-from convkb.sources.records import Json, Said, Sender, TitleRank
+from convkb.sources.records import Batch, Json, Said, Sender, TitleRank
 
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
 # A skill's command opens with its message, and what follows it is a request. A built-in's arguments are settings.
@@ -135,6 +136,19 @@ class ClaudeReader(Reader):
         for block in fields.objects_of(content):
             if block.get("type") == "tool_use":
                 self.call(block.get("id"), block.get("name"), fields.target_of(block.get("input")))
+
+
+class QoderReader(ClaudeReader):
+    """Qoder and QoderWork describe each session in a file beside it."""
+
+    def batch(self) -> Batch:
+        with suppress(OSError, ValueError):
+            sidecar = self.path.with_name(f"{self.session_in_name()}-session.json")
+            about = object_of(fields.parsed(sidecar.read_text("utf-8-sig")))
+            self.set_title(about.get("title"), TitleRank.GENERATED)
+            self.set_cwd(about.get("working_dir"))
+            self.set_parent(about.get("fork_from") or about.get("parent_session_id"))
+        return super().batch()
 
 
 def _typed_answers(result: Json) -> list[str]:

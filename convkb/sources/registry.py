@@ -90,7 +90,7 @@ LOCAL = (
     Source(
         "qoder",
         "Qoder",
-        "qoder.QoderReader",
+        "claude.QoderReader",
         (".qoderwork", ".qoder"),
         folders=("projects/**",),
         app_data="Qoder/SharedClientCache/cli",

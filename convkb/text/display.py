@@ -6,6 +6,7 @@ from datetime import datetime
 _CONTROLS = (*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _WITHOUT_CONTROLS = dict.fromkeys(_CONTROLS)
 _A_LINE = 120
+_TABLE_ROW = re.compile(r"^[ \t]*\|(.*)\|[ \t]*$", re.MULTILINE)
 _PASTE_TAG = r"</?(?:long_text|selection)_quote>"
 
 
@@ -39,6 +40,11 @@ def without_markup(text: str) -> str:
     # Only in pairs, and not in 1.05**3 or a mask.
     plain = re.sub(r"(?<![A-Za-z0-9*)])\*\*(?![\s*\]])([^*\n]+)\*\*(?!\*)", r"\1", text[:2000])
     return re.sub(signs, "", plain, flags=re.MULTILINE)
+
+
+def as_prose(text: str) -> str:
+    """Also without tables: a row becomes a run of its cells."""
+    return _TABLE_ROW.sub(lambda row: " ".join(row[1].replace("|", " ").split()) + ";", without_markup(text))
 
 
 def without_paste_tags(text: str) -> str:

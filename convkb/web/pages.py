@@ -14,7 +14,7 @@ from convkb.memory.proposals import proposals
 from convkb.pages.brief import brief, period_asked
 from convkb.pages.dashboard.conversation import opened
 from convkb.pages.dashboard.days import days_beside, days_until, one_day
-from convkb.pages.dashboard.diaries import made_now, period_named, shelf_of
+from convkb.pages.dashboard.diaries import diary_html, period_named, shelf_of
 from convkb.pages.dashboard.history import history
 from convkb.pages.dashboard.inbox import inbox
 from convkb.pages.dashboard.lists import closed, found_by
@@ -137,7 +137,7 @@ def timeline_page(visit: Visit) -> str:
 def diaries_page(visit: Visit) -> str:
     store, env = visit.store, visit.env
     period = period_named(store, env, request.args["name"]) if "name" in request.args else _period(visit)
-    html, in_full = made_now(store, env, period, visit.run.site(store))
+    html, in_full = diary_html(store, env, period, visit.run.site(store))
     return visit.page("diaries", shelf=shelf_of(store, env, period), html=html, in_full=in_full)
 
 

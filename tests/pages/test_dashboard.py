@@ -7,7 +7,7 @@ from datetime import date
 
 import pytest
 
-from convkb.pages.dashboard.diaries import diaries, made_now
+from convkb.pages.dashboard.diaries import diaries, diary_html
 from convkb.pages.dashboard.file import write_dashboard
 from convkb.pages.dashboard.prose import message_html
 from convkb.pages.dashboard.rendering import Site
@@ -84,7 +84,7 @@ def test_a_diary_leads_only_to_conversations_and_own_lines_stay_out_of_the_file(
         (diary,) = diaries(store, env)
         own = "\n我自己加的 <b>一行</b> [外面](https://x.invalid/) ![图](https://x.invalid/a.png) [[别的笔记]]\n"
         diary.path.write_text(diary.path.read_text("utf-8") + own, "utf-8")
-        html = made_now(store, env, Period.last_days(1, env.now), Site("/token")).diary
+        html = diary_html(store, env, Period.last_days(1, env.now), Site("/token")).diary
     assert "我自己加的 &lt;b&gt;一行" in html and "别的笔记" in html
     assert "x.invalid" not in html and "convkb:" not in html
     addresses = re.findall(r'href="([^"]*)"', html)

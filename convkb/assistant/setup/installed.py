@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from convkb.assistant.setup import settings_files
-from convkb.assistant.setup.planning import plan_install
-from convkb.assistant.setup.skill import MARKER
+from convkb.assistant.setup.planning import MARKER, plan_install
 from convkb.config.environment import Environment
 from convkb.edits import documents
 from convkb.errors import ConvkbError

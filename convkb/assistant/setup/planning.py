@@ -1,20 +1,23 @@
-"""What `setup` would change. Nothing is written here: the edits go to the safe edit after a yes."""
+"""What `setup` would change in each assistant, and handing that to the safe edit after a yes."""
 
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from convkb.assistant.launcher import launch_command, shell_line
 from convkb.assistant.setup import settings_files
-from convkb.assistant.setup.skill import MARKER, skill_text
 from convkb.config.environment import Environment
-from convkb.edits import documents
+from convkb.edits import documents, safe_edit
 from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Assistant, app_options, installed
 from convkb.language import tr
+from convkb.store.connection import Store
+
+MARKER = "<!-- convkb:skill"
 
 
 class Step(NamedTuple):
@@ -101,6 +104,16 @@ def plan_removal(env: Environment, names: Collection[str]) -> list[Plan]:
     return plans
 
 
+def carry_out(store: Store, env: Environment, plans: list[Plan], purpose: str) -> safe_edit.Change:
+    # Assistants may share a skills folder through a link.
+    edits = {step.edit.real_path: step.edit for plan in plans for step in plan.steps}
+    change = safe_edit.apply(store, env, list(edits.values()), purpose)
+    for plan in plans:
+        with suppress(OSError):  # only the empty folder of a removed skill goes
+            plan.assistant.skill_file.parent.rmdir()
+    return change
+
+
 class _Planner:
     def __init__(self, env: Environment, assistant: Assistant) -> None:
         self._env, self._assistant = env, assistant
@@ -124,7 +137,7 @@ class _Planner:
             summary = tr("新建技能，教助手怎么用 convkb", "add a skill that teaches the assistant to use convkb")
         else:
             summary = tr("更新技能（旧的会先备份）", "update the skill, after a backup")
-        text = skill_text(self._env, self._assistant.name) if wanted else None
+        text = _skill_text(self._env, self._assistant.name) if wanted else None
         self._add(Step("skill", edit_for(old, text), summary, wanted))
 
     def server(self, wanted: bool) -> None:
@@ -207,3 +220,9 @@ class _Planner:
     def _add(self, step: Step) -> None:
         if step.edit.changes_anything:
             self.steps.append(step)
+
+
+def _skill_text(env: Environment, app: str) -> str:
+    text = Path(__file__).with_name(tr("skill-zh.md", "skill-en.md")).read_text(encoding="utf-8")
+    text = text.replace(" {apps}", "".join(f" {word}" for word in app_options(env, app)))
+    return text.replace("{command}", shell_line(launch_command(env)))

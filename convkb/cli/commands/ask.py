@@ -4,11 +4,12 @@ import click
 
 from convkb.cli.base import Help, caught_up, define, environment, json_option, warn_if_unknown
 from convkb.cli.findings import print_findings, print_quote, print_unreviewed
-from convkb.cli.output import say, say_json
+from convkb.cli.output import say, say_json, warn
 from convkb.knowledge.findings import Answer
 from convkb.language import tr
-from convkb.pages.brief import period_asked
+from convkb.pages.brief import brief, period_asked
 from convkb.recall.ask import ask
+from convkb.text.times import Period
 
 _ON_ONE_SCREEN = 6
 
@@ -28,8 +29,6 @@ _ON_ONE_SCREEN = 6
 @json_option
 def command(question: tuple[str, ...], project: str | None, show_all: bool, as_json: bool) -> None:
     if period := period_asked(" ".join(question), environment().now):
-        from convkb.cli.commands.report import print_brief
-
         print_brief(period, project, as_json, question=" ".join(question), related=[], left_out=0)
         return
     with caught_up() as (store, env, stale):
@@ -60,3 +59,27 @@ def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
         say(tr("\n看上下文：convkb show 编号", "\nFor the context: convkb show ID"), dim=True)
     if answer.period or any(item.messages for item in answer.items):
         print_unreviewed(answer.unreviewed)
+
+
+def print_brief(period: Period, project: str | None, as_json: bool, **more_json: object) -> None:
+    """Remarks go to stderr, so that what is piped or copied can be sent as it is."""
+    with caught_up() as (store, env, stale):
+        warn_if_unknown(store, project)
+        made = brief(store, env, period, project)
+    if as_json:
+        say_json(made.as_json() | ({"conclusion": made.text, **more_json} if more_json else {}), stale)
+        return
+    say(made.text)
+    if count := len(made.left_out):
+        warn(
+            tr(f"还有 {count} 件小一些的事没写进去，加 --json 可以看到。", f"{count} lesser items are only in --json.")
+        )
+    if made.is_draft:
+        warn(
+            tr(
+                f"{made.unreviewed} 轮对话还没整理，这部分只是照助手自己的说法猜的，会有错漏。"
+                "对助手说“整理对话”后再写会准得多。",
+                f"{made.unreviewed} exchanges await review; for those this only guesses from what the assistant "
+                "claimed. Ask your assistant to review them first.",
+            )
+        )

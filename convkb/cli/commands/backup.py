@@ -5,6 +5,7 @@ import click
 from convkb.cli.base import GivenPath, Help, caught_up, define, json_option
 from convkb.cli.output import say, say_json
 from convkb.language import tr
+from convkb.upkeep.backup import back_up
 
 
 @define(
@@ -19,8 +20,6 @@ from convkb.language import tr
 @click.argument("target", required=False, type=GivenPath())
 @json_option
 def command(target: Path | None, as_json: bool) -> None:
-    from convkb.upkeep.backup import back_up
-
     with caught_up(salvages=True) as (store, env, stale):
         path = back_up(store, env, target)
     size = path.stat().st_size

@@ -6,7 +6,9 @@ import click
 from convkb.cli.base import Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.config import settings
+from convkb.config.editing import parsed, set_value
 from convkb.config.environment import Environment, convkb_home
+from convkb.judge.criteria import known_kind
 from convkb.language import tr
 
 
@@ -26,12 +28,7 @@ def command(key: str | None, value: str | None, as_json: bool) -> None:
     elif value is None:
         shown = {key: environment().settings[settings.known_key(key, defaults)]}
     else:
-        from convkb.config.editing import set_value
-
         if key == "mining.disabled_kinds":
-            from convkb.config.editing import parsed
-            from convkb.judge.criteria import known_kind
-
             value = json.dumps(
                 [known_kind(name, settings.read_own(path.with_name("cues.toml"))) for name in parsed(value, [])]
             )

@@ -1,6 +1,5 @@
 import sqlite3
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,15 +8,15 @@ from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
+from convkb.knowledge.strategies import change_label
 from convkb.language import tr
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.keys import short
 from convkb.upkeep.catch_up import open_store
+from convkb.upkeep.cycle import cycle
+from convkb.upkeep.cycle_digest import Digest, Entry
 from convkb.upkeep.cycle_times import is_due
-
-if TYPE_CHECKING:
-    from convkb.upkeep.cycle_digest import Digest, Entry
 
 _SHOWN = 3
 
@@ -52,8 +51,6 @@ def command(quick: bool, if_due: bool, as_json: bool) -> None:
     if if_due and not _is_due(env):
         say_json({"ran": False}) if as_json else say(tr("还没到整理的时间。", "No run is due."))
         return
-    from convkb.upkeep.cycle import cycle
-
     with open_store(env, progress, salvages=not quick) as store:
         digest = cycle(store, env, progress, quick)
     for notice in digest.notices:
@@ -77,9 +74,7 @@ def _is_due(env: Environment) -> bool:
         return True  # the run salvages a damaged store
 
 
-def _print_changes(digest: "Digest") -> None:
-    from convkb.knowledge.strategies import change_label
-
+def _print_changes(digest: Digest) -> None:
     count, comma = digest.new_messages, tr("、", ", ")
     done = tr("整理完了，有的步骤没做成。", "Done in part. ") if digest.failed else tr("整理完了。", "Done. ")
     # Not "new": another command may have read them in long before.
@@ -104,7 +99,7 @@ def _print_changes(digest: "Digest") -> None:
         say(tr("已同步。", "Synced."))
 
 
-def _print_awaiting(digest: "Digest") -> None:
+def _print_awaiting(digest: Digest) -> None:
     waiting: list[tuple[str, str, list[Entry]]] = [
         (tr("可以写进记忆", "Could go into memory"), "convkb promote", digest.proposals),
         (tr("等你采纳的做法", "Strategies to approve"), "convkb mark ID accept", digest.pending_strategies),

@@ -1,8 +1,16 @@
 import click
 
 from convkb.cli.base import Help, define, environment, json_option
+from convkb.cli.commands.ask import print_answer
+from convkb.cli.commands.report import print_page
 from convkb.cli.output import say, say_json
 from convkb.language import tr
+from convkb.pages.reporting import report
+from convkb.recall.ask import ask
+from convkb.recall.coverage import stored_dates
+from convkb.text.times import Period
+from convkb.upkeep.catch_up import current
+from convkb.upkeep.demo import invented_machine, review_history
 
 
 @define(
@@ -14,15 +22,6 @@ from convkb.language import tr
 )
 @json_option
 def command(as_json: bool) -> None:
-    from convkb.cli.commands.ask import print_answer
-    from convkb.cli.commands.report import print_page
-    from convkb.pages.reporting import report
-    from convkb.recall.ask import ask
-    from convkb.recall.coverage import stored_dates
-    from convkb.text.times import Period
-    from convkb.upkeep.catch_up import current
-    from convkb.upkeep.demo import invented_machine, review_history
-
     own = environment()
     question = tr("上周卡在哪", "where was I stuck last week")
     with invented_machine(own.now, own.settings["language"]) as invented, current(invented) as (store, env, _):

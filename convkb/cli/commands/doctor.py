@@ -6,6 +6,7 @@ from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.upkeep.doctor.check import FAULT, OK, REPAIRED, WARNING, Check
+from convkb.upkeep.doctor.examination import examine
 
 _DETAILS_SHOWN = 12
 
@@ -21,8 +22,6 @@ _DETAILS_SHOWN = 12
 @click.option("--all", "show_all", is_flag=True, help=Help("列出每一处跳过的行。", "List every skipped line."))
 @json_option
 def command(show_all: bool, as_json: bool) -> None:
-    from convkb.upkeep.doctor.examination import examine
-
     try:
         checks = examine(environment(), TerminalProgress())
     except ConvkbError as error:

@@ -3,7 +3,7 @@ from itertools import groupby
 import click
 
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
-from convkb.cli.insight_lines import print_insight
+from convkb.cli.findings import print_insight
 from convkb.cli.output import say, say_json
 from convkb.judge.criteria import Criteria, known_kind
 from convkb.kinds import kind_label, kind_order

@@ -8,7 +8,7 @@ from convkb.errors import BadInput
 from convkb.knowledge.note_input import CRITIQUE_KINDS, NewNote, notes_from_json
 from convkb.knowledge.noting import add_notes, is_known, listed_id, note_json
 from convkb.language import tr
-from convkb.pages.amplifier import write_critique
+from convkb.pages.critique import write_critique
 from convkb.text.decoding import decode
 from convkb.text.display import one_line
 from convkb.text.keys import short

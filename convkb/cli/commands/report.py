@@ -1,5 +1,5 @@
+import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,18 +12,21 @@ from convkb.cli.base import (
     environment,
     json_option,
     period_of,
-    warn_if_unknown,
     when_argument,
 )
+from convkb.cli.commands.ask import print_brief
 from convkb.cli.output import say, say_json, warn
+from convkb.cli.progress import TerminalProgress
+from convkb.config.environment import Environment
 from convkb.errors import BadInput
+from convkb.ingest.run import ingest
 from convkb.language import tr
-
-if TYPE_CHECKING:
-    from convkb.config.environment import Environment
-    from convkb.pages.reporting import Report
-    from convkb.store.connection import Store
-    from convkb.text.times import Period
+from convkb.pages import reporting
+from convkb.pages.markdown import plain
+from convkb.pages.remaking import refresh_judged
+from convkb.pages.reporting import Report
+from convkb.store.connection import Store
+from convkb.upkeep.catch_up import open_store
 
 _TRAJECTORY_DAYS = 90
 _PATIENCE_SECONDS = 2
@@ -43,12 +46,7 @@ _PATIENCE_SECONDS = 2
 )
 @when_argument
 @click.option("--date", "day", metavar="DATE", help=Help("只写这一天。", "Only this day."))
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=GivenPath(),
-    help=Help("写到这个文件夹。", "Write to this folder."),
-)
+@click.option("--out", metavar="DIR", type=GivenPath(), help=Help("写到这个文件夹。", "Write to this folder."))
 @click.option(
     "--proj",
     metavar="DIR",
@@ -82,8 +80,6 @@ def command(
     in_browser: bool,
     as_json: bool,
 ) -> None:
-    from convkb.pages import reporting
-
     if day and when:
         raise BadInput(tr("时间和 --date 只能给一个。", "Give either a period or --date, not both."))
     if proj and trajectory:
@@ -113,7 +109,9 @@ def command(
         else:
             made = reporting.report(store, env, period, out, as_json, _PATIENCE_SECONDS, proj)
         if in_browser and made.path:
-            _open(store, env, made.path, made.text)
+            shown = reporting.write_preview(store, env, made.path, made.text)
+            if not webbrowser.open(shown.as_uri()):
+                warn(tr(f"没能打开浏览器，请自己打开 {shown}", f"No browser could be started; open {shown} yourself."))
     for warning in made.warnings:
         warn(warning)
     if as_json:
@@ -122,48 +120,18 @@ def command(
         _print(made, in_browser)
 
 
-def print_brief(period: "Period", project: str | None, as_json: bool, **more_json: object) -> None:
-    """Remarks go to stderr, so that what is piped or copied can be sent as it is."""
-    from convkb.pages.brief import brief
-
-    with caught_up() as (store, env, stale):
-        warn_if_unknown(store, project)
-        made = brief(store, env, period, project)
-    if as_json:
-        say_json(made.as_json() | ({"conclusion": made.text, **more_json} if more_json else {}), stale)
-        return
-    say(made.text)
-    if count := len(made.left_out):
-        warn(
-            tr(f"还有 {count} 件小一些的事没写进去，加 --json 可以看到。", f"{count} lesser items are only in --json.")
-        )
-    if made.is_draft:
-        warn(
-            tr(
-                f"{made.unreviewed} 轮对话还没整理，这部分只是照助手自己的说法猜的，会有错漏。"
-                "对助手说“整理对话”后再写会准得多。",
-                f"{made.unreviewed} exchanges await review; for those this only guesses from what the assistant "
-                "claimed. Ask your assistant to review them first.",
-            )
-        )
-
-
-def refresh_pages(store: "Store", env: "Environment") -> None:
+def refresh_pages(store: Store, env: Environment) -> None:
     """After a mark or a review."""
-    from convkb.pages.remaking import refresh_judged
-
     for notice in refresh_judged(store, env):
         warn(notice)
 
 
 def print_page(text: str) -> None:
-    from convkb.pages.markdown import plain
-
     for line in text.rstrip().split("\n"):
         say(plain(line).rstrip(), bold=line.startswith("#"), dim=line.startswith("  - "))
 
 
-def _print(made: "Report", in_browser: bool) -> None:
+def _print(made: Report, in_browser: bool) -> None:
     if not (in_browser and made.path):
         print_page(made.text)
     if (count := made.facts.get("unreviewed")) and (in_browser or tr("还没整理", "await review") not in made.text):
@@ -173,10 +141,6 @@ def _print(made: "Report", in_browser: bool) -> None:
 
 
 def _take_in(folder: Path) -> None:
-    from convkb.cli.progress import TerminalProgress
-    from convkb.ingest.run import ingest
-    from convkb.upkeep.catch_up import open_store
-
     if not folder.exists():
         raise BadInput(
             tr(f"找不到 {folder}，请检查 --proj 的路径。", f"{folder} does not exist; check the path of --proj.")
@@ -187,14 +151,3 @@ def _take_in(folder: Path) -> None:
             warn(
                 tr(f"{folder} 里没有对话记录（.jsonl 文件）。", f"There are no transcripts (.jsonl files) in {folder}.")
             )
-
-
-def _open(store: "Store", env: "Environment", page: Path, text: str) -> None:
-    import webbrowser
-
-    from convkb.pages.preview import as_html
-    from convkb.pages.writing import write_file
-
-    shown = write_file(store, env, env.home / "preview.html", as_html(env, page, text)).path
-    if not webbrowser.open(shown.as_uri()):
-        warn(tr(f"没能打开浏览器，请自己打开 {shown}", f"No browser could be started; open {shown} yourself."))

@@ -1,3 +1,5 @@
+import threading
+import webbrowser
 from importlib.util import find_spec
 
 import click
@@ -55,8 +57,5 @@ def command(port: int | None, no_open: bool, as_json: bool) -> None:
 
 
 def _open_browser(address: str) -> None:
-    import threading
-    import webbrowser
-
     # Some browsers return only when they are closed.
     threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -1,7 +1,6 @@
 import click
 
-from convkb.assistant.setup.applying import carry_out
-from convkb.assistant.setup.planning import Plan, has_mcp_extra, plan_install, plan_removal
+from convkb.assistant.setup.planning import Plan, carry_out, has_mcp_extra, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
@@ -42,11 +41,7 @@ from convkb.upkeep.catch_up import open_store
     help=Help("要不要在对话里自动带上过去的要点。", "Whether conversations get the context pack by themselves."),
 )
 @click.option("--remove", is_flag=True, help=Help("从助手里卸掉；已存的对话都保留。", "Take it out; the store stays."))
-@click.option(
-    "--preview",
-    is_flag=True,
-    help=Help("只看会改什么。", "Only show the changes."),
-)
+@click.option("--preview", is_flag=True, help=Help("只看会改什么。", "Only show the changes."))
 @yes_option
 @json_option
 def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bool, yes: bool, as_json: bool) -> None:

@@ -3,8 +3,7 @@ from datetime import datetime
 import click
 
 from convkb.cli.base import Help, caught_up, define, json_option, period_of
-from convkb.cli.findings import print_findings
-from convkb.cli.insight_lines import print_insight
+from convkb.cli.findings import print_findings, print_insight
 from convkb.cli.output import say, say_json
 from convkb.knowledge.scores import Scored, scored
 from convkb.language import tr

@@ -21,9 +21,8 @@ from convkb.pages.dashboard.rendering import Site
 from convkb.pages.diary.conclusion import conclusion
 from convkb.pages.diary.echo import echo
 from convkb.pages.diary.material import Material, page_name
-from convkb.pages.diary.page import diary_text
 from convkb.pages.diary.subjects import subjects, weightiest
-from convkb.pages.diary.texts import insights_of_day
+from convkb.pages.diary.texts import diary_text, insights_of_day
 from convkb.pages.markdown import VAULT_LINK
 from convkb.pages.recipes import DIARY, maker_of, period_of
 from convkb.store import messages, pages
@@ -39,8 +38,7 @@ _COMPARED = 18
 
 
 class Diary(NamedTuple):
-    last_day: date
-    first_day: date
+    period: Period
     path: Path
 
     @property
@@ -48,7 +46,7 @@ class Diary(NamedTuple):
         return self.path.stem
 
 
-class Made(NamedTuple):
+class DiaryHtml(NamedTuple):
     diary: Markup
     in_full: Markup
     """All of a day's subjects, troubles and insights."""
@@ -72,16 +70,15 @@ def diaries(store: Store, env: Environment) -> list[Diary]:
     found, folder, today = [], env.diary, env.now.date()
     for page in pages.everything(store):
         if maker_of(page.recipe) == DIARY and page.path.parent == folder and page.path.is_file():
-            period = period_of(page.recipe, env.zone)
-            found.append(Diary(period.last_day, period.first_day, page.path))
-    return sorted(found, key=lambda diary: (min(diary.last_day, today), diary.first_day, diary.name), reverse=True)
+            found.append(Diary(period_of(page.recipe, env.zone), page.path))
+    return sorted(found, key=lambda d: (min(d.period.last_day, today), d.period.first_day, d.name), reverse=True)
 
 
 def period_named(store: Store, env: Environment, name: str) -> Period:
     """`name` is only looked up, never made into a path."""
     for diary in diaries(store, env):
         if diary.name == name:
-            return Period.of_days(diary.first_day, diary.last_day, env.zone)
+            return diary.period
     raise ConvkbError(tr("没有这篇日记，可能已经被移走了。", "There is no such diary; it may have been moved."))
 
 
@@ -92,7 +89,7 @@ def shelf_of(store: Store, env: Environment, period: Period) -> Shelf:
     return Shelf(period, week, days, *days_beside(store, period), longer)
 
 
-def made_now(store: Store, env: Environment, period: Period, site: Site) -> Made:
+def diary_html(store: Store, env: Environment, period: Period, site: Site) -> DiaryHtml:
     """Nothing is written. Lines that the person added to its file stand around it, as they do there."""
     material, path = Material(store, env, period, env.diary), env.diary / page_name(period)
     text = diary_text(material, path) or ""
@@ -100,7 +97,7 @@ def made_now(store: Store, env: Environment, period: Period, site: Site) -> Made
         own = Document.read(path.read_bytes())
         text = f"{_FRONT_MATTER.sub('', own.before)}\n\n{text}\n\n{own.after}".encode(errors="replace").decode()
     in_full = insights_of_day(material, path) if period.days == 1 else None
-    return Made(html_of(text, site, list(_quotable(material))), html_of(in_full or "", site))
+    return DiaryHtml(html_of(text, site, list(_quotable(material))), html_of(in_full or "", site))
 
 
 def html_of(markdown: str, site: Site, quotable: Sequence[tuple[str, str]] = ()) -> Markup:

@@ -1,15 +1,24 @@
-"""diary/dashboard.html: the dashboard as one read-only file. It needs no extra."""
+"""diary/dashboard.html: every page in one read-only file, with no script and nothing to load. It needs no extra."""
 
+from base64 import b64encode
+from hashlib import sha256
 from pathlib import Path
 
+from markupsafe import Markup
+
 from convkb.config.environment import Environment
-from convkb.pages.dashboard.diaries import Diary, diaries
-from convkb.pages.dashboard.still import still_page
+from convkb.pages.dashboard.diaries import Diary, diaries, html_of
+from convkb.pages.dashboard.history import history
+from convkb.pages.dashboard.inbox import inbox
+from convkb.pages.dashboard.loose_ends import loose_ends
+from convkb.pages.dashboard.plans import plan_charts
+from convkb.pages.dashboard.portrait import portrait
+from convkb.pages.dashboard.rendering import STATIC, Site, render
+from convkb.pages.dashboard.week import week_of
 from convkb.pages.diary.material import Material
-from convkb.pages.diary.page import diary_text
+from convkb.pages.diary.texts import diary_text
 from convkb.pages.writing import write_file
 from convkb.store.connection import Store
-from convkb.text.times import Period
 
 FILE_NAME, RECIPE = "dashboard.html", "dashboard"
 _DIARIES = 4
@@ -17,13 +26,28 @@ _LONGEST_DIARY_DAYS = 7
 
 
 def write_dashboard(store: Store, env: Environment) -> Path:
-    page = still_page(store, env, _latest_diaries(store, env))
-    return write_file(store, env, env.diary / FILE_NAME, page, RECIPE).path
+    style, week = (STATIC / "dashboard.css").read_text("utf-8"), week_of(store, env)
+    if not week.session_count and week.earlier:
+        week = week_of(store, env, week.earlier)  # the file has no way to turn back a week
+    page = render(
+        env,
+        Site(),
+        "still",
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        week=week,
+        piles=loose_ends(store, env),
+        plans=plan_charts(store, env),
+        inbox=inbox(store, env),
+        diaries=_latest_diaries(store, env),
+        portrait=portrait(store, env),
+        history=history(store),
+    )
+    return write_file(store, env.diary / FILE_NAME, page, RECIPE).path
 
 
-def _latest_diaries(store: Store, env: Environment) -> dict[Diary, str]:
+def _latest_diaries(store: Store, env: Environment) -> list[tuple[Diary, Markup]]:
     """Made from the store, not copied from their files, which may hold words that were forgotten since."""
-    periods = {diary: Period.of_days(diary.first_day, diary.last_day, env.zone) for diary in diaries(store, env)}
-    latest = [diary for diary, period in periods.items() if period.days <= _LONGEST_DIARY_DAYS][:_DIARIES]
-    texts = {diary: diary_text(Material(store, env, periods[diary], env.diary), diary.path) for diary in latest}
-    return {diary: text for diary, text in texts.items() if text}
+    latest = [diary for diary in diaries(store, env) if diary.period.days <= _LONGEST_DIARY_DAYS][:_DIARIES]
+    texts = ((diary, diary_text(Material(store, env, diary.period, env.diary), diary.path)) for diary in latest)
+    return [(diary, html_of(text, Site())) for diary, text in texts if text]

@@ -13,10 +13,9 @@ from convkb.config.environment import Environment
 from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
 from convkb.pages.dashboard.prose import span_of
-from convkb.pages.quotes import as_prose
 from convkb.store import messages
 from convkb.store.connection import Store
-from convkb.text.display import one_line, printable
+from convkb.text.display import as_prose, one_line, printable
 from convkb.text.times import local
 
 STATIC = Path(__file__).with_name("static")

@@ -8,6 +8,7 @@ from convkb.config.environment import Environment
 from convkb.knowledge import outcomes, rules, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
+from convkb.knowledge.note_input import CRITIQUE_KINDS
 from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
@@ -97,6 +98,12 @@ class Material:
         if self.period.end != lately.end or self.period.start < lately.start:
             return self._recurring_in(self.period)
         return [entry for entry in self.recurring_lately if self._came_up(entry, self.period)]
+
+    @cached_property
+    def has_critique(self) -> bool:
+        """Whether one was noted about the period's words, or asked for in it."""
+        found = (note for note in notes.within(self.store, None, CRITIQUE_KINDS) if self.covers(note.session))
+        return any(self.period.holds(note.about_at) or self.period.holds(note.created_at) for note in found)
 
     @property
     def clusters(self) -> list[Topic]:

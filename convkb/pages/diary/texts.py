@@ -10,11 +10,12 @@ from convkb.config.environment import Environment
 from convkb.kinds import Basis
 from convkb.knowledge import highlights, recurring
 from convkb.knowledge.scores import Scored
+from convkb.pages import critique
 from convkb.pages.diary import entries
 from convkb.pages.diary.conclusion import conclusion, other_doubts
 from convkb.pages.diary.echo import echo
 from convkb.pages.diary.material import Material
-from convkb.pages.diary.review import review
+from convkb.pages.diary.retrospect import retrospect
 from convkb.pages.diary.subjects import subjects, weightiest
 from convkb.pages.vault_links import suggested_links
 from convkb.pages.writing import render
@@ -28,8 +29,7 @@ from convkb.text.times import Period
 _LATEST_INDEXED = 200
 
 
-def diary(material: Material, page: Path, critique: Path | None) -> str | None:
-    """`critique` is the page to link to at the foot."""
+def diary_text(material: Material, page: Path) -> str | None:
     if not material.sessions:
         return None
     store, period = material.store, material.period
@@ -53,11 +53,11 @@ def diary(material: Material, page: Path, critique: Path | None) -> str | None:
         worth_remembering=rules,
         skills_to_draft=entries.skills_to_draft(material),
         promotions=[p for p in promotions.within(store, period) if material.covers(p.session)] if is_day else [],
-        review=None if is_day else review(material),
+        review=None if is_day else retrospect(material),
         conclusion=closing,
         other_doubts=other_doubts(material, closing),
         links=[] if material.only else suggested_links(store, material.env, period),
-        critique=critique,
+        critique=material.env.diary / critique.FILE_NAME if material.has_critique else None,
     )
 
 

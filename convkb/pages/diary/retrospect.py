@@ -27,7 +27,7 @@ class Change(NamedTuple):
     now: int
 
 
-class Review(NamedTuple):
+class Retrospect(NamedTuple):
     before: Period
     changes: list[Change]
     failed_runs: list[list[Message]]
@@ -36,7 +36,7 @@ class Review(NamedTuple):
     questions: list[str]
 
 
-def review(material: Material) -> Review:
+def retrospect(material: Material) -> Retrospect:
     store, period = material.store, material.period
     # A week that is still running is compared with the same days of the week before.
     shift = timedelta(days=period.days)
@@ -53,7 +53,7 @@ def review(material: Material) -> Review:
     for line in cursors.skipped_between(store, *period.stamps):
         if not material.only or Path(line.path).is_relative_to(material.only):
             skipped[line.path].append(line)
-    return Review(
+    return Retrospect(
         before,
         [change for change in changes if change.before or change.now],
         sorted(failures.values(), key=len, reverse=True),
