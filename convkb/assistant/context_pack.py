@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from convkb.assistant.context_sections import Section, day_label, inert, sections
+from convkb.assistant.context_sections import Section, day_of, inert, sections
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.kinds import Basis
@@ -59,13 +59,13 @@ def callback_text(env: Environment, found: Callback | None) -> str:
     """As it is given to an assistant; empty for None."""
     if found is None:
         return ""
-    day, problem = day_label(env, found.problem.sent_at), inert(found.problem.text, 150)
+    day, problem = day_of(env, found.problem.sent_at), inert(found.problem.text, 150)
     times = tr(f"，前后共 {found.times} 次", f", {found.times} times in all") if found.times > 1 else ""
     lines = [tr(f"{day} 遇到过类似的问题{times}：「{problem}」", f"You hit this on {day}{times}: “{problem}”")]
     for quote in found.fix:
         by_assistant, by_person = tr("管用的办法", "This fixed it"), tr("当时的确认", "Confirmed with")
         label, said = by_assistant if quote.role == "assistant" else by_person, inert(quote.text, 300)
-        lines.append(tr("{}（{}）：「{}」", "{} ({}): “{}”").format(label, day_label(env, quote.sent_at), said))
+        lines.append(tr("{}（{}）：「{}」", "{} ({}): “{}”").format(label, day_of(env, quote.sent_at), said))
     if found.basis == Basis.GUESS:
         lines.append(tr("这是 convkb 的推测，没有核对过。", "This is convkb's guess, and is unchecked."))
     elif not found.fix:

@@ -17,7 +17,7 @@ from convkb.profile.traits import Trait
 from convkb.store import insights, notes, promotions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
-from convkb.text.display import one_line
+from convkb.text.display import day_label, in_quotes, one_line
 from convkb.text.keys import short
 from convkb.text.secrets import MASK
 from convkb.text.times import Period, local
@@ -46,11 +46,8 @@ def inert(text: str, limit: int) -> str:
     return one_line(text, limit).replace("<", "‹").replace(">", "›")
 
 
-def day_label(env: Environment, stamped: str) -> str:
-    day = local(stamped, env.zone).date()
-    if day.year != env.now.year:
-        return day.isoformat()
-    return tr(f"{day.month}月{day.day}日", f"{day.day} {day:%B}")
+def day_of(env: Environment, stamped: str) -> str:
+    return day_label(local(stamped, env.zone).date(), env.now.date())
 
 
 def sections(store: Store, env: Environment, length: int) -> list[Section]:
@@ -114,7 +111,7 @@ def _decisions(store: Store, env: Environment) -> Iterator[Line]:
     checked = (i for i in found if i.basis != Basis.GUESS and is_lasting(i) and not i.rule and MASK not in i.quote)
     for *_, latest in statements.merged(checked):
         if latest.status == "open":
-            remark = tr("，", ", ").join(filter(None, (latest.project, day_label(env, latest.said_at))))
+            remark = tr("，", ", ").join(filter(None, (latest.project, day_of(env, latest.said_at))))
             yield Line(None, _words_of(latest), remark)
 
 
@@ -122,8 +119,8 @@ def _remark(env: Environment, said_at: str, basis: str, *remarks: str) -> str:
     """A guess is only a dated quote, and says so."""
     parts = [*filter(None, remarks)]
     if basis == Basis.GUESS:
-        parts = [day_label(env, said_at), *parts, tr("未核对", "unchecked")]
-    return tr("，", ", ").join(parts) or day_label(env, said_at)
+        parts = [day_of(env, said_at), *parts, tr("未核对", "unchecked")]
+    return tr("，", ", ").join(parts) or day_of(env, said_at)
 
 
 def _pains(store: Store, env: Environment) -> Iterator[Line]:
@@ -137,7 +134,7 @@ def _pains(store: Store, env: Environment) -> Iterator[Line]:
 
 def _todos(store: Store, env: Environment) -> Iterator[Line]:
     for note in notes.within(store, Period.last_days(_NEXT_STEP_DAYS, env.now), ["next_step"])[-1:]:
-        yield Line(None, tr("下一步：", "Next step: ") + note.text, day_label(env, note.about_at))
+        yield Line(None, tr("下一步：", "Next step: ") + note.text, day_of(env, note.about_at))
     today, since = env.now.date(), Period.last_days(_TODO_DAYS, env.now).stamps[0]
     found = insights.within(store, None, ["todo"], statuses=["open"], latest=_INSIGHTS_READ)
     live = (i for i in found if _is_fit(i) and (i.said_at >= since or (i.due or "") >= since[:10]))
@@ -162,7 +159,7 @@ def _is_fit(insight: Insight) -> bool:
 
 
 def _quoted(words: str) -> str:
-    return tr("「{}」", "“{}”").format(without_opener(words))
+    return in_quotes(without_opener(words))
 
 
 def _words_of(insight: Insight) -> str:

@@ -11,7 +11,7 @@ from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.statements import remarks
 from convkb.language import tr
 from convkb.store.insights import Insight
-from convkb.text.display import as_prose, one_line, when
+from convkb.text.display import as_prose, in_quotes, one_line, when
 from convkb.text.keys import short
 
 _A_LINE, _AN_ANSWER = 100, 240
@@ -55,7 +55,7 @@ def print_insight(group: list[Insight], now: datetime, with_kind: bool = False) 
     tags = " · ".join(
         filter(None, (kind_label(insight.kind) if with_kind else "", status_label(insight.kind, insight.status)))
     )
-    words = tr("「{}」", "“{}”").format(one_line(insight.quote, 140))
+    words = in_quotes(one_line(insight.quote, 140))
     click.echo(f"  {styled(short(insight.key), dim=True)} {styled(f'[{tags}] ' if tags else '')}{styled(words)}")
     subject = tr("说的是「{}」", "about “{}”").format(one_line(insight.subject, 50)) if insight.subject else ""
     details = (

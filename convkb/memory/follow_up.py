@@ -9,6 +9,7 @@ from convkb.hosts.assistants import Place
 from convkb.hosts.descriptions import HOSTS
 from convkb.judge.comparing import Index, contradicts, meaning_of, says
 from convkb.judge.lasting import KINDS
+from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.memory.audit import loaded_files
 from convkb.memory.entries import Memory
@@ -42,14 +43,9 @@ class Outcome(NamedTuple):
         }[self.state]
 
     def as_json(self) -> dict[str, object]:
-        again = [
-            {"message": i.message, "session": i.session, "sent_at": i.said_at, "text": i.quote} for i in self.said_again
-        ]
-        return self.promotion.as_json() | {
-            "state": self.state,
-            "sessions_since": self.sessions_since,
-            "said_again": again,
-        }
+        again = [Quote.of_insight(said)._asdict() for said in self.said_again]
+        since = {"state": self.state, "sessions_since": self.sessions_since, "said_again": again}
+        return self.promotion.as_json() | since
 
 
 def outcomes(store: Store, env: Environment) -> list[Outcome]:

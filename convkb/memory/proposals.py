@@ -11,13 +11,14 @@ from convkb.ids import bare
 from convkb.judge.comparing import Index, says
 from convkb.judge.rule_lines import as_line
 from convkb.kinds import Basis, RuleState
+from convkb.knowledge.findings import Quote
 from convkb.knowledge.rules import in_force, occasions
 from convkb.language import tr
 from convkb.memory.entries import Entry, Memory, appended, rewritten
 from convkb.store import promotions, rules, sessions, verdicts
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
-from convkb.store.promotions import Promotion
+from convkb.store.promotions import Imported, Promotion
 from convkb.store.rules import Rule
 from convkb.store.sessions import Session
 from convkb.store.verdicts import Standing
@@ -53,10 +54,7 @@ class Proposal(NamedTuple):
     def as_json(self) -> dict[str, object]:
         fields = ("id", "text", "scope", "target", "reason", "sessions", "room", "fits", "basis")
         return {name: getattr(self, name) for name in fields} | {
-            "quotes": [
-                {"message": i.message, "session": i.session, "sent_at": i.said_at, "role": "user", "text": i.quote}
-                for i in self.quotes
-            ],
+            "quotes": [Quote.of_insight(said)._asdict() for said in self.quotes],
             "replaces": [{"file": str(e.place.path), "line": e.line, "text": mask(e.text)} for e in self.replaces],
         }
 
@@ -106,8 +104,23 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
 
 
 def named(offered: list[Proposal], written: str) -> Proposal:
-    id_ = _resolved([proposal.id for proposal in offered], written)
-    return next(proposal for proposal in offered if proposal.id == id_)
+    beginning = bare(written).lower()
+    found = {p.id: p for p in reversed(offered) if len(beginning) >= 5 and p.id.startswith(beginning)}
+    if len(found) != 1:
+        shown = one_line(written, 40)
+        raise ConvkbError(
+            tr(
+                f"找不到编号为 {shown} 的记忆建议，可能已写入或过期。请从 convkb promote 的结果里复制编号。",
+                f"No single proposal has the id {shown}; it may be applied or too old. Copy one from convkb promote.",
+            )
+        )
+    return found.popitem()[1]
+
+
+def declined_imports(store: Store) -> list[Imported]:
+    imported = promotions.imported(store, None)
+    said = verdicts.on(store, (line.key for line in imported))
+    return [line for line in imported if Standing.after(v for v in said if v.target == line.key).is_dismissed]
 
 
 def text_with(memory: Memory, chosen: list[Proposal]) -> str:
@@ -183,9 +196,7 @@ def _measured(proposal: Proposal, memory: Memory) -> Proposal:
 
 def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[Rule, str]]:
     """Each with the reason for it. What was declined is not offered in other words either."""
-    imported = promotions.imported(store, None)
-    said = verdicts.on(store, (line.key for line in imported))
-    unwanted = [line.text for line in imported if Standing.after(v for v in said if v.target == line.key).is_dismissed]
+    unwanted = [line.text for line in declined_imports(store)]
     declined = Index((line, line) for line in unwanted)
     for rule in in_force(store):
         count = len(occasions(rule, env.zone))
@@ -198,21 +209,7 @@ def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[R
             yield rule._replace(line=as_line(rule.line)), tr("，", ", ").join(filter(None, reasons))
     unwanted += (rule.line for rule in rules.in_states(store, [RuleState.DISMISSED]))
     declined = Index((line, line) for line in unwanted)
-    for line in imported:
-        if period.holds(line.imported_at) and not declined.saying(line.text):
+    for line in promotions.imported(store, period):
+        if not declined.saying(line.text):
             rule = Rule(line.key, line.text, "user", RuleState.IN_FORCE, Basis.GUESS, "", "", "", None, [])
             yield rule, tr(f"从 {line.file_name} 导入", f"imported from {line.file_name}")
-
-
-def _resolved(ids: list[str], written: str) -> str:
-    beginning = bare(written).lower()
-    found = {id_ for id_ in ids if len(beginning) >= 5 and id_.startswith(beginning)}
-    if len(found) != 1:
-        shown = one_line(written, 40)
-        raise ConvkbError(
-            tr(
-                f"找不到编号为 {shown} 的记忆建议，可能已写入或过期。请从 convkb promote 的结果里复制编号。",
-                f"No single proposal has the id {shown}; it may be applied or too old. Copy one from convkb promote.",
-            )
-        )
-    return found.pop()

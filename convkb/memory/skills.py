@@ -54,13 +54,15 @@ def sealed(text: str, item_key: str) -> str:
     return f"{text}<!-- convkb skill {item_key} {make_key('', text)} -->\n"
 
 
-def item_of(text: str) -> str | None:
-    marker = _MARKER.search(text)
-    return marker[1] if marker else None
+def routines_of(store: Store, text: str) -> list[int]:
+    """The ids of the recurring items that now hold the request which a draft was first made from."""
+    key = _item_of(text)
+    first = exchanges.by_key(store, [keys.MESSAGE + key[1:]] if key else [])
+    return [item.id for item in matters.holding(store, (exchange.id for exchange in first))]
 
 
 def is_edited(text: str) -> bool:
-    return text != sealed(_MARKER.sub("", text), item_of(text) or "")
+    return text != sealed(_MARKER.sub("", text), _item_of(text) or "")
 
 
 def is_installed(store: Store, env: Environment, draft: Path) -> bool:
@@ -68,7 +70,7 @@ def is_installed(store: Store, env: Environment, draft: Path) -> bool:
     text = draft.read_text("utf-8-sig", "replace")
     assistant = _doer(store, env, _requests(store, text), None)
     files = (file for each in {*installed(env), assistant} if each for file in each.skills.glob(f"*/{FILE_NAME}"))
-    item = item_of(text)
+    item = _item_of(text)
     return any(f.parent.name == draft.parent.name or (item and item.encode() in f.read_bytes()) for f in files)
 
 
@@ -79,7 +81,7 @@ def preview_install(
     text = draft = documents.read(_draft_named(env, written)).text
     if wording is not None:
         text = _MARKER.sub("", documents.with_lf(wording)).strip() + "\n"
-        text = sealed(text, item) if (item := item_of(draft)) else text
+        text = sealed(text, item) if (item := _item_of(draft)) else text
     fields, fault = _front_matter(text)
     name, requests = fields.get("name", ""), _requests(store, draft)
     assistant = _doer(store, env, requests, app)
@@ -116,6 +118,11 @@ def preview_install(
         checks[-1] = checks[-1]._replace(detail=tr("原来的对话已不在，没法核对", "not checked: they are gone"))
     passed = all(check.passed for check in checks)
     return Installing(name, checks, edit_for(assistant.skills / name / FILE_NAME, text) if passed else None)
+
+
+def _item_of(text: str) -> str | None:
+    marker = _MARKER.search(text)
+    return marker[1] if marker else None
 
 
 def _doer(store: Store, env: Environment, requests: list[Exchange], app: str | None) -> Assistant | None:
@@ -159,9 +166,7 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def _requests(store: Store, text: str) -> list[Exchange]:
-    key = item_of(text)
-    first = exchanges.by_key(store, [keys.MESSAGE + key[1:]] if key else [])
-    routines = [item.id for item in matters.holding(store, (exchange.id for exchange in first))]
+    routines = routines_of(store, text)
     return matters.members(store, routines)[routines[-1]][-8:] if routines else []
 
 

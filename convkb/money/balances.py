@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from convkb.language import tr
 from convkb.money.amounts import AmountColumns, column_label, is_amount
+from convkb.money.currencies import DEFAULT_CURRENCY
 from convkb.money.dates import DateColumn
 from convkb.money.model import Balance, Problem, Unreadable, quoted
 from convkb.money.table import Columns, Row, Section, columns_named, is_total, label
@@ -48,8 +49,8 @@ def balance_columns(cells: Sequence[str]) -> Columns:
     return columns if "account" in columns and has_amount and not any(map(is_amount, cells)) else {}
 
 
-def read_balances(section: Section, headings: tuple[str, ...], currency: str, problems: list[Problem]) -> list[Line]:
-    amounts = AmountColumns(section, ("amount", "owned", "owed"), currency, headings)
+def read_balances(section: Section, headings: tuple[str, ...], problems: list[Problem]) -> list[Line]:
+    amounts = AmountColumns(section, ("amount", "owned", "owed"), DEFAULT_CURRENCY, headings)
     dates = DateColumn(section.column("date"))
     account_header = section.header.cells[section.columns["account"]]
     captions = [*headings, *(row.cells[0] for row in section.above[-1:]), account_header]

@@ -11,7 +11,7 @@ from convkb.money.folder import SPREADSHEETS, tables_by_file
 from convkb.money.layouts import bill_columns
 from convkb.money.model import MOST_PROBLEMS_PER_FILE, Ledger, Problem, Record, Unreadable
 from convkb.money.overlaps import paid_once, without_overlaps
-from convkb.money.reader import Reader
+from convkb.money.reader import BillReader
 from convkb.money.refunds import settled
 from convkb.money.table import Row, Section, Table, is_total, label, sections
 
@@ -19,11 +19,11 @@ from convkb.money.table import Row, Section, Table, is_total, label, sections
 _DATED_TOTAL = re.compile("(?:[当本]?[日周月年])?[合小总]计|(?:sub|daily|weekly|monthly)?total")
 
 
-def read_ledger(folder: Path, currency: str = "CNY") -> Ledger:
-    """`folder` may also be one file. `currency` is that of amounts that name none."""
+def read_ledger(folder: Path) -> Ledger:
+    """`folder` may also be one file."""
     problems: list[Problem] = []
     files = [
-        [record for table in _without_notes(tables) for record in _read_table(table, currency, problems)]
+        [record for table in _without_notes(tables) for record in _read_table(table, problems)]
         for tables in tables_by_file(folder, SPREADSHEETS, bill_columns, problems)
     ]
     records = without_overlaps(files)
@@ -44,7 +44,7 @@ def _could_be_entry(row: Row) -> bool:
     return bool(bill_columns(row.cells)) or (any(dated) and len(dated) > 1)
 
 
-def _read_table(table: Table, currency: str, problems: list[Problem]) -> list[Record]:
+def _read_table(table: Table, problems: list[Problem]) -> list[Record]:
     parts = list(sections(table, bill_columns))
     if not parts:
         cause = tr(
@@ -54,7 +54,7 @@ def _read_table(table: Table, currency: str, problems: list[Problem]) -> list[Re
         problems.append(Problem(table.place._replace(line=table.rows[0].line), cause))
         return []
     found: list[Problem] = []
-    records = [record for section in parts for record in _read_section(Reader(section, currency), found)]
+    records = [record for section in parts for record in _read_section(BillReader(section), found)]
     problems += found[:MOST_PROBLEMS_PER_FILE]
     if found:
         return []
@@ -63,7 +63,7 @@ def _read_table(table: Table, currency: str, problems: list[Problem]) -> list[Re
     return records
 
 
-def _read_section(reader: Reader, problems: list[Problem]) -> list[Record]:
+def _read_section(reader: BillReader, problems: list[Problem]) -> list[Record]:
     section, roles, is_export = reader.section, reader.amounts.roles, bool(reader.layout.platform)
     try:
         reader.amounts.check_single()

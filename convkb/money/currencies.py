@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from convkb.text.fold import fold
 
+DEFAULT_CURRENCY = "CNY"
+"""That of an amount which names none."""
 _NAMES = {
     "CNY": "rmb 人民币 人民币元 元 块 块钱 yuan ¥ ￥ cn¥",
     "USD": "美元 美金 美刀 us$ $ dollar dollars bucks",

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from convkb.money.amounts import column_label
+from convkb.money.currencies import DEFAULT_CURRENCY
 from convkb.money.model import Flow
 from convkb.money.table import Columns, columns_named
 
@@ -32,7 +33,7 @@ class Layout(msgspec.Struct, forbid_unknown_fields=True):
     like: str = ""  # the layout that gives whatever this one leaves out
     platform: str = ""
     known_as: str = ""  # what other bills call the platform
-    currency: str = ""
+    currency: str = DEFAULT_CURRENCY
     direction_from: str = "direction"
     spending: Literal["positive", "negative", ""] = ""  # empty leaves it to the rows
     sounds_received: str = ""  # words that forbid taking a bare amount for spending

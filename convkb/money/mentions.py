@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from convkb.money.currencies import CURRENCY, currency_code
+from convkb.money.currencies import CURRENCY, DEFAULT_CURRENCY, currency_code
 from convkb.money.model import Flow, Transaction
 from convkb.text.fold import fold, is_han
 from convkb.text.numbers import chinese_number, chinese_value
@@ -53,7 +53,7 @@ class Mention(NamedTuple):
     approximate: bool  # 三百多, 大概两千, about $50
 
 
-def amounts_in(text: str, currency: str = "CNY") -> list[Mention]:
+def amounts_in(text: str) -> list[Mention]:
     """A number counts when a currency, a word such as 花了, or 万 marks it as money."""
     folded = fold(text)
     mentions = []
@@ -62,12 +62,14 @@ def amounts_in(text: str, currency: str = "CNY") -> list[Mention]:
         amount = _amount(match)
         if amount and _is_money(match, before, after):
             unit = {"刀": "usd"}.get(match["after"], match["after"])
-            named = currency_code(match["before"] or "", currency), currency_code(unit or "", currency)
+            named = currency_code(match["before"] or ""), currency_code(unit or "")
             rough = (
                 match["more"] or re.search(rf"(?:{_ROUGHLY}) ?\D{{0,2}}$", before) or re.match("多|左右|上下", after)
             )
             written = text[match.start() : match.end()]
-            mentions.append(Mention(amount, named[0] or named[1] or currency, written, match.start(), bool(rough)))
+            mentions.append(
+                Mention(amount, named[0] or named[1] or DEFAULT_CURRENCY, written, match.start(), bool(rough))
+            )
     return mentions
 
 

@@ -18,12 +18,12 @@ _PLAIN_DIRECTION = re.compile("[借贷]方?|借dr|贷cr|[dc]r|收入?|支出?")
 _ROUNDED_ID = re.compile(r"^(?:\d([.,]\d+)?e\+?\d+|\d{15}0{4,})$")
 
 
-class Reader:
-    def __init__(self, section: Section, currency: str) -> None:
+class BillReader:
+    def __init__(self, section: Section) -> None:
         self.layout, _ = layout_of(section.header.cells) or (layouts()[-1], {})
         self.section = section = self._with_whole_dates(self._with_direction(section))
         self._dates = DateColumn(section.column("date", "other_date"))
-        self.amounts = AmountColumns(section, ("amount", "out", "in"), self.layout.currency or currency)
+        self.amounts = AmountColumns(section, ("amount", "out", "in"), self.layout.currency)
         self._names_spending = "expense" in map(self._direction, section.column("direction"))
         is_settled = self.layout.spending or self.layout.platform
         self._spending_is_negative = self.layout.spending == "negative" if is_settled else self._mostly_negative()

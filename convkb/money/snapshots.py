@@ -20,13 +20,13 @@ _Key = tuple[date, str, str, bool]
 _DatedTable = tuple[Table, date | None]
 
 
-def read_snapshots(folder: Path, currency: str = "CNY") -> Assets:
-    """`folder` may also be one file. `currency` is that of amounts that name none."""
+def read_snapshots(folder: Path) -> Assets:
+    """`folder` may also be one file."""
     problems: list[Problem] = []
     known: dict[_Key, Balance] = {}
     for tables in _dated_sheets(folder, problems):
         found: list[Problem] = []
-        balances = _read_sheet(tables, currency, found)
+        balances = _read_sheet(tables, found)
         found += [
             _conflict(new, known[key]) for key, new in balances.items() if known.get(key, new).amount != new.amount
         ]
@@ -54,12 +54,12 @@ def _dated_sheets(folder: Path, problems: list[Problem]) -> Iterator[list[_Dated
             yield list(sheet)
 
 
-def _read_sheet(tables: list[_DatedTable], currency: str, problems: list[Problem]) -> dict[_Key, Balance]:
+def _read_sheet(tables: list[_DatedTable], problems: list[Problem]) -> dict[_Key, Balance]:
     dated: list[tuple[date, Line]] = []
     unread = [table for table, _ in tables if not any(sections(table, balance_columns))]
     for table, day in tables:
         for section in sections(table, balance_columns):
-            for line in read_balances(section, (table.place.sheet, *table.headings), currency, problems):
+            for line in read_balances(section, (table.place.sheet, *table.headings), problems):
                 if when := line.day or day:
                     dated.append((when, line))
                 elif not line.is_net_worth:

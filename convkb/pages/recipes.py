@@ -7,7 +7,7 @@ from pathlib import Path
 from convkb.text.times import Period
 
 DIARY, TRANSCRIPT, NOTE, TRAJECTORY = "diary", "transcript", "note", "trajectory"
-"""The makers that other modules name. `remaking.MAKERS` has them all."""
+"""The makers that other modules name. remaking.py has them all."""
 
 
 def maker_of(recipe: str) -> str:

@@ -36,30 +36,26 @@ class PeriodPage(NamedTuple):
     text: Callable[[Material, Path], str | None]
 
 
-class OtherPage(NamedTuple):
-    """It is named after its subject: the rest of the recipe."""
-
-    text: Callable[[Store, Environment, str], str | None]
-
-
-class Job(NamedTuple):
-    """It writes its own files."""
-
-    run: Callable[[Store, Environment], object]
-
-
 def _transcript(store: Store, env: Environment, recipe: str) -> str | None:
     session = sessions.named(store, subject_of(recipe))
     return texts.transcript(store, env, session) if session else None
 
 
-MAKERS: dict[str, PeriodPage | OtherPage | Job] = {
-    critique.RECIPE: Job(critique.write_critique),
-    profile_pages.RECIPE: Job(profile_pages.write_profile_pages),
-    life_pages.RECIPE: Job(life_pages.write_life_pages),
-    dashboard.RECIPE: Job(dashboard.write_dashboard),
-    _DRAFT: Job(skill_drafts.draft_skills),
-    TRANSCRIPT: OtherPage(_transcript),
+# Each table is keyed by the word that a recipe begins with.
+_JOBS: dict[str, Callable[[Store, Environment], object]] = {
+    critique.RECIPE: critique.write_critique,
+    profile_pages.RECIPE: profile_pages.write_profile_pages,
+    life_pages.RECIPE: life_pages.write_life_pages,
+    dashboard.RECIPE: dashboard.write_dashboard,
+    _DRAFT: skill_drafts.draft_skills,
+}
+"""These write their own files."""
+_FROM_RECIPE: dict[str, Callable[[Store, Environment, str], str | None]] = {
+    TRANSCRIPT: _transcript,
+    NOTE: lambda store, env, recipe: NOTES[subject_of(recipe)](store, env),
+    TRAJECTORY: lambda store, env, recipe: trajectory(store, env, period_of(recipe, env.zone)),
+}
+PERIOD_PAGES = {
     "insights": PeriodPage("insights/{}", texts.insights_of_day),
     "recurring": PeriodPage("recurring.md", texts.recurring_items),
     "index": PeriodPage("transcripts/_INDEX.md", texts.index),
@@ -68,14 +64,10 @@ MAKERS: dict[str, PeriodPage | OtherPage | Job] = {
     "digest-json": PeriodPage("transcripts/_DIGEST.json", texts.digest_json),
     "recurring-json": PeriodPage("transcripts/_RECURRING.json", texts.recurring_json),
     "highlights-json": PeriodPage("transcripts/_HIGHLIGHTS.json", texts.highlights_json),
-    NOTE: OtherPage(lambda store, env, recipe: NOTES[subject_of(recipe)](store, env)),
-    TRAJECTORY: OtherPage(lambda store, env, recipe: trajectory(store, env, period_of(recipe, env.zone))),
     DIARY: PeriodPage("{}", diary_text),
 }
-"""By the word that a recipe begins with. In the order of making, since a page links only to files that exist."""
-PERIOD_PAGES = {name: maker for name, maker in MAKERS.items() if isinstance(maker, PeriodPage)}
-_JOBS = {name: maker.run for name, maker in MAKERS.items() if isinstance(maker, Job)}
-_ORDER = [name for name in MAKERS if name not in _JOBS]
+_ORDER = [*_FROM_RECIPE, *PERIOD_PAGES]
+"""The order of making, since a page links only to files that exist."""
 
 
 def refresh_judged(store: Store, env: Environment) -> list[str]:
@@ -193,9 +185,8 @@ def _remake(store: Store, env: Environment, page: Page) -> bool:
 
 
 def _text(store: Store, env: Environment, page: Page) -> str | None:
-    maker = MAKERS[maker_of(page.recipe)]
-    if isinstance(maker, OtherPage):
-        return maker.text(store, env, page.recipe)
-    assert isinstance(maker, PeriodPage)
+    if make := _FROM_RECIPE.get(maker_of(page.recipe)):
+        return make(store, env, page.recipe)
+    maker = PERIOD_PAGES[maker_of(page.recipe)]
     folder = page.path.parents[maker.path.count("/")]
     return maker.text(Material(store, env, period_of(page.recipe, env.zone), folder, limit_of(page.recipe)), page.path)

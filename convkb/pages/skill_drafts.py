@@ -10,10 +10,8 @@ from convkb.language import tr
 from convkb.memory import skills
 from convkb.memory.routines import Routine, routines
 from convkb.pages.writing import render, write_file
-from convkb.store import exchanges, matters
 from convkb.store.connection import Store
-from convkb.text import keys
-from convkb.text.display import one_line
+from convkb.text.display import in_quotes, one_line
 from convkb.text.secrets import MASK
 
 
@@ -32,11 +30,7 @@ class Draft(NamedTuple):
 def draft_skills(store: Store, env: Environment) -> list[Draft]:
     existing = {file: file.read_text("utf-8-sig", "replace") for file in skills.draft_files(env)}
     # By item, since a title and the earliest message can both change as sessions are added.
-    by_item: dict[int, Path] = {}
-    for file, text in existing.items():
-        key = skills.item_of(text)
-        cited = exchanges.by_key(store, [keys.MESSAGE + key[1:]] if key else [])
-        by_item |= {item.id: file for item in matters.holding(store, (exchange.id for exchange in cited))}
+    by_item = {item: file for file, text in existing.items() for item in skills.routines_of(store, text)}
     drafts = []
     for routine in routines(store, env):
         ending = f"-{routine.item.key[1:7]}"
@@ -62,7 +56,7 @@ def _title(routine: Routine) -> str:
 
 
 def _text(env: Environment, name: str, routine: Routine) -> str:
-    phrases = tr("、", ", ").join(tr("「{}」", "“{}”").format(one_line(r, 60)) for r in routine.requests[-5:])
+    phrases = tr("、", ", ").join(in_quotes(one_line(r, 60)) for r in routine.requests[-5:])
     description = tr("{}。用户这样说时使用：{}", "{}. Use when the user says: {}").format(_title(routine), phrases)
     # A JSON string is a YAML string too. Angle brackets are refused in a description.
     quoted = json.dumps(re.sub(r"[<>]", " ", description), ensure_ascii=False)

@@ -32,7 +32,7 @@ from convkb.store import pages
 from convkb.store.connection import Store
 from convkb.store.pages import Page
 from convkb.text import display, keys
-from convkb.text.display import as_prose
+from convkb.text.display import as_prose, in_quotes
 from convkb.text.times import local
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -89,7 +89,7 @@ def render(env: Environment, template: str, /, **data: object) -> str:
     jinja.globals.update(tr=tr, link=partial(markdown.link, env), status_label=status_label, basis_label=basis_label)
     jinja.filters.update(
         md=markdown.inline,
-        said=lambda text, limit=300: tr("「{}」", "“{}”").format(markdown.inline(as_prose(str(text)), limit)),
+        said=lambda text, limit=300: in_quotes(markdown.inline(as_prose(str(text)), limit)),
         blockquote=lambda text: markdown.quoted(display.without_paste_tags(text)),
         when=lambda stamp: display.when(stamp, env.now),
         day=lambda stamp: local(stamp, env.zone).date().isoformat(),

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from convkb.judge import own_words
+from convkb.knowledge.findings import Quote
 from convkb.language import tr
-from convkb.profile.traits import Sighting, Trait, trait
+from convkb.profile.traits import Trait, trait
 from convkb.store.insights import Insight
 from convkb.store.own_turns import OwnTurn
 from convkb.text.fold import HAN, fold
@@ -36,17 +37,19 @@ Habit = tuple[str, str, float, Callable[[str], object]]
 
 
 def habits_in(turns: list[OwnTurn], decisions: list[Insight], now: datetime) -> Iterator[Trait]:
-    said = [(Sighting(*turn), fold(turn.beginning)) for turn in turns]
-    said = [(sighting, folded) for sighting, folded in said if not _is_mechanical(folded)]
+    said = [
+        (Quote(turn.key, turn.session, turn.sent_at, "user", turn.beginning), fold(turn.beginning)) for turn in turns
+    ]
+    said = [(quote, folded) for quote, folded in said if not _is_mechanical(folded)]
     if len(said) >= _FEWEST_TURNS:
         unit = tr("{}（{} 条发言里有 {} 条）", "{0} ({2} of {1} turns)")
         yield from _counted("speaking", _ways_of_speaking(), said, unit, _TURN_WEIGHT, now)
         weighing = ("compares", tr("喜欢先比较几个方案", "Compares options first"), 0.04, _COMPARES.search)
         yield from _counted("deciding", [weighing], said, unit, _DECISION_WEIGHT, now)
-        yield from _active_hours([sighting for sighting, _ in said], now)
+        yield from _active_hours([quote for quote, _ in said], now)
     if len(decisions) >= _FEWEST_DECISIONS:
         unit = tr("{}（{} 个决定里有 {} 个）", "{0} ({2} of {1} decisions)")
-        decided = [(Sighting.of(decision), fold(decision.quote)) for decision in decisions]
+        decided = [(Quote.of_insight(decision), fold(decision.quote)) for decision in decisions]
         revised = {fold(decision.quote) for decision in decisions if decision.has("reversal")}
         yield from _counted("deciding", _ways_of_deciding(revised), decided, unit, _DECISION_WEIGHT, now)
 
@@ -74,28 +77,28 @@ def _ways_of_deciding(revised: set[str]) -> list[Habit]:
 
 
 def _counted(
-    aspect: str, habits: list[Habit], said: list[tuple[Sighting, str]], wording: str, weight: float, now: datetime
+    aspect: str, habits: list[Habit], said: list[tuple[Quote, str]], wording: str, weight: float, now: datetime
 ) -> Iterator[Trait]:
     for name, label, share, shows in habits:
-        seen = [(sighting, weight) for sighting, folded in said if shows(folded)]
+        seen = [(quote, weight) for quote, folded in said if shows(folded)]
         if len(seen) >= share * len(said):
             found = trait(None, aspect, wording.format(label, len(said), len(seen)), seen, now)
             if found.days >= _FEWEST_DAYS:
                 yield found._replace(habit=PREFIX + name)
 
 
-def _active_hours(said: list[Sighting], now: datetime) -> Iterator[Trait]:
+def _active_hours(said: list[Quote], now: datetime) -> Iterator[Trait]:
     """An hour counts once a day, so that one long night makes no habit."""
-    by_hour: defaultdict[int, dict[object, Sighting]] = defaultdict(dict)
-    for sighting in said:
-        moment = local(sighting.sent_at, now.tzinfo)
-        by_hour[moment.hour].setdefault(moment.date(), sighting)
+    by_hour: defaultdict[int, dict[object, Quote]] = defaultdict(dict)
+    for quote in said:
+        moment = local(quote.sent_at, now.tzinfo)
+        by_hour[moment.hour].setdefault(moment.date(), quote)
     total = sum(map(len, by_hour.values()))
     while by_hour:
         windows = ([(start + step) % 24 for step in range(_WINDOW_HOURS)] for start in sorted(by_hour))
         busiest = max(windows, key=lambda hours: sum(len(by_hour.get(hour, ())) for hour in hours))
         hours = [hour for hour in busiest if hour in by_hour]
-        seen = [(sighting, _TURN_WEIGHT) for hour in hours for sighting in by_hour.pop(hour).values()]
+        seen = [(quote, _TURN_WEIGHT) for hour in hours for quote in by_hour.pop(hour).values()]
         if len(seen) < _BUSY_SHARE * total:
             return
         span, share = f"{hours[0]:02}:00–{hours[-1] + 1:02}:00", f"{len(seen) / total:.0%}"

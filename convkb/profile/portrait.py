@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import pairwise
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.judge.lasting import is_lasting
 from convkb.kinds import RuleState
+from convkb.knowledge.findings import Quote
 from convkb.knowledge.recurring import recurring_in
 from convkb.language import tr
 from convkb.profile.habits import habits_in
 from convkb.profile.suggestions import is_only_a_rule
-from convkb.profile.traits import Sighting, Trait, trait
+from convkb.profile.traits import Trait, trait
 from convkb.store import insights, notes, own_turns, rules, verdicts
 from convkb.store.connection import Store
 from convkb.store.notes import Note
 from convkb.store.verdicts import Standing, Verdict
-from convkb.text.fold import fold
+from convkb.text.similarity import wording, wording_likeness
 from convkb.text.times import Period, stamp
 
 SCHEMA = "user-model/v1"
 CONFIDENT = 0.6
 _MOST = {"preference": 15, "interest": 8, "speaking": 4, "deciding": 4, "hours": 2, "observed": 10}
 """For each aspect, in the order in which they are shown."""
-_FADED = 0.2
+_FADED, _SAME_TRAIT = 0.2, 0.75
 _HABIT_DAYS, _PREFERENCE_DAYS = 180, 730
 _TURNS_READ, _INSIGHTS_READ, _NOTES_READ = 2000, 600, 300
 # One clear statement stays just below CONFIDENT and a second passes it; an interest needs four days.
@@ -60,29 +60,30 @@ def _preferences(store: Store, now: datetime) -> Iterator[Trait]:
     for rule in rules.in_states(store, (RuleState.IN_FORCE, RuleState.DOUBTED), since):
         last = rule.said[-1]
         if last.kind == "preference" and is_lasting(last) and not last.has("project"):
-            seen = ((Sighting.of(insight), _PREFERENCE_WEIGHT * insight.confidence) for insight in rule.said)
+            seen = ((Quote.of_insight(insight), _PREFERENCE_WEIGHT * insight.confidence) for insight in rule.said)
             yield trait(last.key, "preference", rule.line, seen, now)
 
 
 def _interests(store: Store, period: Period, now: datetime) -> Iterator[Trait]:
     for entry in recurring_in(store, period, now):
         if entry.item.kind != "pain" and not is_only_a_rule(store, entry):
-            seen = ((Sighting(q.message, q.session, q.sent_at, q.text), _INTEREST_WEIGHT) for q in entry.openings)
+            seen = ((opening, _INTEREST_WEIGHT) for opening in entry.openings)
             yield trait(entry.item.key, "interest", entry.item.title, seen, now)
 
 
 def _observed(store: Store, now: datetime) -> Iterator[Trait]:
+    """Notes that are worded alike are one trait."""
     groups: list[tuple[set[tuple[str, str]], list[Note]]] = []
     for note in notes.within(store, None, ["trait"])[-_NOTES_READ:]:
-        pairs = set(pairwise(fold(note.text)))
-        alike = (group for known, group in groups if 2 * len(pairs & known) > 0.75 * (len(pairs) + len(known)))
+        pairs = wording(note.text)
+        alike = (group for known, group in groups if wording_likeness(pairs, known) > _SAME_TRAIT)
         if (group := next(alike, None)) is None:
             groups.append((pairs, [note]))
         else:
             group.append(note)
     for _, group in groups:
         seen = (
-            (Sighting(n.message_key or n.key, n.session, n.about_at, n.quote or n.text), _NOTE_WEIGHTS[n.origin])
+            (Quote(n.message_key or n.key, n.session, n.about_at, "user", n.quote or n.text), _NOTE_WEIGHTS[n.origin])
             for n in group
         )
         yield trait(group[-1].key, "observed", group[-1].text, seen, now)

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.kinds import RULES
+from convkb.knowledge.findings import Quote
 from convkb.knowledge.recurring import Life, recurring_in
 from convkb.language import tr
 from convkb.profile.rhythm import rhythm_of
-from convkb.profile.traits import Sighting
 from convkb.store import insights
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
@@ -28,7 +28,7 @@ class Suggestion(NamedTuple):
     frequency: int
     confidence: float
     regularity: float
-    evidence: list[Sighting]
+    evidence: list[Quote]
 
     @property
     def score(self) -> float:
@@ -47,7 +47,7 @@ class Suggestion(NamedTuple):
         }[self.action]
 
     def as_json(self) -> dict[str, Any]:
-        evidence = [sighting._asdict() for sighting in self.evidence]
+        evidence = [quote._asdict() for quote in self.evidence]
         return self._asdict() | {"text": self.text, "advice": self.advice, "score": self.score, "evidence": evidence}
 
 
@@ -92,5 +92,5 @@ def _suggestion(entry: Life, period: Period, now: datetime) -> Suggestion | None
     patience = max(7.0, 2 * rhythm.usual_gap)
     overdue = max(0.0, (now.date() - moments[-1].date()).days - patience)
     confidence = round(item.confidence * 0.5 ** (overdue / patience / 2), 2)
-    evidence = [Sighting(e.key, e.session, e.said_at, e.quote) for e in reversed(times[-_QUOTES:])]
+    evidence = [Quote.of_exchange(exchange) for exchange in reversed(times[-_QUOTES:])]
     return Suggestion(item.key, item.title, action, rhythm.label, len(times), confidence, rhythm.regularity, evidence)

@@ -5,24 +5,12 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from convkb.knowledge.findings import Quote
 from convkb.language import tr
-from convkb.store.insights import Insight
 from convkb.text.times import local
 
 _HALF_LIFE_DAYS = 180
 _QUOTES = 3
-
-
-class Sighting(NamedTuple):
-    message: str
-    """The key of the message, or of a note that cites none."""
-    session: str | None
-    sent_at: str
-    text: str
-
-    @classmethod
-    def of(cls, insight: Insight) -> "Sighting":
-        return cls(insight.message or insight.key, insight.session, insight.said_at, insight.quote)
 
 
 class Trait(NamedTuple):
@@ -34,18 +22,18 @@ class Trait(NamedTuple):
     confidence: float
     days: int
     """On how many days it showed."""
-    evidence: list[Sighting]
+    evidence: list[Quote]
     """The latest few, newest first."""
     habit: str = ""
     """A habit's name, which stays the same in every language and as its counts change."""
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"evidence": [sighting._asdict() for sighting in self.evidence]}
+        return self._asdict() | {"evidence": [quote._asdict() for quote in self.evidence]}
 
 
-def trait(id_: str | None, aspect: str, text: str, seen: Iterable[tuple[Sighting, float]], now: datetime) -> Trait:
-    """Each day on which it showed removes a share of the doubt: the sighting's weight, less as that day recedes."""
-    by_day = {local(s.sent_at, now.tzinfo).date(): (s, w) for s, w in sorted(seen, key=lambda pair: pair[1])}
+def trait(id_: str | None, aspect: str, text: str, seen: Iterable[tuple[Quote, float]], now: datetime) -> Trait:
+    """Each day on which it showed removes a share of the doubt: the quote's weight, less as that day recedes."""
+    by_day = {local(q.sent_at, now.tzinfo).date(): (q, w) for q, w in sorted(seen, key=lambda pair: pair[1])}
     fading = {day: 0.5 ** (max(0, (now.date() - day).days) / _HALF_LIFE_DAYS) for day in by_day}
     doubt = math.prod(1 - weight * fading[day] for day, (_, weight) in by_day.items())
     # Without this, a habit of many days would stay certain for years after it ended.

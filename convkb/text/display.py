@@ -1,7 +1,10 @@
 """Transcript text made fit to show."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
+
+from convkb.language import tr
+from convkb.text.times import local
 
 _CONTROLS = (*range(9), 11, 12, *range(13, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _WITHOUT_CONTROLS = dict.fromkeys(_CONTROLS)
@@ -28,8 +31,18 @@ def excerpt(text: str, position: int) -> str:
 
 def when(stamped: str, now: datetime) -> str:
     """A local time, with its year only when that is not this one."""
-    moment = datetime.fromisoformat(stamped).astimezone(now.tzinfo)
+    moment = local(stamped, now.tzinfo)
     return f"{moment:%m-%d %H:%M}" if moment.year == now.year else f"{moment:%Y-%m-%d %H:%M}"
+
+
+def day_label(day: date, today: date) -> str:
+    if day.year == today.year:
+        return tr(f"{day.month}月{day.day}日", f"{day:%b} {day.day}")
+    return tr(f"{day.year}年{day.month}月{day.day}日", f"{day:%b} {day.day}, {day.year}")
+
+
+def in_quotes(words: str) -> str:
+    return tr(f"「{words}」", f"“{words}”")
 
 
 def without_markup(text: str) -> str:

@@ -83,7 +83,7 @@ def open_page(visit: Visit) -> str:
 @visited
 def closed_page(visit: Visit) -> str:
     dismissed = request.args.get("how") == "dismissed"
-    return visit.page("closed", dismissed=dismissed, leaf=closed(visit.store, visit.env, dismissed, _page()))
+    return visit.page("closed", dismissed=dismissed, paged=closed(visit.store, visit.env, dismissed, _page()))
 
 
 @routes.get("/inbox")

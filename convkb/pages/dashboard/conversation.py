@@ -8,13 +8,13 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from convkb.config.environment import Environment
-from convkb.knowledge import rules, strategies, troubles
+from convkb.knowledge import rules, strategies
 from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.identify import identify
 from convkb.knowledge.marking import merges_of
-from convkb.knowledge.recurring import lives_of
 from convkb.knowledge.work import Work
 from convkb.memory.proposals import proposals
+from convkb.pages.dashboard.lists import whole_finding
 from convkb.pages.dashboard.prose import Span, message_html
 from convkb.recall.show import Shown, show
 from convkb.store import exchanges, insights, messages
@@ -73,8 +73,7 @@ def opened(store: Store, env: Environment, id_: str, span: Span | None = None, d
     )
     thing = None if strategies.is_named(store, id_) else identify(store, id_)
     if isinstance(thing, Matter):
-        [life] = lives_of(store, [thing], env.now)
-        return page._replace(item=troubles.finding(store, life, env.now), merges=len(merges_of(store, thing)))
+        return page._replace(item=whole_finding(store, env, thing), merges=len(merges_of(store, thing)))
     if isinstance(thing, Rule):
         is_proposed = any(proposal.id == thing.key for proposal in proposals(store, env))
         repeated = (rule for rule in rules.repeated(store, None, env.now) if rule.id == thing.key)

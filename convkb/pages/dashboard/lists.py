@@ -9,16 +9,14 @@ from convkb.kinds import HURTING, KNOWLEDGE, RuleState, Status
 from convkb.knowledge import rules, statements, troubles, work
 from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.recurring import lives_of
+from convkb.memory.proposals import declined_imports
 from convkb.profile.portrait import habits
-from convkb.profile.traits import Trait
 from convkb.recall.search import Hit, search
-from convkb.store import insights, matters, notes, promotions, verdicts
+from convkb.store import insights, matters, notes
 from convkb.store import rules as stored_rules
 from convkb.store.connection import Store
 from convkb.store.matters import Matter
-from convkb.store.promotions import Imported
 from convkb.store.search_index import Scope
-from convkb.store.verdicts import Standing
 
 Entry = TypeVar("Entry")
 Listed = TypeVar("Listed")
@@ -28,7 +26,7 @@ _LATEST_READ = 2000
 _FINISHABLE = ("todo", "thread", "spark", "question")
 
 
-class Leaf(NamedTuple, Generic[Listed]):
+class Paged(NamedTuple, Generic[Listed]):
     entries: Sequence[Listed]
     number: int
     pages: int
@@ -36,59 +34,53 @@ class Leaf(NamedTuple, Generic[Listed]):
 
 
 class Found(NamedTuple):
-    leaf: Leaf[Hit]
+    paged: Paged[Hit]
     conversations: int
     is_cut: bool
     """Whether there are more hits than were counted."""
 
 
-def leaf_of(entries: Sequence[Entry], number: int, make: Callable[[Entry], Listed]) -> Leaf[Listed]:
+def paged(entries: Sequence[Entry], number: int, make: Callable[[Entry], Listed]) -> Paged[Listed]:
     """Only that page's entries are made. One past the end, as after its last entry was dealt with, is the last."""
     pages = max(1, -(-len(entries) // _ON_A_PAGE))
     number = min(max(1, number), pages)
     shown = entries[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE]
-    return Leaf(list(map(make, shown)), number, pages, len(entries))
+    return Paged(list(map(make, shown)), number, pages, len(entries))
+
+
+def whole_finding(store: Store, env: Environment, item: Matter) -> Finding:
+    """With all of its occasions, so that it has the same count on every page."""
+    return troubles.finding(store, lives_of(store, [item], env.now)[0], env.now)
 
 
 def found_by(store: Store, words: str, number: int = 1) -> Found:
     results = search(store, words, Scope(), _MOST_HITS)
     hits = sorted(results.items, key=lambda hit: hit.sent_at, reverse=True)
-    return Found(leaf_of(hits, number, lambda hit: hit), len({hit.session for hit in hits}), results.has_more)
+    return Found(paged(hits, number, lambda hit: hit), len({hit.session for hit in hits}), results.has_more)
 
 
-def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> Leaf[Finding]:
+def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> Paged[Finding]:
     """What was dismissed, or else what is finished. What was last spoken of comes first."""
-
-    def of_matter(item: Matter) -> Finding:
-        return troubles.finding(store, lives_of(store, [item], env.now)[0], env.now)
-
     items = [item for item in matters.seen_in(store, None, dismissed) if dismissed or item.status == Status.RESOLVED]
     kinds, status = ((), "dismissed") if dismissed else (_FINISHABLE, "done")
     said = insights.within(store, None, kinds, 0 if dismissed else KNOWLEDGE, (status,), _LATEST_READ)
     # A rule or a trouble stands for its insights.
     gone = {x.id for held in matters.members(store, (item.id for item in items)).values() for x in held}
     own = (i for i in said if not i.rule and not (i.kind in HURTING and i.message_id in gone))
-    made: list[tuple[str, Callable[[], Finding]]] = [(item.last_seen, partial(of_matter, item)) for item in items]
+    made: list[tuple[str, Callable[[], Finding]]] = [
+        (item.last_seen, partial(whole_finding, store, env, item)) for item in items
+    ]
     made += ((g[-1].said_at, partial(statements.finding, store, g, env.now.date())) for g in statements.merged(own))
     ended = (each for each in work.in_period(store, None, dismissed) if dismissed or each.state == "done")
     made += ((each.exchanges[-1].said_at, each.finding) for each in ended)
     if dismissed:
         declined = stored_rules.in_states(store, [RuleState.DISMISSED])
         made += ((rule.last_said, partial(rules.finding, store, rule, env.now)) for rule in declined)
-        made += ((each.evidence[0].sent_at, partial(_of_habit, each)) for each in habits(store, env, dismissed=True))
+        wrong = habits(store, env, dismissed=True)
+        made += ((h.evidence[0].sent_at, partial(_line, h.habit, h.text, h.evidence[:1])) for h in wrong)
         made += ((note.about_at, partial(_line, note.key, note.text, [])) for note in notes.dismissed(store, "trait"))
-        made += ((line.imported_at, partial(_line, line.key, line.text, [])) for line in _declined_imports(store))
-    return leaf_of(sorted(made, key=lambda pair: pair[0], reverse=True), number, lambda pair: pair[1]())
-
-
-def _declined_imports(store: Store) -> list[Imported]:
-    lines = promotions.imported(store, None)
-    return [line for line in lines if Standing.after(verdicts.on(store, [line.key])).is_dismissed]
-
-
-def _of_habit(habit: Trait) -> Finding:
-    seen = habit.evidence[0]
-    return _line(habit.habit, habit.text, [Quote(seen.message, seen.session, seen.sent_at, "user", seen.text)])
+        made += ((line.imported_at, partial(_line, line.key, line.text, [])) for line in declined_imports(store))
+    return paged(sorted(made, key=lambda pair: pair[0], reverse=True), number, lambda pair: pair[1]())
 
 
 def _line(id_: str, text: str, quotes: list[Quote]) -> Finding:

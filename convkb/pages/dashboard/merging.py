@@ -1,15 +1,15 @@
 """What an insight or a recurring item could be merged with."""
 
+from functools import partial
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
-from convkb.knowledge import statements, troubles
+from convkb.knowledge import statements
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
-from convkb.knowledge.recurring import lives_of
 from convkb.language import tr
-from convkb.pages.dashboard.lists import Leaf, leaf_of
+from convkb.pages.dashboard.lists import Paged, paged, whole_finding
 from convkb.store import insights, matters
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
@@ -22,7 +22,7 @@ _COMPARED = 300
 
 class Choice(NamedTuple):
     subject: Finding
-    leaf: Leaf[Finding]
+    paged: Paged[Finding]
     """Those of its own kind first, and the most alike first."""
 
 
@@ -36,13 +36,11 @@ def merge_choice(store: Store, env: Environment, id_: str, number: int = 1) -> C
 
 
 def _among_items(store: Store, env: Environment, item: Matter, number: int) -> Choice:
-    def finding(matter: Matter) -> Finding:
-        return troubles.finding(store, lives_of(store, [matter], env.now)[0], env.now)
-
+    finding = partial(whole_finding, store, env)
     others = [other for other in matters.seen_in(store, None) if other.id != item.id][:_COMPARED]
     words = set(content_words(item.title))
     others.sort(key=lambda other: (other.kind != item.kind, -likeness(words, set(content_words(other.title)))))
-    return Choice(finding(item), leaf_of(others, number, finding))
+    return Choice(finding(item), paged(others, number, finding))
 
 
 def _among_insights(store: Store, env: Environment, insight: Insight, number: int) -> Choice:
@@ -53,4 +51,4 @@ def _among_insights(store: Store, env: Environment, insight: Insight, number: in
     groups = statements.merged(other for other in latest if other.group_key != insight.group_key)
     words = set(insight.words.split())
     groups.sort(key=lambda group: -likeness(words, set(group[-1].words.split())))
-    return Choice(finding([insight]), leaf_of(groups, number, finding))
+    return Choice(finding([insight]), paged(groups, number, finding))

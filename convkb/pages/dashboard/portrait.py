@@ -30,8 +30,7 @@ class Portrait(NamedTuple):
 def portrait(store: Store, env: Environment) -> Portrait:
     aspects: dict[str, list[Line]] = {}
     for trait in profile(store, env):
-        quotes = [Quote(seen.message, seen.session, seen.sent_at, "user", seen.text) for seen in trait.evidence]
         said = insights.by_key(store, trait.id or "")
-        line = Line(trait, trait.confidence < CONFIDENT, quotes, said.basis if said else "")
+        line = Line(trait, trait.confidence < CONFIDENT, trait.evidence, said.basis if said else "")
         aspects.setdefault(aspect_label(trait.aspect), []).append(line)
     return Portrait(aspects, [(s, evidence_of(s)) for s in strategies.current(store) if s.status == "active"])

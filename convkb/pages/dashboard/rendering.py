@@ -15,7 +15,7 @@ from convkb.language import tr
 from convkb.pages.dashboard.prose import span_of
 from convkb.store import messages
 from convkb.store.connection import Store
-from convkb.text.display import as_prose, one_line, printable
+from convkb.text.display import as_prose, day_label, one_line, printable
 from convkb.text.times import local
 
 STATIC = Path(__file__).with_name("static")
@@ -67,12 +67,6 @@ def unmarked(excerpt: str) -> str:
 def without_commands(message: str) -> str:
     """Messages are written for a terminal; in a browser, what to type there is no help."""
     return "".join(part for part in _SENTENCE.split(message) if not _COMMAND.search(part)).strip() or message
-
-
-def day_label(day: date, today: date) -> str:
-    if day.year == today.year:
-        return tr(f"{day.month}月{day.day}日", f"{day:%b} {day.day}")
-    return tr(f"{day.year}年{day.month}月{day.day}日", f"{day:%b} {day.day}, {day.year}")
 
 
 def weekday_label(day: date) -> str:

@@ -11,7 +11,7 @@ from convkb.pages.diary.material import Material
 from convkb.store import insights
 from convkb.store.insights import Insight
 from convkb.store.notes import Note
-from convkb.text.display import one_line
+from convkb.text.display import in_quotes, one_line
 
 _DOUBTS = ("counter_evidence", "void_condition")
 _TODOS_READ = 200
@@ -99,4 +99,4 @@ def _of_todo(todo: Insight) -> Conclusion:
 
 
 def _quoted(text: str) -> str:
-    return tr("「{}」", "“{}”").format(one_line(text, 100))
+    return in_quotes(one_line(text, 100))
