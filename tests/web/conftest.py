@@ -8,6 +8,8 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+# The shell has no windows to draw, and takes half the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",
@@ -70,9 +72,10 @@ def serve(machine):
 
 
 @pytest.fixture(scope="package")
-def browser(tmp_path_factory):
+def tab(tmp_path_factory):
+    """One for all tests, since a new one takes as long as five pages."""
     playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    executable = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not executable:
         pytest.skip("no Chromium on PATH")
     # This outlives a test's throwaway home, so it has one of its own.
@@ -82,17 +85,26 @@ def browser(tmp_path_factory):
         driver = playwright.sync_playwright().start()
     with ExitStack() as running:
         running.callback(driver.stop)
-        yield running.enter_context(closing(driver.chromium.launch(executable_path=executable, args=QUIET_CHROMIUM)))
+        browser = driver.chromium.launch(executable_path=executable, args=QUIET_CHROMIUM)
+        yield running.enter_context(closing(browser)).new_context().new_page()
 
 
 @pytest.fixture
-def page(browser):
+def page(tab):
     """Fails the test on a script error, a refusal by the content security policy, or a load from elsewhere."""
-    with closing(browser.new_context()) as context:
-        page, problems = context.new_page(), []
-        own = ("http://127.0.0.1:", "file:", "data:")
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
-        yield page
-        assert problems == []
+    problems, own = [], ("http://127.0.0.1:", "file:", "data:")
+    listeners = {
+        "pageerror": lambda error: problems.append(str(error)),
+        "console": lambda line: "Content Security Policy" in line.text and problems.append(line.text),
+        "request": lambda request: request.url.startswith(own) or problems.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    tab.emulate_media(color_scheme="light")
+    tab.context.clear_permissions()
+    yield tab
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    tab.goto("about:blank")  # or the page would go on asking its server for news
+    assert problems == []

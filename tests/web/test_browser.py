@@ -79,9 +79,11 @@ def test_new_turns_arrive_without_losing_what_is_being_typed(machine, serve, pag
 
     page.goto(served.url + "show?id=fresh")
     machine.say("fresh", "帮我排一下下周的值班表", "周一小王，周二小李。", title="值班表")
+    page.evaluate("follow()")  # its timer was waited for above
     expect(page.locator(".turn.assistant")).to_contain_text("周一小王")
 
     served.process.kill()
+    page.evaluate("follow()")
     expect(page.get_by_text("已断开")).to_be_visible()
 
 
