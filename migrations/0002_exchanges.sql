@@ -80,7 +80,7 @@ CREATE TABLE judgements (               -- OWN: what a review said of one exchan
     message_key TEXT NOT NULL,
     review TEXT NOT NULL,
     item TEXT NOT NULL,                 -- key of the trouble, rule, work or insight
-    kind TEXT NOT NULL,                 -- trouble, fix, same, rule, withdrawn, work, insight or finished
+    kind TEXT NOT NULL,                 -- trouble, fix, same, minor, rule, withdrawn, work, insight or finished
     text TEXT NOT NULL,                 -- the title or line
     state TEXT NOT NULL,                -- status, scope or kind of insight; for `same`, the other trouble
     quote TEXT NOT NULL,

@@ -40,6 +40,10 @@ def in_period(store: Store, period: Period | None, dismissed: bool = False) -> l
     return [work for work in found if (work.state == "dismissed") == dismissed]
 
 
+def dropped_too(store: Store, period: Period) -> list[Work]:
+    return _described(store, reviews.of_kind(store, "work", period), period.stamps[1])
+
+
 def starting_with(store: Store, key_prefix: str) -> list[Work]:
     return _described(store, reviews.on_items(store, key_prefix), "~")
 
@@ -47,12 +51,17 @@ def starting_with(store: Store, key_prefix: str) -> list[Work]:
 def _described(store: Store, judgements: list[Judgement], end: str) -> list[Work]:
     by_key = {exchange.key: exchange for exchange in exchanges.by_key(store, (j.message_key for j in judgements))}
     by_item: defaultdict[str, list[Judgement]] = defaultdict(list)
+    going_on = set()
     for judgement in judgements:
         if by_key[judgement.message_key].said_at < end:
             by_item[judgement.item].append(judgement)
+        else:
+            going_on.add((judgement.item, judgement.review))
     said, found = verdicts.on(store, by_item), []
     for key, told in by_item.items():
         standing, state = Standing.after(verdict for verdict in said if verdict.target == key), told[-1].state
+        if (key, told[-1].review) in going_on and state != "next":
+            state = "doing"  # the review told how it stood later
         if standing.ruling:
             state = "done" if standing.ruling.verdict == "done" else "doing"
         basis = Basis.CONFIRMED if standing.is_accepted else Basis.REVIEWED

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.kinds import Basis, Status, status_label
-from convkb.knowledge import outcomes, rules, troubles, work
+from convkb.knowledge import outcomes, troubles, work
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.sources.projects import exclusions, is_excluded
-from convkb.store import exchanges, sessions
+from convkb.store import exchanges, reviews, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.sessions import Session
@@ -158,12 +158,10 @@ def _problems(scope: _Scope) -> Iterator[Line]:
 
 
 def _no_news(scope: _Scope) -> set[str]:
-    """Exchanges whose trouble is nothing to report: its work has since ended, or it led to a rule for the assistant."""
-    store, period = scope.store, scope.period
-    ended = [each for each in work.in_period(store, period) if each.state == "done"]
-    overtaken = {x.key for each in ended + work.in_period(store, period, dismissed=True) for x in each.exchanges[:-1]}
-    told_off = (said for rule in rules.in_force(store, period) if rule.basis != Basis.GUESS for said in rule.said)
-    return overtaken | {said.message or "" for said in told_off}
+    """Exchanges whose trouble is nothing to report: a review called it minor, or its work has since ended."""
+    ended = (each for each in work.dropped_too(scope.store, scope.period) if each.state in ("done", "dismissed"))
+    overtaken = {exchange.key for each in ended for exchange in each.exchanges[:-1]}
+    return overtaken | {said.message_key for said in reviews.of_kind(scope.store, "minor", scope.period)}
 
 
 def _rank(line: Line) -> tuple[bool, int]:

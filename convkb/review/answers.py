@@ -24,6 +24,8 @@ class Trouble(_Part):
     id: str | None = None
     fix: int | None = None
     same_as: str | None = None
+    minor: bool = False
+    """Private, or too small for a weekly report."""
 
 
 class Rule(_Part):

@@ -43,6 +43,7 @@ class Submitted(NamedTuple):
     work: list[str]
     doubted: list[str]
     """The rules that do not rest on the person's own words."""
+    doubted_lines: list[str]
     withdrawn: list[str]
     """Their wording, so that a mistaken id shows."""
     remaining: int
@@ -57,14 +58,13 @@ class Submitted(NamedTuple):
             ).format(*counts)
         ]
         lines += (tr(f"收回了：{line}", f"Withdrawn: {line}") for line in self.withdrawn)
-        if self.doubted:
-            doubted = ", ".join(map(keys.short, self.doubted))
-            lines.append(
-                tr(
-                    f"这些规矩在用户的原话里找不到依据，用户确认后才算数：{doubted}",
-                    f"These rules do not rest on the person's words, and count only once they accept them: {doubted}",
-                )
+        lines += (
+            tr(
+                f"“{line}”在用户的原话里找不到依据。请问用户，认可的话运行 convkb mark {short} accept",
+                f"“{line}” does not rest on the person's words. If they agree, run convkb mark {short} accept",
             )
+            for short, line in zip(map(keys.short, self.doubted), self.doubted_lines, strict=True)
+        )
         left = self.remaining
         lines.append(
             tr(
@@ -114,8 +114,10 @@ def submit(store: Store, env: Environment, answer: Answer, reviewer: str = "assi
         (start, end), apps, _ = json.loads(issued.scope)
         remaining = exchanges.unreviewed(store, Period(local(start, env.zone), local(end, env.zone)), apps)
     ids = reading.ids
-    doubted = list(dict.fromkeys(j.item for j in judgements if j.kind == "rule" and j.state == reviewed.DOUBTED))
-    return Submitted(key, ids["troubles"], ids["rules"], ids["work"], doubted, reading.withdrawn, remaining)
+    doubted = {j.item: j.text for j in judgements if j.kind == "rule" and j.state == reviewed.DOUBTED}
+    return Submitted(
+        key, ids["troubles"], ids["rules"], ids["work"], [*doubted], [*doubted.values()], reading.withdrawn, remaining
+    )
 
 
 class _Reading:
@@ -137,6 +139,7 @@ class _Reading:
             yield from (Judgement(x.key, self._review, item, "trouble", title, trouble.status) for x in turns)
             for fixed in self._turns([trouble.fix] if trouble.fix is not None else []):
                 yield Judgement(fixed.key, self._review, item, "fix")
+            yield from (Judgement(x.key, self._review, item, "minor") for x in turns if trouble.minor)
             if trouble.same_as and turns:
                 yield Judgement(turns[0].key, self._review, item, "same", "", self._known(trouble.same_as, Matter)[0])
         for self._where, rule in _numbered("rules", answer.rules):

@@ -135,7 +135,7 @@ def test_what_was_given_up_overtaken_or_only_about_the_assistant_is_left_out(mac
         machine,
         [
             {"title": "看板写不进数据", "turns": ["写不进"], "status": "open"},
-            {"title": "助手回答太长", "turns": ["话太多"], "status": "open"},
+            {"title": "助手回答太长", "turns": ["话太多"], "status": "open", "minor": True},
         ],
         [{"text": "先说结论", "turns": ["话太多"]}],
         [
@@ -144,3 +144,11 @@ def test_what_was_given_up_overtaken_or_only_about_the_assistant_is_left_out(mac
         ],
     )
     assert [item["text"] for item in machine.json("report", "week", "--brief")["items"]] == ["做出库存看板"]
+
+
+def test_work_that_ended_after_the_week_was_under_way_in_it(machine):
+    machine.say("a", "备齐年报材料", "好的。", at="2026-07-25T09:00")
+    machine.say("b", "年报交了", "好的。", at="2026-07-30T09:00")
+    reviewer.review(machine, work=[{"text": "年报", "turns": ["年报"], "state": "done"}])
+    told = [machine.json("report", week, "--brief")["items"][0] for week in ("上周", "week")]
+    assert [(item["part"], item["text"]) for item in told] == [("doing", "年报"), ("done", "年报")]
