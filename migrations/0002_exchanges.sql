@@ -242,13 +242,17 @@ CREATE TABLE rules (                    -- DERIVED: a lasting instruction, prefe
     reason TEXT NOT NULL,               -- asked, standing or repeated
     first_said TEXT NOT NULL,
     last_said TEXT NOT NULL,
-    withdrawn_by INTEGER                -- the message
+    ended_at TEXT NOT NULL,             -- when later words took it back, even if the person has reopened it; or empty
+    ended_by INTEGER,                   -- that message
+    withdrawn_by INTEGER GENERATED ALWAYS AS (iif(state = 'withdrawn', ended_by, NULL))
 ) WITHOUT ROWID;
 
 CREATE TABLE sayings (                  -- DERIVED: the insights in which a rule was said
     insight_key TEXT PRIMARY KEY,
     rule TEXT NOT NULL,
-    counts INTEGER NOT NULL             -- 1 for one insight of each message; the others only share its fate
+    line TEXT,                          -- as worded that time, for one insight of each message; the others share its fate
+    reason TEXT,
+    counts INTEGER GENERATED ALWAYS AS (line IS NOT NULL)
 ) WITHOUT ROWID;
 CREATE INDEX sayings_by_rule ON sayings (rule);
 

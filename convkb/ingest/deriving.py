@@ -10,7 +10,7 @@ from convkb.ingest.workers import Workers, in_groups
 from convkb.judge.criteria import Criteria
 from convkb.judge.turns import CONTEXT
 from convkb.language import tr
-from convkb.mining.pipeline import Linking, Stretch, mine_all, store_all
+from convkb.mining.pipeline import Linking, Stretch, index_entries, mine_all, store_all
 from convkb.store import derived, episodes, messages, search_index, tool_calls, upkeep
 from convkb.store.connection import Store
 
@@ -47,6 +47,14 @@ def derive_now(store: Store, env: Environment) -> None:
     """For a few sessions, of which nobody needs to be told."""
     with Workers() as workers:
         derive(store, env, Progress(), workers)
+
+
+def index_again(store: Store) -> None:
+    """Inside the caller's transaction. The search index keeps the words of what was deleted until it is made anew."""
+    derived.empty_search_index(store)
+    stretches = _stretches(store, derived.shown_sessions(store))
+    for group in in_groups(stretches, lambda stretch: len(stretch.messages) + 1, _MESSAGES_A_COMMIT):
+        search_index.add(store, [(each.session_id, entry) for each in group for entry in index_entries(each)])
 
 
 def conclude(store: Store, env: Environment) -> None:

@@ -16,7 +16,6 @@ from convkb.store.connection import Store
 from convkb.store.sifting import NoticedKind, Received
 from convkb.text.keys import make_key
 
-_APPLIED = "sifted by"
 _EARLIER_PROMPTS = 400
 """How many earlier prompts the new ones are compared with. It bounds the cost of a new turn."""
 _MOST_STACKED = 3
@@ -29,7 +28,7 @@ def sift(store: Store) -> None:
         mender = _Mender(store)
         _notice(store, mender)
         sieve = _Sieve(store)
-        is_new = state.get(store, _APPLIED) != sieve.signature
+        is_new = state.get(store, state.SIFTED_BY) != sieve.signature
         changed = [
             (message, sifted)
             for message in (sifting.everything(store) if is_new else sifting.waiting(store))
@@ -42,7 +41,7 @@ def sift(store: Store) -> None:
         for session_id in {message.session_id for message, _ in changed}:
             archive.update_span(store, session_id)
         if is_new:
-            state.put(store, _APPLIED, sieve.signature)
+            state.put(store, state.SIFTED_BY, sieve.signature)
 
 
 class _Mender:
@@ -64,7 +63,8 @@ class _Sieve:
     def __init__(self, store: Store) -> None:
         found = [entry for entry in sifting.noticed(store) if entry.holds]
         self.signature = make_key("", *sorted((entry.key, entry.boundary) for entry in found))
-        self.wrappers = [entry for entry in found if entry.kind in (NoticedKind.OPENING, NoticedKind.ENDING)]
+        sides = (NoticedKind.OPENING, NoticedKind.ENDING)
+        self.wrappers = {(entry.kind, entry.edge): entry.boundary for entry in found if entry.kind in sides}
         self._clockwork = {entry.edge for entry in found if entry.kind == NoticedKind.CLOCKWORK}
         self._guests = {
             id_ for entry in found if entry.kind == NoticedKind.SENDER for id_ in entry.boundary.split("\n")
@@ -85,7 +85,8 @@ class _Sieve:
 
 def _notice(store: Store, mender: _Mender) -> None:
     prompts, has_senders = [], False
-    for message in sifting.around_waiting(store, _EARLIER_PROMPTS):
+    is_first_look = state.get(store, state.SIFTED_BY) is None
+    for message in sifting.prompts(store) if is_first_look else sifting.around_waiting(store, _EARLIER_PROMPTS):
         text, origin = mender.mended(message)
         has_senders |= message.sender is not None
         if origin in PERSONS_OWN:

@@ -5,7 +5,7 @@ Text is compared in pieces, cut at line ends and closing punctuation, with numbe
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -56,14 +56,14 @@ def shape_of(text: str) -> str:
     return _VARIES.sub("0", text.strip())
 
 
-def without(text: str, wrappers: list[Noticed]) -> str:
-    """Wrappers may be stacked, so cut until none is left."""
-    for wrapper in wrappers:
-        is_opening = wrapper.kind == NoticedKind.OPENING
-        if _edge_of(text, is_opening) == wrapper.edge:
-            inner = next((piece for piece in _pieces(text, is_opening) if piece.shape == wrapper.boundary), None)
-            if inner:
-                return without((text[inner.end :] if is_opening else text[: inner.start]).strip(), wrappers)
+def without(text: str, wrappers: Mapping[tuple[str, str], str]) -> str:
+    """`wrappers` has the boundary of each, by its kind and edge. They may be stacked, so cut until none is left."""
+    for kind in (NoticedKind.OPENING, NoticedKind.ENDING) if wrappers else ():
+        is_opening = kind == NoticedKind.OPENING
+        boundary = wrappers.get((kind, _edge_of(text, is_opening)))
+        inner = boundary and next((piece for piece in _pieces(text, is_opening) if piece.shape == boundary), None)
+        if inner:
+            return without((text[inner.end :] if is_opening else text[: inner.start]).strip(), wrappers)
     return text
 
 

@@ -7,8 +7,6 @@ from enum import Enum
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
-from rank_bm25 import BM25L
-
 from convkb.text.fold import fold
 from convkb.text.lexicon import look_up
 from convkb.text.numbers import NUMERALS, chinese_number
@@ -141,6 +139,8 @@ class Index(Generic[Thing]):
     """Things with a text each, to be asked which of them bear on another text."""
 
     def __init__(self, things: Iterable[tuple[str, Thing]]) -> None:
+        from rank_bm25 import BM25L  # with NumPy it would be a fifth of taking in a new turn
+
         self._things: Sequence[tuple[str, Thing]] = list(things)
         corpus = [_terms(text) for text, _ in self._things]
         self._ranking = BM25L(corpus) if corpus else None

@@ -64,6 +64,11 @@ def is_lasting(insight: Insight) -> bool:
     return insight.origin != "model" and not any(map(insight.has, NOT_LASTING))
 
 
+def may_bear(kind: str, quote: str) -> bool:
+    """A mere complaint neither lays down a rule nor ends one."""
+    return kind not in CORRECTIONS or instruction_at(fold(quote)) >= 0
+
+
 def reverses(insight: Insight) -> bool:
     return insight.kind in RULES and insight.has("reversal") and is_lasting(insight)
 

@@ -6,6 +6,7 @@ from convkb.ids import bare
 from convkb.ingest.deriving import conclude, derive_now
 from convkb.ingest.sifting import sift
 from convkb.judge.criteria import Criteria, known_kind
+from convkb.judge.lasting import CORRECTIONS, KINDS, may_bear
 from convkb.kinds import HURTING, RULES, kind_named
 from convkb.knowledge import strategies
 from convkb.knowledge.identify import Thing, identify
@@ -117,7 +118,7 @@ class _Marker:
             _allow(self._wanted, (*_PLAIN, "done") if isinstance(thing, Work) else _PLAIN)
             return self._add(thing.key)
         if isinstance(thing, Rule) and verdict in _PLAIN:
-            rules.owe(self._store)
+            rules.owe(self._store, rules.ONLY_VERDICTS)
             return self._add(thing.key)
         if isinstance(thing, Rule):
             hint = tr(
@@ -140,9 +141,9 @@ class _Marker:
         matters.regroup_later(self._store, (key for found in cited.values() for key in found))
         return verdicts.add(self._store, self._wanted._replace(target=target, value=value), cited)
 
-    def _touch(self, message_keys: list[str]) -> None:
+    def _touch(self, message_keys: list[str], since: str = rules.ONLY_VERDICTS) -> None:
         matters.regroup_later(self._store, message_keys)
-        rules.owe(self._store)
+        rules.owe(self._store, since)
 
     def _held(self, matter: Matter) -> list[Exchange]:
         return matters.members(self._store, [matter.id])[matter.id]
@@ -152,7 +153,7 @@ class _Marker:
         _allow(self._wanted, ("dismiss", "reopen"))
         decided, covered = self._add(review.key), reviews.covered_by(self._store, review.key)
         reviews.lose_effect(self._store, covered)
-        self._touch(covered)
+        self._touch(covered, since="")
         for exchange in exchanges.by_key(self._store, covered):
             archive.mark_unmined(self._store, exchange.session_id, exchange.said_at)
         derive_now(self._store, self._env)
@@ -185,7 +186,8 @@ class _Marker:
     def _on_insights(self, said: list[Insight], value: str = "") -> Verdict:
         decided = [self._add(key, value) for key in dict.fromkeys(insight.key for insight in said)]
         insight_updates.settle(self._store, [verdict.target for verdict in decided])
-        self._touch([insight.message or "" for insight in said])
+        bearing = [i.said_at for i in said if value or (i.kind in KINDS + CORRECTIONS and may_bear(i.kind, i.quote))]
+        self._touch([insight.message or "" for insight in said], min(bearing, default=rules.ONLY_VERDICTS))
         return decided[0]
 
     def _same(self, thing: Thing) -> Verdict:

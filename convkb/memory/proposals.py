@@ -211,5 +211,5 @@ def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[R
     declined = Index((line, line) for line in unwanted)
     for line in promotions.imported(store, period):
         if not declined.saying(line.text):
-            rule = Rule(line.key, line.text, "user", RuleState.IN_FORCE, Basis.GUESS, "", "", "", None, [])
+            rule = Rule(line.key, line.text, "user", RuleState.IN_FORCE, Basis.GUESS, "", "", "", "", None, [])
             yield rule, tr(f"从 {line.file_name} 导入", f"imported from {line.file_name}")

@@ -29,10 +29,11 @@ def make_insights(store: Store, criteria: Criteria, zone: tzinfo | None) -> None
     for note in notes.without_insight(store, criteria.kinds):
         message = messages.by_key(store, note.message_key) if note.message_key else None
         if message or not note.message_key:
-            insight_updates.add(store, [_insight(note, message, criteria, zone)])
+            insight = _insight(note, message, criteria, zone)
+            insight_updates.add(store, [insight])
             insight_updates.settle(store, [insight_key(note)])
             matters.regroup_later(store, [note.message_key or ""])
-            rules.owe(store)
+            rules.owe(store, insight.said_at)
 
 
 def _insight(note: Note, message: Message | None, criteria: Criteria, zone: tzinfo | None) -> NewInsight:

@@ -70,7 +70,7 @@ def mine_all(task: tuple[list[Stretch], Criteria, tzinfo | None]) -> list[Mined]
         found = insights.insights_by_message(turns, zone)
         named = {turn.message.id: entities_in(turn.message.text, turn.own[:1000]) for turn in turns}
         parts = [episodes.split(session) for session in sessions]
-        entries = [_index_entries(stretch) for stretch in stretches]
+        entries = [index_entries(stretch) for stretch in stretches]
         return [_assembled(*each, found, named) for each in zip(stretches, entries, parts, strict=True)]
 
 
@@ -85,8 +85,9 @@ def store_all(store: Store, results: list[Mined], criteria: Criteria, zone: tzin
         stored_exchanges.replace(store, session_id, since, mined.exchanges)
         insight_updates.add(store, mined.insights)
         derived.mark_mined(store, session_id)
-        if before != derived.bearing_on_rules(store, session_id, since, kinds):
-            stored_rules.owe(store)
+        changed = before ^ derived.bearing_on_rules(store, session_id, since, kinds)
+        if moments := [each.said_at for each in changed if lasting.may_bear(each.kind, each.quote)]:
+            stored_rules.owe(store, min(moments))
     search_index.add(store, [(mined.session_id, entry) for mined in results for entry in mined.entries])
     entities.add_mentions(store, [mention for mined in results for mention in mined.mentions])
     stored_episodes.count_words(store, Counter(word for m in results for e in m.episodes for word in e.words))
@@ -144,7 +145,7 @@ def _assembled(
     return mined
 
 
-def _index_entries(stretch: Stretch) -> list[NewEntry]:
+def index_entries(stretch: Stretch) -> list[NewEntry]:
     def entry(message_id: int | None, call_id: int | None, role: str, moment: str, text: str) -> NewEntry:
         return NewEntry(message_id, call_id, role, moment, len(text), index_tokens(text))
 

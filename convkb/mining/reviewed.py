@@ -43,7 +43,7 @@ def take_effect(store: Store, criteria: Criteria, zone: tzinfo | None, exchange_
     insight_updates.close(store, finished)
     insight_updates.settle(store, [*insight_updates.keys_on(store, ids), *(each.insight_key for each in finished)])
     matters.regroup_later(store, covered)
-    rules.owe(store)
+    rules.owe(store, min(exchange.said_at for exchange in covered.values()))
 
 
 def _insight(

@@ -1,4 +1,7 @@
-"""Working out the rules: which statements are one rule, and which later words ended it."""
+"""Working out the rules: which statements are one rule, and which later words ended it.
+
+The history is gone through in order, from the first moment that changed. What stood before it is read back.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -16,14 +19,14 @@ from convkb.store import exchanges, insight_updates, insights, messages, notes, 
 from convkb.store import verdicts as marks
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
-from convkb.store.rules import Rule
+from convkb.store.rules import Rule, Saying
 from convkb.store.verdicts import Standing, Verdict
 from convkb.text import keys, similarity
 from convkb.text.fold import fold
 from convkb.text.times import local
 
 _STATEMENTS_READ, _RETRACTIONS_READ = 2000, 2000
-"""Guesses reach back this far, which is years. Reviewed rules have no limit."""
+"""One pass reaches back this far for guesses, which is years. Reviewed rules have no limit."""
 _ONLY_REPEATS = 0.8
 
 
@@ -68,40 +71,66 @@ class _Draft:
 
 def refresh(store: Store, criteria: Criteria, zone: tzinfo | None) -> None:
     """Inside the caller's transaction."""
-    if not state.get(store, state.RULES_OWED):
+    since = state.get(store, state.RULES_OWED)
+    if since is None:
         return
-    found = insights.within(store, None, lasting.KINDS, statuses=insights.ANY_STATUS, latest=_STATEMENTS_READ)
-    found += insights.within(store, None, lasting.CORRECTIONS, statuses=insights.ANY_STATUS, latest=_STATEMENTS_READ)
-    found = sorted({*found, *insights.of_reviewed_rules(store)}, key=lambda insight: (insight.said_at, insight.key))
-    drafts = _History(store, criteria, zone, found).drafts() if found else []
+    drafts = _History(store, criteria, zone, since).drafts()
     judge = _Judge(store, zone, drafts)
     made = {rule.key: (rule, draft) for draft in drafts for rule in [judge.rule(draft)]}
-    twins = {twin.key: key for key, (_, draft) in made.items() for twin in draft.twins}
-    insight_updates.settle(store, rules.replace(store, [rule for rule, _ in made.values()], twins))
+    said = [Saying(s.insight.key, key, s.line, s.reason) for key, (_, draft) in made.items() for s in draft.said]
+    said += (Saying(twin.key, key) for key, (_, draft) in made.items() for twin in draft.twins)
+    insight_updates.settle(store, rules.replace(store, [rule for rule, _ in made.values()], said))
+
+
+def _stored_drafts(store: Store, before: str) -> list[_Draft]:
+    """The rules as they stood just before that moment."""
+    sayings, drafts = {saying.insight_key: saying for saying in rules.sayings(store)}, dict[str, _Draft]()
+    for insight in insights.in_rules_before(store, before):
+        saying = sayings[insight.key]
+        draft = drafts.setdefault(saying.rule, _Draft([]))
+        if saying.line is None:
+            draft.twins.append(insight)
+        else:
+            draft.add(Statement(insight, saying.line, saying.reason or ""))
+            draft.twins += [insight] * (insight.kind in RULES and not insight.item)
+            draft.item = draft.item or insight.item
+    for key, moment, message_id in rules.endings(store, before):
+        if key in drafts:
+            drafts[key].end(moment, message_id)
+    return [draft for draft in drafts.values() if draft.said]
 
 
 class _History:
     """Goes through statements and retractions in the order in which they were said."""
 
-    def __init__(self, store: Store, criteria: Criteria, zone: tzinfo | None, found: list[Insight]) -> None:
-        self._store, self._zone, self._found = store, zone, found
+    def __init__(self, store: Store, criteria: Criteria, zone: tzinfo | None, since: str) -> None:
+        self._store, self._zone, self._since = store, zone, since
+        of_kinds = (insights.since(store, since, k, _STATEMENTS_READ) for k in (lasting.KINDS, lasting.CORRECTIONS))
+        self._found = found = sorted(set().union(*of_kinds), key=lambda insight: (insight.said_at, insight.key))
         self._on_message: defaultdict[object, list[Insight]] = defaultdict(list)
         for insight in found:
             self._on_message[insight.message_id or insight.key].append(insight)
         self._statements = list(self._read(criteria))
-        self._index = Index((statement.line, statement) for statement in self._statements)
-        self._drafts: list[_Draft] = []
-        self._draft_of: dict[str, _Draft] = {}
-        self._by_item: dict[str, _Draft] = {}
-        latest = {
-            v.target: v.verdict for v in marks.on(store, (i.key for i in found)) if v.verdict in ("same", "split")
-        }
+        self._drafts = _stored_drafts(store, since)
+        self._earlier = [statement for draft in self._drafts for statement in draft.said]
+        said = [(statement.insight, draft) for draft in self._drafts for statement in draft.said]
+        self._draft_of = {twin.key: draft for draft in self._drafts for twin in draft.twins}
+        self._draft_of |= {key: draft for insight, draft in said for key in (insight.key, insight.first_key)}
+        self._by_item = {insight.item: draft for insight, draft in said if insight.item}
+        judged = marks.on(store, [*(insight.key for insight in found), *self._draft_of])
+        latest = {verdict.target: verdict.verdict for verdict in judged if verdict.verdict in ("same", "split")}
         self._apart = {key for key, verdict in latest.items() if verdict == "split"}
         self._joined = latest.keys() - self._apart
 
+    @cached_property
+    def _index(self) -> Index[Statement]:
+        return Index((statement.line, statement) for statement in self._earlier + self._statements)
+
     def drafts(self) -> list[_Draft]:
         """At one moment, what ends a rule comes before what lays one down."""
-        store, since = self._store, self._found[0].said_at
+        if not (self._drafts or self._statements):
+            return []
+        store, since = self._store, self._since if self._drafts else self._found[0].said_at
         replaced: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         for key, message_id, moment in insights.replacements(store):
             replaced[moment, message_id].append(key)
@@ -115,8 +144,9 @@ class _History:
             *((i.said_at, 3, self._end_opposed, (i.quote, i)) for i in self._found if lasting.reverses(i)),
             *((each.insight.said_at, 4, self._lay_down, (each,)) for each in self._statements),
         ]
-        for _, _, step, arguments in sorted(events, key=lambda event: event[:2]):
-            step(*arguments)
+        for moment, _, step, arguments in sorted(events, key=lambda event: event[:2]):
+            if moment >= since:
+                step(*arguments)
         return self._drafts
 
     def _read(self, criteria: Criteria) -> Iterator[Statement]:
@@ -277,7 +307,8 @@ class _Judge:
             telling.reason,
             said[0].said_at,
             said[-1].said_at,
-            draft.ended_by if now == RuleState.WITHDRAWN else None,
+            draft.ended_at,
+            draft.ended_by,
             said,
         )
 

@@ -38,7 +38,7 @@ def add(store: Store, change: Change) -> None:
 
 def set_state(store: Store, key: str, state: str) -> None:
     store.run("UPDATE changes SET state = ? WHERE key = ?", (state, key))
-    rules.owe(store)  # one that is in memory counts as confirmed
+    rules.owe(store, rules.ONLY_VERDICTS)  # one that is in memory counts as confirmed
 
 
 def unfinished(store: Store) -> list[Change]:

@@ -9,15 +9,16 @@ _WITH_RULES_OF_THEIR_OWN = ("notes", "promotions")
 
 
 def erase(store: Store, doomed: Doomed) -> None:
-    """Inside the caller's transaction. Leaves everything to be mined again, and a purge owed.
+    """Inside the caller's transaction. Leaves what it touched to be mined again, and a purge owed.
 
     A row of the person's own goes with the message in its `message_key`, and with the session in its `session`.
     """
     holders = holders_of(store, doomed.messages)
     tombstones.add_all(store, _markers(store, doomed))
     tombstones.add(store, tombstones.TITLE, holders)
-    derived.drop(store)
-    reviews.erase(store, doomed.messages)
+    rejudged = reviews.erase(store, doomed.messages)
+    store.run(f"DELETE FROM insights WHERE 'n' || substr(key, 2) {IN}", (listed(doomed.notes),))
+    derived.drop_sessions(store, _sessions_of(store, doomed, [*holders, *holders_of(store, rejudged)]))
     store.run(f"DELETE FROM tool_calls WHERE key {IN}", (listed(doomed.calls),))
     store.run(f"DELETE FROM messages WHERE key {IN}", (listed(doomed.messages),))
     for table in ("notes", "imported_memories"):
@@ -43,12 +44,25 @@ def clear_titles(store: Store) -> bool:
     cleared = store.column(
         f"UPDATE sessions SET title = NULL, title_rank = 0 WHERE title IS NOT NULL AND {partly_forgotten} RETURNING id"
     )
+    if cleared:
+        derived.drop_sessions(store, cleared)
     store.run(
         f"""DELETE FROM sessions WHERE {partly_forgotten}
         AND NOT EXISTS (SELECT 1 FROM holdings WHERE session_id = sessions.id)
         AND NOT EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)"""
     )
     return bool(cleared)
+
+
+def _sessions_of(store: Store, doomed: Doomed, holders: list[str]) -> list[int]:
+    """Those whose derived rows may have the words."""
+    return store.column(
+        f"""WITH gone AS (SELECT session, message_key FROM notes WHERE key {IN})
+        SELECT id FROM sessions WHERE session {IN} OR session IN (SELECT session FROM gone)
+        UNION SELECT session_id FROM messages WHERE key IN (SELECT message_key FROM gone)
+        UNION SELECT session_id FROM tool_calls WHERE key {IN} INTERSECT SELECT id FROM sessions""",
+        (listed(doomed.notes), listed([*doomed.sessions, *holders]), listed(doomed.calls)),
+    )
 
 
 def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:

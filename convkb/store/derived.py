@@ -1,9 +1,10 @@
 """Derived rows as a whole: what waits to be mined, and dropping it all."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store import insight_updates, rules
-from convkb.store.connection import Store
+from convkb.store import archive, insight_updates, rules, state
+from convkb.store.connection import IN, Store, listed
 
 _WORD_INDEXES = ("insight_index", "episode_index", "trouble_index")
 # Children first, and the indexes before the rows whose triggers would empty them one by one.
@@ -22,7 +23,6 @@ _TABLES = (
     "exchanges",
     "ungrouped",
     "episodes",
-    "index_entries",
 )
 
 
@@ -32,6 +32,14 @@ class Unmined(NamedTuple):
     title: str | None
     project: str | None
     hidden: bool
+
+
+class Bearing(NamedTuple):
+    said_at: str
+    kind: str
+    quote: str
+    details: str
+    """Only to be compared."""
 
 
 def unmined(store: Store) -> list[Unmined]:
@@ -61,14 +69,14 @@ def take_back(store: Store, session_id: int, since: str) -> None:
         insight_updates.settle(store, reopened)
 
 
-def bearing_on_rules(store: Store, session_id: int, since: str, kinds: tuple[str, ...]) -> set[tuple[object, ...]]:
+def bearing_on_rules(store: Store, session_id: int, since: str, kinds: tuple[str, ...]) -> set[Bearing]:
     """What the rules depend on in a stretch. While mining it again leaves this as it was, so are they."""
-    sql = f"""SELECT i.key, i.quote, i.mined_confidence, x.instructs FROM messages m
-        JOIN insights i ON i.message_id = m.id LEFT JOIN exchanges x ON x.id = m.id
+    sql = f"""SELECT i.said_at, i.mined_kind, i.quote, json_array(i.key, i.mined_confidence, x.instructs)
+        FROM messages m JOIN insights i ON i.message_id = m.id LEFT JOIN exchanges x ON x.id = m.id
         WHERE m.session_id = ?1 AND m.sent_at >= ?2 AND +i.mined_kind IN {kinds}
-        UNION ALL SELECT id, quote, answer, 0 FROM exchanges
+        UNION ALL SELECT said_at, 'retraction', quote, json_array(id, answer) FROM exchanges
         WHERE session_id = ?1 AND said_at >= ?2 AND signs LIKE '%retracts%'"""
-    return set(store.tuples(sql, (session_id, since)))
+    return set(store.rows(Bearing, sql, (session_id, since)))
 
 
 def mark_mined(store: Store, session_id: int) -> None:
@@ -89,12 +97,57 @@ def drop(store: Store) -> None:
     """Leaves every session unmined, and no word of a deleted message in any index."""
     for table in _TABLES:
         store.run(f"DELETE FROM {table}")
-    store.run("INSERT INTO search_index (search_index) VALUES ('delete-all')")
-    for index in _WORD_INDEXES:
-        store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
-    store.run("DELETE FROM sqlite_sequence WHERE name = 'index_entries'")
+    empty_search_index(store)
+    _rebuild_word_indexes(store)
     store.run("INSERT OR REPLACE INTO unmined SELECT id, '' FROM sessions")
     rules.owe(store)
+
+
+def drop_sessions(store: Store, session_ids: Iterable[int]) -> None:
+    """Leaves these unmined, and none of their words in any derived row but the search index, which keeps them."""
+    for session_id in session_ids:
+        take_back(store, session_id, "")
+        store.run("DELETE FROM exchanges WHERE session_id = ?", (session_id,))
+        store.run("INSERT OR REPLACE INTO unmined VALUES (?, '')", (session_id,))
+    store.run("DELETE FROM word_counts WHERE episodes <= 0")
+    store.run("DELETE FROM entities WHERE id NOT IN (SELECT entity_id FROM mentions)")
+    store.run("DELETE FROM noticed")
+    state.clear(store, state.SIFTED_BY)
+    _rebuild_word_indexes(store)
+    rules.owe(store)
+
+
+def empty_search_index(store: Store) -> None:
+    store.run("DELETE FROM index_entries")
+    store.run("INSERT INTO search_index (search_index) VALUES ('delete-all')")
+    store.run("DELETE FROM sqlite_sequence WHERE name = 'index_entries'")
+
+
+def shown_sessions(store: Store) -> list[Unmined]:
+    """Oldest first, as if they waited to be mined from their start."""
+    sql = "SELECT id, '', title, project, hidden FROM sessions WHERE NOT hidden ORDER BY started_at, session"
+    return store.rows(Unmined, sql)
+
+
+def apply_later(store: Store, message_keys: set[str], targets: set[str]) -> None:
+    """Rows of the person's own arrived for these messages, and verdicts on these keys. Mining gives them effect."""
+    touched = store.tuples(
+        f"""SELECT id, session_id, sent_at FROM messages WHERE key {IN}
+        OR key IN (SELECT 'm' || substr(value, 2) FROM json_each(?2)
+            UNION SELECT message_key FROM reviewed_exchanges WHERE review IN (SELECT value FROM json_each(?2)))
+        OR id IN (SELECT message_id FROM insights WHERE key IN (SELECT value FROM json_each(?2)))""",
+        (listed(message_keys), listed(targets)),
+    )
+    store.run_many("UPDATE exchanges SET review = NULL, awaits = 1 WHERE id = ?", (row[:1] for row in touched))
+    for _, session_id, sent_at in touched:
+        archive.mark_unmined(store, session_id, sent_at)
+    insight_updates.settle(store, targets)
+    rules.owe(store)
+
+
+def _rebuild_word_indexes(store: Store) -> None:
+    for index in _WORD_INDEXES:
+        store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
 
 
 def mend_archive(store: Store) -> None:

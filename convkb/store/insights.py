@@ -128,8 +128,18 @@ def of_rules(store: Store, keys: Iterable[str]) -> list[Insight]:
     return store.rows(Insight, sql, (listed(keys),))
 
 
-def of_reviewed_rules(store: Store) -> list[Insight]:
-    return store.rows(Insight, f"{_SELECT} WHERE i.kind = 'preference' AND i.item NOT NULL {_ORDER}")
+def in_rules_before(store: Store, moment: str) -> list[Insight]:
+    sql = f"{_SELECT} WHERE i.key IN (SELECT insight_key FROM sayings) AND +i.said_at < ? {_ORDER}"
+    return store.rows(Insight, sql, (moment,))
+
+
+def since(store: Store, moment: str, kinds: Collection[str], latest: int) -> list[Insight]:
+    """That many of the newest, dismissed ones too; and whatever reviews said of rules."""
+    sql = f"""{_SELECT} WHERE i.id IN (SELECT * FROM (SELECT id FROM insights
+            WHERE said_at >= ?1 AND confidence >= ?2 AND +kind IN (SELECT value FROM json_each(?3))
+            ORDER BY said_at DESC LIMIT ?4)
+        UNION SELECT id FROM insights WHERE kind = 'preference' AND said_at >= ?1 AND item NOT NULL)"""
+    return store.rows(Insight, sql, (moment, KNOWLEDGE, listed(kinds), latest))
 
 
 def touched_by_hand(store: Store, kinds: Collection[str]) -> list[Insight]:

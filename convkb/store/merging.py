@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from convkb.language import tr
-from convkb.store import salvage, tombstones
+from convkb.store import derived, salvage, tombstones
 from convkb.store.connection import IN, Store, listed
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported, Promotion
@@ -144,25 +144,24 @@ def read_again(store: Store, sessions: Iterable[str]) -> None:
     store.run(f"UPDATE cursors SET size = -2, fingerprint = -1 WHERE session {IN}", (listed(sessions),))
 
 
-def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> bool:
-    """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`.
-
-    Returns whether rows came that mining may depend on.
-    """
-    before = store.db.total_changes
+def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> None:
+    """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`."""
+    arrived: list[dict[str, Any]] = []
     for table, lifetime in salvage.lifetimes(store.db).items():
         if lifetime == salvage.OWN and table not in _NOT_PLAIN:
             names = salvage.columns(store.db, table)
             rows = other.db.execute(f"SELECT {', '.join(names)} FROM {table}")
-            _insert(store, table, (row for row in rows if _may_come(dict(zip(names, row, strict=True)), forgotten)))
-    has_news = store.db.total_changes > before
+            wanted = (row for row in rows if _may_come(dict(zip(names, row, strict=True)), forgotten))
+            arrived += (dict(zip(names, row, strict=True)) for row in _insert(store, table, wanted))
+    if arrived:
+        cited = {row["message_key"] for row in arrived if row.get("message_key")}
+        derived.apply_later(store, cited, {row["target"] for row in arrived if "target" in row})
     for table, column, order in (("changes", "key", " ORDER BY rowid"), ("changed_files", "change", "")):
         _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {IN}{order}", (listed(changes),)))
     imported = map(Imported._make, other.db.execute("SELECT * FROM imported_memories"))
     _insert(store, "imported_memories", (line for line in imported if not forgotten.has(tombstones.NOTE, line.key)))
     promoted = map(Promotion._make, other.db.execute("SELECT * FROM promotions"))
     _insert(store, "promotions", [row if _has_source(store, row) else row._replace(text="") for row in promoted])
-    return has_news
 
 
 def _may_come(row: dict[str, Any], forgotten: Tombstones) -> bool:
@@ -183,8 +182,11 @@ def _has_source(store: Store, promotion: Promotion) -> bool:
     )
 
 
-def _insert(store: Store, table: str, rows: Iterable[Any]) -> None:
+def _insert(store: Store, table: str, rows: Iterable[Any]) -> list[Any]:
+    """Returns those that were new."""
     sql = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' for _ in salvage.columns(store.db, table))})"
+    new = []
     for row in rows:
         with suppress(sqlite3.IntegrityError):  # the row that it belongs to was left out
-            store.run(sql, row)
+            new += [row] * store.db.execute(sql, row).rowcount
+    return new

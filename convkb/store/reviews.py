@@ -124,8 +124,11 @@ def item_worded(store: Store, kind: str, text: str) -> str | None:
     return item
 
 
-def erase(store: Store, message_keys: Collection[str]) -> None:
-    """A title sums up all of its exchanges, so the whole item goes, and the others await review again."""
+def erase(store: Store, message_keys: Collection[str]) -> list[str]:
+    """A title sums up all of its exchanges, so the whole item goes, and the others await review again.
+
+    Returns the messages that lost a judgement.
+    """
     sql = f"SELECT DISTINCT item FROM judgements WHERE message_key {IN} AND text != ''"
     items = store.column(sql, (listed(message_keys),))
     tombstones.add(store, tombstones.NOTE, items)
@@ -135,7 +138,7 @@ def erase(store: Store, message_keys: Collection[str]) -> None:
         WHERE (message_key, review) IN (SELECT message_key, review FROM judgements WHERE item {IN})""",
         (listed(items),),
     )
-    store.run(f"DELETE FROM judgements WHERE item {IN}", (listed(items),))
+    return store.column(f"DELETE FROM judgements WHERE item {IN} RETURNING message_key", (listed(items),))
 
 
 def issue(store: Store, batch: Issued) -> None:

@@ -3,9 +3,21 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from convkb.kinds import RuleState
 from convkb.store import insights, state
 from convkb.store.connection import IN, Store, listed
 from convkb.store.insights import Insight
+
+ONLY_VERDICTS = "~"
+"""Later than any moment: nothing that was said has changed."""
+
+
+class Saying(NamedTuple):
+    insight_key: str
+    rule: str
+    line: str | None = None
+    """None for a further insight on the same words."""
+    reason: str | None = None
 
 
 class Rule(NamedTuple):
@@ -17,9 +29,14 @@ class Rule(NamedTuple):
     reason: str
     first_said: str
     last_said: str
-    withdrawn_by: int | None
+    ended_at: str
+    ended_by: int | None
     said: list[Insight]
     """One for each message, oldest first."""
+
+    @property
+    def withdrawn_by(self) -> int | None:
+        return self.ended_by if self.state == RuleState.WITHDRAWN else None
 
     @property
     def sessions(self) -> list[str]:
@@ -29,6 +46,9 @@ class Rule(NamedTuple):
     def project(self) -> str | None:
         """The one that it is limited to."""
         return self.said[-1].project if self.scope == "workspace" else None
+
+
+_SELECT = f"SELECT {', '.join(Rule._fields[:-1])} FROM rules"
 
 
 def in_states(store: Store, states: Collection[str], since: str = "") -> list[Rule]:
@@ -50,25 +70,35 @@ def starting_with(store: Store, key_prefix: str) -> list[Rule]:
     )
 
 
-def owe(store: Store) -> None:
-    state.put(store, state.RULES_OWED, "1")
+def owe(store: Store, since: str = "") -> None:
+    """What was said from `since` on has to be gone through again."""
+    sql = "INSERT INTO state VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = min(value, ?2)"
+    store.run(sql, (state.RULES_OWED, since))
 
 
-def replace(store: Store, rules: list[Rule], twins: dict[str, str]) -> list[str]:
-    """`twins` names the rule of further insights on the same words. Returns the insights that are affected."""
+def sayings(store: Store) -> list[Saying]:
+    return store.rows(Saying, "SELECT insight_key, rule, line, reason FROM sayings")
+
+
+def endings(store: Store, before: str) -> list[tuple[str, str, int | None]]:
+    """Key, moment and message."""
+    return store.tuples("SELECT key, ended_at, ended_by FROM rules WHERE ended_at != '' AND ended_at < ?", (before,))
+
+
+def replace(store: Store, rules: list[Rule], said: list[Saying]) -> list[str]:
+    """Returns the insights that are affected."""
     standing = "SELECT insight_key, rule, state, basis FROM sayings JOIN rules ON key = rule"
     before = set(store.tuples(standing))
     store.run("DELETE FROM sayings")
     store.run("DELETE FROM rules")
-    store.run_many("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (rule[:-1] for rule in rules))
-    said = [(insight.key, rule.key, 1) for rule in rules for insight in rule.said]
-    store.run_many("INSERT OR IGNORE INTO sayings VALUES (?, ?, ?)", said + [(*twin, 0) for twin in twins.items()])
+    store.run_many("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (rule[:-1] for rule in rules))
+    store.run_many("INSERT OR IGNORE INTO sayings VALUES (?, ?, ?, ?)", said)
     state.clear(store, state.RULES_OWED)
     return [row[0] for row in before.symmetric_difference(store.tuples(standing))]
 
 
 def _where(store: Store, condition: str, *parameters: object) -> list[Rule]:
-    rows = store.tuples(f"SELECT * FROM rules WHERE {condition} ORDER BY last_said DESC, key", parameters)
+    rows = store.tuples(f"{_SELECT} WHERE {condition} ORDER BY last_said DESC, key", parameters)
     found = {row[0]: Rule._make((*row, [])) for row in rows}
     for insight in insights.of_rules(store, found):
         found[insight.rule].said.append(insight)

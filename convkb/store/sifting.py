@@ -72,9 +72,12 @@ def around_waiting(store: Store, earlier: int) -> Iterator[Received]:
     """The prompts from the first that waits to the last, with that many before them, oldest first."""
     ((first, last),) = store.tuples(f"SELECT min(m.sent_at), max(m.sent_at) {_WAITING} WHERE m.role = 'user'")
     sql = "SELECT sent_at FROM messages WHERE role = 'user' AND sent_at < ? ORDER BY sent_at DESC LIMIT 1 OFFSET ?"
-    start = store.value(sql, (first, earlier)) or ""
+    return prompts(store, store.value(sql, (first, earlier)) or "", last)
+
+
+def prompts(store: Store, first: str = "", last: str = "~") -> Iterator[Received]:
     sql = f"{_SELECT} FROM messages m WHERE m.role = 'user' AND m.sent_at BETWEEN ? AND ? ORDER BY m.sent_at"
-    return map(Received._make, store.db.execute(sql, (start, last)))
+    return map(Received._make, store.db.execute(sql, (first, last)))
 
 
 def old_sessions(store: Store) -> list[OldSession]:

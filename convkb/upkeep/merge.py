@@ -25,6 +25,7 @@ from convkb.store import (
     merging,
     notes,
     pages,
+    rules,
     state,
     tombstones,
     upkeep,
@@ -229,8 +230,9 @@ def _take_own_rows(store: Store, env: Environment, other: Other, is_own: bool) -
             notes.add(store, note)
     # Changed files and pages belong to one machine: they are taken only where they are found here, as in a restore.
     undoable = [change for change in other.changes() if backups_of(env, change).is_dir()]
-    if merging.take_own_rows(store, other, forgotten, undoable) or (is_own and merging.totals(store).notes > had):
-        derived.drop(store)  # the person's rows take effect as messages are mined
+    merging.take_own_rows(store, other, forgotten, undoable)
+    if merging.totals(store).notes > had:
+        rules.owe(store)  # so that the next command mines, and makes insights of the notes
     known = {page.path for page in pages.everything(store)}
     for name, whole, recipe in other.pages():
         page = Page(store.home / name, bool(whole), recipe)

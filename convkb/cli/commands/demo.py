@@ -5,9 +5,11 @@ from convkb.cli.commands.ask import print_answer
 from convkb.cli.commands.report import print_page
 from convkb.cli.output import say, say_json
 from convkb.language import tr
+from convkb.pages.brief import brief
 from convkb.pages.reporting import report
 from convkb.recall.ask import ask
 from convkb.recall.coverage import stored_dates
+from convkb.text.periods import parse_when
 from convkb.text.times import Period
 from convkb.upkeep.catch_up import current
 from convkb.upkeep.demo import invented_machine, review_history
@@ -28,6 +30,7 @@ def command(as_json: bool) -> None:
         review_history(store, env)
         coverage, answer = stored_dates(store, env.zone), ask(store, env, question, None)
         today = report(store, env, Period.last_days(1, env.now))
+        weekly = brief(store, env, parse_when(["week"], env.now))
     if as_json:
         say_json({"ask": answer.as_json(), "report": today.as_json() | {"path": None, "files": []}})
         return
@@ -46,6 +49,8 @@ def command(as_json: bool) -> None:
     )
     _prompt(f'convkb ask "{question}"')
     print_answer(answer, env.now)
+    _prompt("convkb report week --brief")
+    say(weekly.text)
     _prompt("convkb report today")
     print_page(today.text)
     say(tr("\n换成你自己的对话", "\nNow on your own history"), bold=True)

@@ -61,6 +61,7 @@ def remake(store: Store, env: Environment, progress: Progress) -> None:
             deriving.derive(store, env, progress, workers)
         finally:
             progress.finish()
+    deriving.index_again(store)
     state.put(store, state.PAGES_OWED, "1")
     remake_if_owed(store, env)
 
