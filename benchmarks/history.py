@@ -43,8 +43,8 @@ class History:
             size += paths[-1].write_bytes(self.session(began, self.pick.randint(2, 22)))
         return paths
 
-    def session(self, began: datetime, turns: int) -> bytes:
-        contents = enumerate(self._contents(turns))
+    def session(self, began: datetime, turns: int, most_output: int = 16_000) -> bytes:
+        contents = enumerate(self._contents(turns, most_output))
         return b"".join(self.line(role, content, began + timedelta(seconds=n)) for n, (role, content) in contents)
 
     def line(self, role: str, content: object, sent: datetime) -> bytes:
@@ -54,14 +54,14 @@ class History:
     def new_id(self) -> str:
         return str(uuid.UUID(int=self.pick.getrandbits(128)))
 
-    def _contents(self, turns: int) -> Iterator[tuple[str, object]]:
+    def _contents(self, turns: int, most_output: int) -> Iterator[tuple[str, object]]:
         pick = self.pick
         subject = "".join(pick.sample(self.nouns, 2))
         for _ in range(turns):
             yield "user", f"{subject}，{pick.choice(self.turns)}"
             for _ in range(pick.randint(0, 5)):
-                call, start = self.new_id(), pick.randrange(len(self.output) - 16_000)
-                output = self.output[start : start + pick.randrange(16_000)]
+                call, start = self.new_id(), pick.randrange(len(self.output) - most_output)
+                output = self.output[start : start + pick.randrange(most_output)]
                 yield (
                     "assistant",
                     [{"type": "tool_use", "id": call, "name": "Read", "input": {"file_path": "/work/a.py"}}],

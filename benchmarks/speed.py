@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -21,16 +20,24 @@ PEER_INDEX = [str(Path(sys.executable).with_name("cc-search")), "--reindex"]
 PEER_QUERY = [sys.executable, "-c", "from cc_search.server import api_search; api_search({'q': 'error', 'limit': 10})"]
 
 
-def main(home: Path, megabytes: float, model: str | None) -> None:
-    variables = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-    variables |= {"HOME": str(home), "USERPROFILE": str(home), "CONVKB_NOW": NOW.isoformat(), "TZ": "Asia/Shanghai"}
-    history = History()
-    paths = history.write(home, megabytes)
+class Home:
+    """A throwaway home folder to run commands in."""
 
-    def seconds(command: list[str]) -> float:
+    def __init__(self, path: Path) -> None:
+        self.path, self.output = path, b""
+        self._variables = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        self._variables |= dict.fromkeys(("HOME", "USERPROFILE"), str(path))
+        self._variables |= {"CONVKB_NOW": NOW.isoformat(), "TZ": "Asia/Shanghai"}
+
+    def seconds(self, command: list[str]) -> float:
         began = time.perf_counter()
-        subprocess.run(command, env=variables, cwd=home, capture_output=True, check=True)
+        self.output = subprocess.check_output(command, env=self._variables, cwd=self.path, stderr=subprocess.DEVNULL)
         return time.perf_counter() - began
+
+
+def main(home: Path, megabytes: float, model: str | None) -> None:
+    history, seconds = History(), Home(home).seconds
+    paths = history.write(home, megabytes)
 
     def measure(
         label: str, ours: list[str], *theirs: list[str], runs: int = 7, before: Callable[[], None] | None = None
@@ -62,12 +69,7 @@ def main(home: Path, megabytes: float, model: str | None) -> None:
     measure("report today", ["report", "today"], runs=3)
     stored = sum(path.stat().st_size for path in (home / ".convkb").glob("convkb.db*"))
     print(f"store / transcripts: {stored / sum(path.stat().st_size for path in paths):.2f}")
-
-    large = paths[0].with_name(f"{history.new_id()}.jsonl")
-    large.write_bytes(history.session(NOW - timedelta(hours=8), 2300))
-    seconds([*CONVKB, "ingest"])
-    for path in (paths[1], large):
-        measure(f"ingest of a turn added to {path.stat().st_size / 1e6:.1f} MB", ["ingest"], before=appending_to(path))
+    measure("forget one conversation", ["forget", paths[len(paths) // 2].stem, "--yes"], runs=1)
 
 
 if __name__ == "__main__":
