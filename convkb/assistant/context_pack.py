@@ -56,7 +56,7 @@ def context_pack(store: Store, env: Environment, depth: str = "standard") -> Pac
 
 
 def callback_text(env: Environment, found: Callback | None) -> str:
-    """As it is given to an assistant; empty for None."""
+    """What an assistant is told about a problem that came up before; empty for None."""
     if found is None:
         return ""
     day, problem = day_of(env, found.problem.sent_at), inert(found.problem.text, 150)

@@ -137,7 +137,7 @@ def _todos(store: Store, env: Environment) -> Iterator[Line]:
         yield Line(None, tr("下一步：", "Next step: ") + note.text, day_of(env, note.about_at))
     today, since = env.now.date(), Period.last_days(_TODO_DAYS, env.now).stamps[0]
     found = insights.within(store, None, ["todo"], statuses=["open"], latest=_INSIGHTS_READ)
-    live = (i for i in found if _is_fit(i) and (i.said_at >= since or (i.due or "") >= since[:10]))
+    live = (i for i in found if _is_own(i) and (i.said_at >= since or (i.due or "") >= since[:10]))
 
     def nearness(group: list[Insight]) -> int:
         """One with no date ranks like one that is a week away."""
@@ -150,11 +150,11 @@ def _todos(store: Store, env: Environment) -> Iterator[Line]:
 
 def _threads(store: Store, env: Environment) -> Iterator[Line]:
     found = insights.within(store, Period.last_days(_THREAD_DAYS, env.now), ["thread"], statuses=["open"])
-    for group in statements.merged(filter(_is_fit, found)):
+    for group in statements.merged(filter(_is_own, found)):
         yield Line(group[-1].key, _words_of(group[-1]), _remark(env, group[-1].said_at, group[-1].basis))
 
 
-def _is_fit(insight: Insight) -> bool:
+def _is_own(insight: Insight) -> bool:
     return not any(map(insight.has, ("pasted", "group", "unrecorded")))
 
 

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import click
 
+from convkb.cli.output import warn
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
@@ -159,10 +161,6 @@ def warn_if_unknown(store: "Store", project: str | None) -> None:
     from convkb.store import sessions
 
     if project and not sessions.in_project(store, project):
-        from difflib import get_close_matches
-
-        from convkb.cli.output import warn
-
         near = ", ".join(get_close_matches(project, sessions.projects(store), n=5, cutoff=0))
         warn(
             tr(f"没有叫 {project} 的项目。", f"No project is called {project}. ")

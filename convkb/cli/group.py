@@ -11,8 +11,11 @@ import click
 
 from convkb import __version__
 from convkb.cli.base import Group, Help
+from convkb.cli.output import warn
+from convkb.cli.usage import describe
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
+from convkb.failures import explain
 from convkb.language import speaking, tr
 
 SECTIONS = {
@@ -80,7 +83,7 @@ class Convkb(Group):
         except ConvkbError as error:
             env = error  # help and `config` must work with broken settings
         except OSError as error:
-            env = ConvkbError(_explained(error))
+            env = ConvkbError(explain(error))
         with speaking(env.settings["language"] if isinstance(env, Environment) else "zh"):
             # On Windows click would expand 周报? as a file pattern.
             options |= {"obj": env, "windows_expand_args": False, "standalone_mode": False}
@@ -91,26 +94,16 @@ class Convkb(Group):
             status = super().main(*args, **options)
             return status if isinstance(status, int) else 0
         except click.UsageError as error:
-            from convkb.cli.usage import describe
-
             return _fail(describe(error), 2)
         except (click.Abort, KeyboardInterrupt):
             return _fail(tr("已取消。", "Cancelled."), 1)
         except Exception as error:
             if os.environ.get("CONVKB_DEBUG"):
                 raise
-            return _fail(_explained(error), 2 if isinstance(error, BadInput) else 1)
-
-
-def _explained(error: Exception) -> str:
-    from convkb.failures import explain
-
-    return explain(error)
+            return _fail(explain(error), 2 if isinstance(error, BadInput) else 1)
 
 
 def _fail(message: str, status: int) -> int:
-    from convkb.cli.output import warn
-
     warn(message)
     return status
 

@@ -21,7 +21,7 @@ def say(text: str = "", bold: bool = False, dim: bool = False) -> None:
 
 
 def styled(text: str, bold: bool = False, dim: bool = False, colour: str | None = None) -> str:
-    """For a line put together from parts, to be given to `click.echo`."""
+    """Text made safe and styled, for a line that is put together from parts and given to `click.echo`."""
     text = printable(text)
     return click.style(text, fg=colour, bold=bold or None, dim=dim or None) if bold or dim or colour else text
 

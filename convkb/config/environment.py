@@ -25,7 +25,7 @@ class Environment(NamedTuple):
         return cls(_user_home(variables), home, read_clock(variables), own, dict(variables))
 
     def again(self) -> "Environment":
-        """For a process that outlives a command: today's clock and settings."""
+        """The same with today's clock and settings, for a process that outlives a command."""
         return self.read(self.variables)
 
     @property

@@ -1,6 +1,7 @@
 """The effective settings: defaults.toml, overlaid with the person's config.toml."""
 
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,6 @@ def read_own(path: Path) -> str:
 def known_key(key: str, known: Settings) -> str:
     if key in known:
         return key
-    from difflib import get_close_matches
-
     same_ending = [name for name in known if name.endswith("." + key.rpartition(".")[2])]
     nearest = (same_ending or get_close_matches(key, known, n=1, cutoff=0))[0]
     raise BadInput(tr(f"没有 {key} 这项设置，最接近的是 {nearest}。", f"No setting {key}; the nearest is {nearest}."))

@@ -26,10 +26,10 @@ from convkb.text.display import one_line
 from convkb.text.keys import make_key, short
 from convkb.text.times import stamp
 
-__all__ = ["Change", "Edit", "Undoing", "apply", "diff_of", "edit_for", "preview_undo", "token_of", "undo"]
+__all__ = ["Change", "Edit", "UndoPreview", "apply", "diff_of", "edit_for", "preview_undo", "token_of", "undo"]
 
 
-class Undoing(NamedTuple):
+class UndoPreview(NamedTuple):
     change: Change
     edits: list[Edit]
     partly: list[Path]
@@ -86,7 +86,7 @@ def apply(
         return _mark(store, change, "applied")
 
 
-def preview_undo(store: Store, env: Environment, change_id: str | None = None) -> Undoing:
+def preview_undo(store: Store, env: Environment, change_id: str | None = None) -> UndoPreview:
     """What undoing the last change, or a named one, would do. Raises if nothing can be taken back."""
     with store.locked():
         for unfinished in changes.unfinished(store):
@@ -105,7 +105,7 @@ def preview_undo(store: Store, env: Environment, change_id: str | None = None) -
                 "Nothing to take back: the files no longer have this change. It is now off the list.",
             )
         )
-    return Undoing(change, edits, partly)
+    return UndoPreview(change, edits, partly)
 
 
 def undo(store: Store, env: Environment, change_id: str | None = None, token: str | None = None) -> Change:

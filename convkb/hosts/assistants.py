@@ -79,7 +79,7 @@ class Assistant(NamedTuple):
         return self._places(self.host.project_file, folder)
 
     def skill_names(self, project: Path | None = None) -> set[str]:
-        """Of those installed for the person and, if given, in a project."""
+        """The names of the skills that are installed for the person and, if given, in a project."""
         own = [project / name for name in (f".{self.name}", ".codebuddy", ".agents")] if project else []
         files = (file for folder in (self.root, self.folder, *own) for file in folder.glob("skills/*/SKILL.md"))
         return {file.parent.name.lower() for file in files}
@@ -111,7 +111,7 @@ class Assistant(NamedTuple):
 
 
 def installed(env: Environment, names: Collection[str] | None = None) -> list[Assistant]:
-    """By default, those whose conversations are read."""
+    """The named assistants that are on this machine; by default, those whose conversations are read."""
     names = [app.name for app in enabled_apps(env)] if names is None else names
     found: dict[str, Assistant] = {}  # two roots can be one, linked
     for host in (host for host in HOSTS if host.name in names):
@@ -125,7 +125,7 @@ def installed(env: Environment, names: Collection[str] | None = None) -> list[As
 
 
 def app_options(env: Environment, name: str) -> list[str]:
-    """By default an assistant reviews only what was said to it, so that no vendor sees anything new."""
+    """The options that limit an assistant to reviewing what was said to it, so that no vendor sees anything new."""
     return [] if name in env.settings["review.all_apps"] else ["--app", name]
 
 
@@ -156,7 +156,7 @@ def _folder_here(written: str | None) -> Path | None:
 
 
 def _workspace(env: Environment, root: Path, agent: str, cwd: str | None) -> Path:
-    """Of one of OpenClaw's agents. A session's folder may be only where the gateway was started."""
+    """The workspace of one of OpenClaw's agents. A session's folder may be only where the gateway was started."""
     if named := _configured_workspace(root, agent):
         return env.path(named)
     if (folder := _folder_here(cwd)) and (folder.parent == root or os.path.isfile(folder / "SOUL.md")):

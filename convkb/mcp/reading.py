@@ -39,7 +39,7 @@ def ask(store: Store, env: Environment, question: str, project: str = "", offset
     """Answer a question about the person's past conversations with their own words: 上周卡在哪, 还有啥待办, how was
     X fixed, what did we decide. Pass it as they put it, time phrase included. Empty items means nothing was found."""
     if period := period_asked(question, env.now):
-        return briefed(store, env, period, project, offset)
+        return brief_result(store, env, period, project, offset)
     answer = asking.ask(store, env, question, project or None)
     result: Result = {"conclusion": answer.conclusion, "range": answer.period and answer.period.as_json()}
     result["unreviewed"] = answer.unreviewed
@@ -114,7 +114,7 @@ def proposals(
     return {"ids": chosen, "diff": preview.diff, "warnings": preview.warnings, "token": preview.token}
 
 
-def briefed(store: Store, env: Environment, period: Period, project: str, offset: int) -> Result:
+def brief_result(store: Store, env: Environment, period: Period, project: str, offset: int) -> Result:
     made = brief(store, env, period, project or None)
     about = {"conclusion": made.text, "range": period.as_json(), "draft": made.is_draft, "unreviewed": made.unreviewed}
     return about | page([line.as_json() for line in made.lines], offset) | {"left_out": len(made.left_out)}

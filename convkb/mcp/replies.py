@@ -21,7 +21,7 @@ def framed(result: Mapping[str, object]) -> str:
 
 
 def page(entries: Sequence[Any], offset: int, has_more: bool = False, first: int = 0) -> dict[str, object]:
-    """As many from `offset` on as fit, and always one. `first` is the place of `entries[0]` in the whole."""
+    """The entries from `offset` on that fit, at least one. `first` is the offset of `entries[0]`."""
     items: list[Any] = []
     room = PAGE_CHARACTERS
     for entry in entries[offset - first :]:
@@ -35,7 +35,7 @@ def page(entries: Sequence[Any], offset: int, has_more: bool = False, first: int
 
 
 def fitted(value: Any, room: int) -> Any:
-    """With its texts and lists shortened until it fits. Each cut shows as an ellipsis."""
+    """The value with its texts and lists shortened until it fits. Each cut shows as an ellipsis."""
     for factor in (1, 2, 4, 8):
         short = _shortened(value, _LONGEST_TEXT // factor, _LONGEST_LIST // factor)
         if len(_json(short)) <= room:
@@ -63,6 +63,6 @@ def _shortened(value: Any, longest_text: int, longest_list: int) -> Any:
 
 
 def _json(value: object) -> str:
-    """With no "<" in it, so that nothing quoted can close the frame."""
+    """Compact JSON with no "<" in it, so that nothing quoted can close the frame."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text.replace("<", "\\u003c").encode(errors="replace").decode()

@@ -10,7 +10,7 @@ from convkb.knowledge import marking
 from convkb.knowledge.note_input import CRITIQUE_KINDS, note_from
 from convkb.knowledge.noting import add_notes, is_known
 from convkb.language import tr
-from convkb.mcp.reading import Offset, Reach, Result, When, briefed
+from convkb.mcp.reading import Offset, Reach, Result, When, brief_result
 from convkb.mcp.replies import page, parts_of
 from convkb.memory import promotion
 from convkb.pages import reporting
@@ -50,7 +50,7 @@ def report(
     brief, returns instead a short work report to send (周报, 日报), of one project if named; review first if it is a
     draft."""
     if brief:
-        return briefed(store, env, parse_when([when], env.now), project, offset)
+        return brief_result(store, env, parse_when([when], env.now), project, offset)
     if project:
         raise BadInput(tr("project 要和 brief 一起用。", "project goes with brief."))
     made = reporting.report(store, env, parse_when([when], env.now), patience=_PATIENCE_SECONDS)

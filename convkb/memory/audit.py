@@ -98,7 +98,7 @@ def note_review(store: Store, env: Environment) -> None:
 
 
 def loaded_files(store: Store, env: Environment) -> dict[Assistant, list[Place]]:
-    """Of each agent, with those of the projects that it worked in lately."""
+    """The memory files that each agent loads, with those of the projects that it worked in lately."""
     assistants = installed(env)
     files = {assistant: assistant.user_files for assistant in assistants}
     for session in sessions.by_id(store, promotions.latest_per_folder(store, _WORKSPACES)).values():
@@ -158,14 +158,14 @@ def _holds_for(entry: Entry, other: Entry) -> bool:
 
 
 def _repeats(entry: Entry, kept: Entry) -> bool:
-    """Both ways round, since a long line has the words of many short ones that it does not say."""
+    """Whether `entry` adds nothing to `kept`. Tried both ways: a long line has the words of many short ones."""
     if not _holds_for(kept, entry) or _CODE.findall(entry.text) != _CODE.findall(kept.text):
         return False
     return meaning_of(entry.text).nouns <= meaning_of(kept.text).nouns and says(entry.text, kept.text)
 
 
 def _clashes(entry: Entry, other: Entry) -> bool:
-    """Only if they are alike but for what they choose, since sentences of prose share words by chance."""
+    """Whether two lines are alike except in what they choose. Other sentences share words by chance."""
     one, two = (m.words.difference(m.choice, *RIVALS) for m in (meaning_of(entry.text), meaning_of(other.text)))
     is_alike = one == two or likeness(meaning_of(entry.text).words, meaning_of(other.text).words) >= _ALIKE
     are_two_fields = len({field[0].strip("* :") for e in (entry, other) if (field := _FIELD.match(fold(e.text)))}) > 1

@@ -56,7 +56,7 @@ class Memory(NamedTuple):
         return documents.length(self.document.respelled(text))
 
     def unread(self) -> list[Entry]:
-        """Those that end after the point at which the app stops reading."""
+        """The entries that end after the point at which the app stops reading."""
         if self.place.cut is None or self.size <= self.place.cut:
             return []
         read = self.document.raw.encode("utf-16-le")[: 2 * self.place.cut].decode("utf-16-le", "ignore")

@@ -31,7 +31,7 @@ class Finding(NamedTuple):
         return named | {"file": str(self.place.path)}
 
 
-def kind_label(kind: str) -> str:
+def finding_label(kind: str) -> str:
     return {
         "secret": tr("密码或密钥", "secret"),
         "size": tr("太长", "too long"),

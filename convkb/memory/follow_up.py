@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 
 
 def outcomes(store: Store, env: Environment) -> list[Outcome]:
-    """Of the latest promotions, newest first."""
+    """How each of the latest promotions worked out, newest first."""
     promoted = promotions.within(store, None)[-_RULES_FOLLOWED:]
     if not promoted:
         return []
@@ -66,7 +66,7 @@ def _outcome(store: Store, promotion: Promotion, later: list[Insight], loaded: l
     in_reach = (i for i in later if i.said_at > promotion.promoted_at and (not session or i.project == session.project))
     again = [insight for insight in in_reach if _restates(insight, promotion.text)]
     count = promotions.sessions_since(store, promotion.promoted_at, home_session)
-    state = _whereabouts(promotion, loaded) or ("repeated" if again else "held" if count else "untested")
+    state = _why_not_read(promotion, loaded) or ("repeated" if again else "held" if count else "untested")
     return Outcome(promotion, state, count, again)
 
 
@@ -77,8 +77,8 @@ def _restates(insight: Insight, line: str) -> bool:
     return says(line, insight.quote)
 
 
-def _whereabouts(promotion: Promotion, loaded: list[list[Place]]) -> str | None:
-    """None while the assistant reads it, also if `tidy` has moved it or the assistant has reworded it."""
+def _why_not_read(promotion: Promotion, loaded: list[list[Place]]) -> str | None:
+    """`missing` or `unread`; None while the assistant reads the line, even if it was moved or reworded."""
     target = Path(promotion.target)
     files = next((files for files in loaded if any(place.path == target for place in files)), None)
     rivals = (file.rather for host in HOSTS for file in host.user_files if file.rather and file.name == target.name)

@@ -86,7 +86,7 @@ def _size(memory: Memory) -> Iterator[Finding]:
 
 
 def _secrets(memory: Memory) -> Iterator[Finding]:
-    """In the whole text, as a key may stand in a code block or run over several lines."""
+    """Searches the whole text, as a key may stand in a code block or run over several lines."""
     text = memory.document.text
     masked = mask(text)
     why = tr("每一轮都会发给模型，建议删掉并换一个新的", "sent to the model on every turn; remove it and change it")
@@ -144,7 +144,7 @@ def _missing_paths(env: Environment, entry: Entry) -> Iterator[str]:
 
 
 def _path_of(env: Environment, entry: Entry, written: str) -> Path | None:
-    """None for a pattern, a network share, an address, or a drive that is not there now."""
+    """The local path that is meant. None for a pattern, a network share, an address, or a drive that is absent."""
     if re.search(r"[*?<>{}$%|\0]|^[\\/]{2}|://|YYYY|xx", written):
         return None
     if written[:2] in ("~/", "~\\"):

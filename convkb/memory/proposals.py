@@ -59,7 +59,7 @@ class Proposal(NamedTuple):
         }
 
 
-class _Hearer(NamedTuple):
+class _Addressee(NamedTuple):
     """An agent that a rule was said to, and the last time."""
 
     assistant: Assistant
@@ -84,13 +84,13 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
 
     found = []
     for rule, reason in _offered(store, env, period):
-        hearers = _hearers(store, env, assistants, rule)
+        addressees = _addressees(store, env, assistants, rule)
         # A rule that two agents were told is offered for one, and then for the other.
-        for hearer in hearers:
-            place = _place_for(env, rule, hearer, scope)
-            if not place or _was_promoted(rule, hearer, hearers, promoted):
+        for addressee in addressees:
+            place = _place_for(env, rule, addressee, scope)
+            if not place or _was_promoted(rule, addressee, addressees, promoted):
                 continue
-            known = index_of(tuple(hearer.files if place.scope == "workspace" else hearer.assistant.user_files))
+            known = index_of(tuple(addressee.files if place.scope == "workspace" else addressee.assistant.user_files))
             if known.saying(rule.line):
                 continue
             # A workspace may make an exception to a general rule, which still holds elsewhere.
@@ -98,7 +98,7 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
             proposal = Proposal(
                 rule.key, rule.line, place, reason, rule.sessions, rule.said, replaces, None, True, rule.basis
             )
-            found.append(_measured(proposal, memory_at(place)))
+            found.append(_with_room(proposal, memory_at(place)))
             break
     return found
 
@@ -142,9 +142,9 @@ def is_read(memory: Memory, text: str, line: str) -> bool:
     return memory.place.cut is None or memory.size_of(text[: text.rindex(line) + len(line)]) <= memory.place.cut
 
 
-def _hearers(store: Store, env: Environment, assistants: list[Assistant], rule: Rule) -> list[_Hearer]:
-    """The latest first."""
-    found: dict[Assistant, _Hearer] = {}
+def _addressees(store: Store, env: Environment, assistants: list[Assistant], rule: Rule) -> list[_Addressee]:
+    """The agents that were told the rule, the latest first."""
+    found: dict[Assistant, _Addressee] = {}
     sayings: list[Insight | None] = [*reversed(rule.said)]
     for said in sayings or [None]:
         session = sessions.named(store, said.session) if said and said.session else None
@@ -152,12 +152,12 @@ def _hearers(store: Store, env: Environment, assistants: list[Assistant], rule: 
         # An app that is not here gets a stand-in only if no other was told since.
         if assistant and (not found or (session and session.source == assistant.name)):
             project_files = assistant.project_files(env, session.cwd) if session and session.project else []
-            found.setdefault(assistant, _Hearer(assistant, said, session, project_files))
+            found.setdefault(assistant, _Addressee(assistant, said, session, project_files))
     return list(found.values())
 
 
-def _place_for(env: Environment, rule: Rule, hearer: _Hearer, scope: str | None) -> Place | None:
-    assistant, said, session, project_files = hearer
+def _place_for(env: Environment, rule: Rule, addressee: _Addressee, scope: str | None) -> Place | None:
+    assistant, said, session, project_files = addressee
     if (scope or rule.scope) != "workspace":
         return assistant.rules
     if project_files:
@@ -168,12 +168,12 @@ def _place_for(env: Environment, rule: Rule, hearer: _Hearer, scope: str | None)
     return assistant.rules if fits_user_file and not scope else None
 
 
-def _was_promoted(rule: Rule, hearer: _Hearer, hearers: list[_Hearer], promoted: list[Promotion]) -> bool:
+def _was_promoted(rule: Rule, addressee: _Addressee, addressees: list[_Addressee], promoted: list[Promotion]) -> bool:
     """A line that was promoted and is gone was taken out by someone, so it waits until it is said again."""
     cited = {said.message or "" for said in rule.said}
-    others = {str(place.path) for other in hearers if other != hearer for place in other.files}
+    others = {str(place.path) for other in addressees if other != addressee for place in other.files}
     return any(
-        (not hearer.said or hearer.said.said_at <= earlier.promoted_at) and earlier.target not in others
+        (not addressee.said or addressee.said.said_at <= earlier.promoted_at) and earlier.target not in others
         for earlier in promoted
         if earlier.proposal == rule.key or (earlier.message_key in cited and says(earlier.text, rule.line))
     )
@@ -187,7 +187,7 @@ def _memory_at(place: Place) -> Memory:
         return Memory.empty(place)
 
 
-def _measured(proposal: Proposal, memory: Memory) -> Proposal:
+def _with_room(proposal: Proposal, memory: Memory) -> Proposal:
     if memory.place.cut is None:
         return proposal
     fits = is_read(memory, text_with(memory, [proposal]), proposal.text)
@@ -195,7 +195,7 @@ def _measured(proposal: Proposal, memory: Memory) -> Proposal:
 
 
 def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[Rule, str]]:
-    """Each with the reason for it. What was declined is not offered in other words either."""
+    """The rules to propose, each with the reason. What was declined is not offered in other words either."""
     unwanted = [line.text for line in declined_imports(store)]
     declined = Index((line, line) for line in unwanted)
     for rule in in_force(store):

@@ -15,7 +15,7 @@ from convkb.memory.audit import audit
 from convkb.memory.entries import Entry, Memory, rewritten
 from convkb.memory.evidence import unfounded
 from convkb.memory.findings import Finding
-from convkb.memory.tidy import Size, Tidying, history_edit
+from convkb.memory.tidy import Size, TidyPreview, history_edit
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.secrets import MASK, mask
@@ -29,7 +29,7 @@ class Rewording(msgspec.Struct, forbid_unknown_fields=True):
     """Empty takes the old words out."""
 
 
-def draft(store: Store, env: Environment, given: str) -> Tidying:
+def draft(store: Store, env: Environment, given: str) -> TidyPreview:
     """Writes nothing, and refuses all if one is at fault."""
     try:
         wanted = msgspec.json.decode(given.encode(errors="replace"), type=list[Rewording])
@@ -68,7 +68,7 @@ def draft(store: Store, env: Environment, given: str) -> Tidying:
         for entry, new in changes.items()
         if new != entry.text
     ]
-    return Tidying([*edits, history_edit(env, fixed)] if edits else [], fixed, [], sizes, result.unreadable)
+    return TidyPreview([*edits, history_edit(env, fixed)] if edits else [], fixed, [], sizes, result.unreadable)
 
 
 def _fault(wanted: Rewording, memory: Memory | None, old: list[Entry], evidence: str) -> str:

@@ -34,7 +34,7 @@ class Check(NamedTuple):
     detail: str
 
 
-class Installing(NamedTuple):
+class InstallPreview(NamedTuple):
     name: str
     checks: list[Check]
     edit: Edit | None
@@ -50,7 +50,7 @@ def draft_files(env: Environment) -> list[Path]:
 
 
 def sealed(text: str, item_key: str) -> str:
-    """With a last line that names its recurring item and shows whether anyone has edited it since."""
+    """The draft with a last line that names its recurring item and shows whether anyone has edited it since."""
     return f"{text}<!-- convkb skill {item_key} {make_key('', text)} -->\n"
 
 
@@ -66,9 +66,9 @@ def is_edited(text: str) -> bool:
 
 
 def is_installed(store: Store, env: Environment, draft: Path) -> bool:
-    """Also under another name or in other words."""
+    """Whether a skill was installed from this draft, even under another name or in other words."""
     text = draft.read_text("utf-8-sig", "replace")
-    assistant = _doer(store, env, _requests(store, text), None)
+    assistant = _assistant_for(store, env, _requests(store, text), None)
     files = (file for each in {*installed(env), assistant} if each for file in each.skills.glob(f"*/{FILE_NAME}"))
     item = _item_of(text)
     return any(f.parent.name == draft.parent.name or (item and item.encode() in f.read_bytes()) for f in files)
@@ -76,7 +76,7 @@ def is_installed(store: Store, env: Environment, draft: Path) -> bool:
 
 def preview_install(
     store: Store, env: Environment, written: str, app: str | None = None, wording: str | None = None
-) -> Installing:
+) -> InstallPreview:
     """For the assistant that did the work, unless `app` names another. `wording` stands in for the draft's text."""
     text = draft = documents.read(_draft_named(env, written)).text
     if wording is not None:
@@ -84,7 +84,7 @@ def preview_install(
         text = sealed(text, item) if (item := _item_of(draft)) else text
     fields, fault = _front_matter(text)
     name, requests = fields.get("name", ""), _requests(store, draft)
-    assistant = _doer(store, env, requests, app)
+    assistant = _assistant_for(store, env, requests, app)
     if assistant is None:
         raise ConvkbError(
             tr(
@@ -117,7 +117,7 @@ def preview_install(
     if not requests:
         checks[-1] = checks[-1]._replace(detail=tr("原来的对话已不在，没法核对", "not checked: they are gone"))
     passed = all(check.passed for check in checks)
-    return Installing(name, checks, edit_for(assistant.skills / name / FILE_NAME, text) if passed else None)
+    return InstallPreview(name, checks, edit_for(assistant.skills / name / FILE_NAME, text) if passed else None)
 
 
 def _item_of(text: str) -> str | None:
@@ -125,7 +125,7 @@ def _item_of(text: str) -> str | None:
     return marker[1] if marker else None
 
 
-def _doer(store: Store, env: Environment, requests: list[Exchange], app: str | None) -> Assistant | None:
+def _assistant_for(store: Store, env: Environment, requests: list[Exchange], app: str | None) -> Assistant | None:
     session = sessions.named(store, requests[-1].session) if requests else None
     return assistant_of(env, installed(env, [app] if app else None), session)
 

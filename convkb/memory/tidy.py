@@ -12,7 +12,7 @@ from convkb.hosts.assistants import Place
 from convkb.language import tr
 from convkb.memory.audit import audit
 from convkb.memory.entries import Entry, Memory, appended, rewritten
-from convkb.memory.findings import Finding, kind_label
+from convkb.memory.findings import Finding, finding_label
 from convkb.store.connection import Store
 from convkb.text.secrets import mask
 
@@ -23,7 +23,7 @@ class Size(NamedTuple):
     after: int
 
 
-class Tidying(NamedTuple):
+class TidyPreview(NamedTuple):
     edits: list[Edit]
     fixed: list[Finding]
     left: list[Finding]
@@ -36,7 +36,7 @@ def history_file(env: Environment) -> Path:
     return env.home / "memory-history.md"
 
 
-def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -> Tidying:
+def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -> TidyPreview:
     """Writes nothing."""
     result = audit(store, env)
     memories = {memory.place: memory for memory in result.memories}
@@ -73,14 +73,14 @@ def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -
         if finding not in fixed
         and (finding.place not in fitting if finding.kind == "size" else finding.entry not in removed)
     ]
-    return Tidying(edits, fixed, left, sizes, result.unreadable)
+    return TidyPreview(edits, fixed, left, sizes, result.unreadable)
 
 
 def history_edit(env: Environment, removed: list[Finding]) -> Edit:
     old = documents.read(history_file(env))
     heading = tr("从记忆里整理出来的内容", "Lines taken out of memory")
     text = old.text or f"<!-- convkb memory history -->\n# {heading}\n"
-    lines = (f"{f.text} ({kind_label(f.kind)}, {f.place.path})" for f in removed)
+    lines = (f"{f.text} ({finding_label(f.kind)}, {f.place.path})" for f in removed)
     kept = tr(
         f"原来的 {len(removed)} 条会存到 {old.path}，助手不读它。",
         f"The {len(removed)} old lines are kept in {old.path}, which no assistant loads.",

@@ -36,7 +36,7 @@ class AmountColumns:
         self._decimal_marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
 
     def check_single(self) -> None:
-        """Of two amount columns, or two tables side by side, only one would be counted."""
+        """Refuses two amount columns of one name, as of tables side by side: only one would be counted."""
         labels = [column_label(cell) for cell in self._section.header.cells]
         for role in self.roles:
             index = self._section.columns[role]

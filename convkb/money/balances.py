@@ -35,7 +35,7 @@ _GROUP = re.compile("(?:流动|固定|投资|金融|短期|长期)?(?:资产|负
 _NET_WORTH = re.compile("净资产|资产净值|networth|netassets")
 
 
-class Line(NamedTuple):
+class BalanceRow(NamedTuple):
     day: date | None  # None where the table has no date column
     balance: Balance
     is_net_worth: bool = False  # stated by the person, to check the sum against
@@ -49,14 +49,14 @@ def balance_columns(cells: Sequence[str]) -> Columns:
     return columns if "account" in columns and has_amount and not any(map(is_amount, cells)) else {}
 
 
-def read_balances(section: Section, headings: tuple[str, ...], problems: list[Problem]) -> list[Line]:
+def read_balances(section: Section, headings: tuple[str, ...], problems: list[Problem]) -> list[BalanceRow]:
     amounts = AmountColumns(section, ("amount", "owned", "owed"), DEFAULT_CURRENCY, headings)
     dates = DateColumn(section.column("date"))
     account_header = section.header.cells[section.columns["account"]]
     captions = [*headings, *(row.cells[0] for row in section.above[-1:]), account_header]
     under_debts = any(map(_is_debt, captions))
     kind = ""
-    lines: list[Line] = []
+    lines: list[BalanceRow] = []
     for row in section.rows:
         account = section.cell(row, "account")
         names = [section.cell(row, role) for role in ("account", "kind", "category", "date")]
@@ -66,7 +66,7 @@ def read_balances(section: Section, headings: tuple[str, ...], problems: list[Pr
             if any(is_total(name) for name in names):
                 if _NET_WORTH.search(label(account)) and is_amount(section.cell(row, "amount")):
                     stated = Balance(account, *amounts.read(row, "amount"), section.place_of(row))
-                    lines.append(Line(lines[-1].day if lines else None, stated, is_net_worth=True))
+                    lines.append(BalanceRow(lines[-1].day if lines else None, stated, is_net_worth=True))
                 continue
             if _is_subheading(section, row, amounts):
                 if re.search("资产|负债|asset|liabilit|debt", title := label("".join(row.cells))):
@@ -83,7 +83,9 @@ def read_balances(section: Section, headings: tuple[str, ...], problems: list[Pr
             for role in amounts.filled(row):
                 amount, unit = amounts.read(row, role)
                 owed = role == "owed" or (role == "amount" and is_debt)
-                lines.append(Line(day, Balance(account, -abs(amount) if owed else amount, unit, section.place_of(row))))
+                lines.append(
+                    BalanceRow(day, Balance(account, -abs(amount) if owed else amount, unit, section.place_of(row)))
+                )
         except Unreadable as error:
             problems.append(error.at(section.place_of(row)))
     return lines

@@ -125,7 +125,7 @@ def _check_nothing_above(section: Section, roles: Sequence[str]) -> None:
 
 
 def _missing_rows(section: Section, read: int) -> list[Problem]:
-    """Only a warning: people delete rows on purpose."""
+    """Warns if a bill states more rows than it holds. It still counts, since people delete rows on purpose."""
     for row in section.above + section.rows[-10:]:
         if (stated := re.match(r"共[:：]?\s*(\d{1,9})\s*笔记录", row.cells[0])) and int(stated[1]) > read:
             cause = tr(

@@ -30,7 +30,7 @@ _ABOUT_MONEY = re.compile(
 _OF_ANY_REFUND = "退款 退钱 退费 退回 商家 卖家 客服 答应 同意 申请 到账 原路 工作日 块钱 refund promised"
 
 
-class Said(NamedTuple):
+class MoneyRemark(NamedTuple):
     insight: Insight
     day: date
     mention: Mention | None
@@ -40,11 +40,11 @@ class Said(NamedTuple):
     is_promise: bool
 
 
-def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzinfo | None) -> list[Said]:
+def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzinfo | None) -> list[MoneyRemark]:
     """Each amount or promised refund that the person spoke of, oldest first."""
     first, last = period.first_day - timedelta(days=3), period.last_day + timedelta(days=REFUND_WAIT)
     near = [entry for entry in entries if first <= entry.day <= last]
-    found: list[Said] = []
+    found: list[MoneyRemark] = []
     for insight in insights.within(store, period, ("money",)):
         if insight.has("group") or (insight.has("pasted") and insight.origin == "rules"):
             continue
@@ -54,9 +54,9 @@ def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzin
             verb = _REFUND.search(text)
             after = (mention for mention in mentions if verb and mention.start >= verb.start())
             promised = next(after, mentions[-1] if mentions else None)
-            found.append(Said(insight, day, promised, _refund(near, insight, promised, day, found), True))
+            found.append(MoneyRemark(insight, day, promised, _refund(near, insight, promised, day, found), True))
             mentions = [mention for mention in mentions if mention != promised]
-        found += [Said(insight, day, each, matching_entry(near, each, day), False) for each in mentions]
+        found += [MoneyRemark(insight, day, each, matching_entry(near, each, day), False) for each in mentions]
     return found
 
 
@@ -67,7 +67,7 @@ def money_todos(store: Store, period: Period) -> list[Insight]:
 
 
 def _refund(
-    entries: list[Transaction], insight: Insight, mention: Mention | None, day: date, earlier: list[Said]
+    entries: list[Transaction], insight: Insight, mention: Mention | None, day: date, earlier: list[MoneyRemark]
 ) -> Transaction | None:
     subject = _subject(insight.quote)
     # One refund cannot keep two promises, though one promise may be spoken of twice.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.money.books import Books
-from convkb.money.cross_check import REFUND_WAIT, Said, money_todos, said_in
+from convkb.money.cross_check import REFUND_WAIT, MoneyRemark, money_todos, said_in
 from convkb.money.model import Snapshot, Transaction
 from convkb.money.snapshots import account_key
 from convkb.money.spending import Totals, Unusual, Week, spending_by_week, totals, unusual_spending
@@ -37,9 +37,9 @@ class Overview(NamedTuple):
     weeks: list[Week]
     totals: list[Totals]
     unusual: list[Unusual]
-    refunds_awaited: list[Said]
-    unrecorded: list[Said]
-    recorded: list[Said]
+    refunds_awaited: list[MoneyRemark]
+    unrecorded: list[MoneyRemark]
+    recorded: list[MoneyRemark]
     todos: list[Insight]
     ledger_ends: date | None
     ledger_is_stale: bool
@@ -91,7 +91,7 @@ def touches(entry: Transaction, account: str) -> bool:
     return bool(key) and (key in own or key in far_end or (len(own) > 1 and own in key))
 
 
-def spelled(amount: Decimal, currency: str = "", signed: bool = False) -> str:
+def amount_label(amount: Decimal, currency: str = "", signed: bool = False) -> str:
     """An amount as it is shown. It is never rounded: one with more than two decimals keeps them."""
     places = "" if amount != round(amount, 2) else ".2"
     return f"{amount:{'+' if signed else ''},{places}f} {currency}".strip()
@@ -108,6 +108,6 @@ def _receipt(change: Change, entries: list[Transaction]) -> Transaction | None:
     return likely[0] if len(likely) == 1 else None
 
 
-def _unseen(said: list[Said]) -> list[Said]:
+def _unseen(said: list[MoneyRemark]) -> list[MoneyRemark]:
     unseen = (each for each in said if not each.entry and each.insight.status == "open")
     return list({(each.insight.first_key, each.mention and each.mention.amount): each for each in unseen}.values())

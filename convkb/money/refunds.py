@@ -53,7 +53,7 @@ class _Purchases:
         return refund.entry._replace(category=purchase.entry.category)
 
     def _by_likeness(self, refund: Record, same_id: list[int]) -> int | None:
-        """For when ids do not tell: WeChat gives a refund its own, masked ones repeat, and Excel destroys them."""
+        """The likeliest purchase where ids fail: WeChat gives a refund its own, masked ones repeat, Excel cuts them."""
         candidates = []
         for index in same_id or range(len(self.records)):
             purchase, platform = self.records[index], refund.entry.platform

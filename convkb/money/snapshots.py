@@ -8,7 +8,7 @@ from pathlib import Path
 
 from convkb.language import tr
 from convkb.money.amounts import is_amount
-from convkb.money.balances import Line, balance_columns, read_balances
+from convkb.money.balances import BalanceRow, balance_columns, read_balances
 from convkb.money.dates import date_within
 from convkb.money.folder import SPREADSHEETS, tables_by_file
 from convkb.money.model import MOST_PROBLEMS_PER_FILE, ZERO, Assets, Balance, Place, Problem, Snapshot, quoted
@@ -55,7 +55,7 @@ def _dated_sheets(folder: Path, problems: list[Problem]) -> Iterator[list[_Dated
 
 
 def _read_sheet(tables: list[_DatedTable], problems: list[Problem]) -> dict[_Key, Balance]:
-    dated: list[tuple[date, Line]] = []
+    dated: list[tuple[date, BalanceRow]] = []
     unread = [table for table, _ in tables if not any(sections(table, balance_columns))]
     for table, day in tables:
         for section in sections(table, balance_columns):

@@ -99,6 +99,6 @@ def is_total(cell: str) -> bool:
 
 
 def tidy(cell: str) -> str:
-    """Without padding, invisible marks, or the wrapping that stops a spreadsheet from reading a number."""
+    """The cell without padding, invisible marks, or the wrapping that stops a spreadsheet from reading a number."""
     cell = re.sub("[\u200b-\u200f\u202a-\u202e\u2060]", "", cell).strip()
     return re.sub(r"""^="(.*)"$|^['`](?=[-+\d¥￥$])([^`]*)$""", r"\1\2", cell).strip()

@@ -96,7 +96,7 @@ class _Scope:
         return any(is_excluded(place, self._private) for place in places)
 
     def line(self, key: str, part: str, text: str, basis: str, held: list[Exchange]) -> Iterator[Line]:
-        """Nothing if it ever came up in a private project, since its words may be from there."""
+        """The line, unless the thing ever came up in a private project: its words may be from there."""
         if (wanted := list(filter(self.wants, held))) and not any(map(self.is_private, held)):
             [(project, _)] = Counter(_project(self._session(x.session_id)) for x in wanted).most_common(1)
             yield Line(key, part, one_line(text, 200).rstrip("。."), basis, project, wanted)
@@ -120,7 +120,7 @@ def brief(store: Store, env: Environment, period: Period, project: str | None = 
 
 
 def period_asked(question: str, now: datetime) -> Period | None:
-    """For 帮我写周报 and the like. A question about some report is no request for one."""
+    """The period of a request such as 帮我写周报. None for any other question, even one about some report."""
     if not re.search(r"(?i)[周週日月][报報]|(?:week|dai|month)ly", question):
         return None
     named = find_period(question, now)

@@ -1,6 +1,9 @@
 """Writing the money page and the pages of plans."""
 
 from convkb.config.environment import Environment
+from convkb.money.books import is_set_up, read_books
+from convkb.money.overview import overview
+from convkb.pages.money_page import money_page
 from convkb.pages.plan_pages import plan_pages
 from convkb.pages.writing import Written, write_page
 from convkb.plans.progress import PlanState, plan_states
@@ -10,15 +13,10 @@ RECIPE = "life"
 
 
 def write_life_pages(store: Store, env: Environment) -> list[Written]:
-    """Nothing for someone who has set up neither."""
-    from convkb.money.books import is_set_up, read_books
-
+    """Writes the pages of plans if there is a plan, and the money page if there is a ledger or snapshot."""
     states = plan_states(store, env)
     written = write_plan_pages(store, env, states) if states else []
     if is_set_up(env):
-        from convkb.money.overview import overview
-        from convkb.pages.money_page import money_page
-
         written.append(write_money_page(store, env, money_page(env, overview(store, env, read_books(env)))))
     return written
 

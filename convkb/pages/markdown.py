@@ -26,7 +26,7 @@ def inline(text: object, limit: int = 300) -> str:
 
 
 def quoted(text: str) -> str:
-    """All of it, as a block quote that keeps its lines."""
+    """The whole text as a block quote that keeps its lines."""
     lines = re.sub(r"\n\s*\n", "\n\n", "\n".join(printable(text).strip().splitlines())).split("\n")
     broken = (
         _escaped(line.strip()) + "  " * bool(line and after)

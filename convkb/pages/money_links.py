@@ -11,7 +11,7 @@ from convkb.language import tr
 from convkb.money.books import Books, is_set_up, read_books
 from convkb.money.cross_check import said_in
 from convkb.money.model import Place, Transaction
-from convkb.money.overview import moves_between, spelled, touches
+from convkb.money.overview import amount_label, moves_between, touches
 from convkb.money.worth import changes_between
 from convkb.store.connection import Store
 from convkb.text.display import one_line
@@ -21,7 +21,7 @@ Suggested = tuple[Path, str]
 
 
 def money_links(store: Store, env: Environment, period: Period, reach: Period) -> list[Iterable[Suggested]]:
-    """By kind. The caller drops files that are not in the vault."""
+    """The links, in a group for each kind. The caller drops files that are not in the vault."""
     if not is_set_up(env):
         return []
     books = read_books(env)
@@ -29,13 +29,13 @@ def money_links(store: Store, env: Environment, period: Period, reach: Period) -
 
 
 def row_of(place: Place) -> str:
-    """Without the folder, which says nothing to someone who chose it."""
+    """A row's file name and line. The person chose the folder, so it is left out."""
     return str(place._replace(path=Path(place.path.name)))
 
 
 def described(entry: Transaction) -> str:
     what = " ".join(dict.fromkeys(filter(None, (entry.payee, entry.description)))) or entry.category
-    return f"{entry.day} {one_line(what, 40)} {spelled(entry.amount, entry.currency)}"
+    return f"{entry.day} {one_line(what, 40)} {amount_label(entry.amount, entry.currency)}"
 
 
 def _within(period: Period, day: date) -> bool:
@@ -67,7 +67,10 @@ def _effects(store: Store, env: Environment, books: Books, period: Period, reach
             for change in changes_between(earlier, later) if is_current or _within(period, later.day) else ():
                 is_in_both = None not in (change.before, change.after)
                 if is_in_both and change.currency == entry.currency and touches(entry, change.account):
-                    moved, dates = spelled(change.difference, change.currency, True), f"{earlier.day} ~ {later.day}"
+                    moved, dates = (
+                        amount_label(change.difference, change.currency, True),
+                        f"{earlier.day} ~ {later.day}",
+                    )
                     reason = tr(
                         f"{words}走的是{change.account}，这个账户在 {dates} 共变动 {moved}",
                         f"{words} went through {change.account}, which moved {moved} in all over {dates}",
@@ -81,7 +84,7 @@ def _receipts(env: Environment, books: Books, period: Period, reach: Period) -> 
             continue
         for change, entry in moves_between(earlier, later, books.entries):
             if entry:
-                moved, row = spelled(change.difference, change.currency, True), row_of(entry.place)
+                moved, row = amount_label(change.difference, change.currency, True), row_of(entry.place)
                 reason = tr(
                     f"{change.account}在 {later.day} 的快照里变动 {moved}，金额正好是 {described(entry)}（{row}）",
                     f"{change.account} moved {moved} by {later.day}, exactly {described(entry)} ({row})",

@@ -8,8 +8,8 @@ from typing import Any
 from convkb.config.environment import Environment
 from convkb.jsonable import jsonable
 from convkb.language import tr
-from convkb.money.cross_check import Said
-from convkb.money.overview import Overview, spelled
+from convkb.money.cross_check import MoneyRemark
+from convkb.money.overview import Overview, amount_label
 from convkb.pages.money_links import described, row_of
 from convkb.pages.vault_links import diary_of
 from convkb.pages.writing import render
@@ -27,7 +27,7 @@ def money_page(env: Environment, view: Overview) -> str:
         today=env.now.date(),
         uncategorised=sum(not entry.category and entry.flow == "expense" for entry in view.shown),
         diaries=_diaries(env, view),
-        money=spelled,
+        money=amount_label,
         described=described,
         row_of=row_of,
     )
@@ -69,6 +69,6 @@ def _diaries(env: Environment, view: Overview) -> list[tuple[Path, date, list[st
     return [(diary_of(env, day), day, list(dict.fromkeys(reasons[day]))) for day in days[:_MOST_DAYS]]
 
 
-def _said(said: Said) -> dict[str, object]:
+def _said(said: MoneyRemark) -> dict[str, object]:
     mention = said.mention
     return said.insight.as_json() | {"amount": mention and mention.amount, "currency": mention and mention.currency}

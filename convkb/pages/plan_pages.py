@@ -58,7 +58,7 @@ def weeks(state: PlanState) -> list[tuple[date, Point, int]]:
 
 
 def _day(state: PlanState, day: date, before: int, done: int, events: list[Event]) -> tuple[str, str, str]:
-    """Its type, text and completion."""
+    """The type, text and completion of a day in the reading log."""
     schedule, number = state.schedule, state.schedule.number_of(day)
     first, last = (schedule.units_after(number - 1) + 1, schedule.units_after(number)) if number else (1, 0)
     total = f"{done}/{state.plan.units}"

@@ -112,7 +112,7 @@ def refresh_notes(store: Store, env: Environment) -> list[Written]:
 
 
 def report_trajectory(store: Store, env: Environment, period: Period, out: Path | None = None) -> Report:
-    """It is meant for long periods and writes one page, so it has no limit."""
+    """Writes the trajectory. It is one page and meant for long periods, so `report.max_days` does not apply."""
     warnings = remake_if_owed(store, env)
     if not messages.own_turn_times(store, period):
         return _empty(store, period, [], warnings)

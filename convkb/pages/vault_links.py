@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.language import tr
+from convkb.money.books import snapshot_folder
+from convkb.pages.money_links import money_links
 from convkb.store import episodes, insights
 from convkb.store.connection import Store
 from convkb.text.display import one_line
@@ -32,11 +34,9 @@ class Link(NamedTuple):
 
 
 def suggested_links(store: Store, env: Environment, period: Period) -> list[Link]:
-    """Empty without a vault. A period of a week or more looks further back."""
+    """The links for a period's diary; none without a vault. A week or more looks further back."""
     if not env.vault or not env.vault.is_dir():
         return []
-    from convkb.pages.money_links import money_links
-
     days = _WEEKLY_REACH if period.days >= 7 else _DAILY_REACH
     reach = Period(period.start - timedelta(days=days), period.end)
     kinds = [_own_notes(env, period), _lessons(store, env, period, reach), *money_links(store, env, period, reach)]
@@ -56,8 +56,6 @@ def diary_of(env: Environment, day: date) -> Path:
 
 def _own_notes(env: Environment, period: Period) -> list[Link]:
     """The person's daily notes, wherever they keep them. Snapshots have a reason of their own."""
-    from convkb.money.books import snapshot_folder
-
     days = {f"{day}.md": day for day in (period.first_day + timedelta(days=n) for n in range(period.days))}
     passed_over, found = (env.diary, env.notes, snapshot_folder(env)), []
     for parent, folders, names in os.walk(env.vault or ""):
@@ -71,7 +69,7 @@ def _own_notes(env: Environment, period: Period) -> list[Link]:
 
 
 def _lessons(store: Store, env: Environment, period: Period, reach: Period) -> Iterator[Link]:
-    """Both ways: from a day on the subject back to the lesson, and from the lesson to the days since."""
+    """Links from a day on a lesson's subject back to the lesson, and from the lesson to the days since."""
     lessons = insights.within(store, reach, ("lesson",), statuses=("open", "done"), latest=_MOST_LESSONS)
     since = Period(period.start, period.end + (period.start - reach.start))
     later = [(episode, set(episode.words())) for episode in episodes.within(store, since)] if lessons else []

@@ -128,7 +128,7 @@ def write_page(
 
 
 def write_file(store: Store, path: Path, text: str, recipe: str = "") -> Written:
-    """For JSON, text and HTML, which are convkb's from first line to last."""
+    """Writes a JSON, text or HTML file, which is convkb's from first line to last."""
     new = text.encode(errors="replace")
     with store.locked():
         changed = not path.exists() or new != _read(path)
@@ -161,7 +161,7 @@ def _read(path: Path) -> bytes:
 
 
 def _front_matter(env: Environment, path: Path) -> str:
-    """It lies outside the block and is written once, so it holds nothing from a conversation."""
+    """Obsidian's properties. They lie outside the block, so they hold nothing from a conversation."""
     if not env.vault or not path.is_relative_to(env.vault):
         return ""
     day = re.match(r"\d{4}-\d\d-\d\d", path.name)

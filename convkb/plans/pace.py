@@ -13,7 +13,7 @@ _DAY = timedelta(days=1)
 _REMARK_LASTS = timedelta(days=2)
 
 
-class Suggestion(NamedTuple):
+class NextReading(NamedTuple):
     day: date
     """Today, or the next reading day once today's share is read or today is off."""
     units: int
@@ -32,7 +32,7 @@ def is_quiet(schedule: Schedule, quiet: int) -> bool:
     return quiet >= max(schedule.plan.quiet_days, ceil(len(schedule.days) / schedule.plan.units))
 
 
-def suggestion(schedule: Schedule, events: list[Event], done: int, today: date) -> Suggestion | None:
+def suggestion(schedule: Schedule, events: list[Event], done: int, today: date) -> NextReading | None:
     plan = schedule.plan
     if done >= plan.units:
         return None
@@ -42,7 +42,7 @@ def suggestion(schedule: Schedule, events: list[Event], done: int, today: date) 
     day = next(schedule.reading_days(today + _DAY if has_read else today))
     units, reason = _load(schedule, events, done, today, day)
     units = min(units, plan.units - done)
-    return Suggestion(day, units, schedule.text(done + 1, done + units), reason)
+    return NextReading(day, units, schedule.text(done + 1, done + units), reason)
 
 
 def earliest_finish(schedule: Schedule, done: int, day: date) -> date:

@@ -8,7 +8,7 @@ from convkb.jsonable import jsonable
 from convkb.language import tr
 from convkb.plans import pace
 from convkb.plans.events import OVERRUN, Concept, Event, PlanHistory, histories_of, progress_by_day
-from convkb.plans.pace import Suggestion
+from convkb.plans.pace import NextReading
 from convkb.plans.reading_hooks import Hook, hooks_from
 from convkb.plans.schedule import Schedule
 from convkb.store import plans
@@ -41,7 +41,7 @@ class PlanState(NamedTuple):
     planned: int
     """Due by the end of yesterday, or of today once today's share is read."""
     quiet_days: int
-    suggestion: Suggestion | None
+    suggestion: NextReading | None
     late_finish: date | None
     """When it can end at the earliest, if that is after its last day."""
     points: list[Point]
@@ -110,7 +110,7 @@ def plan_states(store: Store, env: Environment) -> list[PlanState]:
 
 
 def context_lines(store: Store, env: Environment) -> list[str]:
-    """For an assistant with no memory: plain single lines, on the plans that are still of interest."""
+    """Plain single lines for the context pack, on the plans that are still of interest."""
     today, schedules = env.now.date(), map(Schedule, plans.everything(store))
     states = _states(store, env, [schedule for schedule in schedules if today <= schedule.last_day + OVERRUN])
     current = (state for state in states if state.status != "finished" or (today - state.events[-1].day).days <= 7)

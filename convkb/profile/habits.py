@@ -109,7 +109,7 @@ def _active_hours(said: list[Quote], now: datetime) -> Iterator[Trait]:
 
 
 def _length(folded: str) -> int:
-    """In Chinese characters and English words."""
+    """The number of Chinese characters and English words."""
     return len(_UNIT.findall(folded))
 
 

@@ -33,7 +33,7 @@ _NOTE_WEIGHTS = {"person": 0.9, "assistant": 0.45, "model": 0.25}
 
 
 def profile(store: Store, env: Environment) -> list[Trait]:
-    """By aspect, and within one the surest first."""
+    """The traits by aspect, and within one the surest first."""
     now, period = env.now, Period.last_days(_HABIT_DAYS, env.now)
     found = [*_preferences(store, now), *_interests(store, period, now), *habits(store, env), *_observed(store, now)]
     found = sorted((t for t in found if t.confidence >= _FADED), key=lambda t: (-t.confidence, -t.days, t.text))

@@ -32,7 +32,7 @@ class Trait(NamedTuple):
 
 
 def trait(id_: str | None, aspect: str, text: str, seen: Iterable[tuple[Quote, float]], now: datetime) -> Trait:
-    """Each day on which it showed removes a share of the doubt: the quote's weight, less as that day recedes."""
+    """Each day on which a trait showed removes a share of the doubt: the quote's weight, less as that day recedes."""
     by_day = {local(q.sent_at, now.tzinfo).date(): (q, w) for q, w in sorted(seen, key=lambda pair: pair[1])}
     fading = {day: 0.5 ** (max(0, (now.date() - day).days) / _HALF_LIFE_DAYS) for day in by_day}
     doubt = math.prod(1 - weight * fading[day] for day, (_, weight) in by_day.items())

@@ -81,7 +81,7 @@ class Unwrapped(NamedTuple):
 
 
 def unwrapped(text: str, own_tags: tuple[str, ...]) -> Unwrapped:
-    """Of a machine's prompt only the first line is kept; of a notice, nothing."""
+    """The words, and who sent them. A machine's prompt keeps only its first line, and a notice nothing."""
     envelope = _Envelope(_TAGS + own_tags)
     words = envelope.opened(text)
     if words.startswith(_QUEUE):

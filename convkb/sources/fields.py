@@ -54,7 +54,7 @@ def text_blocks(content: Any) -> list[str]:
 
 
 def is_known_content(content: Any, other_blocks: Collection[str]) -> bool:
-    """For content without text: whether that is as it should be, or the sign of a changed format."""
+    """Whether content without text is of a kind that has none, rather than the sign of a changed format."""
     for block in objects_of(content):
         kind = text_of(block.get("type"))
         if kind in other_blocks or (kind in TEXT_BLOCKS and isinstance(block.get("text"), str)):

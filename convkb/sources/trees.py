@@ -74,7 +74,7 @@ class TreeReader(Reader):
                 self.say(key, node.role, node.text)
 
     def cannot_read(self, kind: str) -> None:
-        """For what may hold words or their time, and is passed over. The conversation is then reported."""
+        """Reports the conversation for a part that is passed over although it may hold words or their time."""
         self.not_understood(kind)
         self.passed_over.append(self.line)
 
@@ -91,7 +91,7 @@ class TreeReader(Reader):
 
 
 def _joined(listed: Iterator[Node]) -> dict[str, Node]:
-    """By id. A node whose parent is missing follows the one listed before it, or all above it would seem rewound."""
+    """The nodes by id. One whose parent is missing follows the one before it, or all above would seem rewound."""
     nodes = {node.id: node for node in listed}
     top = next((node.parent for node in nodes.values() if node.parent not in nodes), "")
     for previous, node in pairwise(list(nodes.values())):
@@ -101,7 +101,7 @@ def _joined(listed: Iterator[Node]) -> dict[str, Node]:
 
 
 def _in_order(nodes: dict[str, Node]) -> list[_Placed]:
-    """By time, and never before its parent: servers may stamp a reply a moment before its question, or not at all."""
+    """The nodes by time, but never before their parent: a reply may be stamped before its question, or not at all."""
     placed: dict[str, _Placed] = {}
     for node in nodes.values():
         unplaced: dict[str, Node] = {}

@@ -14,7 +14,7 @@ _PASTE_TAG = r"</?(?:long_text|selection)_quote>"
 
 
 def printable(text: str) -> str:
-    """Without the characters that drive a terminal or reorder what it shows."""
+    """The text without the characters that drive a terminal or reorder what it shows."""
     return text.translate(_WITHOUT_CONTROLS)
 
 
@@ -46,7 +46,7 @@ def in_quotes(words: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """For a one-line quote: no Markdown signs, and none of the tags that an app puts round a paste."""
+    """The text without Markdown signs and the tags that an app puts round a paste, for a one-line quote."""
     if not any(sign in text for sign in ("#", "*", "`", "|", "_quote>")):
         return text
     signs = r"@long-text:\"[^\"\n]{0,200}\"|" + _PASTE_TAG + r"|^#{1,6} |```\w*|^\|[ |:-]+$"
@@ -56,7 +56,7 @@ def without_markup(text: str) -> str:
 
 
 def as_prose(text: str) -> str:
-    """Also without tables: a row becomes a run of its cells."""
+    """As `without_markup`, and each row of a table becomes a run of its cells."""
     return _TABLE_ROW.sub(lambda row: " ".join(row[1].replace("|", " ").split()) + ";", without_markup(text))
 
 

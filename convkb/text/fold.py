@@ -1,8 +1,8 @@
 """One spelling for comparing text: lower case, half width, Simplified."""
 
-import os
 import re
 from functools import cache
+from pathlib import Path
 
 HAN = "\u3400-\u9fff"
 _LONG = 24
@@ -31,8 +31,7 @@ def _folded_run(match: re.Match[str]) -> str:
 
 @cache
 def _table() -> dict[int, int]:
-    with open(os.path.join(os.path.dirname(__file__), "data", "traditional.txt"), encoding="utf-8") as file:
-        traditional, simplified = file.read().split()
+    traditional, simplified = (Path(__file__).parent / "data" / "traditional.txt").read_text("utf-8").split()
     full_width = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
     # İ is the one letter whose lower case is longer.
     return str.maketrans(traditional + "\u3000\u00a0İ’", simplified + "  i'") | full_width

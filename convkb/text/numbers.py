@@ -33,7 +33,7 @@ def chinese_value(written: str) -> Decimal | None:
 
 
 def chinese_number(written: str) -> int:
-    """For a run of `NUMERALS`, which always has a whole value."""
+    """The value of a run of `NUMERALS`, which is always whole."""
     return int(chinese_value(written) or 0)
 
 

@@ -22,7 +22,7 @@ def coverage(part: Set[str], whole: Set[str]) -> float:
 
 
 def outermost(words: Set[str]) -> frozenset[str]:
-    """Without the words inside longer ones, which would make 报价单 count three times."""
+    """The words that are not inside longer ones, so that 报价单 does not count three times."""
     return frozenset(word for word in words if sum(word in other for other in words) == 1)
 
 

@@ -1,7 +1,7 @@
 """Different names for the same thing."""
 
-import os
 from functools import cache
+from pathlib import Path
 
 RIVALS = (
     ("中文", "英文"),
@@ -25,17 +25,18 @@ def names_of(word: str) -> tuple[str, ...]:
 
 
 def other_words_for(word: str) -> list[str]:
-    """Also words that are only near in meaning."""
-    near = (other for group in _read("other_words.txt") if word in group for other in group)
+    """A word's synonyms, and words that are only near it in meaning."""
+    near = (other for group in word_groups("other_words.txt") if word in group for other in group)
     return list(dict.fromkeys((*names_of(word), *near)))
 
 
 @cache
 def _groups() -> dict[str, tuple[str, ...]]:
-    return {word: group for group in _read("synonyms.txt") for word in group}
+    return {word: group for group in word_groups("synonyms.txt") for word in group}
 
 
 @cache
-def _read(name: str) -> list[tuple[str, ...]]:
-    with open(os.path.join(os.path.dirname(__file__), "data", name), encoding="utf-8") as file:
-        return [tuple(line.split()) for line in file if not line.startswith("#")]
+def word_groups(name: str) -> list[tuple[str, ...]]:
+    """The words on each line of a file in data/."""
+    lines = (Path(__file__).parent / "data" / name).read_text("utf-8").splitlines()
+    return [tuple(line.split()) for line in lines if not line.startswith("#")]

@@ -44,7 +44,7 @@ def without_separators(word: str) -> str:
 
 
 def with_full_kana(text: str) -> str:
-    """Not part of `fold`, which keeps the length: ﾊﾞ becomes one character."""
+    """Widens half-width kana. `fold` cannot, since it keeps the length and ﾊﾞ becomes one character."""
     return re.sub("[\uff66-\uff9f]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 

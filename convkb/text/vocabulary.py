@@ -1,10 +1,10 @@
 """How much a word says about a subject."""
 
-import os
 from functools import cache, lru_cache
 
 from convkb.text import lexicon
 from convkb.text.fold import is_han
+from convkb.text.synonyms import word_groups
 
 # By the first letter of jieba's tags. Any other is a function word.
 _BY_PART_OF_SPEECH = {"n": 1.0, "j": 1.0, "l": 0.8, "i": 0.6, "s": 0.7, "v": 0.7, "b": 0.6, "a": 0.45, "z": 0.3}
@@ -51,5 +51,4 @@ def can_join(word: str) -> bool:
 
 @cache
 def stopwords() -> frozenset[str]:
-    with open(os.path.join(os.path.dirname(__file__), "data", "stopwords.txt"), encoding="utf-8") as file:
-        return frozenset(word for line in file if not line.startswith("#") for word in line.split())
+    return frozenset(word for group in word_groups("stopwords.txt") for word in group)

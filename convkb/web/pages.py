@@ -17,7 +17,7 @@ from convkb.pages.dashboard.days import days_beside, days_until, one_day
 from convkb.pages.dashboard.diaries import diary_html, period_named, shelf_of
 from convkb.pages.dashboard.history import history
 from convkb.pages.dashboard.inbox import inbox
-from convkb.pages.dashboard.lists import closed, found_by
+from convkb.pages.dashboard.lists import closed, search_hits
 from convkb.pages.dashboard.loose_ends import loose_ends
 from convkb.pages.dashboard.merging import merge_choice
 from convkb.pages.dashboard.plans import plan_charts
@@ -46,7 +46,7 @@ def answer_page(visit: Visit) -> ResponseReturnValue:
     question = _question(visit)
     if period := period_asked(question, visit.env.now):
         return redirect(visit.run.site().url("brief", day=period.first_day, until=period.last_day))
-    answer, found = ask(visit.store, visit.env, question), found_by(visit.store, question)
+    answer, found = ask(visit.store, visit.env, question), search_hits(visit.store, question)
     return visit.page("answer", question=question, answer=answer, literal=found, to=request.args["to"])
 
 
@@ -54,7 +54,7 @@ def answer_page(visit: Visit) -> ResponseReturnValue:
 @visited
 def search_page(visit: Visit) -> str:
     words = _question(visit)
-    return visit.page("search", question=words, found=found_by(visit.store, words, _page()), to=request.args["to"])
+    return visit.page("search", question=words, found=search_hits(visit.store, words, _page()), to=request.args["to"])
 
 
 @routes.get("/conversations")

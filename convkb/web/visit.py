@@ -21,7 +21,7 @@ Kept = TypeVar("Kept")
 _MOST_KEPT = 200
 
 
-class Pocket(Generic[Kept]):
+class Stash(Generic[Kept]):
     """Holds what must stay out of addresses, which a browser records and may sync: questions and notices."""
 
     def __init__(self) -> None:
@@ -59,8 +59,8 @@ class Run:
     def __init__(self, env: Environment, revisions: Revisions, progress: Progress) -> None:
         self.env, self.revisions, self.progress = env, revisions, progress
         self.csrf = secrets.token_hex(16)
-        self.questions: Pocket[str] = Pocket()
-        self.notices: Pocket[Notice] = Pocket()
+        self.questions: Stash[str] = Stash()
+        self.notices: Stash[Notice] = Stash()
         self.acting = threading.Lock()
         self.last_action: tuple[object, Outcome] | None = None
         """What was last asked for and the revision that it left, with how it ended."""

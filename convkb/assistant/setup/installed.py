@@ -18,7 +18,7 @@ _SKILL_COMMAND = re.compile(r"^ {4}(\S.* -m convkb.*)$", re.MULTILINE)
 
 
 def entered_commands(assistant: Assistant) -> list[tuple[Path, list[str]]]:
-    """Each with its file. One that the person wrote in another form is not ours to run."""
+    """The commands that `setup` wrote, each with its file. One in another form is not ours to run."""
     found = []
     with suppress(ValueError, ConvkbError):
         text = documents.read(assistant.skill_file).text

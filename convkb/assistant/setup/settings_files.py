@@ -23,7 +23,7 @@ _REQUIRED = {"required": True, "startup_timeout_sec": 60}
 
 
 def with_json_server(text: str, command: Sequence[str] | None) -> str:
-    """With no `command`, without the entry."""
+    """The settings with convkb's MCP server entered, or with no `command`, taken out."""
     settings = _read_json(text)
     return _json_text(settings, text) if _put_server(settings, "mcpServers", command, {}) else text
 
@@ -43,7 +43,7 @@ def with_toml_server(text: str, command: Sequence[str] | None, required: bool) -
 
 
 def server_command(text: str, is_toml: bool) -> list[str]:
-    """Empty unless the entry is there, in the form that `setup` writes."""
+    """The command of convkb's MCP entry; empty unless it has the form that `setup` writes."""
     servers = _part(tomllib.loads(text), "mcp_servers", {}) if is_toml else _part(_read_json(text), "mcpServers", {})
     entry = _part(servers, _SERVER, {})
     command = [str(word) for word in (entry.get("command"), *_part(entry, "args", []))]

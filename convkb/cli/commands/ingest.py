@@ -1,3 +1,4 @@
+import glob
 from pathlib import Path
 
 import click
@@ -87,8 +88,6 @@ def _existing(path: Path) -> list[Path]:
     """Windows shells leave wildcards to the program."""
     if path.exists():
         return [path]
-    import glob
-
     pattern = str(path).replace("[", "[[]")
     if matches := sorted(glob.glob(pattern)):
         return [Path(match) for match in matches]

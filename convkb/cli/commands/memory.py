@@ -10,7 +10,7 @@ from convkb.edits import safe_edit
 from convkb.language import tr
 from convkb.memory import audit, importing, rewording, tidy
 from convkb.memory.entries import Memory
-from convkb.memory.findings import KINDS, Finding, kind_label
+from convkb.memory.findings import KINDS, Finding, finding_label
 from convkb.text.decoding import decode
 from convkb.text.display import one_line
 from convkb.text.keys import short
@@ -167,7 +167,7 @@ def _print_all(heading: str, findings: list[Finding], tell: Callable[[str], None
 
 def _print(finding: Finding, tell: Callable[[str], None]) -> None:
     line = tr(f"第 {finding.line} 行：", f"line {finding.line}: ") if finding.line else ""
-    tell(f"  [{kind_label(finding.kind)}] {line}{one_line(finding.text, 60)}\n      {finding.why}")
+    tell(f"  [{finding_label(finding.kind)}] {line}{one_line(finding.text, 60)}\n      {finding.why}")
 
 
 for _subcommand in (audit_command, tidy_command, import_command):

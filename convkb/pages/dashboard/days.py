@@ -62,7 +62,7 @@ def days_beside(store: Store, period: Period) -> tuple[date | None, date | None]
 
 
 def sittings_in(store: Store, period: Period) -> list[Sitting]:
-    """The latest first."""
+    """Each conversation's part of each day in the period, the latest first."""
     held: defaultdict[tuple[int, date], list[Exchange]] = defaultdict(list)
     for exchange in exchanges.within(store, period):
         held[exchange.session_id, local(exchange.said_at, period.start.tzinfo).date()].append(exchange)

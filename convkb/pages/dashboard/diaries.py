@@ -66,7 +66,7 @@ class Shelf(NamedTuple):
 
 
 def diaries(store: Store, env: Environment) -> list[Diary]:
-    """Those that were written, latest first. A period that is not over yet comes after today's."""
+    """The diaries that were written, latest first. A period that is not over yet comes after today's."""
     found, folder, today = [], env.diary, env.now.date()
     for page in pages.everything(store):
         if maker_of(page.recipe) == DIARY and page.path.parent == folder and page.path.is_file():
@@ -90,7 +90,7 @@ def shelf_of(store: Store, env: Environment, period: Period) -> Shelf:
 
 
 def diary_html(store: Store, env: Environment, period: Period, site: Site) -> DiaryHtml:
-    """Nothing is written. Lines that the person added to its file stand around it, as they do there."""
+    """The period's diary, made now and not saved, amid any lines that the person added to its file."""
     material, path = Material(store, env, period, env.diary), env.diary / page_name(period)
     text = diary_text(material, path) or ""
     if path.is_file():

@@ -33,7 +33,7 @@ class Paged(NamedTuple, Generic[Listed]):
     total: int
 
 
-class Found(NamedTuple):
+class SearchHits(NamedTuple):
     paged: Paged[Hit]
     conversations: int
     is_cut: bool
@@ -41,7 +41,7 @@ class Found(NamedTuple):
 
 
 def paged(entries: Sequence[Entry], number: int, make: Callable[[Entry], Listed]) -> Paged[Listed]:
-    """Only that page's entries are made. One past the end, as after its last entry was dealt with, is the last."""
+    """Page `number`, or the last if there are fewer. `make` is called only for that page's entries."""
     pages = max(1, -(-len(entries) // _ON_A_PAGE))
     number = min(max(1, number), pages)
     shown = entries[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE]
@@ -49,14 +49,14 @@ def paged(entries: Sequence[Entry], number: int, make: Callable[[Entry], Listed]
 
 
 def whole_finding(store: Store, env: Environment, item: Matter) -> Finding:
-    """With all of its occasions, so that it has the same count on every page."""
+    """An item with all of its occasions, so that it has the same count on every page."""
     return troubles.finding(store, lives_of(store, [item], env.now)[0], env.now)
 
 
-def found_by(store: Store, words: str, number: int = 1) -> Found:
+def search_hits(store: Store, words: str, number: int = 1) -> SearchHits:
     results = search(store, words, Scope(), _MOST_HITS)
     hits = sorted(results.items, key=lambda hit: hit.sent_at, reverse=True)
-    return Found(paged(hits, number, lambda hit: hit), len({hit.session for hit in hits}), results.has_more)
+    return SearchHits(paged(hits, number, lambda hit: hit), len({hit.session for hit in hits}), results.has_more)
 
 
 def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> Paged[Finding]:

@@ -59,7 +59,7 @@ def conclusion(material: Material) -> Conclusion | None:
 
 
 def other_doubts(material: Material, closing: Conclusion | None) -> list[Note]:
-    """Those noted in the period about something else than its conclusion."""
+    """The doubts that were noted in the period about something other than its conclusion."""
     noted = material.noted(*_DOUBTS)
     return [note for note in noted if not closing or not _is_about(note, closing)]
 

@@ -12,7 +12,7 @@ from convkb.store.rules import Rule
 from convkb.text.fold import fold
 
 
-class Entry(NamedTuple):
+class Notable(NamedTuple):
     insight: Insight
     remarks: list[str]
 
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
         return self.insight.subject if self.insight.origin == "review" else ""
 
 
-def notable(material: Material, told: list[Rule]) -> list[Entry]:
+def notable(material: Material, told: list[Rule]) -> list[Notable]:
     """Guesses last. Complaints are told as troubles, and a rule that is `told` is not told twice."""
     said = {insight.key for rule in told for insight in rule.said} | {rule.key for rule in told}
     kept = (i for i in _distinct(material.insights) if not _is_passing(i) and said.isdisjoint((i.key, i.rule)))
@@ -31,7 +31,7 @@ def notable(material: Material, told: list[Rule]) -> list[Entry]:
         latest = group[-1]
         status = "" if latest.kind in HURTING else status_label(latest.kind, latest.status)
         remarks = [status, *statements.remarks(group, material.last_day), basis_label(latest.basis)]
-        found.append(Entry(latest, list(filter(None, remarks))))
+        found.append(Notable(latest, list(filter(None, remarks))))
     return sorted(found, key=lambda e: (e.insight.basis == Basis.GUESS, -e.insight.confidence, e.insight.said_at))
 
 

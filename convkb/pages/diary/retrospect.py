@@ -93,7 +93,7 @@ def _failed_runs(store: Store, period: Period) -> list[Message]:
 
 
 def _questions(material: Material) -> Iterator[str]:
-    """Only where something checked keeps costing the person time."""
+    """Questions to think over, asked only where something checked keeps costing the person time."""
     for problem in material.problems:
         if problem.basis != Basis.GUESS and problem.is_open and (times := problem.frequency) > 1:
             title = one_line(problem.title, 60)

@@ -32,7 +32,7 @@ class Subject(NamedTuple):
 
 
 def subjects(material: Material) -> list[Subject]:
-    """In time order."""
+    """The period's subjects, in time order."""
     by_session: defaultdict[int, list[Exchange]] = defaultdict(list)
     for exchange in exchanges.within(material.store, material.period):
         by_session[exchange.session_id].append(exchange)
@@ -81,7 +81,7 @@ def _of_session(material: Material, entry: Scored, held: list[Exchange], named: 
 
 
 def _title(of_episode: str, group: list[Exchange]) -> str:
-    """From the period's own words, since a chat's title tells of its first day."""
+    """A title from the period's own words, since a chat's title tells only of its first day."""
     titles = [of_episode, *(exchange.title for exchange in group)]
     telling = next((title for title in titles if len(title) >= _TITLE_CHARACTERS), "")
     return telling or max(titles, key=len) or group[0].quote or tr("无标题", "Untitled")

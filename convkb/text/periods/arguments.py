@@ -1,5 +1,6 @@
 """The WHEN of a command: unlike a question, it has to be a period and nothing else."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime
 
@@ -72,10 +73,7 @@ def _plain(word: str, today: date) -> Days | None:
         return unit_around(today, *_KEYWORDS[word])
     if word in ("all", "全部", "所有"):
         return Days(_BEFORE_ANY_ASSISTANT, today)
-    digits = word[:4] + word[5:7] + word[8:] if word[4:5] == word[7:8] == "-" else word
-    if len(digits) == 8 and digits.isdecimal():
-        return one_day(date(int(digits[:4]), int(digits[4:6]), int(digits[6:])))
-    return None
+    return one_day(date.fromisoformat(word)) if re.fullmatch(r"\d{4}-\d\d-\d\d|\d{8}", word, re.ASCII) else None
 
 
 def _phrase(text: str, today: date) -> Days | None:

@@ -69,7 +69,7 @@ def _is_latin(character: str) -> bool:
 
 
 def _rules_for(text: str) -> Iterator[Rule]:
-    """Only those of the scripts that the text has, since a pattern is compiled when it is first tried."""
+    """The rules for the scripts that the text has, so that no other pattern is compiled or tried."""
     if re.search("[0-9]", text):
         yield from numeric.RULES
     if not text.isascii():

@@ -158,12 +158,12 @@ def fits(kind: Kind, value: Value, least: Look) -> bool:
 
 
 def is_id(value: str) -> bool:
-    """By a prefix that an app gives to what is no secret."""
+    """Whether it has a prefix that apps give to ids, which are no secret."""
     return bool(_ID.match(value))
 
 
 def stands_free(text: str, value: Value) -> bool:
-    """Not counted, as in 2025年, and not named as something else, as in 端口 8080."""
+    """Whether a value is neither a count, as in 2025年, nor named as something else, as in 端口 8080."""
     is_counted = value.look == Look.NUMBER and _UNIT.match(text, value.end)
     return not (is_counted or _NAMES_ANOTHER.search(text, max(0, value.start - 16), value.start))
 
@@ -206,7 +206,7 @@ def _right_after(text: str, label: Label) -> Iterator[Span]:
 
 
 def _is_said_of_it(text: str, value: Value, is_tied: bool) -> bool:
-    """As in 密码是2025年改的 and 密码是Excel2016设的."""
+    """Whether the words only describe the secret, as in 密码是2025年改的 and 密码是Excel2016设的."""
     if value.look == Look.NUMBER:
         is_year = re.fullmatch(r"20[0-3]\d", value.text) and not (is_tied or _CLAUSE_ENDS.match(text, value.end))
         return bool(is_year or _UNIT.match(text, value.end))

@@ -10,7 +10,7 @@ from convkb.text.secrets.values import Look, Span, look_of
 
 
 def _is_given(match: re.Match[str]) -> bool:
-    """Not a variable or a placeholder."""
+    """Whether it is a value, and not a variable or a placeholder."""
     return look_of(match["secret"]) > Look.ORDINARY
 
 
