@@ -10,6 +10,7 @@ from convkb.knowledge import rules, statements, troubles, work
 from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.recurring import lives_of
 from convkb.memory.proposals import declined_imports
+from convkb.pages.dashboard.loose_ends import FINISHABLE
 from convkb.profile.portrait import habits
 from convkb.recall.search import Hit, search
 from convkb.store import insights, matters, notes
@@ -23,7 +24,6 @@ Listed = TypeVar("Listed")
 _ON_A_PAGE = 20
 _MOST_HITS = 1000
 _LATEST_READ = 2000
-_FINISHABLE = ("todo", "thread", "spark", "question")
 
 
 class Paged(NamedTuple, Generic[Listed]):
@@ -62,7 +62,7 @@ def search_hits(store: Store, words: str, number: int = 1) -> SearchHits:
 def closed(store: Store, env: Environment, dismissed: bool, number: int = 1) -> Paged[Finding]:
     """What was dismissed, or else what is finished. What was last spoken of comes first."""
     items = [item for item in matters.seen_in(store, None, dismissed) if dismissed or item.status == Status.RESOLVED]
-    kinds, status = ((), "dismissed") if dismissed else (_FINISHABLE, "done")
+    kinds, status = ((), "dismissed") if dismissed else (FINISHABLE, "done")
     said = insights.within(store, None, kinds, 0 if dismissed else KNOWLEDGE, (status,), _LATEST_READ)
     # A rule or a trouble stands for its insights.
     gone = {x.id for held in matters.members(store, (item.id for item in items)).values() for x in held}

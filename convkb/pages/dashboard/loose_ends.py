@@ -10,7 +10,7 @@ from convkb.knowledge.recurring import lives_of
 from convkb.store import insights, matters
 from convkb.store.connection import Store
 
-_KINDS = ("todo", "thread", "spark", "question")
+FINISHABLE = ("todo", "thread", "spark", "question")
 _LATEST_READ = 500
 _SHOWN = 30
 
@@ -26,7 +26,7 @@ def loose_ends(store: Store, env: Environment) -> list[Pile]:
     unfinished = [each.finding() for each in work.in_period(store, None) if each.state != "done"]
     unfinished.sort(key=lambda found: found.quotes[0].sent_at, reverse=True)
     piles = []
-    for kind in _KINDS:
+    for kind in FINISHABLE:
         groups = statements.merged(insights.within(store, None, (kind,), latest=_LATEST_READ))
         groups = sorted((g for g in groups if g[-1].status == "open"), key=lambda group: group[-1].due or "~")
         shown = [statements.finding(store, group, env.now.date()) for group in groups[:_SHOWN]]
