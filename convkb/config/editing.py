@@ -18,6 +18,8 @@ def set_value(path: Path, key: str, typed: str) -> Any:
     except tomlkit.exceptions.TOMLKitError as error:
         raise settings.unusable(path, error) from error
     section, _, name = key.rpartition(".")
+    if not isinstance(document.get(section, {}), dict):
+        del document[section]  # such as `semantic = true`, which stops every other command
     (document.setdefault(section, tomlkit.table()) if section else document)[name] = value
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_atomically(path, tomlkit.dumps(document).encode())

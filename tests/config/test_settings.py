@@ -123,3 +123,9 @@ def test_the_home_folder_can_be_moved(machine):
 def test_a_misspelt_kind_is_named_with_the_nearest(machine):
     result = machine.invoke("config", "mining.disabled_kinds", "emotions")
     assert "emotion" in result.stderr.replace("emotions", ""), result.output
+
+
+def test_a_value_written_in_place_of_its_section_gives_way(machine):
+    write(machine, 'language = "en"\nweb = 9000\n')
+    machine.run("config", "web.port", "9000")
+    assert (setting(machine, "web.port"), setting(machine, "language")) == (9000, "en")
