@@ -1,5 +1,6 @@
 """Plans, through the commands and the pages."""
 
+import json
 from datetime import date, timedelta
 
 import pytest
@@ -240,3 +241,8 @@ def test_the_index_finds_a_report_however_it_is_spelled(plan, said):
     on(plan, "07-03")
     plan.say("s", said, "好。", at="2026-07-03T20:00")
     assert state(plan)["done"] == 3
+
+
+def test_json_may_be_asked_for_before_the_subcommand(machine):
+    machine.run("plan", "set", "国富论", "--units", 24)
+    assert json.loads(machine.run("plan", "--json", "done", 2))["plans"][0]["done"] == 2

@@ -39,9 +39,12 @@ _which = _option(
 )
 @json_option
 def command(as_json: bool) -> None:
-    if click.get_current_context().invoked_subcommand is None:
-        with caught_up() as current:
-            _show(current, as_json)
+    context = click.get_current_context()
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"as_json": as_json}}  # --json may stand before it
+        return
+    with caught_up() as current:
+        _show(current, as_json)
 
 
 @define(
