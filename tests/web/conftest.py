@@ -71,9 +71,9 @@ def serve(machine):
         yield lambda port=0: running.enter_context(serving(machine, port))
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def tab(tmp_path_factory):
-    """One for all tests, since a new one takes as long as five pages."""
+    """Shared, since a new one takes as long as five pages. No longer than a module: Playwright holds the event loop."""
     playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     executable = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not executable:
