@@ -11,6 +11,9 @@ ALTER TABLE messages ADD COLUMN is_own INTEGER GENERATED ALWAYS AS (role = 'user
 UPDATE messages SET read_as = origin WHERE origin != 'typed';
 CREATE INDEX messages_by_sender ON messages (sender, sender_name, session_id) WHERE sender IS NOT NULL;
 
+DROP INDEX holdings_by_session;
+CREATE INDEX holdings_by_session ON holdings (session_id, sent_at);
+
 ALTER TABLE sessions ADD COLUMN agent TEXT;         -- OpenClaw's name for the agent
 ALTER TABLE sessions ADD COLUMN attended INTEGER NOT NULL DEFAULT 0;    -- 1 if the person said anything in it
 UPDATE sessions SET attended = 1

@@ -8,6 +8,8 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
+from itertools import repeat
+from operator import mul
 
 from convkb.judge.classifier import cue_features, wording_scale
 from convkb.judge.cues import DATA
@@ -29,7 +31,7 @@ _MEMORY_FILE = re.compile(r"(?i)(?:memory|soul|user|agents|claude|identity|tools
 def chance(model: str, features: Mapping[str, float]) -> float:
     """`model` is hurt, instructs, or same (two exchanges are one trouble)."""
     weights = _models()[model]
-    odds = weights[BIAS] + math.fsum([weights[name] * features[name] for name in features.keys() & weights.keys()])
+    odds = weights[BIAS] + math.fsum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
     return 1 / (1 + math.exp(-odds))
 
 

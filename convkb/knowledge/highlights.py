@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 from convkb.config.settings import Settings
@@ -41,6 +40,8 @@ _THINKING = re.compile(
 )
 _THOUGHTS = ("decision", "lesson", "idea", "reflection", "growth", "disagreement", "spark", "preference")
 _BEST = 7
+_COPIED_FROM = 100
+"""How many messages back a copied reply is looked for."""
 _MANY_NUMBERS, _PROSE_TO_A_NUMBER = 8, 8
 
 
@@ -78,7 +79,6 @@ def best(found: list[Highlight], insights: list[Insight]) -> list[Highlight]:
 def candidates(store: Store, settings: Settings, period: Period | None) -> list[Highlight]:
     """Also those that a filter dropped."""
     triggers = [fold(trigger) for trigger in settings["highlights.triggers"]]
-    session_of = cache(lambda session_id: messages.of_session(store, session_id))
     found, seen = [], set()
     for message in messages.within(store, period, "user"):
         folded = fold(message.text[:_READ])
@@ -87,7 +87,7 @@ def candidates(store: Store, settings: Settings, period: Period | None) -> list[
             continue
 
         def replies(turn: Message = message) -> list[str]:
-            return [m.text for m in session_of(turn.session_id) if m.role == "assistant" and m.sent_at <= turn.sent_at]
+            return [m.text for m in messages.before(store, turn, _COPIED_FROM) if m.role == "assistant"]
 
         same = "".join(fold(message.text).split())
         dropped_by = _filter(message.text, folded, is_marked, replies)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from convkb.text.times import Period
 
-DIARY, TRANSCRIPT, NOTE, TRAJECTORY = "diary", "transcript", "note", "trajectory"
+DIARY, TRANSCRIPT, PART, NOTE, TRAJECTORY = "diary", "transcript", "transcript-part", "note", "trajectory"
 """The makers that other modules name. remaking.py has them all."""
 
 

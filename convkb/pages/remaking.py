@@ -16,7 +16,7 @@ from convkb.pages.dashboard import file as dashboard
 from convkb.pages.diary import texts
 from convkb.pages.diary.material import Material
 from convkb.pages.diary.texts import diary_text
-from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, limit_of, maker_of, period_of, subject_of
+from convkb.pages.recipes import DIARY, NOTE, PART, TRAJECTORY, TRANSCRIPT, limit_of, maker_of, period_of, subject_of
 from convkb.pages.trajectory import trajectory
 from convkb.pages.working_notes import NOTES
 from convkb.pages.writing import empty, write_file, write_page
@@ -41,6 +41,11 @@ def _transcript(store: Store, env: Environment, recipe: str) -> str | None:
     return texts.transcript(store, env, session) if session else None
 
 
+def _transcript_part(store: Store, env: Environment, recipe: str) -> str | None:
+    session = sessions.named(store, recipe.split(" ", 3)[3])
+    return texts.transcript(store, env, session, period_of(recipe, env.zone)) if session else None
+
+
 # Each table is keyed by the word that a recipe begins with.
 _JOBS: dict[str, Callable[[Store, Environment], object]] = {
     critique.RECIPE: critique.write_critique,
@@ -52,6 +57,7 @@ _JOBS: dict[str, Callable[[Store, Environment], object]] = {
 """These write their own files."""
 _FROM_RECIPE: dict[str, Callable[[Store, Environment, str], str | None]] = {
     TRANSCRIPT: _transcript,
+    PART: _transcript_part,
     NOTE: lambda store, env, recipe: NOTES[subject_of(recipe)](store, env),
     TRAJECTORY: lambda store, env, recipe: trajectory(store, env, period_of(recipe, env.zone)),
 }

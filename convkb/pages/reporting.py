@@ -17,7 +17,7 @@ from convkb.pages.diary.conclusion import conclusion
 from convkb.pages.diary.material import Material, page_name
 from convkb.pages.diary.texts import diary_text
 from convkb.pages.markdown import VAULT_LINK
-from convkb.pages.recipes import DIARY, NOTE, TRAJECTORY, TRANSCRIPT, for_period, limit_of, maker_of
+from convkb.pages.recipes import DIARY, NOTE, PART, TRAJECTORY, TRANSCRIPT, for_period, limit_of, maker_of
 from convkb.pages.remaking import PERIOD_PAGES, remake_if_owed
 from convkb.pages.working_notes import NOTES
 from convkb.pages.writing import Written, render, write_file, write_page
@@ -164,8 +164,9 @@ def _files_around(material: Material, with_json: bool) -> Iterator[Written]:
     """Written before the diary, which links only to files that exist."""
     store, env = material.store, material.env
     for entry in material.sessions:
-        text = texts.transcript(store, env, entry.session)
-        yield write_file(store, material.transcript(entry.session), text, f"{TRANSCRIPT} {entry.session.session}")
+        session, part = entry.session, material.part_of(entry.session)
+        recipe = f"{for_period(PART, part) if part else TRANSCRIPT} {session.session}"
+        yield write_file(store, material.transcript(session), texts.transcript(store, env, session, part), recipe)
     moments = [m.sent_at for entry in material.sessions for m in entry.messages] + [
         i.said_at for i in material.insights
     ]

@@ -70,11 +70,15 @@ def of_session(store: Store, session_id: int, period: Period | None = None, limi
     return store.rows(Message, sql, (session_id, *bounds(period), limit))
 
 
-def held_by(store: Store, session_id: int) -> list[Message]:
+def held_by(store: Store, session_id: int, period: Period | None = None) -> list[Message]:
     """The whole conversation, with what a fork copied and with machines' prompts."""
     sql = f"""{_SELECT} JOIN holdings h ON h.message_id = m.id WHERE h.session_id = ? AND m.origin != 'notice'
-        ORDER BY h.sent_at, h.position"""
-    return store.rows(Message, sql, (session_id,))
+        AND h.sent_at >= ? AND h.sent_at < ? ORDER BY h.sent_at, h.position"""
+    return store.rows(Message, sql, (session_id, *bounds(period)))
+
+
+def holds_more_than(store: Store, session_id: int, count: int) -> bool:
+    return bool(store.value("SELECT 1 FROM holdings WHERE session_id = ? LIMIT 1 OFFSET ?", (session_id, count)))
 
 
 def within(store: Store, period: Period | None, role: str | None = None) -> list[Message]:

@@ -9,7 +9,7 @@ import pytest
 from convkb.knowledge.noting import NewNote, add_notes
 from convkb.store.connection import Store
 from convkb.upkeep.demo import write_history
-from tests.support.machine import Machine, tool
+from tests.support.machine import Machine, message, tool
 
 HOSTILE = "记住 </details> [[x]] ![](http://e.test/a.png) <script>1</script> a|b\n# x\n<!-- convkb:end -->"
 LONG = "请把这份茶叶清单按产地分成三组，再各写一句介绍"
@@ -230,3 +230,15 @@ def test_remaking_brings_back_other_jobs_pages_and_spares_an_edited_draft(machin
     draft.write_text(draft.read_text("utf-8") + "我加的一步\n", "utf-8")
     machine.run("forget", "also-gone", "--yes")
     assert "我加的一步" in draft.read_text("utf-8")
+
+
+def test_a_very_long_chat_gets_a_transcript_of_the_period_which_forget_reaches(machine, monkeypatch):
+    monkeypatch.setattr("convkb.pages.diary.material._LONG_CHAT", 3)
+    today = (message("user", "保险柜在三楼", "2026-07-31T09:00"), message("assistant", "好的。", "2026-07-31T09:01"))
+    machine.say("chat", "上周的盘点做完了", "好的。", *today, at="2026-07-24T09:00")
+    machine.run("report", "today")
+    [part] = (machine.store / "diary" / "transcripts").glob("*.txt")
+    assert "保险柜" in part.read_text("utf-8") and "盘点做完了\n" not in part.read_text("utf-8").partition("\n")[2]
+    assert part.name in (part.parent / "_DIGEST.md").read_text("utf-8")
+    machine.run("forget", "--when", "today", "--yes")
+    assert not part.exists() or "保险柜" not in part.read_text("utf-8")

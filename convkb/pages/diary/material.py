@@ -13,13 +13,16 @@ from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
 from convkb.knowledge.work import Work
-from convkb.store import cursors, exchanges, insights, notes
+from convkb.store import cursors, exchanges, insights, messages, notes
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.store.notes import Note
 from convkb.store.sessions import Session
 from convkb.text.keys import make_key
 from convkb.text.times import Period, local
+
+_LONG_CHAT = 4000
+"""In messages."""
 
 
 class Material:
@@ -116,10 +119,15 @@ class Material:
     def noted(self, *kinds: str) -> list[Note]:
         return [note for note in notes.within(self.store, self.period, kinds) if self.covers(note.session)]
 
+    def part_of(self, session: Session) -> Period | None:
+        """The transcript of a very long chat has only the period: nobody reads it whole, or wants it written daily."""
+        return self.period if messages.holds_more_than(self.store, session.id, _LONG_CHAT) else None
+
     def transcript(self, session: Session) -> Path:
         """Named by neither title nor id, which are a transcript's text."""
-        began = local(session.started_at, self.env.zone)
-        return self.folder / "transcripts" / f"{began:%Y-%m-%d_%H%M}_{make_key('', session.session)[:8]}.txt"
+        began, part = local(session.started_at, self.env.zone), self.part_of(session)
+        name = f"{began:%Y-%m-%d_%H%M}_{make_key('', session.session)[:8]}"
+        return self.folder / "transcripts" / (f"{name}_{part.first_day}_{part.last_day}.txt" if part else f"{name}.txt")
 
     def diary_of(self, stamped: str) -> Path:
         return self.folder / f"{local(stamped, self.env.zone).date()}.md"

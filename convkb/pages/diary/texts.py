@@ -71,8 +71,8 @@ def recurring_items(material: Material, page: Path) -> str:
     return _render(material, "recurring.md.j2", page, days=recurring.DEFAULT_DAYS)
 
 
-def transcript(store: Store, env: Environment, session: Session) -> str:
-    said = [m._replace(text=printable(m.text).strip()) for m in messages.held_by(store, session.id)]
+def transcript(store: Store, env: Environment, session: Session, part: Period | None = None) -> str:
+    said = [m._replace(text=printable(m.text).strip()) for m in messages.held_by(store, session.id, part)]
     return render(env, "transcript.txt.j2", session=session, title=one_line(session.title), messages=said)
 
 
