@@ -44,7 +44,7 @@ def examples_in(folder: Path, key: dict[str, Any]) -> dict[str, list[Example]]:
         for session_id in store.column("SELECT id FROM sessions WHERE attended AND NOT hidden"):
             _, said = messages.from_moment(store, session_id, "", 0)
             for turn in turns_in(said, tool_calls.notable_since(store, session_id, ""), Criteria()):
-                features, at = features_of(turn), turn.message.sent_at
+                features, at = features_of(turn).flat(), turn.message.sent_at
                 found["hurt"].append(Example(features, at in hurting))
                 if at in rules or at not in key["maybe_rules"]:
                     found["instructs"].append(Example(features, at in rules))
@@ -81,7 +81,7 @@ def invented_rules() -> list[Example]:
             Message(n, "", 0, "", role, "typed", "2026-01-01T00:00:00.000Z", text)
             for n, (role, text) in enumerate(roles)
         ]
-        features = features_of(turns_in(said, [], Criteria())[0])
+        features = features_of(turns_in(said, [], Criteria())[0]).flat()
         # Their replies and their place in the conversation are not lifelike.
         found.append(Example({n: x for n, x in features.items() if n[0] != ">" and n != "#first"}, is_rule, INVENTED))
     return found

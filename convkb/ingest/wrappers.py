@@ -101,7 +101,7 @@ def _pieces(text: str, from_start: bool) -> list[_Piece]:
 
 
 def _edge_of(text: str, from_start: bool) -> str:
-    line = text.partition("\n")[0][:_READ] if from_start else text.rpartition("\n")[2][-_READ:]
+    line = text[:_READ].partition("\n")[0] if from_start else text[-_READ:].rpartition("\n")[2]
     if from_start:
         first = _PIECE.match(line)
         return shape_of(first[0]) if first else ""

@@ -8,8 +8,7 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
-from itertools import repeat
-from operator import mul
+from typing import NamedTuple
 
 from convkb.judge.classifier import cue_features, wording_scale
 from convkb.judge.cues import DATA
@@ -28,28 +27,37 @@ _KINDS = ("pain", "resolved", "blocked", "preference", "remember", "decision", "
 _MEMORY_FILE = re.compile(r"(?i)(?:memory|soul|user|agents|claude|identity|tools)\.md")
 
 
-def chance(model: str, features: Mapping[str, float]) -> float:
+class Features(NamedTuple):
+    said: set[str]
+    answered: set[str]
+    """Like `said`, pieces of wording. In the models' file these begin with >."""
+    named: dict[str, float]
+    """These begin with #."""
+
+    def flat(self) -> dict[str, float]:
+        said = dict.fromkeys(self.said, _worth_of_each(self.said))
+        return said | {f">{piece}": _worth_of_each(self.answered) for piece in self.answered} | self.named
+
+
+def chance(model: str, named: Mapping[str, float], from_wording: float = 0) -> float:
     """`model` is hurt, instructs, or same (two exchanges are one trouble)."""
     weights = _models()[model]
-    odds = weights[BIAS] + math.fsum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
+    odds = weights[BIAS] + from_wording + math.fsum([weights.get(name, 0) * value for name, value in named.items()])
     return 1 / (1 + math.exp(-odds))
 
 
 def guess(turn: Turn) -> None:
-    features = features_of(turn)
-    turn.hurt, turn.instructs = chance("hurt", features), chance("instructs", features)
+    said, answered, named = features_of(turn)
+    turn.hurt, turn.instructs = (
+        chance(model, named, _odds(said, _models()[model]) + _odds(answered, _reply_weights(model)))
+        for model in ("hurt", "instructs")
+    )
 
 
-def features_of(turn: Turn) -> dict[str, float]:
-    """A name that begins with > is from the reply, and one with # is no piece of wording."""
-    said = wording(turn.own.strip()[:_TURN_READ])
-    features = dict.fromkeys(said, wording_scale(len(said)) / 2)
-    if turn.replies:
-        openings = (wording(fold(reply.text[:_REPLY_READ])) for reply in {turn.replies[0], turn.replies[-1]})
-        answered = set().union(*openings)
-        features |= dict.fromkeys(map(">".__add__, answered), wording_scale(len(answered)) / 2)
+def features_of(turn: Turn) -> Features:
+    openings = (wording(fold(reply.text[:_REPLY_READ])) for reply in {*turn.replies[:1], *turn.replies[-1:]})
     hits = [*turn.evidence.hits, *(hit for move in _MOVES for hit in turn.moves(move))]
-    features |= dict.fromkeys(cue_features(hits), 0.5)
+    features = dict.fromkeys(cue_features(hits), 0.5)
     features |= {f"#{kind}": 2 * turn.evidence.of(kind) for kind in _KINDS}
     features |= {
         "#error pasted": bool(turn.speech.error),
@@ -73,7 +81,15 @@ def features_of(turn: Turn) -> dict[str, float]:
             "#no reply before": not before.replies,
             "#pain earlier": 2 * sum(earlier.evidence.of("pain") for earlier in turn.earlier[1:4]) / 3,
         }
-    return features
+    return Features(wording(turn.own.strip()[:_TURN_READ]), set().union(*openings), features)
+
+
+def _worth_of_each(pieces: set[str]) -> float:
+    return wording_scale(len(pieces)) / 2
+
+
+def _odds(pieces: set[str], weights: dict[str, float]) -> float:
+    return _worth_of_each(pieces) * math.fsum(filter(None, map(weights.get, pieces)))
 
 
 def _failures(turn: Turn) -> float:
@@ -83,6 +99,11 @@ def _failures(turn: Turn) -> float:
 def _sent_again(turn: Turn) -> float:
     earlier = turn.earlier[:_TURNS_COMPARED] if len(turn.message.text) > 5 else []
     return max((similarity.wording_likeness(turn.pairs, other.pairs) for other in earlier), default=0)
+
+
+@cache
+def _reply_weights(model: str) -> dict[str, float]:
+    return {name[1:]: weight for name, weight in _models()[model].items() if name.startswith(">")}
 
 
 @cache

@@ -14,12 +14,12 @@ from convkb.knowledge.noting import add_name
 from convkb.knowledge.work import Work
 from convkb.language import tr
 from convkb.mining.grouping import Group, item_key, merges_in_force
-from convkb.mining.matters import marks_on_matters, occasions_of
+from convkb.mining.matters import marks_on_matters
 from convkb.store import archive, exchanges, insight_updates, insights, matters, reviews, rules, sifting, verdicts
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter
+from convkb.store.matters import Matter, occasions_of
 from convkb.store.messages import Message
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported

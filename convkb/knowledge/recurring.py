@@ -7,11 +7,10 @@ from typing import NamedTuple
 from convkb.kinds import Status
 from convkb.knowledge.findings import Quote, status_json
 from convkb.language import tr
-from convkb.mining.matters import occasions_of
 from convkb.store import matters
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
-from convkb.store.matters import Matter
+from convkb.store.matters import Matter, occasions_of
 from convkb.text import similarity
 from convkb.text.times import Period, days_between, shifted, stamp
 

@@ -13,11 +13,12 @@ from convkb.language import tr
 from convkb.mcp.replies import PAGE_CHARACTERS, page, parts_of
 from convkb.memory import promotion
 from convkb.memory import proposals as proposing
-from convkb.pages.brief import brief, period_asked
+from convkb.pages.brief import brief
 from convkb.recall import ask as asking
 from convkb.recall import search as searching
 from convkb.recall import show as showing
 from convkb.recall.callbacks import callback
+from convkb.recall.question import period_of_brief
 from convkb.recall.show import Shown
 from convkb.store import exchanges
 from convkb.store.connection import Store
@@ -38,7 +39,7 @@ _HITS_A_PAGE = 15
 def ask(store: Store, env: Environment, question: str, project: str = "", offset: Offset = 0) -> Result:
     """Answer a question about the person's past conversations with their own words: 上周卡在哪, 还有啥待办, how was
     X fixed, what did we decide. Pass it as they put it, time phrase included. Empty items means nothing was found."""
-    if period := period_asked(question, env.now):
+    if period := period_of_brief(question, env.now):
         return brief_result(store, env, period, project, offset)
     answer = asking.ask(store, env, question, project or None)
     result: Result = {"conclusion": answer.conclusion, "range": answer.period and answer.period.as_json()}

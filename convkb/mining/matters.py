@@ -1,8 +1,8 @@
 """Working out the matters whose exchanges changed: who belongs to each, its title, and how it stands."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import date, tzinfo
+from collections import Counter
+from collections.abc import Iterator
+from datetime import tzinfo
 from itertools import pairwise
 
 from convkb.judge.complaints import NEARLY
@@ -14,25 +14,16 @@ from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter
+from convkb.store.matters import Matter, occasions_of
 from convkb.store.notes import Note
 from convkb.store.reviews import Judgement
 from convkb.store.verdicts import Standing, Verdict
 from convkb.text import keys, similarity
 from convkb.text.display import one_line
-from convkb.text.times import local
 
 _AT_ONCE = 1000
 _TITLES_COMPARED, _OPENINGS_COMPARED, _SAME_REQUEST = 12, 9, 0.5
 _CHECKED_CONFIDENCE = 0.9
-
-
-def occasions_of(members: Iterable[Exchange], zone: tzinfo | None) -> list[list[Exchange]]:
-    """An occasion is a matter's exchanges in one session on one local day. `members` are oldest first."""
-    found: defaultdict[tuple[int, date], list[Exchange]] = defaultdict(list)
-    for exchange in members:
-        found[exchange.session_id, local(exchange.said_at, zone).date()].append(exchange)
-    return list(found.values())
 
 
 def marks_on_matters(store: Store) -> list[Mark]:

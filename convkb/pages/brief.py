@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
@@ -12,14 +11,13 @@ from convkb.kinds import Basis, Status, status_label
 from convkb.knowledge import outcomes, troubles, work
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
+from convkb.pages.writing import render
 from convkb.sources.projects import exclusions, is_excluded
 from convkb.store import exchanges, reviews, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.sessions import Session
 from convkb.text.display import one_line
-from convkb.text.fold import fold
-from convkb.text.periods import find_period, parse_when
 from convkb.text.times import Period
 
 _PARTS = ("done", "doing", "problem", "next")
@@ -32,12 +30,6 @@ _UNREVIEWED_TOLERATED = 2
 _NO_PROJECT = re.compile(
     r"(?i)(?:[\\/](?:users|home)[\\/][^\\/]+|^/root|[\\/](?:desktop|downloads|documents|桌面))[\\/]?$"
 )
-_REQUEST = (
-    r"(?:请|麻烦|你|帮我|给我|替我|帮忙|我要|我想)*(?:写|生成|整理|起草|出|做|来)(?:一?[下份个篇])?(?:我?的)?(?:工作)?"
-    r"([周日月])报(?:吧|呗|谢谢)*|(?:please)?(?:write|draft|make)(?:me)?(?:my|an?|the)?(?:s|for)?"
-    r"(weekly|daily|monthly)(?:status|work)?(?:report|update|brief)(?:for)?(?:please)?"
-)
-_USUAL_PERIOD = {"周": "week", "weekly": "week", "月": "本月", "monthly": "本月"}
 
 
 class Line(NamedTuple):
@@ -103,8 +95,6 @@ class _Scope:
 
 
 def brief(store: Store, env: Environment, period: Period, project: str | None = None) -> Brief:
-    from convkb.pages.writing import render  # `ask` imports this module, and Jinja is slow to load
-
     scope = _Scope(store, env, period, project)
     found = [*_work(scope), *_problems(scope)]
     lines = _fitting(found)
@@ -117,18 +107,6 @@ def brief(store: Store, env: Environment, period: Period, project: str | None = 
     projects = {name: [line for line in lines if line.project == name] for name in order}
     text = render(env, "brief.txt.j2", period=period, projects=projects, is_draft=is_draft).strip()
     return Brief(period, text, lines, [line for line in found if line not in lines], is_draft, unreviewed)
-
-
-def period_asked(question: str, now: datetime) -> Period | None:
-    """The period of a request such as 帮我写周报. None for any other question, even one about some report."""
-    if not re.search(r"(?i)[周週日月][报報]|(?:week|dai|month)ly", question):
-        return None
-    named = find_period(question, now)
-    for found in (None, named):
-        rest = question[: found.start] + question[found.end :] if found else question
-        if request := re.fullmatch(_REQUEST, re.sub(r"\W", "", fold(rest))):
-            return found.period if found else parse_when([_USUAL_PERIOD.get(request[1] or request[2], "today")], now)
-    return None
 
 
 def _project(session: Session) -> str:

@@ -8,7 +8,7 @@ from convkb.errors import BadInput
 from convkb.language import tr
 from convkb.recall.subject import Term, terms_in
 from convkb.text.fold import fold
-from convkb.text.periods import find_due, find_period
+from convkb.text.periods import find_due, find_period, parse_when
 from convkb.text.times import Period
 from convkb.text.tokens import spellings, with_full_kana
 
@@ -92,6 +92,12 @@ _CHOICE = "(?:最后|最终|现在|后来)[^,]*(?:[定选设改用]|还)|还要�
 _ABOUT_ANYTHING = re.compile(
     "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|说法|观点|意见|内容|总结|请|帮|那事|现在|手头|还剩|剩下|来着|过去|那几天|前前后后|地方|有没有|手[里上]|[店厂所]里|老毛病|[窍诀][门窍]|技巧"
 )
+_BRIEF_REQUEST = (
+    r"(?:请|麻烦|你|帮我|给我|替我|帮忙|我要|我想)*(?:写|生成|整理|起草|出|做|来)(?:一?[下份个篇])?(?:我?的)?(?:工作)?"
+    r"([周日月])报(?:吧|呗|谢谢)*|(?:please)?(?:write|draft|make)(?:me)?(?:my|an?|the)?(?:s|for)?"
+    r"(weekly|daily|monthly)(?:status|work)?(?:report|update|brief)(?:for)?(?:please)?"
+)
+_USUAL_PERIOD = {"周": "week", "weekly": "week", "月": "本月", "monthly": "本月"}
 
 
 class Question(NamedTuple):
@@ -156,6 +162,18 @@ def understand(text: str, now: datetime) -> Question:
         due = find_due(text[found.start : found.end], now)
         period = Period.of_days(due, due, now.tzinfo) if due and not re.search("[了过]", rest) else period
     return Question(text, period, bool(found and found.vague), want, terms, rest, plain)
+
+
+def period_of_brief(question: str, now: datetime) -> Period | None:
+    """The period of a request such as 帮我写周报. None for any other question, even one about some report."""
+    if not re.search(r"(?i)[周週日月][报報]|(?:week|dai|month)ly", question):
+        return None
+    named = find_period(question, now)
+    for found in (None, named):
+        rest = question[: found.start] + question[found.end :] if found else question
+        if request := re.fullmatch(_BRIEF_REQUEST, re.sub(r"\W", "", fold(rest))):
+            return found.period if found else parse_when([_USUAL_PERIOD.get(request[1] or request[2], "today")], now)
+    return None
 
 
 def as_a_word(question: Question) -> Question | None:

@@ -135,7 +135,12 @@ def awaiting_by_app(store: Store, period: Period | None, apps: Collection[str] =
 
 
 def unreviewed(store: Store, period: Period | None, apps: Collection[str] = ()) -> int:
-    return sum(awaiting_by_app(store, period, apps).values())
+    if apps:
+        return sum(awaiting_by_app(store, period, apps).values())
+    count: int = store.value(
+        "SELECT count(*) FROM exchanges WHERE awaits AND said_at >= ? AND said_at < ?", bounds(period)
+    )
+    return count
 
 
 def count_troubled(store: Store, since: str, until: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import date, tzinfo
 from typing import NamedTuple
 
 from convkb.kinds import Status
@@ -9,7 +10,7 @@ from convkb.store import exchanges
 from convkb.store.connection import IN, Store, listed
 from convkb.store.exchanges import Exchange
 from convkb.store.messages import bounds
-from convkb.text.times import Period
+from convkb.text.times import Period, local
 
 
 class Matter(NamedTuple):
@@ -33,6 +34,14 @@ class Matter(NamedTuple):
 
 
 _SELECT = f"SELECT {', '.join(Matter._fields)} FROM matters"
+
+
+def occasions_of(members: Iterable[Exchange], zone: tzinfo | None) -> list[list[Exchange]]:
+    """An occasion is a matter's exchanges in one session on one local day. `members` are oldest first."""
+    found: defaultdict[tuple[int, date], list[Exchange]] = defaultdict(list)
+    for exchange in members:
+        found[exchange.session_id, local(exchange.said_at, zone).date()].append(exchange)
+    return list(found.values())
 
 
 def starting_with(store: Store, key_prefix: str) -> list[Matter]:

@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
+from functools import cache
 
-from convkb.text.fold import HAN, fold
+from convkb.text.fold import HAN, fold, is_han
 
 # A private-use character is a token to FTS5. It stands for punctuation, so that no phrase matches across it.
 _BREAK = "\ue000"
 _UNSPACED = f"{HAN}\u3040-\u30ff"
-# Also a space between two Chinese characters. The leading set lets the search skip quickly over the rest.
-_PUNCTUATION = re.compile(rf"[\W_](?:(?<=[^\w\s]|_)[\W_]*|(?<=[{_UNSPACED}]\s)\s*(?=[{_UNSPACED}]))")
-_SPACED_RUN = re.compile(f"([^{_UNSPACED}{_BREAK}][^{_UNSPACED}{_BREAK}]*)")
 
 
 def index_tokens(text: str) -> str:
@@ -22,7 +20,14 @@ def index_tokens(text: str) -> str:
 
 def phrase(text: str) -> str:
     """An FTS5 phrase that matches `text` and can be nothing else; empty when `text` has nothing searchable."""
-    tokens = _tokens(text).strip(f" \t\r\n{_BREAK}")
+    folded = fold(text)
+    # A question's words are nearly all plain, and compiling the patterns below is a twentieth of `ask`.
+    if folded.isalnum() and all(map(is_han, folded)):
+        tokens = " ".join(folded)
+    elif folded.isascii() and (folded.isalpha() or folded.isdigit()):
+        tokens = folded
+    else:
+        tokens = _tokens(text).strip(f" \t\r\n{_BREAK}")
     return f'"{tokens}"' if tokens else ""
 
 
@@ -49,7 +54,19 @@ def with_full_kana(text: str) -> str:
 
 
 def _tokens(text: str) -> str:
-    pieces = _SPACED_RUN.split(_PUNCTUATION.sub(_BREAK, fold(with_full_kana(text))))
+    pieces = _spaced_run().split(_punctuation().sub(_BREAK, fold(with_full_kana(text))))
     pieces[::2] = [piece.replace("", " ") for piece in pieces[::2]]
     # Digits stand apart from letters, so that WPS2019 has both WPS and 2019.
     return " ".join(re.split("([0-9]+)", "".join(pieces)))
+
+
+@cache
+def _punctuation() -> re.Pattern[str]:
+    """Also a space between two Chinese characters. The leading set lets the search skip quickly over the rest."""
+    after_punctuation, between_characters = r"(?<=[^\w\s]|_)[\W_]*", rf"(?<=[{_UNSPACED}]\s)\s*(?=[{_UNSPACED}])"
+    return re.compile(rf"[\W_](?:{after_punctuation}|{between_characters})")
+
+
+@cache
+def _spaced_run() -> re.Pattern[str]:
+    return re.compile(f"([^{_UNSPACED}{_BREAK}][^{_UNSPACED}{_BREAK}]*)")

@@ -11,7 +11,7 @@ from convkb.errors import ConvkbError
 from convkb.language import tr
 from convkb.memory import promotion
 from convkb.memory.proposals import proposals
-from convkb.pages.brief import brief, period_asked
+from convkb.pages.brief import brief
 from convkb.pages.dashboard.conversation import opened
 from convkb.pages.dashboard.days import days_beside, days_until, one_day
 from convkb.pages.dashboard.diaries import diary_html, period_named, shelf_of
@@ -25,6 +25,7 @@ from convkb.pages.dashboard.portrait import portrait
 from convkb.pages.dashboard.week import week_of
 from convkb.pages.reporting import check_length
 from convkb.recall.ask import ask
+from convkb.recall.question import period_of_brief
 from convkb.store import changes, messages, promotions
 from convkb.text.times import Period, local
 from convkb.web.visit import Visit, visited
@@ -44,7 +45,7 @@ def week_page(visit: Visit) -> str:
 @visited
 def answer_page(visit: Visit) -> ResponseReturnValue:
     question = _question(visit)
-    if period := period_asked(question, visit.env.now):
+    if period := period_of_brief(question, visit.env.now):
         return redirect(visit.run.site().url("brief", day=period.first_day, until=period.last_day))
     answer, found = ask(visit.store, visit.env, question), search_hits(visit.store, question)
     return visit.page("answer", question=question, answer=answer, literal=found, to=request.args["to"])

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from convkb.judge.closings import claim_in, commit_in
-from convkb.pages.brief import period_asked
+from convkb.recall.question import period_of_brief
 from tests.support import reviewer
 from tests.support.machine import NOW, tool
 
@@ -105,7 +105,7 @@ def test_options_that_do_not_go_together_are_refused(machine, options):
     ],
 )
 def test_only_a_request_for_a_report_is_one(question, first_day):
-    period = period_asked(question, datetime.fromisoformat(NOW))
+    period = period_of_brief(question, datetime.fromisoformat(NOW))
     assert (period and str(period.first_day)) == first_day
 
 

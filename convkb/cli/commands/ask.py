@@ -7,8 +7,8 @@ from convkb.cli.findings import print_findings, print_quote, print_unreviewed
 from convkb.cli.output import say, say_json, warn
 from convkb.knowledge.findings import Answer
 from convkb.language import tr
-from convkb.pages.brief import brief, period_asked
 from convkb.recall.ask import ask
+from convkb.recall.question import period_of_brief
 from convkb.text.times import Period
 
 _ON_ONE_SCREEN = 6
@@ -28,7 +28,7 @@ _ON_ONE_SCREEN = 6
 )
 @json_option
 def command(question: tuple[str, ...], project: str | None, show_all: bool, as_json: bool) -> None:
-    if period := period_asked(" ".join(question), environment().now):
+    if period := period_of_brief(" ".join(question), environment().now):
         print_brief(period, project, as_json, question=" ".join(question), related=[], left_out=0)
         return
     with caught_up() as (store, env, stale):
@@ -63,6 +63,8 @@ def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
 
 def print_brief(period: Period, project: str | None, as_json: bool, **more_json: object) -> None:
     """Remarks go to stderr, so that what is piped or copied can be sent as it is."""
+    from convkb.pages.brief import brief  # Jinja would slow every question
+
     with caught_up() as (store, env, stale):
         warn_if_unknown(store, project)
         made = brief(store, env, period, project)
