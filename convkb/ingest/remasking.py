@@ -10,7 +10,7 @@ from typing import Any
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
 from convkb.language import tr
-from convkb.store import derived, masking, outside, state
+from convkb.store import derived, masking, outside, pages, state
 from convkb.store.connection import Store
 from convkb.store.masking import Row
 from convkb.text.secrets.conversation import Conversation
@@ -51,6 +51,10 @@ def backups_notice(store: Store) -> str | None:
     return "\n  ".join([advice, *paths])
 
 
+def note_unmasked(store: Store, backups: Iterable[Path]) -> None:
+    state.extend(store, _UNMASKED_BACKUPS, backups)
+
+
 class Remasker:
     """Lives inside one transaction of the caller's, which ends with `finish`."""
 
@@ -85,8 +89,10 @@ class Remasker:
         elsewhere = [path for path, (_, recipe) in outside.written(store).items() if recipe == outside.BACKUP]
         elsewhere += map(Path, state.get_list(store, _BACKUPS_ELSEWHERE))
         traces = [trace.encode() for trace in self._traces][:_MOST_TRACES]
-        holding = (str(path) for path in (*env.backups.rglob("*"), *elsewhere) if _may_hold(path, traces))
-        state.put_list(store, _UNMASKED_BACKUPS, sorted({*holding, *_unmasked_backups(store)}))
+        note_unmasked(store, (path for path in (*env.backups.rglob("*"), *elsewhere) if _may_hold(path, traces)))
+        state.extend(
+            store, state.PAGES_UNMASKED, (p.path for p in pages.everything(store) if _may_hold(p.path, traces))
+        )
         state.put(store, _UNTOLD, str(self._changed + int(state.get(store, _UNTOLD) or 0)))
 
     def _mask(self, conversation: Conversation, rows: list[Row]) -> None:

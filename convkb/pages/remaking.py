@@ -9,6 +9,7 @@ from convkb.config.environment import Environment
 from convkb.config.settings import read_own
 from convkb.errors import ConvkbError
 from convkb.failures import explain
+from convkb.ingest.remasking import note_unmasked
 from convkb.language import tr
 from convkb.memory import skills
 from convkb.pages import critique, life_pages, profile_pages, skill_drafts
@@ -19,7 +20,7 @@ from convkb.pages.diary.texts import diary_text
 from convkb.pages.recipes import DIARY, NOTE, PART, TRAJECTORY, TRANSCRIPT, limit_of, maker_of, period_of, subject_of
 from convkb.pages.trajectory import trajectory
 from convkb.pages.working_notes import NOTES
-from convkb.pages.writing import empty, write_file, write_page
+from convkb.pages.writing import back_up_if_edited, empty, write_file, write_page
 from convkb.store import arrivals, pages, sessions, state
 from convkb.store.connection import Store
 from convkb.store.pages import Page
@@ -115,7 +116,8 @@ def remake_if_owed(store: Store, env: Environment) -> list[str]:
             )
         ]
     with store.transaction():
-        state.clear(store, state.PAGES_OWED)
+        for name in (state.PAGES_OWED, state.PAGES_TO_CLEAR, state.PAGES_UNMASKED):
+            state.clear(store, name)
     return []
 
 
@@ -135,6 +137,8 @@ def remake_pages(store: Store, env: Environment) -> list[Path]:
 
     with store.locked():
         present = list(_still_ours(store))
+        for each in present:
+            attempt(_keep_edits, each)
         others = [page for page in present if maker_of(page.recipe) not in _ORDER]
         own = sorted(
             (page for page in present if maker_of(page.recipe) in _ORDER),
@@ -160,6 +164,15 @@ def _still_ours(store: Store) -> Iterator[Page]:
             yield page
         elif not skills.is_edited(read_own(page.path)):
             yield page._replace(recipe=_DRAFT)
+
+
+def _keep_edits(store: Store, env: Environment, page: Page) -> bool:
+    is_to_go = page.whole or str(page.path) in state.get_list(store, state.PAGES_TO_CLEAR)
+    backup = None if is_to_go else back_up_if_edited(env, page.path)
+    if backup and str(page.path) in state.get_list(store, state.PAGES_UNMASKED):
+        with store.transaction():
+            note_unmasked(store, [backup])
+    return bool(backup)
 
 
 def _empty(store: Store, env: Environment, page: Page) -> bool:

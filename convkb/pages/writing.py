@@ -138,6 +138,11 @@ def write_file(store: Store, path: Path, text: str, recipe: str = "") -> Written
     return Written(path, changed)
 
 
+def back_up_if_edited(env: Environment, path: Path) -> Path | None:
+    data = _read(path)
+    return _back_up(env, path, data) if Document.read(data).was_edited else None
+
+
 def empty(env: Environment, page: Page) -> None:
     """Take out all that convkb wrote, with no backup. A file that holds nothing of the person's is deleted."""
     if not page.whole:

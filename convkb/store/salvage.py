@@ -12,6 +12,8 @@ Losses = dict[str, int | None]
 
 # When the end of a table cannot be read, this many missing row ids in a row are taken for it.
 _LONGEST_GAP = 50_000
+_READ_BY_THE_UPGRADE = {1: ("episodes",)}
+"""In format 1 only these derived rows tell which conversations a mark was made on."""
 
 
 def upgrade(scratch: sqlite3.Connection, version: int, up_to: int | None = None) -> None:
@@ -41,11 +43,14 @@ def columns(db: sqlite3.Connection, table: str) -> list[str]:
 def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Connection) -> Losses:
     """Makes `empty` a store of this version's format with all but the derived rows of `source`."""
     upgrade(empty, 0, version)
+    for_upgrade = _READ_BY_THE_UPGRADE.get(version, ())
     losses: Losses = {}
     source.execute("BEGIN")
     try:
         empty.execute("BEGIN")
-        for table in (name for name, lifetime in lifetimes(empty).items() if lifetime != DERIVED):
+        for table in (
+            name for name, lifetime in lifetimes(empty).items() if lifetime != DERIVED or name in for_upgrade
+        ):
             names, failures = columns(empty, table), list[sqlite3.Error]()
             empty.executemany(
                 f"INSERT OR IGNORE INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})",
@@ -61,7 +66,7 @@ def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Conn
     finally:
         source.rollback()
     upgrade(empty, version)
-    return losses
+    return {table: count for table, count in losses.items() if table not in for_upgrade}
 
 
 def _readable_rows(

@@ -1,6 +1,7 @@
 """Small facts about the store itself."""
 
 import json
+from collections.abc import Iterable
 
 from convkb.store.connection import Store
 
@@ -8,6 +9,10 @@ EDITED = "edited"
 """Set by triggers when rows were deleted outside convkb."""
 PAGES_OWED = "pages owed"
 """Set while a generated file that could not be written may still show forgotten words."""
+PAGES_TO_CLEAR = "pages to clear"
+"""Of the pages that wait to be remade, those that show forgotten words. No copy is kept of them, even if edited."""
+PAGES_UNMASKED = "pages unmasked"
+"""Those that show what has since been masked."""
 PURGE_OWED = "purge owed"
 """Set while forgotten words may still lie in the WAL or in free pages."""
 COPIES_OWED = "copies owed"
@@ -47,6 +52,10 @@ def put_list(store: Store, name: str, values: list[str]) -> None:
         put(store, name, json.dumps(values))
     else:
         clear(store, name)
+
+
+def extend(store: Store, name: str, values: Iterable[object]) -> None:
+    put_list(store, name, sorted({*get_list(store, name), *map(str, values)}))
 
 
 def size(store: Store) -> int:

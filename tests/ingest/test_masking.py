@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -153,6 +154,18 @@ def test_pages_that_showed_a_secret_are_made_again(machine):
     write_as_older_rules_did(machine.store / "convkb.db", "UPDATE messages SET text = '密码 vorpal91x' WHERE id = 2")
     machine.run("ingest")
     assert [name for name in holders(machine) if not name.startswith("snapshot-")] == []
+
+
+def test_an_edited_page_is_kept_when_it_is_masked_again_and_its_copy_is_named(machine):
+    machine.say("a", "导出又失败了，用的是 vorpal91x", "好的")
+    page = Path(machine.json("report", "today")["path"])
+    page.write_text(page.read_text("utf-8").replace("## 本期概览", "## 本期概览\n我的批注"), "utf-8")
+    buddy_file(machine).parent.parent.joinpath("work", "a.jsonl").unlink()
+    write_as_older_rules_did(machine.store / "convkb.db", "UPDATE messages SET text = '密码 vorpal91x' WHERE id = 2")
+    machine.run("ingest")
+    [copy] = (machine.store / "backups" / "pages").iterdir()
+    assert "我的批注" in copy.read_text("utf-8") and copy.name in machine.invoke("doctor").stdout
+    assert "vorpal91x" not in page.read_text("utf-8")
 
 
 def test_an_upgrade_brings_back_ordinary_words_from_the_transcript(machine):

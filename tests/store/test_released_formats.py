@@ -1,6 +1,8 @@
 """A store of every released format opens whole, with its transcripts gone."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -14,6 +16,18 @@ SAID = [
     "记住，以后导出都用 UTF-8",
     "提醒我下周三前把合同寄给王姐",
 ]
+KILLED_AT = """
+import os, sqlite3, sys
+from convkb.cli import main
+
+def connect(*args, real=sqlite3.connect, **options):
+    db = real(*args, **options)
+    db.set_trace_callback(lambda sql: sys.argv[1] in sql and os._exit(9))
+    return db
+
+sqlite3.connect = connect
+main(["ingest"])
+"""
 
 
 @pytest.fixture(params=sorted(path.name for path in STORES.glob("*.db")))
@@ -39,19 +53,29 @@ def test_the_archive_and_all_that_the_person_added_are_kept(owner, options):
     assert [item["source_sessions"] for item in owner.json("recurring")["items"]] == [["first", "second"]]
 
 
+@pytest.mark.parametrize("statement", ["DROP TABLE episodes", "PRAGMA user_version = 2", "INSERT INTO exchanges"])
+def test_an_upgrade_that_is_killed_is_finished_by_the_next_command(machine, statement):
+    machine.store.mkdir()
+    shutil.copyfile(STORES / "format-1.db", machine.store / "convkb.db")
+    assert subprocess.run([sys.executable, "-c", KILLED_AT, statement], env=machine.variables()).returncode == 9
+    assert "发票要当天扫描" in machine.run("insights", "--kind", "lesson")
+    assert machine.texts() == SAID and machine.rows("SELECT status FROM v_insights WHERE kind = 'todo'") == [("done",)]
+
+
 def test_its_transcripts_add_nothing_twice_and_nothing_forgotten(owner):
     write_transcripts(owner)
     owner.run("ingest")
     assert owner.texts() == SAID
 
 
-@pytest.mark.parametrize("options", [(), ("--rebuild",)])
-def test_marks_of_format_1_keep_their_meaning(machine, options):
+@pytest.mark.parametrize("arrival", ["opened", "rebuilt", "merged"])
+def test_marks_of_format_1_keep_their_meaning(machine, arrival):
     """The demo's invented history, on which that release marked one pain done, dismissed another, merged two topics
     and declined a proposal."""
     machine.store.mkdir()
-    shutil.copyfile(STORES / "marked" / "format-1.db", machine.store / "convkb.db")
-    machine.run("ingest", *options)
+    file = (machine.path if arrival == "merged" else machine.store) / "convkb.db"
+    shutil.copyfile(STORES / "marked" / "format-1.db", file)
+    machine.run(*{"opened": ["ingest"], "rebuilt": ["ingest", "--rebuild"], "merged": ["merge", file]}[arrival])
     assert set(machine.rows("SELECT substr(id, 1, 9), kind, status, session_count FROM v_recurring")) == {
         ("re6feb44b", "pain", "resolved", 4),
         ("rbf49b96b", "topic", "open", 5),

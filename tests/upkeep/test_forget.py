@@ -335,3 +335,15 @@ def test_a_message_is_offered_with_the_replies_that_repeat_it(machine):
 def test_replies_that_are_kept_are_named(machine, private):
     said = machine.run("forget", key_of(machine, PRIVATE), "--keep-replies", "--yes")
     assert key_of(machine, "已记下 quokkazyme 这一项。")[:9] in said and "彻底" not in said
+
+
+def test_edits_in_a_page_that_does_not_show_the_words_are_kept(machine):
+    machine.say("private", "体检报告有两项偏高", "是哪两项？", at="2026-07-30T15:00")
+    machine.say("work", "把盘点表按货架排序", "排好了。", at="2026-07-20T15:00")
+    for day in ("2026-07-20", "2026-07-30"):
+        machine.run("report", day)
+        page = machine.store / "diary" / f"{day}.md"
+        page.write_text(page.read_text("utf-8").replace("## 本期概览", "## 本期概览\n我的批注"), "utf-8")
+    machine.run("forget", "private", "--yes")
+    [copy] = (machine.store / "backups" / "pages").iterdir()
+    assert copy.name.startswith("2026-07-20") and "我的批注" in copy.read_text("utf-8")

@@ -48,7 +48,7 @@ def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -
 def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
     """Deletes the rows, inside the caller's transaction, in which `remake` must follow."""
     traces = traces_of(store, doomed)
-    strays.adopt_pages(store, env, traces)
+    strays.find_pages(store, env, traces)
     deleting.erase(store, doomed)
     state.put(store, state.COPIES_OWED, "1")
     return traces

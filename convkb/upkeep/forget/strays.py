@@ -11,7 +11,7 @@ from convkb.files import drafts_in, retry_while_held, target_of
 from convkb.memory import skills
 from convkb.pages.block import Document
 from convkb.pages.recipes import DIARY
-from convkb.store import changes, outside, pages
+from convkb.store import changes, outside, pages, state
 from convkb.store.connection import Store
 from convkb.store.pages import Page
 from convkb.text import keys
@@ -20,19 +20,24 @@ from convkb.upkeep.forget.echoes import SHORT_RUN, echoing
 from convkb.upkeep.forget.traces import Traces, files_around, text_of
 
 _WHOLE_FILES = re.compile(
-    r".*/(transcripts/([\d_-]{16}[0-9a-f]{8}\.txt|_[A-Z]+\.json)|(dashboard|preview)\.html|user_model\.json)"
+    r".*/(transcripts/([\d_-]{16}[0-9a-f]{8}[\d_-]*\.txt|_[A-Z]+\.json)|(dashboard|preview)\.html|user_model\.json)"
 )
 
 
-def adopt_pages(store: Store, env: Environment, traces: Traces) -> None:
-    """Records stray pages that show forgotten words, so they are remade. Others may be all that is left."""
-    found = {page.path: page for page in _unrecorded(store, env)}
-    texts = {path: text_of(path) for path in found}
+def find_pages(store: Store, env: Environment, traces: Traces) -> None:
+    """Notes the pages that show forgotten words, and records the stray ones among them so that they are remade.
+
+    Other strays may be all that is left of an earlier store.
+    """
+    strays = {page.path: page for page in _unrecorded(store, env)}
+    blocks = (page.path for page in pages.everything(store) if not page.whole and page.path.is_file())
+    texts = {path: text_of(path) for path in (*strays, *blocks)}
     ids = set(map(keys.short, traces.keys))
     showing = echoing(texts.items(), [*traces.texts, *traces.steps], SHORT_RUN)
-    for path, text in texts.items():
-        if path in showing or not ids.isdisjoint(re.findall(r"\w+", text, re.ASCII)):
-            pages.record(store, found[path])
+    showing |= {path for path, text in texts.items() if not ids.isdisjoint(re.findall(r"\w+", text, re.ASCII))}
+    state.extend(store, state.PAGES_TO_CLEAR, showing)
+    for path in showing.intersection(strays):
+        pages.record(store, strays[path])
 
 
 def remove_drafts(store: Store, env: Environment) -> None:
