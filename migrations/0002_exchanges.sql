@@ -1,23 +1,8 @@
+-- Format 2. convkb/store/table_changes.py first changes the tables of format 1, and drops those that are made anew here.
+
 -- Telling the person's words from everything else that an app files under their role.
 
--- `text` and `origin` are what is left after sifting; these columns keep what the reader gave.
-ALTER TABLE messages ADD COLUMN read_as TEXT NOT NULL DEFAULT 'typed';
-ALTER TABLE messages ADD COLUMN received TEXT;      -- NULL when sifting cut nothing
-ALTER TABLE messages ADD COLUMN sender TEXT;        -- a chat channel's id for whoever sent it
-ALTER TABLE messages ADD COLUMN sender_name TEXT;
-ALTER TABLE messages ADD COLUMN unwrapped INTEGER NOT NULL DEFAULT 0;   -- 0 if read by format 1, which knew fewer wrappers
-ALTER TABLE messages ADD COLUMN is_turn INTEGER GENERATED ALWAYS AS (origin NOT IN ('scheduled', 'machine', 'notice'));
-ALTER TABLE messages ADD COLUMN is_own INTEGER GENERATED ALWAYS AS (role = 'user' AND origin IN ('typed', 'rewound', 'group'));
-UPDATE messages SET read_as = origin WHERE origin != 'typed';
 CREATE INDEX messages_by_sender ON messages (sender, sender_name, session_id) WHERE sender IS NOT NULL;
-
-DROP INDEX holdings_by_session;
-CREATE INDEX holdings_by_session ON holdings (session_id, sent_at);
-
-ALTER TABLE sessions ADD COLUMN agent TEXT;         -- OpenClaw's name for the agent
-ALTER TABLE sessions ADD COLUMN attended INTEGER NOT NULL DEFAULT 0;    -- 1 if the person said anything in it
-UPDATE sessions SET attended = 1
-WHERE id IN (SELECT h.session_id FROM holdings h JOIN messages m ON m.id = h.message_id WHERE m.is_own);
 
 CREATE TABLE noticed (                  -- DERIVED: text and senders that may not be the person's; `mark` overrules each
     key TEXT PRIMARY KEY,
@@ -99,15 +84,6 @@ CREATE TABLE marked_exchanges (         -- OWN: what an item held when it was ma
     PRIMARY KEY (target, decided_at, message_key)
 ) WITHOUT ROWID;
 
-WITH named AS (SELECT target AS key, decided_at, verdict FROM verdicts
-    UNION SELECT value, decided_at, verdict FROM verdicts WHERE verdict = 'same')
-INSERT OR IGNORE INTO marked_exchanges
-SELECT named.key, decided_at, m.key
-FROM named JOIN episodes anchor ON named.key GLOB 'r*' AND anchor.key = 'm' || substr(named.key, 2)
-JOIN episodes e ON e.id = anchor.id OR (verdict NOT IN ('same', 'split') AND e.item_id = anchor.item_id AND e.counted)
-JOIN messages m ON m.session_id = e.session_id AND m.sent_at BETWEEN e.started_at AND e.ended_at AND m.is_own
-WHERE m.sent_at <= decided_at;
-
 CREATE TABLE batches (                  -- DERIVED: batches that were handed out for review
     token TEXT PRIMARY KEY,
     scope TEXT NOT NULL,                -- JSON: the period, the apps and the size that were asked for
@@ -115,14 +91,6 @@ CREATE TABLE batches (                  -- DERIVED: batches that were handed out
 );
 
 -- The model: exchanges, and the troubles, routines and rules that they amount to. All of it is mined again.
-
-DROP VIEW v_recurring;
-DROP VIEW v_insights;
-DROP TABLE judged_episodes;
-DROP TABLE insights;
-DROP TABLE episodes;
-DROP TABLE recurring_items;
-DELETE FROM state WHERE name IN ('mining', 'local model since');
 
 CREATE TABLE episodes (                 -- DERIVED: a stretch of one session on one subject
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -159,7 +127,7 @@ CREATE TABLE exchanges (                -- DERIVED: a turn of the person, with t
     hurt REAL NOT NULL,                 -- the guessed chance that it belongs to a trouble
     pain REAL NOT NULL,                 -- the confidence of a complaint in the person's words
     instructs REAL NOT NULL,            -- the guessed chance that it lays down a rule
-    signs TEXT NOT NULL,                -- see judge.exchanges.Sign
+    signs TEXT NOT NULL,                -- see kinds.Sign
     fixed_by INTEGER,                   -- the exchange in which the person says that it works now
     words TEXT,                         -- JSON, if it seems troubled: how much each word says
     place INTEGER,                      -- its row in trouble_index, once it has been compared with others
@@ -293,7 +261,6 @@ SELECT x.id AS exchange_id, x.said_at, j.*, r.reviewed_at
 FROM judgements j JOIN messages m ON m.key = j.message_key JOIN exchanges x ON x.id = m.id AND x.review = j.review
 JOIN reviews r ON r.key = j.review;
 
-DROP VIEW v_sessions;
 CREATE VIEW v_sessions AS               -- One row per top-level session. `attended` is 0 for a run that nobody typed in
 SELECT session, source, project,
     coalesce(
@@ -308,7 +275,6 @@ SELECT session, source, project,
 FROM sessions
 WHERE started_at IS NOT NULL AND NOT hidden;
 
-DROP VIEW v_turns;
 CREATE VIEW v_turns AS                  -- One row per message that somebody typed or pasted, or piece of prose
 SELECT s.session,
     row_number() OVER (PARTITION BY s.session ORDER BY m.sent_at, m.position, m.id) AS seq,

@@ -146,8 +146,10 @@ def apply_later(store: Store, message_keys: set[str], targets: set[str]) -> None
 
 
 def _rebuild_word_indexes(store: Store) -> None:
+    from convkb.store.migrate import wrapped  # sqlite-utils is slow to load
+
     for index in _WORD_INDEXES:
-        store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+        wrapped(store.db).table(index).rebuild_fts()
 
 
 def mend_archive(store: Store) -> None:

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from typing import NamedTuple
 
-from convkb.store import salvage
-from convkb.store.connection import Store
+from convkb.store.connection import MIGRATIONS, Store
+from convkb.store.migrate import upgrade
 
 
 class Part(NamedTuple):
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 def parts() -> list[Part]:
     """The tables, indexes, views and triggers of a new store, in the order of making."""
     with closing(sqlite3.connect(":memory:")) as model:
-        salvage.upgrade(model, 0)
+        upgrade(model, MIGRATIONS)
         rows = model.execute(
             """SELECT name, type, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%'
             AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') ORDER BY rowid"""

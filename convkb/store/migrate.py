@@ -2,17 +2,19 @@
 
 import sqlite3
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from convkb.errors import ConvkbError
 from convkb.language import tr
+from convkb.store.table_changes import TABLE_CHANGES
 
 
 def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
     """The caller holds the lock: several processes that switch to WAL at once fail despite the busy timeout."""
-    database = Database(connection, recursive_triggers=False, execute_plugins=False)
+    database = wrapped(connection)
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version:
         _back_up(connection, path.parent / "backups" / f"before-upgrade-from-{version}.db")
@@ -30,23 +32,43 @@ def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
     database.enable_wal()
     # Inside a transaction this does nothing, and rebuilding a parent table would then delete its children.
     database.execute("PRAGMA foreign_keys = OFF")
+    upgrade(connection, folder)
+
+
+def upgrade(connection: sqlite3.Connection, folder: Path, up_to: int | None = None) -> None:
+    """Foreign keys must be off."""
+    database = wrapped(connection)
+    (version,) = database.execute("PRAGMA user_version").fetchone()
     for script in sorted(folder.glob("*.sql")):
-        if int(script.name[:4]) > version:
-            _apply(database, script)
+        if version < (number := int(script.name[:4])) <= (up_to or number):
+            with database.atomic():
+                broken_before = _broken_references(database)
+                run_script = partial(_run_script, database, script)
+                if number in TABLE_CHANGES:
+                    TABLE_CHANGES[number](database, run_script)
+                else:
+                    run_script()
+                database.execute(f"PRAGMA user_version = {number}")
+                # Rows orphaned in a SQLite browser are repaired later, and must not block an upgrade.
+                if _broken_references(database) > broken_before:
+                    raise sqlite3.IntegrityError(f"{script.name} breaks foreign keys")
 
 
-def _apply(database: Database, script: Path) -> None:
-    broken_before = len(database.execute("PRAGMA foreign_key_check").fetchall())
-    try:
-        database.conn.executescript(
-            f"BEGIN IMMEDIATE;\n{script.read_text('utf-8')}\nPRAGMA user_version = {int(script.name[:4])};"
-        )
-        # Rows orphaned in a SQLite browser are repaired later, and must not block an upgrade.
-        if len(database.execute("PRAGMA foreign_key_check").fetchall()) > broken_before:
-            raise sqlite3.IntegrityError(f"{script.name} breaks foreign keys")
-        database.conn.commit()
-    finally:
-        database.conn.rollback()
+def wrapped(connection: sqlite3.Connection) -> Database:
+    return Database(connection, recursive_triggers=False, execute_plugins=False)
+
+
+def _run_script(database: Database, script: Path) -> None:
+    """`executescript` of sqlite3 would commit, and that of sqlite-utils takes ten times as long as the script."""
+    statement = ""
+    for piece in script.read_text("utf-8").split(";"):
+        if sqlite3.complete_statement(statement := f"{statement}{piece};"):
+            database.execute(statement)
+            statement = ""
+
+
+def _broken_references(database: Database) -> int:
+    return len(database.execute("PRAGMA foreign_key_check").fetchall())
 
 
 def _back_up(connection: sqlite3.Connection, target: Path) -> None:

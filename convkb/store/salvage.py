@@ -16,13 +16,6 @@ _READ_BY_THE_UPGRADE = {1: ("episodes",)}
 """In format 1 only these derived rows tell which conversations a mark was made on."""
 
 
-def upgrade(scratch: sqlite3.Connection, version: int, up_to: int | None = None) -> None:
-    """For a database that nothing depends on yet, and so needs none of the care that `migrate` takes."""
-    for script in sorted(MIGRATIONS.glob("*.sql")):
-        if version < (number := int(script.name[:4])) <= (up_to or number):
-            scratch.executescript(f"BEGIN;\n{script.read_text('utf-8')}\nPRAGMA user_version = {number}; COMMIT;")
-
-
 def lifetimes(db: sqlite3.Connection) -> dict[str, str]:
     """Of the ordinary tables, in the order of making. The label is on the first line; without one it is empty."""
     rows = db.execute(
@@ -42,7 +35,9 @@ def columns(db: sqlite3.Connection, table: str) -> list[str]:
 
 def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Connection) -> Losses:
     """Makes `empty` a store of this version's format with all but the derived rows of `source`."""
-    upgrade(empty, 0, version)
+    from convkb.store.migrate import upgrade  # sqlite-utils is slow to load
+
+    upgrade(empty, MIGRATIONS, version)
     for_upgrade = _READ_BY_THE_UPGRADE.get(version, ())
     losses: Losses = {}
     source.execute("BEGIN")
@@ -65,7 +60,7 @@ def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Conn
         empty.execute("COMMIT")
     finally:
         source.rollback()
-    upgrade(empty, version)
+    upgrade(empty, MIGRATIONS)
     return {table: count for table, count in losses.items() if table not in for_upgrade}
 
 

@@ -36,9 +36,9 @@ def prepare_for_bulk_writes(store: Store) -> None:
 
 
 def _rewrite(store: Store) -> bool:
-    from sqlite_utils import Database
+    from convkb.store.migrate import wrapped
 
-    Database(store.db, recursive_triggers=False, execute_plugins=False).vacuum()
+    wrapped(store.db).vacuum()
     return _empty_wal(store)
 
 

@@ -53,7 +53,7 @@ def test_the_archive_and_all_that_the_person_added_are_kept(owner, options):
     assert [item["source_sessions"] for item in owner.json("recurring")["items"]] == [["first", "second"]]
 
 
-@pytest.mark.parametrize("statement", ["DROP TABLE episodes", "PRAGMA user_version = 2", "INSERT INTO exchanges"])
+@pytest.mark.parametrize("statement", ['DROP TABLE "episodes"', "PRAGMA user_version = 2", "INSERT INTO exchanges"])
 def test_an_upgrade_that_is_killed_is_finished_by_the_next_command(machine, statement):
     machine.store.mkdir()
     shutil.copyfile(STORES / "format-1.db", machine.store / "convkb.db")
