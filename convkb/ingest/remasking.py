@@ -15,7 +15,7 @@ from convkb.store.connection import Store
 from convkb.store.masking import Row
 from convkb.text.secrets.conversation import Conversation
 
-_UNTOLD, _UNMASKED_BACKUPS, _BACKUPS_ELSEWHERE = "masked untold", "unmasked backups", "backups elsewhere"
+_UNTOLD, _UNMASKED_BACKUPS = "masked untold", "unmasked backups"
 _MOST_TRACES, _TRACE_MARGIN, _TELLING_LENGTH = 200, 12, 8
 
 
@@ -86,8 +86,7 @@ class Remasker:
         derived.drop(store)
         state.put(store, state.PURGE_OWED, "1")
         state.put(store, state.PAGES_OWED, "1")
-        elsewhere = [path for path, (_, recipe) in outside.written(store).items() if recipe == outside.BACKUP]
-        elsewhere += map(Path, state.get_list(store, _BACKUPS_ELSEWHERE))
+        elsewhere = outside.backups(store)
         traces = [trace.encode() for trace in self._traces][:_MOST_TRACES]
         note_unmasked(store, (path for path in (*env.backups.rglob("*"), *elsewhere) if _may_hold(path, traces)))
         state.extend(

@@ -119,6 +119,7 @@ def rests_on_own_words(line: str, typed: list[str], others: list[str]) -> bool:
     )
     # A rule that comes out of a complaint is reworded, but seldom so far that no character is left.
     has_a_trace = share_in(own) or any(is_han(character) and character in own for character in "".join(words))
+    has_a_trace = has_a_trace or any(is_han(line[at]) and line[at : at + 3] in own for at in range(len(line) - 2))
     return bool(not words or has_a_trace or (is_translated and share_in(fold(" ".join(others))) < _MOSTLY))
 
 

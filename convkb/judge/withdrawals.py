@@ -50,7 +50,7 @@ _NAMING, _RARE = 0.45, 0.5
 """From this weight a word, and from this rarity a character, tells one rule from another."""
 
 
-class Standing(NamedTuple):
+class RuleInForce(NamedTuple):
     """A rule that still holds."""
 
     text: str
@@ -69,7 +69,7 @@ def may_retract(own: str, reply: str) -> bool:
     return bool(own.strip() and _agreed_in(reply))
 
 
-def ended_by(said: str, reply: str, previous_id: int | None, rules: list[Standing]) -> set[Standing]:
+def ended_by(said: str, reply: str, previous_id: int | None, rules: list[RuleInForce]) -> set[RuleInForce]:
     """`previous_id` is the person's turn before this one."""
     jokes = {
         rule for rule in rules if previous_id and rule.message_id == previous_id and _A_JOKE.search(fold(said[:20]))
@@ -117,7 +117,7 @@ class _Target(NamedTuple):
     value: str = ""
     is_rival_needed: bool = False
 
-    def meant_among(self, rules: list[Standing]) -> list[Standing]:
+    def meant_among(self, rules: list[RuleInForce]) -> list[RuleInForce]:
         fitting = {rule: _shared(self.words, rule.text) for rule in rules if self._is_in(rule.text)}
         return [rule for rule, shared in fitting.items() if shared >= 0.8 * max(fitting.values())]
 
@@ -153,7 +153,7 @@ def _targets(folded: str) -> Iterator[_Target]:
                 yield _Target(subject, 0.6, value, is_rival_needed=not is_for_good)
 
 
-def _meant_in_other_words(own: str, earlier: list[Standing]) -> list[Standing]:
+def _meant_in_other_words(own: str, earlier: list[RuleInForce]) -> list[RuleInForce]:
     if not _ENDS.search(own):
         return []
     if _A_REQUEST.search(own):

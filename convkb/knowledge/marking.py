@@ -15,7 +15,16 @@ from convkb.knowledge.work import Work
 from convkb.language import tr
 from convkb.mining.grouping import Group, item_key, merges_in_force
 from convkb.mining.matters import marks_on_matters
-from convkb.store import archive, exchanges, insight_updates, insights, matters, reviews, rules, sifting, verdicts
+from convkb.store import (
+    derived,
+    exchanges,
+    insight_updates,
+    insights,
+    matters,
+    rules,
+    sifting,
+    verdicts,
+)
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
@@ -151,11 +160,8 @@ class _Marker:
     def _on_review(self, review: Listed) -> Verdict:
         """Its exchanges are mined again, since it took the place of guesses."""
         _allow(self._wanted, ("dismiss", "reopen"))
-        decided, covered = self._add(review.key), reviews.covered_by(self._store, review.key)
-        reviews.lose_effect(self._store, covered)
-        self._touch(covered, since="")
-        for exchange in exchanges.by_key(self._store, covered):
-            archive.mark_unmined(self._store, exchange.session_id, exchange.said_at)
+        decided = self._add(review.key)
+        derived.apply_later(self._store, set(), {review.key})
         derive_now(self._store, self._env)
         return decided
 

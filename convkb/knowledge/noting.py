@@ -35,8 +35,6 @@ from convkb.text import keys
 from convkb.text.display import one_line
 from convkb.text.times import stamp
 
-__all__ = ["NewNote", "add_name", "add_notes", "is_known", "listed_id", "note_json"]
-
 _CHINESE_NAMES = {
     "特点": "trait",
     "标题": "title",

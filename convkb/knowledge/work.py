@@ -12,14 +12,12 @@ from convkb.store.reviews import Judgement
 from convkb.store.verdicts import Standing
 from convkb.text.times import Period
 
-STATES = ("done", "doing", "next")
-
 
 class Work(NamedTuple):
     key: str
     line: str
     state: str
-    """One of `STATES`, or dismissed: by the person, or by a review that saw it given up."""
+    """done, doing, next, or dismissed: by the person, or by a review that saw it given up."""
     basis: str
     exchanges: list[Exchange]
 
@@ -40,7 +38,7 @@ def in_period(store: Store, period: Period | None, dismissed: bool = False) -> l
     return [work for work in found if (work.state == "dismissed") == dismissed]
 
 
-def dropped_too(store: Store, period: Period) -> list[Work]:
+def in_any_state(store: Store, period: Period) -> list[Work]:
     return _described(store, reviews.of_kind(store, "work", period), period.stamps[1])
 
 

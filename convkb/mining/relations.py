@@ -85,7 +85,8 @@ def _candidate_ids(index: WordIndex, insight: Insight, is_late: bool) -> list[in
         families = ["todo"] if insight.subject else ["todo", "intent", "rule"]
     count = 4 * _KEY_WORDS if insight.has("reversal") else 2 * _KEY_WORDS if "todo" in families else _KEY_WORDS
     words = sorted(insight.words.split(), key=vocabulary.weight, reverse=True)[:count]
-    found = index.latest_with([term for family in families for term in terms_of(words, family)])
+    terms = [term for family in families for term in terms_of(words, family)]
+    found = index.latest_with(terms) + (index.insights_said_by(terms, insight.said_at) if is_late else [])
     if is_late and insight.kind in _CAN_BE_DONE:
         # Asked for apart, or the reports would crowd out those of its own kind.
         found += index.latest_with(terms_of(words, "resolved"))

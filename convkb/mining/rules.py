@@ -26,7 +26,7 @@ from convkb.text.fold import fold
 from convkb.text.times import local
 
 _STATEMENTS_READ, _RETRACTIONS_READ = 2000, 2000
-"""One pass reaches back this far for guesses, which is years. Reviewed rules have no limit."""
+"""One pass reaches back this far for guesses, which is years. What was reviewed, noted or marked has no limit."""
 _ONLY_REPEATS = 0.8
 
 
@@ -52,10 +52,10 @@ class _Draft:
         return lasting.scope_of(self.telling, [statement.insight for statement in self.said])
 
     @cached_property
-    def standing(self) -> withdrawals.Standing:
+    def standing(self) -> withdrawals.RuleInForce:
         last = self.last
         project = last.project if self.scope == "workspace" else None
-        return withdrawals.Standing(fold(self.telling.line), last.message_id, last.said_at, project)
+        return withdrawals.RuleInForce(fold(self.telling.line), last.message_id, last.said_at, project)
 
     def add(self, statement: Statement) -> None:
         self.said.append(statement)
@@ -74,6 +74,8 @@ def refresh(store: Store, criteria: Criteria, zone: tzinfo | None) -> None:
     since = state.get(store, state.RULES_OWED)
     if since is None:
         return
+    if rules.may_have_revived(store, since):
+        since = ""
     drafts = _History(store, criteria, zone, since).drafts()
     judge = _Judge(store, zone, drafts)
     made = {rule.key: (rule, draft) for draft in drafts for rule in [judge.rule(draft)]}
@@ -92,7 +94,8 @@ def _stored_drafts(store: Store, before: str) -> list[_Draft]:
             draft.twins.append(insight)
         else:
             draft.add(Statement(insight, saying.line, saying.reason or ""))
-            draft.twins += [insight] * (insight.kind in RULES and not insight.item)
+            if insight.kind in RULES and not insight.item:
+                draft.twins.append(insight)
             draft.item = draft.item or insight.item
     for key, moment, message_id in rules.endings(store, before):
         if key in drafts:
@@ -105,8 +108,9 @@ class _History:
 
     def __init__(self, store: Store, criteria: Criteria, zone: tzinfo | None, since: str) -> None:
         self._store, self._zone, self._since = store, zone, since
-        of_kinds = (insights.since(store, since, k, _STATEMENTS_READ) for k in (lasting.KINDS, lasting.CORRECTIONS))
-        self._found = found = sorted(set().union(*of_kinds), key=lambda insight: (insight.said_at, insight.key))
+        self._vouched = set(insights.vouched_for(store, since, lasting.KINDS + lasting.CORRECTIONS))
+        latest = (insights.latest_from(store, since, k, _STATEMENTS_READ) for k in (lasting.KINDS, lasting.CORRECTIONS))
+        self._found = found = sorted(self._vouched.union(*latest), key=lambda insight: (insight.said_at, insight.key))
         self._on_message: defaultdict[object, list[Insight]] = defaultdict(list)
         for insight in found:
             self._on_message[insight.message_id or insight.key].append(insight)
@@ -118,9 +122,9 @@ class _History:
         self._draft_of |= {key: draft for insight, draft in said for key in (insight.key, insight.first_key)}
         self._by_item = {insight.item: draft for insight, draft in said if insight.item}
         judged = marks.on(store, [*(insight.key for insight in found), *self._draft_of])
-        latest = {verdict.target: verdict.verdict for verdict in judged if verdict.verdict in ("same", "split")}
-        self._apart = {key for key, verdict in latest.items() if verdict == "split"}
-        self._joined = latest.keys() - self._apart
+        last = {verdict.target: verdict.verdict for verdict in judged if verdict.verdict in ("same", "split")}
+        self._apart = {key for key, verdict in last.items() if verdict == "split"}
+        self._joined = last.keys() - self._apart
 
     @cached_property
     def _index(self) -> Index[Statement]:
@@ -159,7 +163,7 @@ class _History:
             exchange, reviewed = held.get(group[0].message_id or 0), [i for i in group if i.item]
             yield from (Statement(insight, insight.subject, "standing") for insight in reviewed)
             if exchange and exchange.review:
-                group = [] if reviewed else [i for i in group if i.basis == Basis.CONFIRMED or i.origin == "assistant"]
+                group = [] if reviewed else [i for i in group if i in self._vouched]
             said_at = local(group[0].said_at, self._zone) if group else None
             likely = exchange.instructs if exchange else 0
             if said_at and (
@@ -187,6 +191,8 @@ class _History:
         insight = statement.insight
         if insight.item and (named := self._named(insight.item)):
             return named
+        if taken_over := self._by_item.get(_key_of(insight)):
+            return taken_over
         if insight.key in self._apart:
             return None
         linked = self._draft_of.get(insight.first_key)

@@ -97,6 +97,9 @@ class _Scope:
 def brief(store: Store, env: Environment, period: Period, project: str | None = None) -> Brief:
     scope = _Scope(store, env, period, project)
     found = [*_work(scope), *_problems(scope)]
+    if len({line.project for line in found} - {""}) == 1:
+        # Someone who does everything with one agent has no project of that name.
+        found = [line._replace(project="") if line.exchanges[-1].agent else line for line in found]
     lines = _fitting(found)
     held = [x for x in exchanges.within(store, period) if scope.wants(x) and not scope.is_private(x)]
     unreviewed = sum(exchange.awaits for exchange in held)
@@ -137,7 +140,7 @@ def _problems(scope: _Scope) -> Iterator[Line]:
 
 def _no_news(scope: _Scope) -> set[str]:
     """Exchanges whose trouble is nothing to report: a review called it minor, or its work has since ended."""
-    ended = (each for each in work.dropped_too(scope.store, scope.period) if each.state in ("done", "dismissed"))
+    ended = (each for each in work.in_any_state(scope.store, scope.period) if each.state in ("done", "dismissed"))
     overtaken = {exchange.key for each in ended for exchange in each.exchanges[:-1]}
     return overtaken | {said.message_key for said in reviews.of_kind(scope.store, "minor", scope.period)}
 

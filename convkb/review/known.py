@@ -52,7 +52,7 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
         ],
         "work": [
             Known(each.key, each.line, each.state, each.exchanges[-1].said_at, [x.key for x in each.exchanges])
-            for each in work.dropped_too(store, lately)
+            for each in work.in_any_state(store, lately)
         ],
         "todos": [
             Known(todo.key, todo.quote, "", todo.said_at, [todo.message] if todo.message else [])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store import archive, insight_updates, rules, state
+from convkb.store import archive, insight_updates, reviews, rules, state
 from convkb.store.connection import IN, Store, listed
 
 _WORD_INDEXES = ("insight_index", "episode_index", "trouble_index")
@@ -70,7 +70,7 @@ def take_back(store: Store, session_id: int, since: str) -> None:
 
 
 def bearing_on_rules(store: Store, session_id: int, since: str, kinds: tuple[str, ...]) -> set[Bearing]:
-    """What the rules depend on in a stretch. While mining it again leaves this as it was, so are they."""
+    """What the rules depend on in a stretch. They need no new pass if mining it again changes none of this."""
     sql = f"""SELECT i.said_at, i.mined_kind, i.quote, json_array(i.key, i.mined_confidence, x.instructs)
         FROM messages m JOIN insights i ON i.message_id = m.id LEFT JOIN exchanges x ON x.id = m.id
         WHERE m.session_id = ?1 AND m.sent_at >= ?2 AND +i.mined_kind IN {kinds}
@@ -130,15 +130,15 @@ def shown_sessions(store: Store) -> list[Unmined]:
 
 
 def apply_later(store: Store, message_keys: set[str], targets: set[str]) -> None:
-    """Rows of the person's own arrived for these messages, and verdicts on these keys. Mining gives them effect."""
+    """These messages have new rows of the person's own, and these keys new verdicts. Mining gives them effect."""
     touched = store.tuples(
-        f"""SELECT id, session_id, sent_at FROM messages WHERE key {IN}
+        f"""SELECT key, session_id, sent_at FROM messages WHERE key {IN}
         OR key IN (SELECT 'm' || substr(value, 2) FROM json_each(?2)
             UNION SELECT message_key FROM reviewed_exchanges WHERE review IN (SELECT value FROM json_each(?2)))
         OR id IN (SELECT message_id FROM insights WHERE key IN (SELECT value FROM json_each(?2)))""",
         (listed(message_keys), listed(targets)),
     )
-    store.run_many("UPDATE exchanges SET review = NULL, awaits = 1 WHERE id = ?", (row[:1] for row in touched))
+    reviews.lose_effect(store, (key for key, _, _ in touched))
     for _, session_id, sent_at in touched:
         archive.mark_unmined(store, session_id, sent_at)
     insight_updates.settle(store, targets)
@@ -146,10 +146,10 @@ def apply_later(store: Store, message_keys: set[str], targets: set[str]) -> None
 
 
 def _rebuild_word_indexes(store: Store) -> None:
-    from convkb.store.migrate import wrapped  # sqlite-utils is slow to load
+    from convkb.store.migrate import as_database  # sqlite-utils is slow to load
 
     for index in _WORD_INDEXES:
-        wrapped(store.db).table(index).rebuild_fts()
+        as_database(store.db).table(index).rebuild_fts()
 
 
 def mend_archive(store: Store) -> None:

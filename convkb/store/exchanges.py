@@ -105,13 +105,6 @@ def within(store: Store, period: Period | None) -> list[Exchange]:
     return store.rows(Exchange, f"{_SELECT} WHERE x.said_at >= ? AND x.said_at < ? {ORDER}", bounds(period))
 
 
-def holding(store: Store, session_id: int, moment: str) -> Exchange | None:
-    """The one that a message of that moment opens or answers."""
-    sql = f"{_SELECT} WHERE x.session_id = ?1 AND x.said_at <= ?2 ORDER BY x.said_at DESC LIMIT 1"
-    found = store.row(Exchange, sql, (session_id, moment))
-    return found if found and moment <= found.ended_at else None
-
-
 def previous(store: Store, exchange_id: int) -> int | None:
     found: int | None = store.value("SELECT previous FROM exchanges WHERE id = ?", (exchange_id,))
     return found

@@ -132,7 +132,7 @@ def _settled(facts: _Facts, said: list[Verdict]) -> tuple[object, ...]:
 
 
 def _is_overruled(facts: _Facts) -> bool:
-    if facts.origin != "rules" or facts.review_has_insights is None:
+    if facts.origin != "rules" or facts.review_has_insights is None or facts.rule_basis == Basis.CONFIRMED:
         return False
     if facts.kind in HURTING:
         return facts.trouble_status is None

@@ -133,7 +133,20 @@ def in_rules_before(store: Store, moment: str) -> list[Insight]:
     return store.rows(Insight, sql, (moment,))
 
 
-def since(store: Store, moment: str, kinds: Collection[str], latest: int) -> list[Insight]:
+def vouched_for(store: Store, since: str, kinds: Collection[str]) -> list[Insight]:
+    """Those that someone noted, or whose rule the person accepted, named or promoted. No review overrules these."""
+    sql = f"""{_SELECT} WHERE i.id IN (
+        SELECT id FROM insights WHERE key IN (SELECT target FROM verdicts WHERE verdict IN ('accept', 'kind')
+            UNION SELECT 'i' || substr(key, 2) FROM notes WHERE origin != 'model') AND confidence >= ?3
+        UNION SELECT id FROM insights WHERE mined_confidence >= ?3 AND message_id IN (SELECT id FROM messages
+            WHERE key IN (SELECT 'm' || substr(target, 2) FROM verdicts WHERE verdict = 'accept' AND target GLOB 'p*'
+                UNION SELECT message_key FROM notes WHERE kind = 'name' AND details ->> 'about' GLOB 'p*'
+                UNION SELECT message_key FROM promotions WHERE text != ''))
+        ) AND +i.said_at >= ?1 AND +i.kind IN (SELECT value FROM json_each(?2))"""
+    return store.rows(Insight, sql, (since, listed(kinds), KNOWLEDGE))
+
+
+def latest_from(store: Store, moment: str, kinds: Collection[str], latest: int) -> list[Insight]:
     """That many of the newest, dismissed ones too; and whatever reviews said of rules."""
     sql = f"""{_SELECT} WHERE i.id IN (SELECT * FROM (SELECT id FROM insights
             WHERE said_at >= ?1 AND confidence >= ?2 AND +kind IN (SELECT value FROM json_each(?3))

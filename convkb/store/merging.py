@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from convkb.language import tr
-from convkb.store import derived, salvage, tombstones
+from convkb.store import derived, reviews, salvage, tombstones
 from convkb.store.connection import IN, Store, listed
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported, Promotion
@@ -77,7 +77,7 @@ class Other:
     """A private copy of the store that is being merged."""
 
     def __init__(self, copy: Store) -> None:
-        self.db = copy.db
+        self.copy, self.db = copy, copy.db
 
     def sessions(self) -> list[TheirSession]:
         """Copies with rewritten ids come last, so that their originals are there to be matched."""
@@ -147,6 +147,8 @@ def read_again(store: Store, sessions: Iterable[str]) -> None:
 def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> None:
     """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`."""
     arrived: list[dict[str, Any]] = []
+    with other.copy.transaction():
+        reviews.erase(other.copy, [key for key in keys(other.copy) if forgotten.has(tombstones.MESSAGE, key)])
     for table, lifetime in salvage.lifetimes(store.db).items():
         if lifetime == salvage.OWN and table not in _NOT_PLAIN:
             names = salvage.columns(store.db, table)
@@ -188,5 +190,6 @@ def _insert(store: Store, table: str, rows: Iterable[Any]) -> list[Any]:
     new = []
     for row in rows:
         with suppress(sqlite3.IntegrityError):  # the row that it belongs to was left out
-            new += [row] * store.db.execute(sql, row).rowcount
+            if store.db.execute(sql, row).rowcount:
+                new.append(row)
     return new

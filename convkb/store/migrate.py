@@ -14,7 +14,7 @@ from convkb.store.table_changes import TABLE_CHANGES
 
 def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
     """The caller holds the lock: several processes that switch to WAL at once fail despite the busy timeout."""
-    database = wrapped(connection)
+    database = as_database(connection)
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version:
         _back_up(connection, path.parent / "backups" / f"before-upgrade-from-{version}.db")
@@ -37,7 +37,7 @@ def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
 
 def upgrade(connection: sqlite3.Connection, folder: Path, up_to: int | None = None) -> None:
     """Foreign keys must be off."""
-    database = wrapped(connection)
+    database = as_database(connection)
     (version,) = database.execute("PRAGMA user_version").fetchone()
     for script in sorted(folder.glob("*.sql")):
         if version < (number := int(script.name[:4])) <= (up_to or number):
@@ -54,7 +54,7 @@ def upgrade(connection: sqlite3.Connection, folder: Path, up_to: int | None = No
                     raise sqlite3.IntegrityError(f"{script.name} breaks foreign keys")
 
 
-def wrapped(connection: sqlite3.Connection) -> Database:
+def as_database(connection: sqlite3.Connection) -> Database:
     return Database(connection, recursive_triggers=False, execute_plugins=False)
 
 

@@ -42,6 +42,12 @@ def note_written(store: Store, name: str, whole: bool, recipe: str) -> None:
         file.write(f"\n{json.dumps([name, whole, recipe])}".encode())
 
 
+def backups(store: Store) -> list[Path]:
+    """Those that the person had written elsewhere. Format 1 listed them in the store."""
+    noted = (path for path, (_, recipe) in written(store).items() if recipe == BACKUP)
+    return [*noted, *map(Path, state.get_list(store, "backups elsewhere"))]
+
+
 def written(store: Store) -> dict[Path, tuple[bool, str]]:
     return {store.home / name: (whole, recipe) for name, whole, recipe in _rows(store.home / _WRITTEN)}
 

@@ -124,13 +124,31 @@ def item_worded(store: Store, kind: str, text: str) -> str | None:
     return item
 
 
+def items_written_from(store: Store, message_keys: Collection[str]) -> list[str]:
+    """Also a guess that held one of the messages and that a review took over by its id, wording and all."""
+    return store.column(
+        f"""WITH gone AS (SELECT id FROM messages WHERE key {IN}),
+            held AS (SELECT rule FROM sayings JOIN insights i ON i.key = insight_key WHERE i.message_id IN gone
+                UNION SELECT key FROM matters JOIN members ON matter_id = id WHERE exchange_id IN gone)
+        SELECT DISTINCT item FROM judgements WHERE text != '' AND (message_key IN (SELECT value FROM json_each(?1))
+            OR 'm' || substr(item, 2) IN (SELECT value FROM json_each(?1))
+            OR (item IN held AND 'm' || substr(item, 2) IN (SELECT key FROM messages))
+            OR item IN (SELECT value FROM tombstones WHERE kind = 'note'))""",
+        (listed(message_keys),),
+    )
+
+
+def lines_written_from(store: Store, message_keys: Collection[str]) -> list[str]:
+    sql = f"SELECT DISTINCT text FROM judgements WHERE text != '' AND item {IN}"
+    return store.column(sql, (listed(items_written_from(store, message_keys)),))
+
+
 def erase(store: Store, message_keys: Collection[str]) -> list[str]:
     """A title sums up all of its exchanges, so the whole item goes, and the others await review again.
 
-    Returns the messages that lost a judgement.
+    Each item gets a note's tombstone, so that no merge brings it back. Returns the messages that lost a judgement.
     """
-    sql = f"SELECT DISTINCT item FROM judgements WHERE message_key {IN} AND text != ''"
-    items = store.column(sql, (listed(message_keys),))
+    items = items_written_from(store, message_keys)
     tombstones.add(store, tombstones.NOTE, items)
     store.run(f"UPDATE promotions SET text = '' WHERE proposal {IN}", (listed(items),))
     store.run(

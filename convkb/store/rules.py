@@ -76,6 +76,14 @@ def owe(store: Store, since: str = "") -> None:
     store.run(sql, (state.RULES_OWED, since))
 
 
+def may_have_revived(store: Store, moment: str) -> bool:
+    """Whether a review said an older rule again from then on. That wipes out an ending which it may have had."""
+    sql = """SELECT 1 FROM insights i JOIN sayings ON insight_key = i.key JOIN rules r ON r.key = rule
+        WHERE i.kind = 'preference' AND i.said_at >= ?1 AND i.item NOT NULL
+        AND r.first_said < ?1 AND r.basis != 'guess'"""
+    return bool(store.value(sql, (moment,)))
+
+
 def sayings(store: Store) -> list[Saying]:
     return store.rows(Saying, "SELECT insight_key, rule, line, reason FROM sayings")
 

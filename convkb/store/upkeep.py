@@ -36,9 +36,9 @@ def prepare_for_bulk_writes(store: Store) -> None:
 
 
 def _rewrite(store: Store) -> bool:
-    from convkb.store.migrate import wrapped
+    from convkb.store.migrate import as_database
 
-    wrapped(store.db).vacuum()
+    as_database(store.db).vacuum()
     return _empty_wal(store)
 
 

@@ -35,6 +35,12 @@ class WordIndex:
             ids += self._store.column(sql, (query, self._first_remembered, self._found - len(ids)))
         return ids
 
+    def insights_said_by(self, terms: list[str], moment: str) -> list[int]:
+        """The latest that were said by then, whatever came after."""
+        sql = """SELECT i.id FROM insight_index(?) w JOIN insights i ON i.id = w.rowid WHERE i.said_at <= ?
+            ORDER BY i.said_at DESC LIMIT ?"""
+        return self._store.column(sql, (" OR ".join(map(_token, terms)), moment, self._found)) if terms else []
+
     def add(self, row_id: int, terms: list[str]) -> None:
         if self._first_remembered == _ABOVE_ANY_ID:
             self._first_remembered = row_id

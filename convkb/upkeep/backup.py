@@ -18,8 +18,6 @@ from convkb.text.times import stamp
 from convkb.upkeep import snapshots
 from convkb.upkeep.snapshots import SnapshotLog
 
-_ELSEWHERE = "backups elsewhere"
-
 
 def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
     """Backs up into backups/, the folder `target`, or `target` itself if it has an extension. Never overwrites."""
@@ -83,12 +81,7 @@ def forget_in_snapshots(store: Store, env: Environment) -> None:
 
 def known_backups(store: Store, env: Environment) -> list[Path]:
     """Every file in backups/, and the backups written elsewhere that are still within reach."""
-    return sorted(filter(os.path.isfile, {*env.backups.rglob("*"), *backups_elsewhere(store)}))
-
-
-def backups_elsewhere(store: Store) -> list[Path]:
-    noted = (path for path, (_, recipe) in outside.written(store).items() if recipe == outside.BACKUP)
-    return [*noted, *map(Path, state.get_list(store, _ELSEWHERE))]
+    return sorted(filter(os.path.isfile, {*env.backups.rglob("*"), *outside.backups(store)}))
 
 
 def unused_name(folder: Path, purpose: str, env: Environment) -> Path:

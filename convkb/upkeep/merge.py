@@ -22,6 +22,7 @@ from convkb.store import (
     deleting,
     derived,
     erasing,
+    matters,
     merging,
     notes,
     pages,
@@ -228,6 +229,8 @@ def _take_own_rows(store: Store, env: Environment, other: Other, is_own: bool) -
     for note in other.notes():
         if not erasing.is_forgotten(note, forgotten, projects.get(note.session or "")):
             notes.add(store, note)
+            if note.kind == "name":
+                matters.regroup_later(store, [note.message_key or ""])
     # Changed files and pages belong to one machine: they are taken only where they are found here, as in a restore.
     undoable = [change for change in other.changes() if backups_of(env, change).is_dir()]
     merging.take_own_rows(store, other, forgotten, undoable)

@@ -6,7 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from convkb.knowledge.noting import NewNote, add_notes
+from convkb.knowledge.note_input import NewNote
+from convkb.knowledge.noting import add_notes
 from convkb.store.connection import Store
 from convkb.upkeep.demo import write_history
 from tests.support.machine import Machine, message, tool

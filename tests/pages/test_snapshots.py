@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from convkb.knowledge.noting import NewNote, add_notes
+from convkb.knowledge.note_input import NewNote
+from convkb.knowledge.noting import add_notes
 from convkb.pages.diary.material import page_name
 from convkb.store import messages
 from convkb.text.times import Period

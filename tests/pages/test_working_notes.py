@@ -1,4 +1,5 @@
-from convkb.knowledge.noting import NewNote, add_notes
+from convkb.knowledge.note_input import NewNote
+from convkb.knowledge.noting import add_notes
 from convkb.pages.reporting import refresh_notes
 
 

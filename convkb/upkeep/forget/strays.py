@@ -15,7 +15,6 @@ from convkb.store import changes, outside, pages, state
 from convkb.store.connection import Store
 from convkb.store.pages import Page
 from convkb.text import keys
-from convkb.upkeep.backup import backups_elsewhere
 from convkb.upkeep.forget.echoes import SHORT_RUN, echoing
 from convkb.upkeep.forget.traces import Traces, files_around, text_of
 
@@ -43,7 +42,7 @@ def find_pages(store: Store, env: Environment, traces: Traces) -> None:
 def remove_drafts(store: Store, env: Environment) -> None:
     """The caller holds the lock. Outside convkb's folder, only drafts of files that convkb writes."""
     ours = {page.path for page in (*pages.everything(store), *_unrecorded(store, env))}
-    ours.update(outside.written(store), backups_elsewhere(store), changes.paths(store))
+    ours.update(outside.written(store), outside.backups(store), changes.paths(store))
     ours = {Path(os.path.realpath(path)) for path in ours}
     drafts = {path for path in files_around(store, env) if _is_own_draft(env, path)}
     for folder in {path.parent for path in ours}:

@@ -10,7 +10,7 @@ from convkb.edits.documents import real
 from convkb.memory import skills
 from convkb.memory.audit import loaded_files
 from convkb.pages.block import Document
-from convkb.store import changes, copies, cursors, erasing, pages
+from convkb.store import changes, copies, cursors, erasing, pages, reviews
 from convkb.store.connection import FILE_NAME, Store
 from convkb.store.erasing import Doomed
 from convkb.upkeep import snapshots
@@ -67,6 +67,7 @@ def traces_of(store: Store, doomed: Doomed) -> Traces:
     steps = [*(entry.title for entry in touched), *erasing.call_texts(store, doomed)]
     notes = erasing.note_texts(store, doomed)
     texts = [*erasing.message_texts(store, doomed.messages), *notes, *erasing.promoted_lines(store, doomed)]
+    texts += reviews.lines_written_from(store, doomed.messages)
     own_words = [*erasing.message_texts(store, doomed.messages, "user"), *notes]
     return Traces(doomed.keys, texts, own_words, steps, sessions, erasing.working_directories(store, sessions))
 
