@@ -39,6 +39,8 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
                 linking.compare()
             done += len(results)
             progress.step(tr("整理线索", "Mining"), done, len(waiting))
+        # What it remembers of all those sessions is a third of the memory, and the last stages need the room.
+        linking = Linking(store, criteria, env.zone, uses_meaning=model is not None)
     with store.transaction():
         linking.finish()
 

@@ -28,7 +28,7 @@ _REMEMBERED = 300
 _ASSUMED, _ASSUMED_HAVING = 60, 2
 _KEY_WORDS, _FOUND_A_WORD, _NEIGHBOURS = 10, 8, 6
 _SHORTLIST, _WORTH_SHORTLISTING = 30, 50
-_AT_ONCE = 2000
+_AT_ONCE = 1500
 _HOUR = 1 / 24
 _ONLY_IN_REPLY = 0.8
 """Between the share of a word that only the reply has and that of one which the person said."""
@@ -102,15 +102,18 @@ class Linker:
     def candidates(self, exchange: Troubled) -> list[Troubled]:
         shared = (word for word in exchange.vector if self._having[word] or len(self._recent) >= _REMEMBERED)
         words = heapq.nlargest(_KEY_WORDS, shared, key=exchange.vector.__getitem__)
-        places = {place for word in words for place in self.index.latest_with(terms_of([word]))}
-        if missing := places - self._known.keys():
-            self._known |= {other.place: other for other in exchanges.at_places(self._store, missing)}
-        found = [self._known[place] for place in sorted(places) if place in self._known]
-        if len(found) > _WORTH_SHORTLISTING:
+        sharing: defaultdict[int, list[str]] = defaultdict(list)
+        for word in words:
+            for place in self.index.latest_with(terms_of([word])):
+                sharing[place].append(word)
+        places = sorted(sharing)
+        if len(places) > _WORTH_SHORTLISTING:
             from rank_bm25 import BM25L  # Okapi gives no weight to a word in half the documents, and those recur
 
-            scores = BM25L([[word for word in words if word in other.words] for other in found]).get_scores(words)
-            found = [found[place] for place in (-scores).argsort(kind="stable")[:_SHORTLIST]]
+            scores = BM25L([sharing[place] for place in places]).get_scores(words)
+            places = [places[rank] for rank in (-scores).argsort(kind="stable")[:_SHORTLIST]]
+        older = {other.place: other for other in exchanges.at_places(self._store, set(places) - self._known.keys())}
+        found = [other for place in places if (other := self._known.get(place) or older.get(place))]
         beside = [other for other in self._recent if other.session_id == exchange.session_id][-_NEIGHBOURS:]
         return list({other.id: other for other in (*found, *beside)}.values())
 
