@@ -261,6 +261,13 @@ SELECT x.id AS exchange_id, x.said_at, j.*, r.reviewed_at
 FROM judgements j JOIN messages m ON m.key = j.message_key JOIN exchanges x ON x.id = m.id AND x.review = j.review
 JOIN reviews r ON r.key = j.review;
 
+CREATE VIEW live_closures AS            -- Where reviews have seen both ends, only those that they bear out
+SELECT c.* FROM closures c
+WHERE NOT EXISTS (SELECT 1 FROM insights i WHERE i.key = c.insight_key AND i.origin = 'review' AND i.item IS NULL)
+    OR NOT EXISTS (SELECT 1 FROM exchanges x WHERE x.id = c.message_id AND x.review IS NOT NULL)
+    OR EXISTS (SELECT 1 FROM live_judgements j WHERE j.exchange_id = c.message_id
+        AND iif(c.status = 'done', j.kind = 'finished', j.kind = 'insight' AND j.state = 'decision'));
+
 CREATE VIEW v_sessions AS               -- One row per top-level session. `attended` is 0 for a run that nobody typed in
 SELECT session, source, project,
     coalesce(

@@ -28,7 +28,7 @@ class Pack(NamedTuple):
     def text(self) -> str:
         """Empty when there is nothing to tell."""
         body = [line for s in self.sections for line in (f"## {s.heading}", *(f"- {entry}" for entry in s.lines))]
-        return _wrapped(body) if body else ""
+        return _wrapped(body + [_omission(self.depth, self.left_out)] * bool(self.left_out)) if body else ""
 
     def as_json(self) -> dict[str, Any]:
         sizes = {"depth": self.depth, "budget": BUDGETS[self.depth], "left_out": self.left_out}
@@ -41,7 +41,8 @@ def context_pack(store: Store, env: Environment, depth: str = "standard") -> Pac
         raise BadInput(tr("depth 只能是：", "depth is one of: ") + ", ".join(BUDGETS))
     offered = sections(store, env, _LINE_LENGTHS[depth])
     kept = [section._replace(lines=[]) for section in offered]
-    room, left_out = BUDGETS[depth] - len(_wrapped([])), 0
+    most = sum(len(section.lines) for section in offered)
+    room, left_out = BUDGETS[depth] - len(_wrapped([_omission(depth, most)])), 0
     for round_ in zip_longest(*(section.lines for section in offered)):
         for section, line in zip(kept, round_, strict=True):
             if line is None:
@@ -73,6 +74,11 @@ def callback_text(env: Environment, found: Callback | None) -> str:
     elif found.status == "open":
         lines.append(tr("但之后又出现过。", "It has come back since."))
     return _wrapped([*lines, tr("详情：", "More: ") + f"convkb show {short(found.id)}"])
+
+
+def _omission(depth: str, count: int) -> str:
+    deeper = "" if depth == "deep" else tr("，见 ", "; see ") + "convkb context --depth deep"
+    return tr(f"另有 {count} 条没列出", f"{count} more are not listed") + deeper
 
 
 def _wrapped(lines: list[str]) -> str:

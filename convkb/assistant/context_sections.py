@@ -89,7 +89,7 @@ def _shown(line: Line, length: int) -> str:
 
 
 def _rules(store: Store, env: Environment, told: set[str | None]) -> Iterator[Line]:
-    """What the person put into memory, then the checked rules, those said most often first."""
+    """What the person put into memory, then the checked rules: in turn the most repeated and the newest."""
     for promotion in reversed(promotions.within(store, None)):
         source = insights.by_key(store, promotion.insight_key or "")
         if not source or source.status not in ("dismissed", "superseded"):
@@ -97,7 +97,9 @@ def _rules(store: Store, env: Environment, told: set[str | None]) -> Iterator[Li
             yield Line(
                 None, promotion.text, _only_in(source.project if source and promotion.scope == "workspace" else None)
             )
-    for rule in sorted(rules.checked(store), key=lambda rule: -len(rules.occasions(rule, env.zone))):
+    newest = rules.checked(store)
+    repeated = sorted(newest, key=lambda rule: -len(rules.occasions(rule, env.zone)))
+    for rule in {rule.key: rule for pair in zip(repeated, newest, strict=True) for rule in pair}.values():
         if rule.key not in told and MASK not in rule.line:
             yield Line(None, rule.line, _only_in(rule.project))
 

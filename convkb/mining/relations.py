@@ -148,6 +148,8 @@ def _reports_done(report: Insight, errand: Insight) -> bool:
     shared = similarity.mass([word for word in both if len(word) > 1])
     if errand.kind != "todo":
         return not report.subject and shared >= 1 and similarity.mass(both) >= 0.6 * wanted_mass
+    if report.subject and not report.has("finished"):
+        return False  # its words are those of the trouble that it ends
     share = similarity.mass(both) / (min(words_mass, wanted_mass) or 1)
     said, asked = fold(report.quote), fold(errand.quote)
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)

@@ -41,7 +41,7 @@ def take_effect(store: Store, criteria: Criteria, zone: tzinfo | None, exchange_
     insight_updates.replace_reviewed(store, ids, new)
     finished = [Closure(j.item, covered[j.message_key].id, "done") for j in judgements if j.kind == "finished"]
     insight_updates.close(store, finished)
-    insight_updates.settle(store, [*insight_updates.keys_on(store, ids), *(each.insight_key for each in finished)])
+    insight_updates.settle(store, insight_updates.keys_on(store, ids) + insight_updates.keys_closed_by(store, ids))
     matters.regroup_later(store, covered)
     rules.owe(store, min(exchange.said_at for exchange in covered.values()))
 

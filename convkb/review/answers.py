@@ -24,8 +24,8 @@ class Trouble(_Part):
     id: str | None = None
     fix: int | None = None
     same_as: str | None = None
-    minor: bool = False
-    """Private, or too small for a weekly report."""
+    minor: bool | None = None
+    """Private, or too small for a weekly report. Without it, a known trouble stays as it was."""
 
 
 class Rule(_Part):

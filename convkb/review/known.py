@@ -9,6 +9,7 @@ from convkb.knowledge import rules, statements, work
 from convkb.store import exchanges, insights, matters
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
+from convkb.store.insights import Insight
 from convkb.text import similarity
 from convkb.text.display import one_line
 from convkb.text.fold import fold
@@ -41,7 +42,8 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
     lately = Period(
         local(shifted(batch[0].said_at, -_WORK_DAYS), None), local(shifted(batch[-1].said_at, 1), first.tzinfo)
     )
-    todos = statements.merged(insights.within(store, None, ("todo",), statuses=("open",), latest=_READ))
+    waiting = insights.within(store, None, ("todo",), statuses=("open",), latest=_READ)
+    todos = [latest for *_, latest in statements.merged(waiting)] + insights.seemingly_done(store)
     found = {
         "troubles": [Known(t.key, t.title, t.status, t.last_seen, [x.key for x in held[t.id]]) for t in troubles],
         "rules": [
@@ -51,12 +53,13 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
             if rule.basis != Basis.GUESS or (rule.last_said < batch[0].said_at)
         ],
         "work": [
-            Known(each.key, each.line, each.state, each.exchanges[-1].said_at, [x.key for x in each.exchanges])
+            Known(each.key, each.line, state, each.exchanges[-1].said_at, [x.key for x in each.exchanges])
             for each in work.in_any_state(store, lately)
+            for state in ["dropped" if each.state == "dismissed" else each.state]
         ],
         "todos": [
-            Known(todo.key, todo.quote, "", todo.said_at, [todo.message] if todo.message else [])
-            for *_, todo in todos
+            Known(todo.key, _errand(todo), "", todo.said_at, [todo.message] if todo.message else [])
+            for todo in todos
             if todo.said_at < batch[0].said_at
         ],
     }
@@ -65,6 +68,10 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
     cited = exchanges.by_key(store, (key for listed in found.values() for each in listed for key in each.cites))
     allowed = {exchange.key for exchange in cited if exchange.source in apps}
     return {name: [each for each in listed if allowed.issuperset(each.cites)] for name, listed in found.items()}
+
+
+def _errand(todo: Insight) -> str:
+    return todo.subject if todo.origin == "review" and todo.subject else todo.quote
 
 
 def likeliest(found: dict[str, list[Known]], batch: list[Exchange], text: str, room: int) -> dict[str, list[Known]]:

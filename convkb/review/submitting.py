@@ -139,7 +139,8 @@ class _Reading:
             yield from (Judgement(x.key, self._review, item, "trouble", title, trouble.status) for x in turns)
             for fixed in self._turns([trouble.fix] if trouble.fix is not None else []):
                 yield Judgement(fixed.key, self._review, item, "fix")
-            yield from (Judgement(x.key, self._review, item, "minor") for x in turns if trouble.minor)
+            is_minor = self._was_minor(item) if trouble.minor is None else trouble.minor
+            yield from (Judgement(x.key, self._review, item, "minor") for x in turns if is_minor)
             if trouble.same_as and turns:
                 yield Judgement(turns[0].key, self._review, item, "same", "", self._known(trouble.same_as, Matter)[0])
         for self._where, rule in _numbered("rules", answer.rules):
@@ -169,6 +170,10 @@ class _Reading:
                     self._quote(insight.quote, exchange),
                 )
                 yield Judgement(exchange.key, self._review, item, "insight", _cleaned(insight.text or ""), kind, quote)
+
+    def _was_minor(self, item: str) -> bool:
+        said = reviews.on_items(self._store, item)
+        return any(each.kind == "minor" and each.review == said[-1].review for each in said)
 
     def _fault(self, advice: str) -> None:
         self.faults.append(f"{self._where}: {advice}")

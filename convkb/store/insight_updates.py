@@ -83,6 +83,10 @@ def keys_on(store: Store, message_ids: Iterable[int], kinds: Collection[str] = (
     return store.column(sql, (listed(message_ids), not kinds, listed(kinds)))
 
 
+def keys_closed_by(store: Store, message_ids: Iterable[int]) -> list[str]:
+    return store.column(f"SELECT insight_key FROM closures WHERE message_id {IN}", (listed(message_ids),))
+
+
 def settle(store: Store, keys: Collection[str]) -> None:
     """The one place that decides an insight's kind, confidence, status and basis."""
     said: defaultdict[str, list[Verdict]] = defaultdict(list)
@@ -92,7 +96,7 @@ def settle(store: Store, keys: Collection[str]) -> None:
         _Facts,
         f"""SELECT i.key, i.mined_kind, i.mined_confidence, i.origin, i.repeats, c.status, m.sent_at, rules.state,
             rules.basis, t.status, t.basis, r.has_insights
-        FROM insights i LEFT JOIN closures c ON c.insight_key = i.key LEFT JOIN messages m ON m.id = c.message_id
+        FROM insights i LEFT JOIN live_closures c ON c.insight_key = i.key LEFT JOIN messages m ON m.id = c.message_id
         LEFT JOIN sayings ON sayings.insight_key = i.key LEFT JOIN rules ON rules.key = sayings.rule
         LEFT JOIN exchanges x ON x.id = i.message_id LEFT JOIN reviews r ON r.key = x.review
         LEFT JOIN members ON members.exchange_id = x.id

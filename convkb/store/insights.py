@@ -186,17 +186,25 @@ def occurrences(store: Store, insight: Insight) -> list[Insight]:
 
 def closing_message_id(store: Store, insight: Insight) -> int | None:
     """The message that fixed, finished, answered or replaced it."""
-    sql = """SELECT coalesce((SELECT withdrawn_by FROM rules WHERE key = ?), (SELECT c.message_id FROM closures c
+    sql = """SELECT coalesce((SELECT withdrawn_by FROM rules WHERE key = ?), (SELECT c.message_id FROM live_closures c
         JOIN messages m ON m.id = c.message_id WHERE c.insight_key = ? ORDER BY m.sent_at LIMIT 1))"""
     message_id: int | None = store.value(sql, (insight.rule, insight.key))
     return message_id
 
 
 def closed_by(store: Store, message_id: int) -> list[Insight]:
-    sql = f"""{_SELECT} WHERE i.key IN (SELECT insight_key FROM closures WHERE message_id = ?1
+    sql = f"""{_SELECT} WHERE i.key IN (SELECT insight_key FROM live_closures WHERE message_id = ?1
         UNION SELECT insight_key FROM rules JOIN sayings ON rule = rules.key WHERE withdrawn_by = ?1)
         AND i.status IN ('done', 'superseded') {_ORDER}"""
     return store.rows(Insight, sql, (message_id,))
+
+
+def seemingly_done(store: Store) -> list[Insight]:
+    """Reviewed todos that were closed only by words which no review has seen yet."""
+    sql = f"""{_SELECT} WHERE i.kind = 'todo' AND i.origin = 'review' AND i.status = 'done'
+        AND (SELECT min(x.review IS NULL) FROM live_closures c JOIN exchanges x ON x.id = c.message_id
+            WHERE c.insight_key = i.key) {_ORDER}"""
+    return store.rows(Insight, sql)
 
 
 def replacements(store: Store) -> list[tuple[str, int, str]]:

@@ -59,6 +59,7 @@ def test_each_depth_keeps_its_budget_and_no_section_is_crowded_out(history):
         pack = history.json("context", "--depth", depth)
         assert 0.8 * budget < len(pack["text"]) <= budget and pack["left_out"]
         assert {"rules", "pains", "todos", "threads"} <= pack["sections"].keys()
+        assert f"另有 {pack['left_out']} 条没列出" in pack["text"]
 
 
 def test_a_promoted_rule_is_told_once(history):

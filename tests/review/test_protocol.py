@@ -231,3 +231,54 @@ def test_a_guess_ends_only_the_reviewed_rule_that_it_plainly_names_and_the_next_
     machine.say("b", "不需要了，以后都不要钉钉同步了", "好的，以后不再同步。", at="2026-07-30T09:00")
     assert machine.json("context")["sections"]["rules"] == [styled]
     assert {rule["text"] for rule in machine.json("review", "all")["rules"]} == {synced, styled}
+
+
+def todo_with_a_seeming_end(machine):
+    machine.say("a", "提醒我下周三前把合同寄给王姐", "好的。", at="2026-07-28T09:00")
+    errand = {"kind": "todo", "turn": 1, "quote": "把合同寄给王姐", "text": "寄合同给王姐"}
+    submit(machine, machine.json("review"), insights=[errand])
+    machine.say("b", "合同已经寄给王姐了", "好的。", at="2026-07-30T09:00")
+    assert todo_statuses(machine) == ["done"]
+    return machine.json("review")
+
+
+def todo_statuses(machine):
+    machine.run("ingest")
+    return [status for (status,) in machine.rows("SELECT status FROM v_insights WHERE kind = 'todo'")]
+
+
+@pytest.mark.parametrize(("agrees", "status"), [(True, "done"), (False, "open")])
+def test_the_reviewer_has_the_last_word_on_a_todo_that_seems_done(machine, agrees, status):
+    batch = todo_with_a_seeming_end(machine)
+    [todo] = batch["todos"]
+    assert todo["text"] == "寄合同给王姐"
+    stored = submit(machine, batch, insights=[], finished=[{"id": todo["id"], "turn": 1}] * agrees)
+    assert todo_statuses(machine) == [status]
+    machine.run("ingest", "--rebuild")
+    assert todo_statuses(machine) == [status]
+    machine.run("mark", stored["review"], "dismiss")
+    assert todo_statuses(machine) == ["done"]
+
+
+@pytest.mark.parametrize(("decides", "status"), [(True, "superseded"), (False, "open")])
+def test_a_reviewed_decision_is_replaced_only_where_the_review_saw_a_decision(machine, decides, status):
+    first, second = "决定了，门店排班用飞书表格", "门店排班不用飞书表格了，改用钉钉"
+    machine.say("a", first, "好的。", at="2026-07-28T09:00")
+    machine.say("b", second, "好的。", at="2026-07-30T09:00")
+    decisions = [{"kind": "decision", "turn": n, "quote": quote} for n, quote in enumerate((first, second), 1)]
+    submit(machine, machine.json("review"), insights=decisions[: 1 + decides])
+    for _ in range(2):
+        assert machine.rows(f"SELECT status FROM v_insights WHERE kind = 'decision' AND quote = '{first}'") == [
+            (status,)
+        ]
+        machine.run("ingest", "--rebuild")
+
+
+def test_a_private_trouble_stays_out_of_the_brief_when_it_is_cited_again(chat):
+    [known] = review(chat, [QUIET | {"minor": True}], work=[{"text": "写周报", "turns": ["整理"], "state": "dropped"}])[
+        "troubles"
+    ]
+    chat.say("c", "又没动静了", "抱歉。")
+    assert [each["state"] for each in chat.json("review")["work"]] == ["dropped"]
+    review(chat, [{"id": known, "turns": ["没动静"], "status": "open"}])
+    assert chat.json("report", "week", "--brief")["items"] == []

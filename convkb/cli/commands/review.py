@@ -16,8 +16,6 @@ from convkb.text.display import when as moment
 from convkb.text.keys import REVIEW, short
 from convkb.text.times import Period
 
-_LISTED = 20
-
 
 @define(
     "review",
@@ -49,7 +47,7 @@ _LISTED = 20
     ),
 )
 @click.option("--status", is_flag=True, help=Help("只看还有多少没整理。", "Only say how much awaits review."))
-@click.option("--list", "lists", is_flag=True, help=Help("列出最近的几次整理。", "List the latest reviews."))
+@click.option("--list", "lists", is_flag=True, help=Help("列出历次整理。", "List the reviews."))
 @click.option(
     "--model",
     is_flag=True,
@@ -133,7 +131,7 @@ def _status(period: Period, apps: tuple[str, ...], as_json: bool) -> None:
 
 def _list(as_json: bool) -> None:
     with caught_up() as (store, env, stale):
-        found = reviews.latest(store, REVIEW, _LISTED)
+        found = reviews.latest(store, REVIEW, -1)[::-1]
     if as_json:
         say_json(
             {"reviews": [{"id": each.key} | each._asdict() | {"is_dropped": bool(each.is_dropped)} for each in found]},
