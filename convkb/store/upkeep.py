@@ -30,7 +30,7 @@ def purge(store: Store, patience: float = 0.2) -> bool:
 
 
 def prepare_for_bulk_writes(store: Store) -> None:
-    store.run("PRAGMA cache_size = -32000")
+    store.run("PRAGMA cache_size = -12000")
     store.run("PRAGMA temp_store = MEMORY")  # or each statement that may fail halfway writes a journal file
     store.run("PRAGMA wal_autocheckpoint = 8000")
 
