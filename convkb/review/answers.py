@@ -13,8 +13,8 @@ Line = Annotated[str, msgspec.Meta(max_length=200)]
 Turns = Annotated[list[int], msgspec.Meta(min_length=1)]
 
 
-class _Part(msgspec.Struct, forbid_unknown_fields=True):
-    pass
+class _Part(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Keys are made from an answer's JSON. Without the defaults, a new optional field changes none."""
 
 
 class Trouble(_Part):
