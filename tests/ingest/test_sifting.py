@@ -161,7 +161,7 @@ def test_an_edited_turn_yields_no_rule_unless_it_was_sent_again_unchanged(machin
 def test_a_linked_worktree_belongs_to_its_repository(machine):
     path = machine.say("a", "运费算错了", project="shop-fix")
     shop = machine.path / "projects" / "shop"
-    (shop.with_name("shop-fix") / ".git").write_text(f"gitdir: {shop}/.git/worktrees/shop-fix\n")
+    (shop.with_name("shop-fix") / ".git").write_text(f"gitdir: {shop}/.git/worktrees/shop-fix\n", "utf-8")
     machine.run("ingest", path)
     assert machine.rows("SELECT project, cwd FROM v_sessions") == [("shop", str(shop))]
 

@@ -61,7 +61,7 @@ def test_roots_that_appear_later_or_anew_are_followed(machine, follow):
         yield lambda: machine.texts() == ["一", "二"]
         put(buddy_file(machine), encoded(buddy(3, "user", "三")), "ab")
         yield lambda: machine.texts() == ["一", "二", "三"]
-        shutil.rmtree(machine.path / ".claude")
+        shutil.rmtree(machine.path / ".claude" / "projects")
         yield lambda: True
         put(claude_file(machine, "s2"), encoded(claude(4, "user", "四")))
         yield lambda: machine.texts() == ["一", "二", "三", "四"]
