@@ -9,7 +9,6 @@ from convkb.knowledge import rules, statements, work
 from convkb.store import exchanges, insights, matters
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
-from convkb.store.insights import Insight
 from convkb.text import similarity
 from convkb.text.display import one_line
 from convkb.text.fold import fold
@@ -58,7 +57,7 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
             for state in ["dropped" if each.state == "dismissed" else each.state]
         ],
         "todos": [
-            Known(todo.key, _errand(todo), "", todo.said_at, [todo.message] if todo.message else [])
+            Known(todo.key, todo.gist or todo.quote, "", todo.said_at, [todo.message] if todo.message else [])
             for todo in todos
             if todo.said_at < batch[0].said_at
         ],
@@ -68,10 +67,6 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
     cited = exchanges.by_key(store, (key for listed in found.values() for each in listed for key in each.cites))
     allowed = {exchange.key for exchange in cited if exchange.source in apps}
     return {name: [each for each in listed if allowed.issuperset(each.cites)] for name, listed in found.items()}
-
-
-def _errand(todo: Insight) -> str:
-    return todo.subject if todo.origin == "review" and todo.subject else todo.quote
 
 
 def likeliest(found: dict[str, list[Known]], batch: list[Exchange], text: str, room: int) -> dict[str, list[Known]]:

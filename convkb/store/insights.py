@@ -45,6 +45,11 @@ class Insight(NamedTuple):
         return qualifier in self.qualifiers.split()
 
     @property
+    def gist(self) -> str:
+        """The reviewer's one line for it, if there is one. A guess's subject is only words said earlier."""
+        return self.subject if self.origin == "review" else ""
+
+    @property
     def first_key(self) -> str:
         """The same for all insights that say the same."""
         return self.repeats or self.key

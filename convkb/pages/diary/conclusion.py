@@ -93,7 +93,7 @@ def _falling_due(material: Material) -> list[Insight]:
 
 
 def _of_todo(todo: Insight) -> Conclusion:
-    words = todo.subject if todo.origin == "review" and todo.subject else _quoted(todo.quote)
+    words = todo.gist or _quoted(todo.quote)
     due = tr(f"（{todo.due} 到期）", f" (due {todo.due})") if todo.due else ""
     return Conclusion(words + due, Quote.of_insight(todo), (todo.key, todo.message, todo.session), todo.basis)
 

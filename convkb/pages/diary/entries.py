@@ -19,7 +19,7 @@ class Notable(NamedTuple):
     @property
     def line(self) -> str:
         """What a reviewer made of it, if one did."""
-        return self.insight.subject if self.insight.origin == "review" else ""
+        return self.insight.gist
 
 
 def notable(material: Material, told: list[Rule]) -> list[Notable]:
