@@ -124,6 +124,12 @@ def test_a_todo_closes_when_it_is_done_and_only_then(machine, todo, later, statu
     assert found(machine, "todo")[0]["status"] == status
 
 
+def test_the_end_of_a_trouble_finishes_no_todo_on_the_same_thing(machine):
+    on(machine, 27, "待办：给打印机换硒鼓", "好的。")
+    on(machine, 29, "打印机又卡纸了，一直报错", "打开后盖，把纸抽出来。", "好了，正常了", "好的。")
+    assert found(machine, "todo")[0]["status"] == "open"
+
+
 def test_a_todo_is_due_counting_from_when_it_was_said(machine):
     on(machine, 20, "提醒我周五前把房租交了")
     assert found(machine, "todo")[0]["due"] == "2026-07-24"

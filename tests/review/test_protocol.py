@@ -274,6 +274,15 @@ def test_a_reviewed_decision_is_replaced_only_where_the_review_saw_a_decision(ma
         machine.run("ingest", "--rebuild")
 
 
+def test_the_newest_rule_is_not_put_behind_every_repeated_one(machine):
+    lines = ["报价单都用表格", "通知先写时间地点", "邮件落款写部门"]
+    for day, said in ((26, lines[:2]), (27, lines[:2]), (30, lines[2:])):
+        turns = [text for line in said for text in (f"以后{line}", "好的。")]
+        machine.say(f"s{day}", *turns, at=f"2026-07-{day}T09:00")
+    review(machine, rules=[{"text": line, "turns": [line]} for line in lines])
+    assert machine.json("context")["sections"]["rules"].index(lines[2]) == 1
+
+
 def test_a_private_trouble_stays_out_of_the_brief_when_it_is_cited_again(chat):
     [known] = review(chat, [QUIET | {"minor": True}], work=[{"text": "写周报", "turns": ["整理"], "state": "dropped"}])[
         "troubles"
