@@ -33,10 +33,25 @@ class Source(NamedTuple):
     """One more root, under the folder in which the system keeps desktop apps' data."""
 
     def roots(self, env: Environment) -> list[Path]:
-        roots = [env.user_home / home for home in self.homes]
-        if moved := env.variables.get(self.variable):
-            roots[0] = env.path(moved) if moved.startswith("~") else Path(moved).absolute()
+        roots = _usual_roots(env, self)
+        if moved := self.moved_root(env):
+            roots[0] = moved
         return roots + (_in_app_data(env, self.app_data) if self.app_data else [])
+
+    def moved_root(self, env: Environment) -> Path | None:
+        """Return the folder that a variable puts in place of the first root, if one does.
+
+        WorkBuddy runs CodeBuddy's engine with CodeBuddy's variable set to its own folder, and every command that it
+        starts inherits that. Such a folder is WorkBuddy's, and says nothing about where CodeBuddy is.
+        """
+        named = _folder_in(env, self.variable)
+        if self.name == "codebuddy" and named and _is_workbuddys(env, named):
+            return None
+        if self.name == "workbuddy" and not named:
+            inherited = _folder_in(env, SOURCES["codebuddy"].variable)
+            if inherited and _is_workbuddys(env, inherited) and not _is_among(inherited, _usual_roots(env, self)):
+                return inherited
+        return named
 
     def reader_class(self) -> "type[Reader]":
         module, name = self.reader.split(".")
@@ -132,6 +147,27 @@ def detect(path: str, records: Iterable["Json"]) -> Source | None:
             if SOURCES[name].reader_class().recognises(record):
                 return SOURCES[name]
     return None
+
+
+def _usual_roots(env: Environment, source: Source) -> list[Path]:
+    return [env.user_home / home for home in source.homes]
+
+
+def _folder_in(env: Environment, variable: str) -> Path | None:
+    written = env.variables.get(variable)
+    if not written:
+        return None
+    return env.path(written) if written.startswith("~") else Path(written).absolute()
+
+
+def _is_workbuddys(env: Environment, folder: Path) -> bool:
+    workbuddy = SOURCES["workbuddy"]
+    roots = [*_usual_roots(env, workbuddy), *filter(None, [_folder_in(env, workbuddy.variable)])]
+    return folder.name in workbuddy.homes or os.path.isfile(folder / workbuddy.catalog) or _is_among(folder, roots)
+
+
+def _is_among(folder: Path, roots: list[Path]) -> bool:
+    return os.path.realpath(folder) in map(os.path.realpath, roots)
 
 
 def _in_app_data(env: Environment, folder: str) -> list[Path]:
