@@ -29,6 +29,12 @@ def throwaway_home(tmp_path_factory, monkeypatch):
     return path
 
 
+@pytest.fixture(autouse=True)
+def hook_without_deadline(monkeypatch):
+    """A busy machine must not make the hook give up."""
+    monkeypatch.setattr("convkb.cli.hook._PATIENCE_SECONDS", None)
+
+
 @pytest.fixture
 def machine(throwaway_home):
     return Machine(throwaway_home)

@@ -14,7 +14,7 @@ from convkb.cli.base import Command
 from convkb.config.environment import Environment
 
 _PATIENCE_SECONDS = 3
-_LARGEST_EVENT, _CHUNK = 1 << 22, 1 << 16
+_LARGEST_EVENT, _CHUNK = 1 << 25, 1 << 16
 
 
 class HookCommand(Command):
@@ -61,17 +61,28 @@ def _answer(env: Environment, event: dict[str, Any], depth: str) -> str:
         if name == "SessionStart":
             text = context_pack(store, env, depth).text
         elif name == "UserPromptSubmit" and isinstance(prompt, str):
-            text = callback_text(env, callback(store, env, prompt, event.get("session_id")))
+            text = callback_text(env, callback(store, env, _last_query(prompt), event.get("session_id")))
     return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}) if text else ""
+
+
+def _last_query(prompt: str) -> str:
+    """Return what was just typed. WorkBuddy can send every turn of the session, each behind a long wrapper."""
+    from convkb.sources.fields import without_blocks
+
+    # The wrappers go first, since they mention and quote the query's tag.
+    before, closing, after = without_blocks(prompt, "system-reminder").rpartition("</user_query>")
+    is_bare = not closing or (after.strip() and not after.lstrip().startswith("<"))
+    return (after if is_bare else before.rpartition("<user_query>")[2]).strip()
 
 
 def _event() -> Any:
     """Read until the JSON is whole: a host need not close the pipe."""
-    data = b""
+    data = bytearray()
     while len(data) < _LARGEST_EVENT and (more := _read()):
         data += more
-        with suppress(ValueError):
-            return json.loads(data)
+        if more.rstrip().endswith(b"}"):
+            with suppress(ValueError):
+                return json.loads(data)
     return None
 
 
