@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from convkb.language import tr
 
 _PACKAGES = {
-    "mcp": '"mcp>=2.4,<3"',
     "web": "flask waitress",
     "xlsx": "openpyxl xlrd",
     "semantic": 'huggingface-hub "tokenizers>=1,<2"',

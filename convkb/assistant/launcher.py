@@ -46,7 +46,7 @@ def _quoted(word: str) -> str:
 
 
 def _variables_to_carry(env: Environment) -> dict[str, str]:
-    carried = {app.variable: app.roots(env)[0].as_posix() for app in APPS if env.variables.get(app.variable)}
+    carried = {app.variable: root.as_posix() for app in APPS if (root := app.moved_root(env))}
     if env.home != env.user_home / ".convkb":
         carried["CONVKB_HOME"] = env.home.as_posix()
     if env.variables.get("TZ"):

@@ -41,7 +41,7 @@ class Assistant(NamedTuple):
     root: Path
     folder: Path
     """Of its user files: the root, or one agent's workspace."""
-    mcp_file: Path | None
+    mcp_files: tuple[Path, ...]
 
     @property
     def name(self) -> str:
@@ -54,6 +54,10 @@ class Assistant(NamedTuple):
     @property
     def hooks_file(self) -> Path | None:
         return self.root / self.host.hooks_file if self.host.hooks_file else None
+
+    @property
+    def permissions_file(self) -> Path | None:
+        return self.root / self.host.permissions_file if self.host.permissions_file else None
 
     @property
     def skill_file(self) -> Path:
@@ -117,10 +121,12 @@ def installed(env: Environment, names: Collection[str] | None = None) -> list[As
     for host in (host for host in HOSTS if host.name in names):
         source = SOURCES[host.name]
         for root in filter(os.path.isdir, source.roots(env)[: None if host.uses_every_root else 1]):
-            is_in_home = host.mcp_file_in_home and not env.variables.get(source.variable)
-            mcp_file = (env.user_home if is_in_home else root) / host.mcp_file if host.mcp_file else None
+            if host.strays and set(os.listdir(root)) == set(host.strays):
+                continue
+            home = source.moved_root(env) or env.user_home
+            mcp_files = [home / name[2:] if name.startswith("~/") else root / name for name in host.mcp_files]
             folder = _workspace(env, root, _FIRST_AGENT, None) if host.has_agents else root
-            found.setdefault(os.path.realpath(root), Assistant(host, root, folder, mcp_file))
+            found.setdefault(os.path.realpath(root), Assistant(host, root, folder, tuple(mcp_files)))
     return list(found.values())
 
 

@@ -34,12 +34,15 @@ class Host(NamedTuple):
     """Whether each agent keeps the user files in a workspace of its own."""
     uses_every_root: bool = False
     """Otherwise the later roots only hold old transcripts."""
-    mcp_file: str = ""
-    mcp_file_in_home: bool = False
-    """Unless a variable has moved the root."""
-    mcp_must_be_required: bool = False
-    """Otherwise the first request may be sent before the server has started."""
+    strays: tuple[str, ...] = ()
+    """What another app leaves in its root. A root that holds nothing else is no installation."""
+    mcp_files: tuple[str, ...] = ()
+    """The host reads the first that exists. One that starts with `~/` lies in the root once a variable moves that."""
     mcp_needs_trust: bool = False
+    defers_tools: bool = False
+    """Whether MCP tools are called through a tool of the host's own, which an unattended run may not use."""
+    permissions_file: str = ""
+    """Where `permissions.allow` names the tools that run with no question. Codex keeps that in the MCP entry."""
     hooks_file: str = ""
     hooks_need_trust: bool = False
     hooks_take_args: bool = False
@@ -57,8 +60,10 @@ HOSTS = (
         (File("MEMORY.md", cut=4_000), _IDENTITY, File("USER.md", "person"), _SOUL),
         File(".workbuddy/memory/MEMORY.md", cut=8_000),  # the lowest cut that has been seen
         uses_every_root=True,
-        mcp_file="mcp.json",
+        mcp_files=("mcp.json",),
         mcp_needs_trust=True,
+        defers_tools=True,
+        permissions_file="settings.json",
         hooks_file="settings.json",
     ),
     Host(
@@ -66,7 +71,10 @@ HOSTS = (
         (File("CODEBUDDY.md"),),
         File("CODEBUDDY.md", fallback="AGENTS.md"),
         imports_files=True,
-        mcp_file="mcp.json",
+        strays=("diagnostics",),
+        mcp_files=(".mcp.json", "mcp.json", "~/.codebuddy.json"),
+        defers_tools=True,
+        permissions_file="settings.json",
         hooks_file="settings.json",
         hooks_need_git_bash=True,
     ),
@@ -75,8 +83,8 @@ HOSTS = (
         (File("CLAUDE.md"),),
         File("CLAUDE.md", fallback="AGENTS.md", spans_parents=True),
         imports_files=True,
-        mcp_file=".claude.json",
-        mcp_file_in_home=True,
+        mcp_files=("~/.claude.json",),
+        permissions_file="settings.json",
         hooks_file="settings.json",
         hooks_take_args=True,
     ),
@@ -84,8 +92,7 @@ HOSTS = (
         "codex",
         (_CODEX_RULES,),
         _CODEX_RULES._replace(most_bytes=32 << 10),
-        mcp_file="config.toml",
-        mcp_must_be_required=True,
+        mcp_files=("config.toml",),
         hooks_file="hooks.json",
         hooks_need_trust=True,
     ),

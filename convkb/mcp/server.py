@@ -49,7 +49,7 @@ _TOOLS: dict[Tool, ToolAnnotations] = {
 def serve(variables: Mapping[str, str], apps: tuple[str, ...]) -> None:
     """`apps` are those whose conversations the assistant may review; with none, all.
 
-    It starts whatever is wrong with the settings, since Codex does not start without it.
+    It starts whatever is wrong with the settings, so that each call can say what is.
     """
     server: MCPServer[None] = MCPServer("convkb", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool, annotations in _TOOLS.items():

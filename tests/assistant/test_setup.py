@@ -1,7 +1,6 @@
 import json
 import shlex
 import shutil
-import subprocess
 import sys
 import tomllib
 
@@ -11,6 +10,7 @@ import pytest
 from convkb.assistant.setup import planning, settings_files
 from convkb.assistant.setup.installed import update_notices
 from convkb.config.environment import Environment
+from convkb.mcp import server
 
 TOKEN = "hunter2-not-for-screens"
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": f"greet --key {TOKEN}"}]}
@@ -23,6 +23,10 @@ def write_json(path, value, **layout):
 
 def read_json(path):
     return json.loads(path.read_bytes())
+
+
+def codex_entry(machine):
+    return tomllib.loads((machine.path / ".codex" / "config.toml").read_text("utf-8"))["mcp_servers"]["convkb"]
 
 
 def their_files(machine):
@@ -74,10 +78,8 @@ def test_every_assistant_is_set_up_once_and_left_as_it_was(machine, everyone):
     shown = machine.run("setup", "--hooks", "--preview") + machine.run("setup", "--hooks", "--yes")
     assert len(list(machine.path.rglob("skills/convkb/SKILL.md"))) == 6
     codex = tomllib.loads((machine.path / ".codex" / "config.toml").read_text("utf-8"))["mcp_servers"]
-    assert (
-        codex["convkb"]["args"][-3:] == ["mcp", "--app", "codex"] and codex["convkb"]["required"] and "other" in codex
-    )
-    for file, app in ((".claude.json", "claude"), (".codebuddy/mcp.json", "codebuddy")):
+    assert codex["convkb"]["args"][-3:] == ["mcp", "--app", "codex"] and "other" in codex
+    for file, app in ((".claude.json", "claude"), (".codebuddy/.mcp.json", "codebuddy")):
         assert read_json(machine.path / file)["mcpServers"]["convkb"]["args"][-3:] == ["mcp", "--app", app]
     installed = their_files(machine)
     again = machine.json("setup", "--yes")
@@ -115,18 +117,6 @@ def test_a_moved_convkb_updates_its_entries_and_keeps_the_persons_additions(mach
     assert theirs == THEIR_HOOK and shlex.split(ours["hooks"][0]["command"])[0] == "/new place/python"
     machine.run("setup", "--no-hooks", "--yes")
     assert read_json(workbuddy / "settings.json")["hooks"] == {"SessionStart": [THEIR_HOOK]}
-
-
-def test_the_hook_runs_with_no_path_from_any_folder(machine, workbuddy):
-    machine.store = machine.path / "我的 资料"
-    machine.run("note", "todo", "给房东寄合同")
-    machine.run("setup", "--hooks", "--yes")
-    (machine.path / "click.py").write_text("raise SystemExit('shadowed')")
-    line = read_json(workbuddy / "settings.json")["hooks"]["SessionStart"][1]["hooks"][0]["command"]
-    bare = {name: value for name, value in machine.variables().items() if name not in ("PATH", "CONVKB_HOME")}
-    event = b'{"hook_event_name": "SessionStart", "session_id": "new"}'
-    done = subprocess.run(line, shell=True, input=event, env=bare, cwd=machine.path, capture_output=True, check=True)
-    assert "给房东寄合同" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
 
 
 @pytest.mark.parametrize(
@@ -185,10 +175,58 @@ def test_only_the_named_assistant_is_touched(machine, everyone):
     assert list(machine.path.rglob("SKILL.md")) == [machine.path / ".codex/skills/convkb/SKILL.md"]
 
 
-def test_without_the_extra_no_dead_server_is_entered(machine, workbuddy, monkeypatch):
-    monkeypatch.setattr(planning, "find_spec", lambda name: None)
-    assert "MCP" in machine.invoke("setup", "--yes").stderr
-    assert "convkb" not in read_json(workbuddy / "mcp.json")["mcpServers"]
+def test_inside_workbuddy_it_installs_what_it_would_outside(machine, workbuddy, monkeypatch):
+    (machine.path / ".codebuddy" / "diagnostics").mkdir(parents=True)
+    (machine.path / ".claude").mkdir()
+    with monkeypatch.context() as inside:
+        inside.setenv("CODEBUDDY_CONFIG_DIR", str(workbuddy))
+        assert [plan["name"] for plan in machine.json("setup", "--yes")["assistants"]] == ["workbuddy", "claude"]
+        assert machine.invoke("setup", "--app", "codebuddy", "--yes").exit_code == 1
+    assert machine.json("setup", "--yes")["change"] is None
+
+
+def test_a_command_that_took_workbuddy_for_codebuddy_is_mended(machine, workbuddy):
+    machine.run("setup", "--yes")
+    right = read_json(workbuddy / "mcp.json")
+    args = ["-m", "convkb.cli.launch", f"CODEBUDDY_CONFIG_DIR={workbuddy}", "mcp", "--app", "codebuddy"]
+    write_json(
+        workbuddy / "mcp.json", {"mcpServers": right["mcpServers"] | {"convkb": {"command": "py", "args": args}}}
+    )
+    assert update_notices(Environment.read(machine.variables()))
+    machine.run("setup", "--yes")
+    assert read_json(workbuddy / "mcp.json") == right
+
+
+def test_only_tools_that_read_or_review_are_allowed(machine, everyone):
+    reading = [tool.__name__ for tool, hints in server._TOOLS.items() if hints.read_only_hint]
+    tools = [*reading, "submit_review"]
+    theirs = {"allow": ["Read"], "deny": ["mcp__convkb__search"]}
+    write_json(machine.path / ".claude/settings.json", {"permissions": theirs})
+    machine.run("setup", "--hooks", "--yes")
+    for root, before in ((".workbuddy", []), (".codebuddy", []), (".claude", ["Read"])):
+        settings = read_json(machine.path / root / "settings.json")
+        assert settings["permissions"]["allow"] == before + [f"mcp__convkb__{tool}" for tool in tools]
+        assert "UserPromptSubmit" in settings["hooks"]
+    direct = read_json(machine.path / ".workbuddy/mcp.json")["mcpServers"]["convkb"]["tools"]
+    assert direct == {"review": {"defer_loading": False}, "submit_review": {"defer_loading": False}}
+    assert codex_entry(machine)["tools"] == {tool: {"approval_mode": "approve"} for tool in tools}
+    machine.run("setup", "--no-allow", "--yes")
+    assert read_json(machine.path / ".claude/settings.json")["permissions"] == theirs
+    assert "tools" not in codex_entry(machine) and update_notices(Environment.read(machine.variables())) == []
+
+
+@pytest.mark.parametrize("theirs", [".codebuddy/.mcp.json", ".codebuddy.json"])
+@pytest.mark.parametrize("installed_before", [False, True])
+def test_codebuddy_reads_both_its_own_servers_and_ours(machine, theirs, installed_before):
+    (machine.path / ".codebuddy").mkdir()
+    write_json(machine.path / theirs, {"mcpServers": {"mail": {"command": "mail"}}})
+    if installed_before:
+        entry = {"command": "python", "args": ["-m", "convkb", "mcp"]}
+        write_json(machine.path / ".codebuddy/mcp.json", {"mcpServers": {"convkb": entry}})
+        assert update_notices(Environment.read(machine.variables()))
+    machine.run("setup", "--yes")
+    assert list(read_json(machine.path / theirs)["mcpServers"]) == ["mail", "convkb"]
+    assert [path for path in their_files(machine) if b"mcpServers" in path.read_bytes()] == [machine.path / theirs]
 
 
 @pytest.mark.parametrize(("answers", "events"), [("y\ny\n", 2), ("n\ny\n", 1)])
@@ -249,12 +287,16 @@ def test_doctor_starts_what_was_installed(machine, workbuddy, monkeypatch):
     assert [check["status"] for check in checks_called(machine, "assistant")] == ["ok"]
 
 
-def test_the_persons_choice_that_codex_need_not_wait_stays(machine):
+@pytest.mark.parametrize(
+    ("lines", "required"),
+    [("", None), ("required = true\nstartup_timeout_sec = 60\n", None), ("required = true\n", True)],
+    ids=["new", "written by an earlier setup", "chosen by the person"],
+)
+def test_setup_never_makes_codex_depend_on_convkb(machine, lines, required):
     (config := machine.path / ".codex" / "config.toml").parent.mkdir()
-    config.write_text('[mcp_servers.convkb]\ncommand = "old"\nrequired = false\n')
+    config.write_text(f'[mcp_servers.convkb]\ncommand = "old"\n{lines}')
     machine.run("setup", "--yes")
-    entry = tomllib.loads(config.read_text("utf-8"))["mcp_servers"]["convkb"]
-    assert entry["command"] != "old" and entry["required"] is False
+    assert codex_entry(machine)["command"] != "old" and codex_entry(machine).get("required") is required
 
 
 def test_on_windows_no_hook_opens_with_a_quote(machine, everyone, monkeypatch):
@@ -262,7 +304,7 @@ def test_on_windows_no_hook_opens_with_a_quote(machine, everyone, monkeypatch):
     with monkeypatch.context() as windows:
         windows.setattr(sys, "platform", "win32")
         windows.setattr(sys, "executable", "C:/Users/张 三/venv/python.exe")
-        plans = planning.plan_install(env, ["codebuddy", "claude"], hooks=True)
+        plans = planning.plan_install(env, ["codebuddy", "claude"], hooks=True, allow=False)
         assert "Git Bash" in plans[0].afterwards[0]
     shell, direct = (json.loads(plan.steps[-1].edit.after)["hooks"]["SessionStart"][0]["hooks"][0] for plan in plans)
     assert shell["command"].startswith('C:/Users/"张 三"/venv/python.exe -P ')

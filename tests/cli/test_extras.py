@@ -9,7 +9,7 @@ from convkb import extras
 DECLARED = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
 
 
-@pytest.mark.parametrize("extra", ["mcp", "web", "xlsx", "semantic"])
+@pytest.mark.parametrize("extra", ["web", "xlsx", "semantic"])
 def test_the_advice_names_every_package_of_the_extra(extra):
     names = [re.match(r"[\w-]+", written)[0] for written in DECLARED["optional-dependencies"][extra]]
     assert all(name in extras.how_to_add(extra).partition(" install ")[2] for name in names)

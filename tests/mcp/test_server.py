@@ -94,13 +94,6 @@ def test_it_starts_with_broken_settings_and_works_once_they_are_mended(machine, 
         assert assistant.call("ask", question="发票")["items"] == []
 
 
-def test_without_the_extra_it_says_how_to_get_it(machine, monkeypatch):
-    monkeypatch.delitem(sys.modules, "convkb.mcp.server", raising=False)
-    monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
-    result = machine.invoke("mcp")
-    assert result.exit_code == 1 and result.stdout == "" and '-m pip install "mcp>=' in result.stderr
-
-
 def test_one_huge_entry_is_cut_to_a_page_and_says_so():
     entry = {"quotes": [{"text": "长" * 5000}] * 50, "sessions": list(map(str, range(500)))}
     page = replies.page([entry, entry], 0)

@@ -24,8 +24,7 @@ def entered_commands(assistant: Assistant) -> list[tuple[Path, list[str]]]:
         text = documents.read(assistant.skill_file).text
         if MARKER in text and (line := _SKILL_COMMAND.search(text)):
             found.append((assistant.skill_file, [*shlex.split(line[1]), "--version"]))
-    if assistant.mcp_file and (server := _server(assistant)):
-        found.append((assistant.mcp_file, server))
+    found += [(path, server) for path in assistant.mcp_files if (server := _server(path))]
     with suppress(ValueError, ConvkbError):
         if path := assistant.hooks_file:
             found += [(path, command) for command in settings_files.hook_commands(documents.read(path).text)[:1]]
@@ -38,9 +37,12 @@ def update_notices(env: Environment) -> list[str]:
     labels = {"skill": tr("技能", "skill"), "mcp": tr("MCP 设置", "MCP entry"), "hooks": tr("钩子", "hooks")}
     notices = []
     for plan in plan_install(env, names, hooks=None):
-        assistant, server = plan.assistant, _server(plan.assistant)
+        assistant = plan.assistant
+        server = next(filter(None, map(_server, assistant.mcp_files)), [])
+        # Allow rules that are missing may have been declined, so they are no reason for a notice.
         is_there = {"skill": assistant.skill_file.is_file(), "mcp": bool(server), "hooks": True}
-        if not (parts := tr("、", ", ").join(labels[step.part] for step in plan.steps if is_there[step.part])):
+        outdated = dict.fromkeys(labels[step.part] for step in plan.steps if is_there.get(step.part))
+        if not (parts := tr("、", ", ").join(outdated)):
             continue
         notice = tr(
             f"{assistant.label} 里的 convkb 需要更新（{parts}）。",
@@ -54,8 +56,7 @@ def update_notices(env: Environment) -> list[str]:
     return notices
 
 
-def _server(assistant: Assistant) -> list[str]:
+def _server(path: Path) -> list[str]:
     with suppress(ValueError, ConvkbError):
-        if path := assistant.mcp_file:
-            return settings_files.server_command(documents.read(path).text, path.suffix == ".toml")
+        return settings_files.server_command(documents.read(path).text, path.suffix == ".toml")
     return []

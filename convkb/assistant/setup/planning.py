@@ -1,9 +1,10 @@
 """What `setup` would change in each assistant, and handing that to the safe edit after a yes."""
 
+import os
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from importlib.util import find_spec
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ MARKER = "<!-- convkb:skill"
 
 class Step(NamedTuple):
     part: str
-    """skill, mcp or hooks."""
+    """skill, mcp, permissions or hooks."""
     edit: Edit
     summary: str
     adds: bool
@@ -49,15 +50,6 @@ class Plan(NamedTuple):
                     f"Trust convkb on {label}'s connector page; until then it does not start the MCP server.",
                 )
             )
-        if "mcp" in parts and host.mcp_must_be_required:
-            lines.append(
-                tr(
-                    f"{label} 会等 convkb 启动，等不到就报错退出，所以卸载前请先运行 convkb setup --remove。"
-                    f"不想这样，就把 {self.assistant.mcp_file} 里 convkb 的 required 改成 false。",
-                    f"{label} waits for convkb and will not start without it, so run convkb setup --remove before "
-                    f"uninstalling. To avoid that, set convkb's required to false in {self.assistant.mcp_file}.",
-                )
-            )
         if "hooks" in parts and host.hooks_need_trust:
             lines.append(
                 tr(
@@ -75,18 +67,14 @@ class Plan(NamedTuple):
         return about | {"changes": changes, "manual": self.manual + self.afterwards, "hooks": self.has_hooks}
 
 
-def has_mcp_extra() -> bool:
-    return find_spec("mcp") is not None
-
-
-def plan_install(env: Environment, names: Collection[str], hooks: bool | None) -> list[Plan]:
+def plan_install(env: Environment, names: Collection[str], hooks: bool | None, allow: bool = True) -> list[Plan]:
     """With `hooks` None, an assistant that has them keeps them, and no other gets them."""
     plans = []
     for assistant in installed(env, names):
         planner = _Planner(env, assistant)
         planner.skill(wanted=True)
-        if has_mcp_extra():
-            planner.server(wanted=True)
+        planner.server(wanted=True)
+        planner.allow_rules(wanted=allow)
         wants_hooks = planner.hooks_are_there() if hooks is None else hooks
         has_hooks = planner.hooks(wants_hooks)
         plans.append(Plan(assistant, planner.steps, planner.manual, has_hooks))
@@ -99,13 +87,14 @@ def plan_removal(env: Environment, names: Collection[str]) -> list[Plan]:
         planner = _Planner(env, assistant)
         planner.skill(wanted=False)
         planner.server(wanted=False)
+        planner.allow_rules(wanted=False)
         planner.hooks(wanted=False)
         plans.append(Plan(assistant, planner.steps, planner.manual, False))
     return plans
 
 
 def carry_out(store: Store, env: Environment, plans: list[Plan], purpose: str) -> safe_edit.Change:
-    # Assistants may share a skills folder through a link.
+    # Assistants may share a skills folder through a link, and the last step on a file includes the earlier ones.
     edits = {step.edit.real_path: step.edit for plan in plans for step in plan.steps}
     change = safe_edit.apply(store, env, list(edits.values()), purpose)
     for plan in plans:
@@ -119,6 +108,7 @@ class _Planner:
         self._env, self._assistant = env, assistant
         self.steps: list[Step] = []
         self.manual: list[str] = []
+        self._planned: dict[Path, str] = {}
 
     def skill(self, wanted: bool) -> None:
         old = documents.read(self._assistant.skill_file)
@@ -141,29 +131,40 @@ class _Planner:
         self._add(Step("skill", edit_for(old, text), summary, wanted))
 
     def server(self, wanted: bool) -> None:
-        path = self._assistant.mcp_file
         command = launch_command(self._env, "mcp", *app_options(self._env, self._assistant.name))
         line = shell_line(command)
-        if wanted:
-            summary = tr(f"加入 MCP 服务 convkb：{line}", f"add the MCP server convkb: {line}")
-        else:
-            summary = tr("去掉 MCP 服务 convkb", "remove the MCP server convkb")
-
-        def change(text: str) -> str:
-            entered = command if wanted else None
-            if path and path.suffix == ".toml":
-                return settings_files.with_toml_server(text, entered, self._assistant.host.mcp_must_be_required)
-            return settings_files.with_json_server(text, entered)
-
-        if path and self._merge("mcp", path, change, summary, wanted):
-            return
-        if wanted:
+        chosen, is_entered = _server_file(self._assistant) if wanted else None, False
+        put_json = partial(settings_files.with_json_server, defers_tools=self._assistant.host.defers_tools)
+        for path in self._assistant.mcp_files:
+            put = settings_files.with_toml_server if path.suffix == ".toml" else put_json
+            if path == chosen:
+                summary = tr(f"加入 MCP 服务 convkb：{line}", f"add the MCP server convkb: {line}")
+                is_entered = self._merge("mcp", path, partial(put, command=command), summary, True)
+            else:
+                summary = tr("去掉 MCP 服务 convkb", "remove the MCP server convkb")
+                self._merge("mcp", path, partial(put, command=None), summary, False)
+        if wanted and not is_entered:
             self.manual.append(
                 tr(
                     f"可选（有技能就能用）：在它的 MCP 设置里加一个名叫 convkb 的本地（stdio）服务，命令是 {line}",
                     f"Optional, as the skill is enough: in its MCP settings add a stdio server convkb that runs {line}",
                 )
             )
+
+    def allow_rules(self, wanted: bool) -> None:
+        if wanted:
+            summary = tr(
+                "查询和整理对话时不再每次问你；写记忆、改标记不在其中（不想要就加 --no-allow）",
+                "let it look up and review with no question, but not write memory or marks (--no-allow declines)",
+            )
+        else:
+            summary = tr("查询和整理对话前恢复询问", "let it ask again before it looks up and reviews")
+        if path := self._assistant.permissions_file:
+            put = partial(settings_files.with_json_allow_rules, wanted=wanted)
+            self._merge("permissions", path, put, summary, wanted)
+        elif (path := _server_file(self._assistant)) and path.suffix == ".toml":
+            put = partial(settings_files.with_toml_allow_rules, wanted=wanted)
+            self._merge("permissions", path, put, summary, wanted)
 
     def hooks(self, wanted: bool) -> bool:
         """Returns whether they will be there."""
@@ -204,22 +205,40 @@ class _Planner:
         """Returns whether the file was understood. It may hold tokens, so neither a diff nor an error quotes it."""
         try:
             old = documents.read(path)
-            new = change(old.text)
-            if new != old.text:
+            text = self._planned.get(path, old.text)
+            if (new := change(text)) != text:
+                self._planned[path] = new
                 self._add(Step(part, edit_for(old, new if new.strip() else None, f"{path}: {summary}"), summary, adds))
         except (ValueError, ConvkbError):
-            self.manual.append(
-                tr(
-                    f"读不懂 {path}（可能带注释，或格式有误），没有动它。需要的话请手动修改。",
-                    f"{path} could not be understood (comments, or a mistake) and is left alone. Edit it by hand.",
-                )
+            advice = tr(
+                f"读不懂 {path}（可能带注释，或格式有误），没有动它。需要的话请手动修改。",
+                f"{path} could not be understood (comments, or a mistake) and is left alone. Edit it by hand.",
             )
+            self.manual += [] if advice in self.manual else [advice]
             return False
         return True
 
     def _add(self, step: Step) -> None:
         if step.edit.changes_anything:
             self.steps.append(step)
+
+
+def _server_file(assistant: Assistant) -> Path | None:
+    """Return the file for convkb's entry: the one that the host would read if convkb had never made one.
+
+    CodeBuddy reads only the first of its files that exists, so a file of our own would hide the person's servers.
+    """
+    existing = [path for path in assistant.mcp_files if os.path.isfile(path)]
+    theirs = [path for path in existing if not _holds_only_our_entry(path)]
+    return next(iter(theirs or existing or assistant.mcp_files), None)
+
+
+def _holds_only_our_entry(path: Path) -> bool:
+    try:
+        text = documents.read(path).text
+        return bool(text.strip()) and not settings_files.with_json_server(text, None)
+    except (ValueError, ConvkbError):
+        return False
 
 
 def _skill_text(env: Environment, app: str) -> str:

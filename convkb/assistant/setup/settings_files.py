@@ -7,7 +7,7 @@ import json
 import re
 import shlex
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -18,28 +18,63 @@ _SERVER = "convkb"
 _OWN_HOOK = re.compile(r" -m convkb(?:\.cli\.launch)? .*context --hook$")
 _OWN_MODULES = ("convkb", "convkb.cli.launch")
 _HOOK_SECONDS = 10
-# The host gives up on the whole session if a required server is late, so a cold start gets ample time.
+_REVIEW_TOOLS = ("review", "submit_review")
+_UNASKED_TOOLS = ("ask", "search", "show", "recurring", "context", "proposals", *_REVIEW_TOOLS)
+"""The tools that read and review. One that writes memory, pages, notes or marks must never be among them."""
+_ALLOW_RULES = [f"mcp__{_SERVER}__{tool}" for tool in _UNASKED_TOOLS]
+# Version 0.1.0 wrote these, and with them Codex does not start once convkb is gone or broken.
 _REQUIRED = {"required": True, "startup_timeout_sec": 60}
 
 
-def with_json_server(text: str, command: Sequence[str] | None) -> str:
-    """The settings with convkb's MCP server entered, or with no `command`, taken out."""
+def with_json_server(text: str, command: Sequence[str] | None, defers_tools: bool = False) -> str:
+    """Return the settings with convkb's MCP server entered, or with no `command`, taken out."""
     settings = _read_json(text)
-    return _json_text(settings, text) if _put_server(settings, "mcpServers", command, {}) else text
+    changed = _put_server(settings, "mcpServers", command)
+    if command and defers_tools and "tools" not in (entry := settings["mcpServers"][_SERVER]):
+        entry["tools"], changed = {tool: {"defer_loading": False} for tool in _REVIEW_TOOLS}, True
+    return _json_text(settings, text) if changed else text
 
 
-def with_toml_server(text: str, command: Sequence[str] | None, required: bool) -> str:
-    expected = tomllib.loads(text)
-    if not _put_server(expected, "mcp_servers", command, _REQUIRED if required else {}):
-        return text
-    document = tomlkit.parse(text)
-    _put_server(document, "mcp_servers", command, _REQUIRED if required else {})
-    new = tomlkit.dumps(document)
-    # Among dotted keys, a new table can swallow the lines below it.
-    if tomllib.loads(new) != expected:
-        raise ValueError("the layout cannot be kept")
+def with_toml_server(text: str, command: Sequence[str] | None) -> str:
+    new = _changed_toml(text, lambda settings: _put_server(settings, "mcp_servers", command))
     # tomlkit sets a table off with a blank line, and leaves that behind when the table goes.
-    return new if command else re.sub(r"\n+\Z", "\n", new)
+    return new if command or new == text else re.sub(r"\n+\Z", "\n", new)
+
+
+def with_json_allow_rules(text: str, wanted: bool) -> str:
+    """Return the settings with the tools that read and review allowed to run unasked, or no longer allowed."""
+    settings = _read_json(text)
+    permissions = settings["permissions"] = _part(settings, "permissions", {})
+    old = _part(permissions, "allow", [])
+    if wanted:
+        new = old + [rule for rule in _ALLOW_RULES if rule not in old]
+    else:
+        new = [rule for rule in old if rule not in _ALLOW_RULES]
+    permissions["allow"] = new
+    if not new:
+        del permissions["allow"]
+    if not permissions:
+        del settings["permissions"]
+    return text if new == old else _json_text(settings, text)
+
+
+def with_toml_allow_rules(text: str, wanted: bool) -> str:
+    """Return the same for Codex. A tool that the person gave a setting of their own keeps it."""
+
+    def change(settings: dict[str, Any]) -> None:
+        entry, approved = _part(_part(settings, "mcp_servers", {}), _SERVER, {}), {"approval_mode": "approve"}
+        tools = _part(entry, "tools", {})
+        for tool in _UNASKED_TOOLS:
+            if wanted:
+                tools.setdefault(tool, approved)
+            elif tools.get(tool) == approved:
+                del tools[tool]
+        if tools:
+            entry.setdefault("tools", tools)
+        else:
+            entry.pop("tools", None)
+
+    return _changed_toml(text, change)
 
 
 def server_command(text: str, is_toml: bool) -> list[str]:
@@ -78,7 +113,7 @@ def hook_commands(text: str) -> list[list[str]]:
     return [shlex.split(_line_of(hook)) for hook in own]
 
 
-def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | None, defaults: dict[str, Any]) -> bool:
+def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | None) -> bool:
     """Returns whether anything changed. What the person added to the entry, such as `disabled`, stays."""
     servers = _part(settings, key, {})
     if command is None:
@@ -89,8 +124,9 @@ def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | Non
             del settings[key]
         return True
     wanted, entry = {"command": command[0], "args": list(command[1:])}, _part(servers, _SERVER, {})
-    wanted |= {name: value for name, value in defaults.items() if name not in entry}
-    if all(entry.get(name) == value for name, value in wanted.items()):
+    if all(entry.get(name) == value for name, value in _REQUIRED.items()):
+        del entry["required"]
+    elif all(entry.get(name) == value for name, value in wanted.items()):
         return False
     if key not in settings:
         settings[key] = {_SERVER: wanted}
@@ -99,6 +135,19 @@ def _put_server(settings: dict[str, Any], key: str, command: Sequence[str] | Non
     else:
         entry.update(wanted)
     return True
+
+
+def _changed_toml(text: str, change: Callable[[dict[str, Any]], object]) -> str:
+    """Return the text after `change` has worked on its settings, with comments and layout kept."""
+    change(expected := tomllib.loads(text))
+    if expected == tomllib.loads(text):
+        return text
+    change(document := tomlkit.parse(text))
+    new = tomlkit.dumps(document)
+    # Among dotted keys, a new table can swallow the lines below it.
+    if tomllib.loads(new) != expected:
+        raise ValueError("the layout cannot be kept")
+    return new
 
 
 def _part(parent: dict[str, Any], key: str, empty: Any) -> Any:

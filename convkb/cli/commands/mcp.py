@@ -5,8 +5,6 @@ import click
 
 from convkb.cli.base import Help, define
 from convkb.cli.output import warn
-from convkb.errors import ConvkbError
-from convkb.extras import how_to_add
 from convkb.language import tr
 from convkb.sources.registry import SOURCES
 
@@ -30,13 +28,8 @@ from convkb.sources.registry import SOURCES
     ),
 )
 def command(apps: tuple[str, ...]) -> None:
-    try:
-        from convkb.mcp.server import serve
-    except ImportError as error:
-        if (error.name or "").partition(".")[0] != "mcp":
-            raise
-        then = tr("装好后再运行 convkb setup。", "Then run convkb setup.")
-        raise ConvkbError(f"{how_to_add('mcp')}\n{then}") from error
+    from convkb.mcp.server import serve
+
     if sys.stdin.isatty():
         warn(tr("正在等助手连接，按 Ctrl+C 退出。", "Waiting for an assistant; Ctrl+C quits."))
     serve(os.environ, apps)

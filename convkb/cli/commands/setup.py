@@ -1,8 +1,8 @@
 import click
 
-from convkb.assistant.setup.planning import Plan, carry_out, has_mcp_extra, plan_install, plan_removal
+from convkb.assistant.setup.planning import Plan, carry_out, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
-from convkb.cli.output import say, say_json, warn
+from convkb.cli.output import say, say_json
 from convkb.cli.progress import TerminalProgress
 from convkb.config.editing import set_value
 from convkb.config.environment import Environment
@@ -40,11 +40,20 @@ from convkb.upkeep.catch_up import open_store
     default=None,
     help=Help("要不要在对话里自动带上过去的要点。", "Whether conversations get the context pack by themselves."),
 )
+@click.option(
+    "--allow/--no-allow",
+    default=True,
+    help=Help(
+        "助手查询和整理对话时，要不要免去每次的询问。", "Whether the assistant may look up and review with no question."
+    ),
+)
 @click.option("--remove", is_flag=True, help=Help("从助手里卸掉；已存的对话都保留。", "Take it out; the store stays."))
 @click.option("--preview", is_flag=True, help=Help("只看会改什么。", "Only show the changes."))
 @yes_option
 @json_option
-def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bool, yes: bool, as_json: bool) -> None:
+def command(
+    apps: tuple[str, ...], hooks: bool | None, allow: bool, remove: bool, preview: bool, yes: bool, as_json: bool
+) -> None:
     if remove and hooks is not None:
         raise BadInput(
             tr(
@@ -54,14 +63,14 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
         )
     env = environment()
     names = apps or [app.name for app in (APPS if remove else enabled_apps(env)) if app.name in NAMES]
-    plans = plan_removal(env, names) if remove else plan_install(env, names, hooks)
+    plans = plan_removal(env, names) if remove else plan_install(env, names, hooks, allow)
     if not plans and not remove:
         raise _no_assistant(env, list(names))
     preview = preview or (as_json and not yes)
     if not (remove or preview or yes) and can_ask():
         env = _asked_about_other_apps(env, plans)
         wants_hooks = hooks is None and _could_have_hooks(plans) and _wants_hooks()
-        plans = plan_install(env, names, wants_hooks or hooks)
+        plans = plan_install(env, names, wants_hooks or hooks, allow)
     if not as_json:
         _print_plans(plans)
         if not remove:
@@ -78,7 +87,7 @@ def command(apps: tuple[str, ...], hooks: bool | None, remove: bool, preview: bo
     restart = list(dict.fromkeys(plan.assistant.label for plan in plans if plan.steps and change))
     if as_json:
         result = {"assistants": [plan.as_json() for plan in plans], "change": change and change.as_json()}
-        say_json(result | {"restart": restart, "mcp_available": has_mcp_extra(), "notice": _privacy()}, stale)
+        say_json(result | {"restart": restart, "mcp_available": True, "notice": _privacy()}, stale)
     elif preview:
         say(tr("\n只是预览，没有做任何改动。", "\nOnly a preview; nothing changed."))
     elif remove:
@@ -152,13 +161,6 @@ def _print_first_steps(stored: str, restart: list[str], plans: list[Plan], offer
             + "convkb setup --hooks"
         )
     say(tr("想让电脑每晚自动整理：", "To have it all run each night: ") + "convkb schedule --install")
-    if not has_mcp_extra():
-        warn(
-            tr(
-                "没有装 MCP 组件，所以没加 MCP 服务；有技能就能用。需要的话，运行 convkb mcp 看怎么装。",
-                "The [mcp] extra is missing, so MCP was left out; the skill is enough. convkb mcp says how to add it.",
-            )
-        )
 
 
 def _print_removed(env: Environment, restart: list[str]) -> None:
