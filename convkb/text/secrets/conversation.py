@@ -1,6 +1,7 @@
 """Masking with what else was said: a value that answers a request for a secret, or repeats one."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
@@ -30,7 +31,23 @@ _LOGGING_IN = re.compile(
     r"(?i)密[码碼]|验证|登[录陆入]|连[接上]|输入|认证|解[锁压]|记[住下]|收到"
     r"|pass|pwd|log(?:g\w+ | ?)in|auth|denied|code|sudo"
 )
+_LOCKED_OUT = re.compile(
+    r"密[码碼]|口令|mima|登[录陆錄入]?不|[进進]不去|[连連]不上|解不开|(?:登[录陆錄入]|认证|解[锁压])失[败敗]"
+    r"|password|denied|(?:n't|not) (?:log|sign) ?in|login failed"
+)
+_ATTEMPT = re.compile(
+    r"(?i)(?:[输輸]入?(?:的|[了过]+)?|(?:填写?|打|敲|按|[试試])的|[填试試][了过]+|\bI (?:typed|entered|tried))"
+    r"(?:[就也还都]?是|明明是)?[ :：`\"'“「]{0,4}"
+)
+_ANOTHER_ATTEMPT = re.compile(r"(?:[ `\"'“”「」、,，和跟]|还有|或者?|and |or ){1,5}")
+_LIKE_A_PASSWORD = re.compile(r"(?!1\d{10}$)(?=.{6,24}$).*(?:\d{3}|\d[A-Za-z]+\d|\d.*[!@#$%&*]|[!@#$%&*].*\d)")
+"""Neither a phone number nor a name such as python3."""
+_LIKE_NOTHING_ELSE = re.compile(
+    r"(?=.*[a-z])(?:[A-Za-z]{1,12}\d{5,}[!@#.]?|[A-Z][A-Za-z]*[!@#$&]\d{3,}|[a-z]+@\d{3,})$"
+)
+"""As people make passwords up, such as Qw123456 and Tiger#2025."""
 _LONGEST_ANSWER, _OPENING, _CLOSING = 400, 100, 600
+_TURNS_IN_MIND = 3
 
 
 class Conversation:
@@ -42,6 +59,7 @@ class Conversation:
         self._awaited: set[Kind] = set()
         self._is_answered = False
         self._unexplained: list[str] = []
+        self._about_logging_in: deque[bool] = deque(maxlen=_TURNS_IN_MIND)
 
     def read(self, text: str) -> str:
         """Masks a text that is no turn, such as a title or a command."""
@@ -53,7 +71,9 @@ class Conversation:
         spans = turn.spans()
         if self._unexplained and turn.acknowledges():
             self.secrets.update(dict.fromkeys(self._unexplained))
+        self._about_logging_in.append(bool(_LOCKED_OUT.search(turn.lowered[-_CLOSING:])))
         if role == "user":
+            spans += turn.attempts(any(self._about_logging_in))
             spans += turn.answers(self._awaited)
             spans += turn.siblings(spans)
             self._unexplained = turn.bare_values()
@@ -129,6 +149,17 @@ class _Text:
             is_telling = value.look >= Look.MIXED and re.search(r"\d\d", value.text) and len(rest) <= 8
             if any(labels.fits(kind, value, least) for kind in awaited if is_telling or kind != Kind.MAYBE_PASSWORD):
                 yield value.start, value.end
+
+    def attempts(self, is_about_logging_in: bool) -> Iterator[Span]:
+        """Yield what the person says that they typed, as in 我输的是…, where that can only be a password."""
+        form = _LIKE_A_PASSWORD if is_about_logging_in else _LIKE_NOTHING_ELSE
+        for opening in _ATTEMPT.finditer(self.text):
+            link: re.Match[str] | None = opening
+            while link and (value := next(labels.values_in(self.text, link.end(), link.end() + 1), None)):
+                is_free = labels.stands_free(self.text, value)
+                if is_free and form.match(value.text) and labels.fits(Kind.PASSWORD, value, Look.NUMBER):
+                    yield value.start, value.end
+                link = _ANOTHER_ATTEMPT.match(self.text, value.end)
 
     def siblings(self, spans: list[Span]) -> list[Span]:
         """The rest of a list of keys under one label. Hashes are too often as long as a key to count."""

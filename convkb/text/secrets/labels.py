@@ -12,16 +12,26 @@ class Kind(Enum):
     """A kind of secret. Its value is a pattern for the words that name it, in lower case."""
 
     PASSWORD = (
-        r"密[码碼](?![学學])|口令(?!红包)|(?:授[权權]|激活|恢复|备用|解锁|访问|提取)[码碼](?!模式)|[账帐]密"
+        r"密[码碼](?![学學])(?:[/、和][账帐]号)?|口令(?!红包)|(?:授[权權]|激活|恢复|备用|解[锁压]|访问|提取)[码碼](?!模式)|[账帐]密"
         r"|pass(?:word|wd|phrase|code)s?|pwd|psk|credentials?|(?:recovery|backup|activation|authorization) codes?"
+        r"|(?:wifi|denglu|zhifu|kaiji|zhanghao|de|xin)?mi ?ma(?: ?shi)?|kou ?ling|zhangmi|creds|登[录陆]信息"
+        r"|(?<![a-z0-9\u4e00-\u9fff-])(?:mm|密(?= ?[:：]))"
     )
     CODE = (
-        r"(?:[验驗][证證]|校验|动态|安全|短信)[码碼]|pin ?[码碼]|cv[vc]2?|otp"
-        r"|(?:verification|security|one-time|login|sms|2fa|auth|confirmation|pin|digit) code"
+        r"(?:[验驗][证證]|校验|动态|短信)[码碼]|pin ?[码碼]|otp|yan ?zheng ?ma|yzm"
+        r"|(?:verification|one-time|login|sms|2fa|auth|confirmation|pin|digit) code"
+    )
+    CARD_CODE = (
+        r"安全[码碼]|security code|cv[vcn]2?[码碼]?|[后後末]三[码碼]|digits on the back(?: of (?:my|the|your) card)?"
+        r"|(?:背[面后後]|卡背|卡[片的]?[后後]面|[签簽]名[栏欄条])[的上那最后後末尾]{0,4}[三3] ?[位个個](?:[数數]字?)?"
+    )
+    DOCUMENT = (
+        r"(?:[护護]照|(?:通行|台胞|回乡|旅行)[证證])(?:编?[号號][码碼]?)?|[证證]件[号號][码碼]?"
+        r"|passport(?: (?:number|no\b\.?|#))?"
     )
     KEY = (
         r"[密秘金私][钥鑰匙]|令牌|凭[证据]|(?:api|access|secret|private|app|license|auth|master|send)[ _-]?keys?"
-        r"|(?:api|access|auth|refresh|bot|app)[ _-]?token|secrets?|authorization"
+        r"|(?:api|access|auth|refresh|bot|app)[ _-]?token|secrets?|authorization|mi ?yao"
     )
     # These mostly mean something else.
     MAYBE_PASSWORD = r"pass|pw|pin|auth"
@@ -41,13 +51,13 @@ class Value(NamedTuple):
     look: Look
 
 
-_LABEL = re.compile(f"(?:{'|'.join(kind.value for kind in Kind)})(?!(?<=[a-z])[a-z])")
+_LABEL = re.compile(f"(?:{'|'.join(f'(?P<{kind.name}>{kind.value})' for kind in Kind)})(?!(?<=[a-z])[a-z])")
 _STEM = re.compile(
     "密|码|碼|钥|鑰|匙|令|凭|p(?:ass|w|in|sk)|c(?:red|ode|v|ookie)|otp|key|token|s(?:ecret|essdata|k(?![a-z]))"
-    "|a(?:uth|k(?![a-z]))"
+    "|a(?:uth|k(?![a-z]))|[护護]照|[证證][件号號]|[行胞乡][证證]|背|卡[片的后後]|名[栏欄条]|[录陆]信息"
+    "|digits|m(?:i ?(?:ma|yao)|m[ :：])|kou ?ling|zh(?:eng ?ma|angmi)|yzm"
 )
 """Every label has one. Looking for these first is ten times as fast."""
-_KINDS = [(kind, re.compile(kind.value)) for kind in Kind]
 _FIGURE_OF_SPEECH = re.compile(
     "(?:流量|财富|財富|致富|爆款|爆单|涨粉|增长|成功|幸福|快乐|长寿|健康|基因|遗传|生命|文化|情绪|赚钱|高分|通关"
     "|爆火|出圈|变现|成长|人生|爱情|青春|美丽|摩斯|摩尔斯|莫尔斯|凯撒|芬奇)的?$"
@@ -105,7 +115,26 @@ _SMALL_TALK = re.compile(
 )
 """What may stand between a label and a value that is not odd enough to speak for itself."""
 _ATTRIBUTE = re.compile(r"[_./-][A-Za-z0-9]|框|策略|规则|文件|字段| ?(?:地址|指纹|address|hash|field|fingerprint)")
-_ACCOUNT = re.compile(r"(?i)[账帐][号户]|用户|user|account|login|wi-?fi")
+_ACCOUNT = re.compile(r"(?i)[账帐][号户]|用户|user|account|login|wi-?fi|zhang ?hao")
+_GIVES_ACCOUNT = re.compile(r"(?i)(?:[账帐][号户]|用户名|zhang ?hao|\bzh)[是:： ]*[\w.@-]+\W{1,3}$", re.ASCII)
+_NAMES_BOTH = re.compile(
+    r"(?i)(?:(?:[账帐賬帳][号户號戶]名?|用[户戶]名?|登[录陆]名|邮箱|手机号"
+    r"|user ?(?:name)?|account|login|email|zhang ?hao)"
+    r"(?:[ /、,，:&+和与及跟-]|and|登[录陆]){0,4}(?:密[码碼]|口令|pass\w*|pwd?|mi ?ma)|[账帐]密|zhangmi"
+    r"|creds|credentials|登[录陆]信息)$"
+)
+"""A label for an account and its password together, such as 账号/密码."""
+_PAIR = re.compile(
+    r"(?![_./-]\w)(?:[(（][^()（）\n]{1,20}[)）])?"
+    r"(?:[^\w\[]|[是为我你的给发就分别依次如下在面这个里改成了]|is\b|are\b){0,16}"
+    r"(?P<account>\[\*\*\*\]|[A-Za-z0-9_.@+]++(?:-[A-Za-z0-9_.@+]++)*+"
+    r"|(?<=[:：是 ])[\u4e00-\u9fff]{2,4}(?= ?/))"
+    r"(?:[\s/|,，、;；:：和与跟`\"'“”-]|and\b){1,6}"
+)
+_DOCUMENT_NUMBER = re.compile(
+    r"[A-Za-z]{1,2}\d{6,10}|(?!20\d\d[01]\d[0-3]\d$)\d{8,9}|[A-Z](?=(?:[A-Z]*\d){3})[A-Z0-9]{8}"
+)
+"""The number of a passport or a travel permit, but not a date."""
 _REACH = 40
 
 
@@ -116,13 +145,16 @@ def labels_in(text: str, lowered: str) -> list[Label]:
         if not match or match.start() > stem.start():
             continue
         start, end = match.span()
-        kind = next(kind for kind, words in _KINDS if words.fullmatch(match[0]))
+        kind = Kind[str(match.lastgroup)]
+        if match[0] in ("mm", "密") and not _GIVES_ACCOUNT.search(_before(text, start, 40)):
+            continue  # They are short for 密码 only right after an account.
         if match[0].isascii():
             before = text[start - 1 : start]
             is_joined = before.isascii() and before.isalpha() and text[start:end].islower()
             if (is_joined and end - start < 5) or _NO_SECRET.search(lowered, max(0, start - 13), end):
                 continue
-            if kind == Kind.MAYBE_PASSWORD and before == "_" and match[0] in ("pass", "pw"):
+            is_field = before == "_" or (before == '"' and _ACCOUNT.search(_before(text, start, 60)))
+            if match[0] in ("pass", "pw") and is_field:
                 kind = Kind.PASSWORD
         elif _FIGURE_OF_SPEECH.search(text, max(0, start - 4), start):
             continue
@@ -143,7 +175,11 @@ def fits(kind: Kind, value: Value, least: Look) -> bool:
     text, look = value.text, value.look
     if is_id(text):
         return False
-    if kind == Kind.CODE:
+    if kind == Kind.DOCUMENT:
+        return bool(_DOCUMENT_NUMBER.fullmatch(text))
+    if kind == Kind.CARD_CODE and re.fullmatch(r"\d{3}", text):
+        return True
+    if kind in (Kind.CODE, Kind.CARD_CODE):
         return look >= Look.NUMBER and bool(re.fullmatch(r"(?=.*\d)[A-Za-z0-9]{4,8}|\d{3}-\d{3}", text))
     if kind == Kind.MAYBE_KEY or look == Look.RANDOM:
         return look == Look.RANDOM
@@ -164,7 +200,7 @@ def is_id(value: str) -> bool:
 
 def stands_free(text: str, value: Value) -> bool:
     """Whether a value is neither a count, as in 2025年, nor named as something else, as in 端口 8080."""
-    is_counted = value.look == Look.NUMBER and _UNIT.match(text, value.end)
+    is_counted = value.text.isdigit() and _UNIT.match(text, value.end)
     return not (is_counted or _NAMES_ANOTHER.search(text, max(0, value.start - 16), value.start))
 
 
@@ -207,7 +243,7 @@ def _right_after(text: str, label: Label) -> Iterator[Span]:
 
 def _is_said_of_it(text: str, value: Value, is_tied: bool) -> bool:
     """Whether the words only describe the secret, as in 密码是2025年改的 and 密码是Excel2016设的."""
-    if value.look == Look.NUMBER:
+    if value.text.isdigit():
         is_year = re.fullmatch(r"20[0-3]\d", value.text) and not (is_tied or _CLAUSE_ENDS.match(text, value.end))
         return bool(is_year or _UNIT.match(text, value.end))
     return bool(re.match(r"[A-Za-z]*[A-Z][a-z]+\d{0,4} ?[\u4e00-\u9fff]{0,4}的", text[value.start : value.end + 6]))
@@ -216,8 +252,6 @@ def _is_said_of_it(text: str, value: Value, is_tied: bool) -> bool:
 def _is_its_value(text: str, label: Label, value: Value, is_tied: bool, may_be_word: bool) -> bool:
     name, kind, look = text[label.start : label.end], label.kind, value.look
     is_whole = bool(_CLAUSE_ENDS.match(text, value.end))
-    if name.lower().startswith("cv") and re.fullmatch(r"\d{3}", value.text):
-        return True
     is_setting = is_tied and is_whole and name.isupper() and "_" in _before(text, label.end)
     if kind == Kind.KEY and is_setting and look > Look.ORDINARY and len(value.text) >= 12:
         return True
@@ -268,16 +302,15 @@ def _later_in_sentence(text: str, label: Label) -> Iterator[Span]:
         if value.text == MASK or (value.look == Look.ORDINARY and "://" in value.text):
             return
         is_given = _SMALL_TALK.fullmatch(between)
-        is_pair = _ACCOUNT.search(_before(text, label.start)) and re.search(
-            r"[A-Za-z0-9] ?(?:[/和，, ]|and) ?$", between
-        )
-        if label.kind == Kind.CODE:
-            least, is_meant = Look.NUMBER, value.look == Look.NUMBER and bool(is_given or len(value.text) == 6)
+        if label.kind in (Kind.CODE, Kind.CARD_CODE):
+            least, is_meant = Look.NUMBER, value.text.isdigit() and bool(is_given or len(value.text) == 6)
+        elif label.kind == Kind.DOCUMENT:
+            least, is_meant = Look.NUMBER, bool(is_given) or not value.text.isdigit()
         elif label.kind != Kind.PASSWORD:
             least, is_meant = Look.RANDOM, len(value.text) >= 16
         elif Look.NUMBER <= value.look <= Look.MIXED:
             has_digits = re.search(r"\d{3}|\d[A-Za-z]+\d", value.text) and len(value.text) >= 6
-            is_meant = bool(has_digits and (is_given or is_pair) and _CLAUSE_ENDS.match(text, value.end))
+            is_meant = bool(has_digits and is_given and _CLAUSE_ENDS.match(text, value.end))
             least = Look.NUMBER
         else:
             least, is_meant = Look.CONTRIVED, bool(re.search(r"\d", value.text)) or value.look == Look.RANDOM
@@ -285,6 +318,18 @@ def _later_in_sentence(text: str, label: Label) -> Iterator[Span]:
             account = re.match(r"[A-Za-z]+/", value.text) if label.kind == Kind.PASSWORD else None
             yield value.start + (account.end() if account else 0), value.end
             return
+
+
+def _second_of_pair(text: str, label: Label) -> Iterator[Span]:
+    pair = _NAMES_BOTH.search(_before(text, label.end, 30)) and _PAIR.match(text, label.end)
+    if pair and (token := _TOKEN.match(text, pair.end())) and not any(_in_table(text, label)):
+        value = _value(token)
+        may_be_word = not text[label.start].isascii() and _CLAUSE_ENDS.match(text, value.end)
+        is_password = fits(Kind.PASSWORD, value, Look.WORD if may_be_word else Look.NUMBER)
+        if value.text == MASK or (is_password and stands_free(text, value)):
+            yield value.start, value.end
+            if look_of(pair["account"]) > Look.MIXED:  # They may have been given the other way round.
+                yield pair.span("account")
 
 
 def _just_before(text: str, label: Label) -> Iterator[Span]:
@@ -359,6 +404,7 @@ class Place(NamedTuple):
 
 
 PLACES = (
+    Place("the second of a pair", _second_of_pair, "账号/密码：suhe01 «vorpal91»"),
     Place("right after its label", _right_after, "数据库密码是«Zq7#vorpal91x»，别外传"),
     Place("on the next line", _on_next_line, "API Key:\n«vorpal7Hq2LmN8xR5tY1»"),
     Place("in a table", _in_table, "| 账号 | 密码 |\n|---|---|\n| su | «vorpal91» |"),
@@ -370,5 +416,7 @@ PLACES = (
 def spans(text: str, labels: list[Label]) -> Iterator[Span]:
     """Where each label's value stands. Of `PLACES`, only the first that has one counts."""
     for label in labels:
-        if MASK not in text[label.end : label.end + 12]:
-            yield from next(filter(None, (list(place.find(text, label)) for place in PLACES)), [])
+        # What is masked close to a label is its value, unless it is only the first of a pair.
+        places = PLACES[:1] if MASK in text[label.end : label.end + 12] else PLACES
+        found: list[Span] = next(filter(None, (list(place.find(text, label)) for place in places)), [])
+        yield from ((start, end) for start, end in found if text[start:end] != MASK)
