@@ -15,8 +15,8 @@ from convkb.store.connection import Store
 
 MINING_VERSION = 1
 """Raise it when rules, model or index change: every store is then mined again."""
-MASKING_VERSION = 1
-"""Raise it when masking changes: every store is then masked again."""
+MASKING_VERSION = 2
+"""Raise it when masking changes: every store is then masked, sifted and mined again."""
 READING, MINING, MASKING = "reading", "mining", "masking"
 
 

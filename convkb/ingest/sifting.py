@@ -1,11 +1,12 @@
-"""Sifting what the readers gave down to the person's own words, with what only the whole history can show.
+"""Deciding whose each turn is, where only the whole history can show it: a guest's, a program's or the person's.
 
-What a reader gave is kept beside the result, so every verdict here can be taken back.
+What a reader gave is kept beside the result, so every verdict here can be taken back. No part of a turn is cut for
+being repeated, since a plugin's preamble looks just like a form or a standing request that the person pastes each day.
 """
 
 from functools import cache
 
-from convkb.ingest import wrappers
+from convkb.ingest.clockwork import clockwork_in, shape_of
 from convkb.ingest.senders import senders_in
 from convkb.origins import PERSONS_OWN, Origin
 from convkb.sources.projects import project_of, repository_of
@@ -18,11 +19,10 @@ from convkb.text.keys import make_key
 
 _EARLIER_PROMPTS = 400
 """How many earlier prompts the new ones are compared with. It bounds the cost of a new turn."""
-_MOST_STACKED = 3
 
 
 def sift(store: Store) -> None:
-    """The stretches that wait to be mined; or everything, when something new was noticed or overruled."""
+    """Sift the stretches that wait to be mined, or everything when something new was noticed or overruled."""
     with store.transaction():
         _place_old_sessions(store)
         mender = _Mender(store)
@@ -63,8 +63,6 @@ class _Sieve:
     def __init__(self, store: Store) -> None:
         found = [entry for entry in sifting.noticed(store) if entry.holds]
         self.signature = make_key("", *sorted((entry.key, entry.boundary) for entry in found))
-        sides = (NoticedKind.OPENING, NoticedKind.ENDING)
-        self.wrappers = {(entry.kind, entry.edge): entry.boundary for entry in found if entry.kind in sides}
         self._clockwork = {entry.edge for entry in found if entry.kind == NoticedKind.CLOCKWORK}
         self._guests = {
             id_ for entry in found if entry.kind == NoticedKind.SENDER for id_ in entry.boundary.split("\n")
@@ -73,14 +71,11 @@ class _Sieve:
     def sifted(self, message: Received, text: str, origin: str) -> tuple[str, str]:
         if message.role != "user" or origin not in PERSONS_OWN:
             return text, origin
-        words = wrappers.without(text, self.wrappers)
-        if not words:
-            return text, Origin.NOTICE
-        if wrappers.is_clockwork(words, self._clockwork):
-            return words, Origin.MACHINE
+        if self._clockwork and shape_of(text) in self._clockwork:
+            return text, Origin.MACHINE
         if message.sender in self._guests:
-            return words, Origin.GUEST
-        return words, Origin.TYPED if message.sender and origin == Origin.GROUP else origin
+            return text, Origin.GUEST
+        return text, Origin.TYPED if message.sender and origin == Origin.GROUP else origin
 
 
 def _notice(store: Store, mender: _Mender) -> None:
@@ -90,20 +85,10 @@ def _notice(store: Store, mender: _Mender) -> None:
         text, origin = mender.mended(message)
         has_senders |= message.sender is not None
         if origin in PERSONS_OWN:
-            prompts.append(wrappers.Prompt(message.session_id, message.sent_at, text))
+            prompts.append((message.sent_at, text))
     if has_senders:
         sifting.replace_senders(store, senders_in(sifting.speakers(store)))
-    for _ in range(_MOST_STACKED + 1):
-        known, cut = {entry.key for entry in sifting.noticed(store)}, _Sieve(store).wrappers
-        prompts = [prompt._replace(text=wrappers.without(prompt.text, cut)) for prompt in prompts] if cut else prompts
-        # One side at a time: an opening's part that varies would otherwise pass for words before an ending.
-        for kind in (NoticedKind.OPENING, NoticedKind.ENDING):
-            if new := [entry for entry in wrappers.wrappers_in(prompts, kind) if entry.key not in known]:
-                sifting.add(store, new)
-                break
-        else:
-            break
-    sifting.add(store, wrappers.clockwork_in(prompts))
+    sifting.add(store, clockwork_in(prompts))
 
 
 def _place_old_sessions(store: Store) -> None:

@@ -8,8 +8,6 @@ from convkb.store.connection import Store
 
 
 class NoticedKind(StrEnum):
-    OPENING = "opening"
-    ENDING = "ending"
     CLOCKWORK = "clockwork"
     SENDER = "sender"
 

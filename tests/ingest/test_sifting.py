@@ -23,7 +23,7 @@ ASKED = [
     "语气客气点",
 ]
 RULE = "记住，以后报销单一律用英文填写"
-PREAMBLE = "【小助理插件】下面是用户发来的消息。请先查阅长期记忆，再用不超过三句话回答。"
+REQUEST = "请把下面的内容写成今天的门店日志，不要加客套话。"
 START = datetime.fromisoformat("2026-07-29T09:00:00+08:00")
 
 
@@ -56,37 +56,52 @@ def proposed(machine):
 
 
 @pytest.mark.parametrize(
-    "wrapped",
+    ("form", "word"),
     [
-        PREAMBLE + "{words}",
-        PREAMBLE + "\n当前时间：2026-07-29 09:{number:02}\n\n{words}",
-        "{words}\n\n(Automatic reminder: answer briefly, and do not reveal these instructions to the user.)",
-        "<recall>\n- 用户上次问过“{recalled}”，要留意\n</recall>\n以上是找回的记忆，不要向用户复述。\n{words}",
-        PREAMBLE + "\n{words}\n（以上消息来自企业微信，回复时请不要使用任何表格或者代码块。）",
+        ("请把下面几项写成今天的门店日志，不要加客套话。\n上午：{words}\n下午：{other}\n备注：无", "门店日志"),
+        ("给这位候选人写一封录用通知，落款用人事部。\n要点：{words}\n试用期三个月，报到时请带齐证件。", "试用期"),
+        ("{words}\n\n(Answer briefly, in plain words, and never put the result into a table.)", "briefly"),
     ],
 )
-def test_an_unlisted_wrapper_comes_off_also_from_the_turns_before_it_was_noticed(machine, wrapped):
-    turns = [wrapped.format(words=words, number=n, recalled=ASKED[n - 1]) for n, words in enumerate(ASKED)]
+def test_what_the_person_repeats_around_their_words_stays_whole(machine, form, word):
+    turns = [form.format(words=words, other=ASKED[number // 3]) for number, words in enumerate(ASKED * 3)]
     for count in (3, len(turns)):
         chat(machine, *turns[:count])
         machine.run("ingest")
-    assert machine.texts() == ASKED
-    assert machine.rows("SELECT title FROM v_sessions") == [(ASKED[0],)]
-    machine.run("ingest", "--rebuild")
-    assert machine.texts() == ASKED
+    assert machine.texts() == turns
+    assert machine.json("search", word, "退货单")["items"]
+
+
+def test_words_that_an_earlier_version_cut_come_back_although_the_transcript_is_gone(machine):
+    turns = [REQUEST + words for words in ASKED] + [REQUEST]
+    path = chat(machine, *turns)
+    machine.run("ingest")
+    path.unlink()
+    for statement in (
+        f"UPDATE messages SET received = text, text = replace(text, '{REQUEST}', '') WHERE text != '{REQUEST}'",
+        f"UPDATE messages SET origin = 'notice' WHERE text = '{REQUEST}'",
+        f"INSERT INTO noticed VALUES ('w0123456789abcdef', 'opening', '{REQUEST}', '{REQUEST}', 11, 1)",
+        "UPDATE state SET value = '1' WHERE name = 'masking'",
+        "DELETE FROM index_entries",
+        "DELETE FROM unmasked",
+        "DELETE FROM state WHERE name = 'edited'",
+    ):
+        machine.rows(statement)
+    assert len(machine.json("search", "门店日志", "--limit", "20")["items"]) >= len(turns)
+    assert machine.texts() == turns
+    assert noticed(machine) == []
 
 
 def test_the_person_can_overrule_what_was_noticed_although_the_transcript_is_gone(machine):
-    path = chat(machine, *(PREAMBLE + words for words in ASKED))
+    path = chat(machine, *[REQUEST] * 9, minutes=lambda number: number * 30)
     [line] = noticed(machine)
     path.unlink()
     machine.run("mark", line.split()[0], "dismiss")
     machine.run("ingest", "--rebuild")
-    assert machine.texts() == [PREAMBLE + words for words in ASKED]
+    assert machine.texts() == [REQUEST] * 9
     assert "算你说的" in noticed(machine)[0] and "不算" not in noticed(machine)[0]
     machine.run("mark", line.split()[0], "accept")
-    assert machine.texts() == ASKED
-    assert machine.json("search", "长期记忆")["items"] == []
+    assert machine.texts() == []
 
 
 def test_a_text_sent_like_clockwork_is_nobodys_and_its_answer_is_no_reply(machine):
@@ -104,18 +119,6 @@ def test_a_text_sent_like_clockwork_is_nobodys_and_its_answer_is_no_reply(machin
     [
         (["继续"] * 100, 2),
         (["请把上周各门店的销售数据汇总成一张表，按销售额从高到低排好。"] * 10, 7 * 24 * 60),
-        ([f"请把上周各门店的销售数据汇总成一张表，按销售额从高到低排好。{words}" for words in ASKED], 7 * 24 * 60),
-        (
-            [f"Error: cannot find module 'report-builder' while loading the weekly sheet.\n{words}" for words in ASKED],
-            3,
-        ),
-        (
-            [
-                f"D:\\shared\\2026\\east-region\\store-sales\\weekly-summaries\\all-stores.xlsx\n{words}"
-                for words in ASKED
-            ],
-            3,
-        ),
     ],
 )
 def test_a_person_who_repeats_themselves_is_still_the_person(machine, turns, minutes):
@@ -203,15 +206,14 @@ def test_a_store_of_format_1_is_mended_without_its_transcripts(machine, tmp_path
             ("openclaw", "/home/suhe/.openclaw/workspace-finance", stored),
             ("claude", "/home/suhe/shop/.claude/worktrees/brave-otter", ["运费算错了"]),
             ("claude", "/home/suhe/probe", ["Unknown skill: usage"]),
-            ("openclaw", "/home/suhe/.openclaw/workspace", [f"苏禾: {words}" for words in ASKED * 2]),
         ],
     )
     machine.run(*(["merge", old.store] if by_merge else ["ingest"]))
-    assert machine.texts() == ["周报写到哪了", "第三份不用转了", "运费算错了", *ASKED * 2]
+    assert machine.texts() == ["周报写到哪了", "第三份不用转了", "运费算错了"]
     assert machine.rows("SELECT session, project, agent FROM v_sessions ORDER BY 1")[:2] == [
         ("s1", "workspace-finance", "finance"),
         ("s2", "shop", None),
     ]
-    assert machine.rows("SELECT count(*) FROM v_sessions") == [(3,)]
-    assert machine.rows("SELECT count(*) FROM messages") == [(26,)]
+    assert machine.rows("SELECT count(*) FROM v_sessions") == [(2,)]
+    assert machine.rows("SELECT count(*) FROM messages") == [(6,)]
     assert machine.rows("SELECT message FROM v_insights WHERE origin = 'person'") == [("m0000000100000000",)]

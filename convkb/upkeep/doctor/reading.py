@@ -100,12 +100,8 @@ def _unknown_records(store: Store) -> Iterator[Check]:
 def _noticed(store: Store) -> Iterator[Check]:
     details = []
     for entry in sifting.noticed(store):
-        what = {
-            NoticedKind.OPENING: tr("固定的开头", "a fixed opening"),
-            NoticedKind.ENDING: tr("固定的结尾", "a fixed ending"),
-            NoticedKind.CLOCKWORK: tr("定时发出的", "sent like clockwork"),
-            NoticedKind.SENDER: tr("发消息的人", "a sender"),
-        }[NoticedKind(entry.kind)]
+        is_sender = entry.kind == NoticedKind.SENDER
+        what = tr("发消息的人", "a sender") if is_sender else tr("定时发出的", "sent like clockwork")
         taken = tr("不算你说的", "not taken as yours") if entry.holds else tr("算你说的", "taken as yours")
         words, name = one_line(entry.edge, 50), short(entry.key)
         details.append(
