@@ -3,14 +3,17 @@
 import json
 import mmap
 import os
+import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
 from convkb.ingest.progress import Progress
 from convkb.language import tr
-from convkb.store import derived, masking, outside, pages, state
+from convkb.store import copies, derived, masking, outside, pages, state
 from convkb.store.connection import Store
 from convkb.store.masking import Row
 from convkb.text.secrets.conversation import Conversation
@@ -63,6 +66,8 @@ class Remasker:
         self._secrets: dict[str, None] = {}
         self._traces: dict[str, None] = {}
         """Pieces of the old text, by which a backup that has it is known."""
+        self._masked: dict[str, str] = {}
+        """What each changed text has become."""
         self._has_looked = False
         self._changed = 0
 
@@ -80,6 +85,7 @@ class Remasker:
         store = self._store
         if self._has_looked:
             self._mask(Conversation(self._secrets), masking.own_rows(store))
+            self._mask_own_copies(env)
         masking.settle(store)
         if not self._changed:
             return
@@ -94,6 +100,32 @@ class Remasker:
         )
         state.put(store, _UNTOLD, str(self._changed + int(state.get(store, _UNTOLD) or 0)))
 
+    def _mask_own_copies(self, env: Environment) -> None:
+        """Mask snapshots and upgrade copies before the commit, so that a run that is killed does it all again.
+
+        A copy that cannot be read or written stays as it is, and is named like the person's own backups.
+        """
+        named = _unmasked_backups(self._store)
+        own = [path for start in copies.OWN_COPIES for path in env.backups.glob(f"{start}-*.db")]
+        for path in (path for path in own if self._changed or str(path) in named):
+            with suppress(ConvkbError, OSError, sqlite3.Error), copies.private_copy(path) as copy:
+                if self._mask_copy(copy):
+                    copies.write_over(copy, path)
+                    named = [name for name in named if name != str(path)]
+        state.put_list(self._store, _UNMASKED_BACKUPS, named)
+
+    def _mask_copy(self, copy: Store) -> bool:
+        """Return whether anything in it had to be masked."""
+        with copy.transaction():
+            # The copy may be older than the turn that showed a value to be a secret, so rules alone would miss it.
+            replaced = masking.replace_everywhere(copy, self._masked)
+            by_rules = Remasker(copy)
+            masking.owe_everything(copy)
+            for session_id in masking.owed(copy):
+                by_rules.mask_session(session_id)
+            by_rules._mask(Conversation(self._secrets | by_rules._secrets), masking.own_rows(copy))
+        return bool(replaced or by_rules._changed)
+
     def _mask(self, conversation: Conversation, rows: list[Row]) -> None:
         once = [_heard(conversation, row) if row.role else _each(conversation.read, row) for row in rows]
         for old, new in zip(rows, (_each(conversation.without_repeats, row) for row in once), strict=True):
@@ -102,6 +134,7 @@ class Remasker:
                 self._changed += 1
                 for before, after in zip(old.texts, new.texts, strict=True):
                     if before and after and before != after:
+                        self._masked[before] = after
                         self._note_traces(before, after, conversation)
 
     def _note_traces(self, before: str, after: str, conversation: Conversation) -> None:

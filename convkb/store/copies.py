@@ -6,12 +6,15 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from convkb.errors import ConvkbError
+from convkb.files import drafted
 from convkb.language import tr
 from convkb.store import derived, salvage, state, tombstones
 from convkb.store.connection import Store, current_version, is_damage, listed, refuse_newer, uri_of
 from convkb.store.salvage import Losses
 from convkb.store.tombstones import Tombstones
 
+OWN_COPIES = ("snapshot", "before-upgrade")
+"""How the names begin of the copies in backups/ that convkb makes unasked, and may therefore change."""
 _TELLING_TABLES = {"sessions", "messages", "holdings", "tool_calls", "notes", "verdicts", "tombstones"}
 
 
@@ -51,6 +54,13 @@ def write_originals(store: Store, empty_file: Path) -> bool:
     with Copy(empty_file) as copy:
         copy.take_originals(store.db, store.version())
         return not copy.losses and _is_sound(copy.db)
+
+
+def write_over(copy: Copy, path: Path) -> None:
+    """Replace a file by its changed `private_copy`, unless that would lose a row."""
+    with drafted(path) as draft:
+        if copy.losses or not write_originals(copy, draft):
+            raise _unreadable(path)
 
 
 @contextmanager

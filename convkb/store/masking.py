@@ -76,6 +76,17 @@ def rewrite(store: Store, row: Row) -> None:
         store.run("DELETE FROM embeddings WHERE message_id = ?", (row.id,))
 
 
+def replace_everywhere(store: Store, masked: dict[str, str]) -> int:
+    """Replace each text that is a key of `masked` by its value, and return how many there were."""
+    store.db.create_function("masked", 1, masked.get)
+    updates = (
+        f"UPDATE {table} SET {column} = masked({column}) WHERE masked({column}) IS NOT NULL"
+        for table, columns in COLUMNS.items()
+        for column in columns
+    )
+    return sum(store.db.execute(update).rowcount for update in updates)
+
+
 def _rows(store: Store, table: str, condition: str, *parameters: object) -> list[Row]:
     role = "role" if table == "messages" else "NULL"
     sql = f"SELECT t.rowid, {role}, {', '.join(COLUMNS[table])} FROM {table} t {condition}"

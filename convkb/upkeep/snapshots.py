@@ -7,10 +7,12 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.store import state
 from convkb.store.connection import Store
+from convkb.store.copies import OWN_COPIES
 from convkb.text.times import days_between, stamp
 
 RECORD = "snapshots"
-SNAPSHOT, MANUAL, BEFORE_UPGRADE, DAMAGED = "snapshot", "convkb", "before-upgrade", "damaged"
+SNAPSHOT, BEFORE_UPGRADE = OWN_COPIES
+MANUAL, DAMAGED = "convkb", "damaged"
 """How the names in backups/ begin."""
 _GROWTH_WORTH_A_SNAPSHOT = 1.25
 

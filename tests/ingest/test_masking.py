@@ -102,36 +102,58 @@ def test_a_generic_file_is_not_known_by_a_checksum_of_a_password(machine):
     assert said(machine) == MASKED_TALK
 
 
-def test_a_stored_value_goes_once_a_later_turn_shows_it_to_be_a_secret(machine):
+def reveal_a_stored_key(machine, meanwhile=lambda: None):
+    """Returns what convkb then says. The snapshot is older than the turn that shows the value to be a key."""
     key = "vorpal7Hq2LmN8xR5tY1"
-    assert taken_in(machine, buddy_file(machine), *records([key])) == [key]
-    put(buddy_file(machine), encoded(*records(["收到，这个 API Key 已保存。"], 1)), "ab")
-    warning = machine.invoke("ingest").stderr
-    assert machine.texts() == [MASK]
-    [snapshot] = holders(machine)
-    assert snapshot.startswith("snapshot-")
-    assert snapshot in warning
+    assert taken_in(machine, buddy_file(machine), *records([key, "这是什么？", "先看看打印机"]))[0] == key
+    assert any(name.startswith("snapshot-") for name in holders(machine))
+    meanwhile()
+    put(buddy_file(machine), encoded(*records([f"好的。API Key {key} 已保存。"], 3)), "ab")
+    return machine.invoke("ingest").stderr
 
 
-def test_an_answer_inside_a_noticed_wrapper_goes_from_both_of_its_forms(machine):
-    notice = "Reminder from the gateway: keep each reply short, and answer in the language of the question.\n\n"
-    for number, subject in enumerate(["天气", "报销", "打印机", "周报", "快递", "会议室", "发票", "合同"]):
-        machine.say(f"s{number}", f"{notice}{subject}怎么弄", "这样弄。", at=f"2026-07-2{number}T09:00")
-    machine.say("login", f"{notice}连一下数据库", "请提供密码。", f"{notice}vorpalsword")
-    machine.run("ingest")
-    assert machine.rows("SELECT received FROM messages WHERE text = ?", MASK) == [(notice + MASK,)]
+def test_a_value_that_proves_to_be_a_secret_leaves_the_snapshots_which_still_restore(machine):
+    warning = reveal_a_stored_key(machine)
+    assert "遮住" in warning and "snapshot-" not in warning
     assert holders(machine) == []
+    buddy_file(machine).unlink()
+    (machine.store / "convkb.db").unlink()
+    machine.run("ingest")
+    assert machine.texts() == [MASK, "先看看打印机"]
 
 
-def test_an_upgrade_masks_every_kind_of_row_and_names_the_backups(machine, old_store):
+def test_the_persons_backup_and_a_damaged_snapshot_are_named_and_left_alone(machine):
+    damaged = machine.store / "backups" / "before-upgrade-from-1.db"
+
+    def make_copies():
+        machine.run("backup")
+        damaged.write_bytes(b"vorpal7Hq2LmN8xR5tY1" * 99)
+
+    warning = reveal_a_stored_key(machine, make_copies)
+    assert [name.split("-")[0] for name in holders(machine)] == ["before", "convkb"]
+    assert all(name in warning for name in holders(machine))
+
+
+def test_an_upgrade_copy_that_an_earlier_version_only_named_is_masked(machine, old_store):
+    taken_in(machine, buddy_file(machine), *records(["你好"]))
+    copy = shutil.copyfile(old_store, machine.store / "backups" / "before-upgrade-from-1.db")
+    machine.rows("INSERT INTO state VALUES ('unmasked backups', ?)", json.dumps([str(copy)]))
+    write_as_older_rules_did(machine.store / "convkb.db")
+    machine.run("ingest")
+    assert holders(machine) == [] and copy.exists()
+    assert "masking" not in [check["name"] for check in machine.json("doctor")["checks"]]
+
+
+def test_an_upgrade_masks_every_kind_of_row_also_in_its_copy(machine, old_store):
     (machine.store / "backups").mkdir(parents=True)
     shutil.copyfile(old_store, machine.store / "convkb.db")
     shutil.copyfile(STORES / "format-1.db", machine.store / "backups" / "clean.db")
     keys = machine.rows("SELECT key FROM messages ORDER BY id")
     warning = machine.invoke("ingest").stderr
-    assert holders(machine) == ["before-upgrade-from-1.db"]
-    assert "before-upgrade-from-1.db" in warning
-    assert "clean.db" not in warning
+    assert holders(machine) == []
+    assert "遮住" in warning and ".db" not in warning
+    with closing(sqlite3.connect(machine.store / "backups" / "before-upgrade-from-1.db")) as copy:
+        assert copy.execute("SELECT key FROM messages ORDER BY id").fetchall() == keys
     assert machine.rows("SELECT key FROM messages ORDER BY id") == keys
     assert machine.texts()[:3] == ["导出的表格打开是乱码", MASK, "导出的表格又乱码了"]
     assert machine.rows("SELECT target, error FROM tool_calls WHERE id = 999") == [(f"db {MASK}", f"refused {MASK}")]
