@@ -1,4 +1,4 @@
-"""Who or what a message came from. Apps file all of these under the role `user`."""
+"""Who or what a message came from, and the events that are stored among the tool calls."""
 
 from enum import StrEnum
 
@@ -6,6 +6,8 @@ from convkb.language import tr
 
 
 class Origin(StrEnum):
+    """Apps file all of these under the role `user`."""
+
     TYPED = "typed"
     """The person's own words. The assistant's prose has this origin too."""
     REWOUND = "rewound"
@@ -23,6 +25,17 @@ class Origin(StrEnum):
 
 
 PERSONS_OWN = (Origin.TYPED, Origin.REWOUND, Origin.GROUP)
+
+
+class Event(StrEnum):
+    """Names of tool calls that no tool made. As calls they follow a message, and are masked and forgotten with it."""
+
+    PICKED = "(picked)"
+    """An answer to a pop-up question. Its target is `question → option`, or `question → …` for one that was typed."""
+    NO_REPLY = "(model)"
+    """A quota or server error. The call has failed, and its error is the app's notice."""
+    RUN = "(automation)"
+    """The start of a scheduled run. Its target has a line each for the automation's id, name and schedule."""
 
 
 def speaker_label(role: str, origin: str) -> str:

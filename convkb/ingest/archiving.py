@@ -1,6 +1,6 @@
 """Putting a batch into the archive: nothing twice, and nothing that was forgotten."""
 
-from convkb.origins import PERSONS_OWN, Origin
+from convkb.origins import PERSONS_OWN, Event, Origin
 from convkb.sources.projects import project_of
 from convkb.sources.records import Batch, CatalogEntry, Said
 from convkb.store import archive, ownership, rules, tombstones
@@ -41,6 +41,7 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     succeeded = {outcome.key for outcome in batch.outcomes if outcome.error is None and outcome.key in called}
     archive.add_calls(store, session_id, batch.calls, succeeded)
     archive.set_outcomes(store, (o for o in batch.outcomes if o.error is not None or o.key not in succeeded))
+    changed_at += (call.called_at for call in batch.calls if call.name == Event.PICKED)
     if failed := [outcome.key for outcome in batch.outcomes if outcome.error is not None]:
         changed_at += filter(None, [archive.earliest_call(store, failed)])
     if changed_at:

@@ -1,23 +1,24 @@
 """Reading a file that bundles many whole conversations: a web app's export, or Cherry Studio's database.
 
 It may hold years, so it is handed on in parts. The cursor lists the conversations that are done.
+A conversation of the CodeBuddy editor is read whole too, as a bundle of one.
 """
 
 import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from convkb.ingest import exports, reading
 from convkb.ingest.reading import Reading, Task
-from convkb.sources import cherry
-from convkb.sources.discovery import CHERRY_STORE, Found
+from convkb.sources import cherry, editor
+from convkb.sources.discovery import CHERRY_STORE, Found, is_editor_index
 from convkb.sources.fields import object_of
 from convkb.sources.records import Batch, CatalogEntry, Json
-from convkb.sources.registry import EXPORTS, SOURCES, Source
+from convkb.sources.registry import EDITOR, EXPORTS, SOURCES, Source
 from convkb.sources.trees import TreeReader
 from convkb.store.cursors import UNFINISHED, Cursor, Skipped
 from convkb.text.keys import make_key
@@ -39,14 +40,14 @@ class _Entry(NamedTuple):
 
 def is_bundle(file: Found) -> bool:
     may_be_export = file.source is None or file.source in (source.name for source in EXPORTS)
-    return _is_database(file) or (may_be_export and exports.is_export(file.path))
+    return _is_database(file) or is_editor_index(*file[:2]) or (may_be_export and exports.is_export(file.path))
 
 
 def read(task: Task) -> Iterator[tuple[Reading, int]]:
     """Each part, with how many of the file's bytes are done."""
     found, parts, fault = task.file, _Parts(task), None
     try:
-        for number, entry in enumerate(_database_entries(found) if _is_database(found) else _export_entries(found), 1):
+        for number, entry in enumerate(_entries(found), 1):
             parts.add(entry, number)
             if parts.is_full():
                 yield parts.taken(UNFINISHED), entry.position
@@ -63,6 +64,12 @@ def read(task: Task) -> Iterator[tuple[Reading, int]]:
 
 def _is_database(file: Found) -> bool:
     return file.path.endswith(CHERRY_STORE) and os.path.isfile(file.path)
+
+
+def _entries(file: Found) -> Iterable[_Entry]:
+    if is_editor_index(file.path, file.source):
+        return [_Entry(EDITOR, editor.conversation(Path(file.path)), "")]
+    return _database_entries(file) if _is_database(file) else _export_entries(file)
 
 
 def _export_entries(file: Found) -> Iterator[_Entry]:

@@ -12,6 +12,10 @@ from convkb.sources.discovery import is_export_name, is_transcript
 
 _START_BYTES = 4096
 _CHUNK_CHARACTERS = 1 << 18
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_DEEPEST = 100
+"""Real exports nest about ten levels deep."""
+_MANIFEST = re.compile(rb'\A\W*\{.*"data_files"', re.DOTALL)
 _PAIR_LENGTH = len(r"\ud83d\ude00")
 _HALF_A_PAIR = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 
@@ -31,7 +35,7 @@ def is_export(path: str) -> bool:
         return False  # reading it as a transcript reports that
     if not start:
         return path.lower().endswith((".zip", ".json"))  # a download that failed
-    return start.startswith(b"PK") or _opens_a_list(start)
+    return start.startswith(b"PK") or _opens_a_list(start) or (path.endswith(".json") and bool(_MANIFEST.match(start)))
 
 
 def conversations(path: str) -> Iterator[tuple[Any, int]]:
@@ -41,9 +45,17 @@ def conversations(path: str) -> Iterator[tuple[Any, int]]:
     with open(path, "rb") as file:
         try:
             for part in _parts(file):
-                text = _Utf8(part)
-                for conversation in ijson.items(text, "item", buf_size=_CHUNK_CHARACTERS):
-                    yield conversation, file.tell()
+                # Not ijson.items, whose memory grows with the square of the nesting.
+                depth, builder = 0, ijson.ObjectBuilder()
+                for event, value in ijson.basic_parse(_Utf8(part), buf_size=_CHUNK_CHARACTERS):
+                    before, depth = depth, depth + _NESTING.get(event, 0)
+                    if depth > _DEEPEST:
+                        raise BadExport("nested too deeply")
+                    if before and depth:  # The brackets of the list itself are part of no conversation.
+                        builder.event(event, value)
+                        if depth == 1:
+                            yield builder.value, file.tell()
+                            builder = ijson.ObjectBuilder()
         except UnicodeDecodeError as error:
             is_cut_short = error.end == len(error.object)
             raise BadExport("damaged export" if is_cut_short else "encoding") from error
@@ -56,7 +68,8 @@ def _opens_a_list(start: bytes) -> bool:
     return start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
 
 
-def _parts(file: IO[bytes]) -> Iterator[IO[bytes]]:
+def _parts(file: IO[bytes], zips_around: int = 0) -> Iterator[IO[bytes]]:
+    """Yield each list of conversations. OpenAI's privacy portal wraps the export's zips in one more."""
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     if not is_zip:
@@ -64,11 +77,11 @@ def _parts(file: IO[bytes]) -> Iterator[IO[bytes]]:
         return
     with zipfile.ZipFile(file) as archive:
         members = [member for member in archive.infolist() if is_export_name(re.split(r"[\\/]", member.filename)[-1])]
-        if not members:
+        if not members or zips_around > 1:
             raise BadExport("unknown export")
         for member in members:
             with archive.open(member) as part:
-                yield part
+                yield from _parts(part, zips_around + 1)
 
 
 class _Utf8:
@@ -77,7 +90,7 @@ class _Utf8:
     def __init__(self, part: IO[bytes]) -> None:
         start = part.read(_START_BYTES)
         if start and not _opens_a_list(start):
-            raise BadExport("unknown export")
+            raise BadExport("manifest" if _MANIFEST.match(start) else "unknown export")
         encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         part.seek(0)
         self._text = io.TextIOWrapper(part, encoding, newline="")

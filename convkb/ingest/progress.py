@@ -38,6 +38,16 @@ def describe(skipped: Skipped) -> str:
             "is incomplete, damaged or encrypted; nothing after the fault was read. "
             "Download it again, or unpack it; nothing is stored twice",
         ),
+        "nested too deeply": tr(
+            "里面的数据嵌套得太深，不像是正常的导出，从那里起没有读入",
+            "is nested more deeply than any export; nothing from there on was read",
+        ),
+        "manifest": tr(
+            "只是 Claude.ai 的下载清单，里面没有对话。请用记事本打开它，"
+            "下载名字像 conversations-000.zip 的那几个，再交给 convkb ingest",
+            "is only Claude.ai's list of downloads. Open it in a text editor, download those named like "
+            "conversations-000.zip, and give them to convkb ingest",
+        ),
         "conversation": tr(
             f"第 {skipped.line} 段对话里有认不出的内容，这部分已跳过",
             f"conversation {skipped.line} has parts that are not recognised; they were skipped",

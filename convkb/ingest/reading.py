@@ -16,7 +16,7 @@ from convkb.sources import app_database
 from convkb.sources.discovery import EVENT_STORE, Found
 from convkb.sources.reader import Reader
 from convkb.sources.records import Batch, CatalogEntry, Json
-from convkb.sources.registry import SOURCES, Source, detect
+from convkb.sources.registry import APPS, SOURCES, Source, detect
 from convkb.store.cursors import UNFINISHED, Cursor, Skipped
 from convkb.text.times import stamp
 
@@ -83,7 +83,8 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
         reason = "unrecognised"
         if first and isinstance(first.record, str):
             reason = "layout" if first.record == "broken" else first.record
-        return Reading(task, fresh, [], [Skipped(found.path, 0, reason)] if first else [], True)
+        is_fault = first and (isinstance(first.record, str) or not all(map(_is_bookkeeping, _first_records(file))))
+        return Reading(task, fresh, [], [Skipped(found.path, 0, reason)] if is_fault else [], True)
 
     reader = reader_for(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))
     skipped: list[Skipped] = []
@@ -100,7 +101,7 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
     skipped += (Skipped(found.path, number, "message") for number in reader.passed_over[:SKIPS_KEPT])
     state = reader.state
     state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(UNKNOWN_KEPT))
-    if state["unknown"] and not (state.get("understood") or state.get("sub_agent")):
+    if reader.is_lost:
         skipped.append(Skipped(found.path, 0, "unrecognised"))
     batch = reader.batch()
     position = (end, lines_read, _fingerprint(file, end), json.dumps(state))
@@ -123,7 +124,7 @@ def _read_event_store(task: Task) -> Reading:
             else:
                 skipped.append(Skipped(found.path, number, record))
         skipped += (Skipped(found.path, number, "message") for number in reader.passed_over)
-        if reader.unknown and not reader.state.get("understood"):
+        if reader.is_lost:
             skipped.append(Skipped(found.path, 0, "unrecognised"))
         known[session] = summary
         unknown += reader.unknown
@@ -143,6 +144,10 @@ def reader_for(source: Source, task: Task, state: Json, session: str | None) -> 
 def _first_records(file: BinaryIO) -> Iterator[Json]:
     first = islice(lines.read(file, 0, 0), _LINES_TO_DETECT)
     return (line.record for line in first if isinstance(line.record, dict))
+
+
+def _is_bookkeeping(record: Json) -> bool:
+    return any(record.get("type") in app.reader_class().bookkeeping for app in APPS)
 
 
 def _only_grew(cursor: Cursor, found: Found, file: BinaryIO) -> bool:

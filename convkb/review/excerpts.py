@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from convkb.judge.own_words import speech_in
 from convkb.language import tr
+from convkb.origins import Event
 from convkb.store import insights, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
@@ -14,6 +15,7 @@ from convkb.text.fold import fold
 
 _READ = 4000
 _PASTE_SHOWN, _ERROR_SHOWN, _FILES_SHOWN, _A_BARE_CHOICE = 60, 50, 3, 4
+_PICK_SHOWN, _PICKS_SHOWN = 70, 6
 _LIKE_A_RULE = 0.2
 """From this chance of a rule on, the person's words get twice the room, as half a rule is worse than none."""
 _LAYOUT = re.compile(r"[|\s:-]{6,}|[─━═]+|[☀-➿\U0001f300-\U0001faff]️?(?<![✅❌])")
@@ -27,9 +29,12 @@ class Excerpt(NamedTuple):
     """The first and the last."""
     failed: str
     wrote: str
+    picks: list[str]
+    """The person's answers to the pop-up questions that followed, each after its question."""
 
     def said(self, room: int) -> str:
-        return _both_ends(self.words, room * (2 if self.exchange.instructs >= _LIKE_A_RULE else 1), 0.7)
+        words = _both_ends(self.words, room * (2 if self.exchange.instructs >= _LIKE_A_RULE else 1), 0.7)
+        return words + "".join(tr("〔随后选了：{}〕", " [then picked: {}]").format(pick) for pick in self.picks)
 
     def reply(self, room: int) -> str:
         """Its opening owns up or names a cause, and its end says how things were left."""
@@ -44,7 +49,7 @@ def excerpt_of(store: Store, exchange: Exchange) -> Excerpt:
     replies = messages.after(store, said, exchange.replies)
     calls = tool_calls.after_messages(store, [exchange.id, *(reply.id for reply in replies)])
     failures = [call for call in calls if call.outcome == "failed"]
-    failed = " ".join(f"{name}×{count}" for name, count in Counter(call.name for call in failures).most_common(2))
+    failed = " ".join(f"{name}×{count}" for name, count in Counter(call.label for call in failures).most_common(2))
     if failures and calls[-1] is failures[-1]:  # the others were got past
         failed += f" {one_line(failures[-1].error or '', _ERROR_SHOWN)}"
     written = (path for call in calls if call.writes and call.outcome != "failed" for path in call.target.split("\n"))
@@ -60,6 +65,9 @@ def excerpt_of(store: Store, exchange: Exchange) -> Excerpt:
         [_plain(text if len(text) <= 1600 else f"{text[:800]} … {text[-800:]}") for text in texts],
         _inert(one_line(failed, 120)),
         _inert(" ".join(files[:_FILES_SHOWN])),
+        [_both_ends(_plain(call.target), _PICK_SHOWN, 0.5) for call in calls if call.name == Event.PICKED][
+            -_PICKS_SHOWN:
+        ],
     )
 
 

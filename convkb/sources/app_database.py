@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -24,12 +25,25 @@ def copy_of(path: Path) -> Iterator[sqlite3.Connection]:
 _SUMMARIES = """SELECT session_id,
     count(*) || ' ' || total(seq) || ' ' || total(length(event_json)) || ' ' || coalesce(max(created_at), '')
     FROM transcript_events WHERE session_id IS NOT NULL GROUP BY session_id"""
-_EVENTS = "SELECT CAST(coalesce(event_json, '') AS BLOB) FROM transcript_events WHERE session_id = ? ORDER BY seq"
+_EVENTS = """SELECT *, CAST(event_json AS BLOB) AS plain FROM transcript_events WHERE session_id = ? ORDER BY seq"""
+_LONGEST_EVENT = 128 << 20
 
 
 def changed_sessions(path: Path, known: dict[str, str]) -> Iterator[tuple[str, str, list[bytes]]]:
     """From OpenClaw's store, each session whose summary is not the known one: its id, summary and events in order."""
     with copy_of(path) as database:
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").fetchone():
+            return  # Before 2026.8 the file holds only caches and sign-ins.
         for session, summary in database.execute(_SUMMARIES).fetchall():
             if known.get(str(session)) != summary:
-                yield str(session), summary, [event for (event,) in database.execute(_EVENTS, (session,))]
+                yield str(session), summary, [_event_in(dict(row)) for row in database.execute(_EVENTS, (session,))]
+
+
+def _event_in(row: dict[str, Any]) -> bytes:
+    """Return the event's JSON, or nothing if it is damaged. From 2026.9 a long one is compressed."""
+    import zstandard
+
+    if isinstance(frame := row.get("event_zstd"), bytes) and not row["plain"]:
+        with suppress(zstandard.ZstdError), zstandard.ZstdDecompressor().stream_reader(frame) as stream:
+            return stream.read(_LONGEST_EVENT)
+    return row["plain"] or b""

@@ -10,6 +10,8 @@ from convkb.sources.trees import Node, Outline, TreeReader
 _NOT_PROSE = ("thoughts", "reasoning_recap", "code", "system_error", "user_editable_context", "model_editable_context")
 # Private characters enclose what the page draws as a citation or a card. Only a named thing is part of the sentence.
 _WIDGET = re.compile('\ue200(?:entity\ue202\\["[^"]*", ?"([^"]*)")?[^\ue200\ue201]*\ue201')
+_DRAFT = re.compile(r"^:::writing\b[^\n]*\n(.*?)(?:\n?:::[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+_CITATION = re.compile(r"【[\d:]+†[^】\n]*】")
 
 
 class ChatGptReader(TreeReader):
@@ -42,7 +44,7 @@ class ChatGptReader(TreeReader):
             self.cannot_read(f"{role}/{text_of(content.get('content_type'))}")
             return node
         text = "\n".join(filter(None, map(_words_in, content["parts"])))
-        words = text if role == "user" else _WIDGET.sub(r"\1", text)
+        words = text if role == "user" else _CITATION.sub("", _DRAFT.sub(r"\1", _WIDGET.sub(r"\1", text)))
         return node._replace(role=role, text=words, sent_at=message.get("create_time"))
 
 

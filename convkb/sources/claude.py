@@ -11,9 +11,10 @@ from convkb.sources.reader import Reader
 from convkb.sources.records import Batch, Json, Said, Sender, TitleRank
 
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection")
-# A skill's command opens with its message, and what follows it is a request. A built-in's arguments are settings.
-_SKILL_COMMAND = "<command-message>"
+_SCHEDULED = re.compile(r'<scheduled-task name="(?P<name>[^"]*)"[^>]*>(?P<prompt>.*)</scheduled-task>', re.DOTALL)
+# Memory plugins open sessions of their own with these.
 _OBSERVER_OPENINGS = (
+    "Context: This summary will be shown in a list to help users and Claude choose",
     "You are a Claude-Mem, a specialized observer",
     "Hello memory agent, you are continuing to observe",
 )
@@ -33,6 +34,7 @@ _MACHINE_OPENINGS = (
     "<teammate-message",
     "This session is being continued",
     "Stop hook feedback:",
+    "The user wants to clarify these questions.",
     "<bash-input>",
     "<bash-stdout>",
     "<bash-stderr>",
@@ -43,11 +45,19 @@ _TITLES = {
     "summary": ("summary", TitleRank.LISTED),
 }
 _OTHER_BLOCKS = ("image", "document", "thinking", "redacted_thinking", "tool_use", "tool_result")
-_BOOKKEEPING = ("system", "progress", "queue-operation", "file-history-snapshot", "last-prompt", "permission-mode")
 
 
 class ClaudeReader(Reader):
     family = "claude"
+    bookkeeping = (
+        "system",
+        "progress",
+        "queue-operation",
+        "file-history-snapshot",
+        "last-prompt",
+        "permission-mode",
+        *_TITLES,
+    )
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -55,6 +65,8 @@ class ClaudeReader(Reader):
 
     @staticmethod
     def mended(stored: Said, opening: str) -> Said:
+        if stored.role == "user" and (run := _SCHEDULED.match(stored.text)):
+            return stored._replace(origin=Origin.SCHEDULED, text=run["prompt"].strip() or run["name"])
         is_notice = stored.role == "user" and stored.text.startswith(_MACHINE_OPENINGS)
         return stored._replace(origin=Origin.NOTICE) if is_notice or opening.startswith(_OBSERVER_OPENINGS) else stored
 
@@ -80,22 +92,30 @@ class ClaudeReader(Reader):
                 self._user(record | {"origin": origin, "parentUuid": None}, fields.text_blocks(queued.get("prompt")))
         elif kind in _TITLES:
             field, rank = _TITLES[kind]
-            self.set_title(record.get(field), rank)
-        elif kind not in _BOOKKEEPING:
+            # A branch is named after its first record, which may be the app's own.
+            if not fields.text_of(record.get(field)).startswith(_MACHINE_OPENINGS):
+                self.set_title(record.get(field), rank)
+        else:
             self.unknown_type(record)
 
     def _results(self, record: Json, content: Any) -> None:
-        typed = _typed_answers(object_of(record.get("toolUseResult")))
+        result, reasons = object_of(record.get("toolUseResult")), []
         for block in fields.objects_of(content):
             if block.get("type") == "tool_result":
-                error = fields.joined_text(block.get("content")) if block.get("is_error") else None
+                output = fields.joined_text(block.get("content"))
+                error = output if block.get("is_error") or fields.reads_as_error(output) else None
                 if error and (refusal := _REFUSAL.fullmatch(error)):
-                    typed.append(refusal[1].strip())
+                    reasons += [] if refusal[1].startswith(_MACHINE_OPENINGS) else [refusal[1].strip()]
                     error = error[: refusal.start(1)]  # so that forgetting the words leaves no copy
                 self.outcome(block.get("tool_use_id"), error)
-        if any(typed):
-            self.say(key := self.key("user", f"{record.get('uuid')} answer"), "user", "\n".join(typed))
-            self.extend_branch(key)
+        questions = {fields.text_of(each.get("question")): each for each in fields.objects_of(result.get("questions"))}
+        answers = object_of(result.get("answers")).items()
+        given = [(questions[asked], fields.text_of(answer)) for asked, answer in answers if asked in questions]
+        if given or reasons:
+            key = self.key("user", f"{record.get('uuid')} answer")
+            self.say(key, "user", "\n".join([self.answered(key, given), *reasons]))
+            if key in self.messages:
+                self.extend_branch(key)
 
     def _user(self, record: Json, blocks: list[str]) -> None:
         if not blocks:
@@ -114,7 +134,10 @@ class ClaudeReader(Reader):
         if words.startswith(_OBSERVER_OPENINGS) and "branch" not in self.state:
             self.state["sub_agent"] = True
             return
-        self.say(key, "user", words, sender=sender)
+        if run := _SCHEDULED.match(words):
+            self.start_run(key, run["prompt"], run["name"], run["name"])
+        else:
+            self.say(key, "user", words, sender=sender)
         if key in self.messages and not any(turn[1] == key for turn in self.state.get("branch", ())):
             # After a rewind the new prompt has the same parent as the one that it replaces.
             parent = fields.id_of(record.get("parentUuid"))
@@ -125,17 +148,19 @@ class ClaudeReader(Reader):
         tags = _WRAPPERS + self.wrapper_tags
         own = (block for block in blocks if not block or fields.without_wrappers(block, tags))
         rest = fields.without_wrappers("\n".join(own), tags)
-        if rest.startswith(_SKILL_COMMAND):
-            return rest.partition("<command-args>")[2].partition("</command-args>")[0].strip()
+        if rest.startswith(fields.SKILL_COMMAND):
+            return fields.skill_arguments(rest)
         return "" if rest.startswith(_MACHINE_OPENINGS) else rest
 
     def _assistant(self, record: Json, text: str, content: Any) -> None:
         if text:
             is_notice = record.get("isApiErrorMessage") or record["message"].get("model") == "<synthetic>"
-            self.say(self.key("assistant", record.get("uuid")), "assistant", "" if is_notice else text)
+            self.say(key := self.key("assistant", record.get("uuid")), "assistant", "" if is_notice else text)
+            if record.get("isApiErrorMessage"):
+                self.model_failed(key, text)
         for block in fields.objects_of(content):
             if block.get("type") == "tool_use":
-                self.call(block.get("id"), block.get("name"), fields.target_of(block.get("input")))
+                self.call(block.get("id"), block.get("name"), *fields.targets_of(block.get("input")))
 
 
 class QoderReader(ClaudeReader):
@@ -149,18 +174,3 @@ class QoderReader(ClaudeReader):
             self.set_cwd(about.get("working_dir"))
             self.set_parent(about.get("fork_from") or about.get("parent_session_id"))
         return super().batch()
-
-
-def _typed_answers(result: Json) -> list[str]:
-    """What was typed into a multiple-choice question. A picked option is the assistant's wording."""
-    options = (
-        o for question in fields.objects_of(result.get("questions")) for o in fields.objects_of(question.get("options"))
-    )
-    labels = sorted({fields.text_of(option.get("label")) for option in options}, key=len, reverse=True)
-    if not labels:
-        return []
-    picks = re.compile(f"(?:(?:{'|'.join(map(re.escape, labels))})(?:, |$))+")
-    answers = map(fields.text_of, object_of(result.get("answers")).values())
-    return [
-        typed for answer in answers if (typed := answer[picked.end() :] if (picked := picks.match(answer)) else answer)
-    ]

@@ -30,6 +30,11 @@ _INJECTED = (
 _OTHER_ITEMS = ("reasoning", "web_search_call", "local_shell_call", "ghost_snapshot", "compaction")
 _APPROVED_PLAN = "PLEASE IMPLEMENT THIS PLAN:"
 _ASKS_THE_PERSON, _TYPED_ANSWER = "request_user_input", "user_note:"
+_AUTOMATION = re.compile(r"Automation: (?P<name>.*)\nAutomation ID: (?P<id>.*)(?:\n(?:Automation memory|Last run):.*)*")
+# The app draws these as a citation or a button.
+_MARKUP = re.compile(
+    r"<oai-mem-citation>.*?</oai-mem-citation>|^::[a-z][a-z-]+\{[^\n]*\}[ \t]*$\n?", re.DOTALL | re.MULTILINE
+)
 _IDE_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _FILE_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<session>[^_.]+)(?:_(?P<segment>[^.]+))?")
@@ -39,6 +44,7 @@ _EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,9})")
 
 class CodexReader(Reader):
     family = "codex"
+    bookkeeping = ("compacted", "world_state", "reasoning")
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -54,6 +60,8 @@ class CodexReader(Reader):
 
     @staticmethod
     def mended(stored: Said, opening: str) -> Said:
+        if stored.role == "user" and (run := _AUTOMATION.match(stored.text)):
+            return stored._replace(origin=Origin.SCHEDULED, text=stored.text[run.end() :].strip() or run["name"])
         is_plan = stored.role == "user" and stored.text.startswith(_APPROVED_PLAN)
         return stored._replace(origin=Origin.NOTICE) if is_plan else stored
 
@@ -75,7 +83,7 @@ class CodexReader(Reader):
             self._event(payload)
         elif kind == "message":  # the oldest rollouts have no envelope
             self._response_item(record)
-        elif kind not in ("compacted", "world_state", "reasoning"):
+        else:
             self.unknown_type(record)
 
     def _describe(self, meta: Json) -> None:
@@ -112,9 +120,10 @@ class CodexReader(Reader):
         elif kind in ("function_call", "custom_tool_call"):
             arguments = fields.parsed(item.get("arguments") or item.get("input"))
             patched = _PATCHED_FILE.findall(text_of(arguments) or text_of(object_of(arguments).get("input")))
-            self.call(item.get("call_id"), item.get("name"), "\n".join(patched) or fields.target_of(arguments))
+            self.call(item.get("call_id"), item.get("name"), *(patched or fields.targets_of(arguments)))
             if item.get("name") == _ASKS_THE_PERSON:
                 self.remember("questions", text_of(item.get("call_id")), True)
+                self.questions[text_of(item.get("call_id"))] = arguments
         elif kind in ("function_call_output", "custom_tool_call_output"):
             self.outcome(item.get("call_id"), _failure(item.get("output")))
             if text_of(item.get("call_id")) in self.state.get("questions", ()):
@@ -127,6 +136,9 @@ class CodexReader(Reader):
 
     def _event(self, event: Json) -> None:
         kind, item = event.get("type"), object_of(event.get("item"))
+        failure = object_of(event.get("error")) if kind == "task_complete" else event if kind == "error" else {}
+        if failure:
+            self.model_failed(self.state.get("turn") or self.key("error", None), text_of(failure.get("message")))
         if kind == "task_started":
             self._start_turn(event.get("turn_id"), is_announced=True)
         elif kind in ("task_complete", "turn_aborted"):
@@ -145,7 +157,7 @@ class CodexReader(Reader):
             self.outcome(item.get("id"), text_of(item.get("aggregated_output")) or text_of(item.get("stderr")))
 
     def _message(self, role: str, text: str, is_preferred: bool) -> None:
-        text = self._own_words(text) if role == "user" else text.strip()
+        text = self._own_words(text) if role == "user" else _MARKUP.sub("", text).strip()
         provisional = self.state.setdefault("provisional", {}).setdefault(role, [])
         if not text or (provisional is None and not is_preferred):
             return
@@ -161,19 +173,25 @@ class CodexReader(Reader):
         if role == "assistant":
             self.say(key, role, text)
             return
-        origin = Origin.SCHEDULED if text.startswith("<heartbeat>") else Origin.TYPED
-        self.say(key, role, "" if text.startswith(_APPROVED_PLAN) else text, origin)
+        if run := _AUTOMATION.match(text):
+            self.start_run(key, text[run.end() :], run["id"], run["name"])
+        else:
+            origin = Origin.SCHEDULED if text.startswith("<heartbeat>") else Origin.TYPED
+            self.say(key, role, "" if text.startswith(_APPROVED_PLAN) else text, origin)
         self.extend_branch(key)
 
     def _answers(self, call_id: str, output: Any) -> None:
-        """What was typed into a multiple-choice question. An option that was only picked is the assistant's wording."""
-        questions = object_of(object_of(fields.parsed(output)).get("answers")).values()
-        answers = (
-            answer for question in questions for answer in fields.text_blocks(object_of(question).get("answers"))
-        )
-        notes = [answer.removeprefix(_TYPED_ANSWER).strip() for answer in answers if answer.startswith(_TYPED_ANSWER)]
+        """Keep the picked options with their questions, and the notes that were typed as one turn."""
+        key, notes = self.key("user", call_id), list[str]()
+        questions = {text_of(question.get("id")): question for question in self.questions_of(call_id)}
+        for number, (name, given) in enumerate(object_of(object_of(fields.parsed(output)).get("answers")).items()):
+            answers = fields.text_blocks(object_of(given).get("answers"))
+            notes += (each.removeprefix(_TYPED_ANSWER).strip() for each in answers if each.startswith(_TYPED_ANSWER))
+            if answers and name in questions:
+                picked = (each for each in answers if not each.startswith((_TYPED_ANSWER, "None of the above")))
+                self.pick(key, number, questions[name], ", ".join(picked))
         if notes:
-            self.say(key := self.key("user", call_id), "user", "\n".join(notes))
+            self.say(key, "user", "\n".join(notes))
             for turn in self.state.get("branch", [])[-1:]:
                 turn.append(key)  # a rollback counts it with the turn that it was given in
 
@@ -200,4 +218,5 @@ def _failure(output: Any) -> str | None:
         wrapped = object_of(fields.parsed(text))
         return text_of(wrapped.get("output")) if object_of(wrapped.get("metadata")).get("exit_code") else None
     code = _EXIT_CODE.search(text, 0, 300)
-    return (text.partition("Output:\n")[2] or text) if code and int(code[1]) else None
+    has_failed = int(code[1]) if code else fields.reads_as_error(text)
+    return (text.partition("Output:\n")[2] or text) if has_failed else None

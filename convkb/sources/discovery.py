@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.sources.registry import enabled_sources
+from convkb.sources.registry import EDITOR, enabled_sources
 
 EVENT_STORE = "openclaw-agent.sqlite"
 CHERRY_STORE = "cherrystudio.sqlite"
+EDITOR_INDEX = "index.json"
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _DATABASES = (".sqlite", ".db")
 _NOT_CONVERSATIONS = frozenset(("subagents", "tool-results", "audit-log", "node_modules", ".git"))
@@ -32,7 +34,8 @@ def transcripts(env: Environment) -> list[Found]:
         for root in _distinct(source.roots(env)):
             for pattern in source.folders:
                 for folder in _folders(root, pattern.split("/")):
-                    found.update((file.path, file) for file in _files(folder, source.name))
+                    files = _editor_index(folder) if source is EDITOR else _files(folder, source.name)
+                    found.update((file.path, file) for file in files)
     return list(found.values())
 
 
@@ -73,8 +76,8 @@ def is_transcript(name: str) -> bool:
 
 
 def is_export_name(name: str) -> bool:
-    """All three web apps write conversations.json, and ChatGPT splits a large one into conversations-000.json, …"""
-    return name.startswith("conversations") and name.endswith(".json")
+    """Return whether it is conversations.json, a part such as conversations-000.json, or a zip of those."""
+    return name.lower().startswith("conversations") and name.endswith((".json", ".zip"))
 
 
 def _is_side_file(name: str) -> bool:
@@ -115,6 +118,11 @@ def _files(folder: str, source: str | None) -> list[Found]:
         return []
 
 
+def _editor_index(folder: str) -> list[Found]:
+    index = os.path.join(folder, EDITOR_INDEX)
+    return [examined(index, EDITOR.name)] if os.path.isfile(index) else []
+
+
 def _is_wanted(name: str, source: str | None) -> bool:
     if source is None:
         return is_transcript(name) or is_export_name(name) or name == CHERRY_STORE
@@ -130,6 +138,20 @@ def examined(path: str, source: str | None) -> Found:
         status = os.stat(path)
     except OSError:
         return Found(path, source, -1, 0)
-    if path.endswith(_DATABASES) and (log := examined(f"{path}-wal", source)).size >= 0:
-        return Found(path, source, status.st_size + log.size, max(status.st_mtime_ns, log.modified_ns))
-    return Found(path, source, status.st_size, status.st_mtime_ns)
+    size, modified_ns = status.st_size, status.st_mtime_ns
+    for part in _parts_of(path, source):
+        with suppress(OSError):
+            status = os.stat(part)
+            size, modified_ns = size + status.st_size, max(modified_ns, status.st_mtime_ns)
+    return Found(path, source, size, modified_ns)
+
+
+def is_editor_index(path: str, source: str | None) -> bool:
+    return source == EDITOR.name and path.endswith(EDITOR_INDEX)
+
+
+def _parts_of(path: str, source: str | None) -> Iterable[str | Path]:
+    """Return the other files whose change is a change of this one."""
+    if is_editor_index(path, source):
+        return Path(path).parent.glob("messages/*.json")
+    return [f"{path}-wal"] if path.endswith(_DATABASES) else ()

@@ -8,7 +8,7 @@ from convkb.origins import Origin
 from convkb.sources import fields
 from convkb.sources.records import Sender
 
-_TAGS = ("skill", "relevant-memories", "cognee_memories")
+_TAGS = ("skill", "relevant-memories", "cognee_memories", "active_memory_plugin")
 _STAMP = r"[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,30}\]"
 _HEADING = r"[^\n]{0,200}(?:\(untrusted metadata\):|\(untrusted, for context\):|⟦openclaw:ctx⟧:?)"
 _SYSTEM = r"System(?: \(untrusted\))?:"
@@ -34,7 +34,8 @@ _NOTICE_OPENINGS = (
     "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>",
     "OpenClaw runtime context (internal):",
 )
-SUB_AGENT = "[Subagent Context]"
+SUB_AGENT = ("[Subagent Context]", "Write a dream diary entry from these memory fragments")
+"""These open a session in which nobody types, and whose replies are for no person."""
 
 _METADATA = re.compile(rf"\s*+(?P<heading>{_HEADING})\s*+```[^\n]*+(?P<json>(?:\n(?!```)[^\n]*+)*+)\n```")
 _NOTICE = re.compile(rf"\s*+{_SYSTEM} \[\d{{4}}-[^\]\n]*+\] ?(?P<says>[^\n]*+)(?:\n{_SYSTEM}(?! \[\d{{4}}-)[^\n]*+)*+")
@@ -53,6 +54,7 @@ _PLAIN_PIECE = re.compile(
     r"|\[System: [^\n]*\](?=\n|$)"
     r'|\[Replying to: "[\s\S]{0,2000}?"\]'
     r"|\[QQBot\] to=\S+"
+    r"|(?:Untrusted c|C)ontext[^\n]{0,200}:\s*+(?=<active_memory_plugin>)"
     r"|你正在通过 QQ 与用户对话。[\s\S]*?以下是用户输入】)"
 )
 _RECALL_ENDS = re.compile("user\u200b原\u200b始\u200bquery\u200b：\u200b*")
@@ -91,7 +93,7 @@ def unwrapped(text: str, own_tags: tuple[str, ...]) -> Unwrapped:
         return Unwrapped(words, Origin.SCHEDULED, Sender())
     if words.startswith(_RUN_OPENINGS):
         return Unwrapped(words.partition("\n")[0], Origin.MACHINE, Sender())
-    if not words or words.startswith((*_NOTICE_OPENINGS, SUB_AGENT)):
+    if not words or words.startswith((*_NOTICE_OPENINGS, *SUB_AGENT)):
         return Unwrapped(words if words.startswith(SUB_AGENT) else "", Origin.NOTICE, Sender())
     return Unwrapped(words, Origin.GROUP if envelope.in_group else Origin.TYPED, envelope.sender)
 

@@ -10,8 +10,11 @@ from convkb.sources.records import Json
 from convkb.text.times import stamp
 
 TEXT_BLOCKS = ("text", "input_text", "output_text", "Text")
+SKILL_COMMAND = "<command-message>"
+"""A skill's command opens with this, and its arguments are a request. A built-in's are settings."""
+_ERROR = re.compile(r'\s*(?:Error:|<tool_use_error>|\{\s*"status": ?"error")')
 _TAG = re.compile(r"\s*<([^\W\d][\w:.-]{0,80})(?:\s[^<>]{0,2000})?>")
-_TARGET_FIELDS = ("file_path", "path", "command", "cmd", "skill", "url", "query", "pattern", "description", "files")
+_TARGET_FIELDS = ("file_path", "path", "command", "cmd", "skill", "url", "query", "pattern", "description")
 
 
 def text_of(value: Any) -> str:
@@ -104,13 +107,23 @@ def without_blocks(text: str, tag: str) -> str:
     return "".join(kept) + text[start:]
 
 
-def target_of(arguments: Any) -> str:
-    """What a tool was pointed at: a file, a command, a query."""
+def skill_arguments(command: str) -> str:
+    return command.partition("<command-args>")[2].partition("</command-args>")[0].strip()
+
+
+def reads_as_error(output: str) -> bool:
+    """Return whether a tool's output tells of a failure, which apps do not always mark."""
+    return bool(_ERROR.match(output))
+
+
+def targets_of(arguments: Any) -> list[str]:
+    """Return what a tool was pointed at: a file, a command or a query, or each of several files."""
     fields = object_of(parsed(arguments))
     for name in _TARGET_FIELDS:
         value = fields.get(name)
         if isinstance(value, list):
-            value = ("\n" if name == "files" else " ").join(item for item in value if isinstance(item, str))
+            value = " ".join(item for item in value if isinstance(item, str))
         if value and isinstance(value, str):
-            return value
-    return ""
+            return [value]
+    files = parsed(fields.get("files"))
+    return [file for file in (files if isinstance(files, list) else [files]) if isinstance(file, str)]

@@ -26,6 +26,7 @@ _BOOKKEEPING = (
 
 class PiReader(Reader):
     family = "pi"
+    bookkeeping = _BOOKKEEPING
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -45,7 +46,7 @@ class PiReader(Reader):
             self._message(record, object_of(record.get("message")))
         elif kind == "session_info":
             self.set_title(record.get("name"), TitleRank.CUSTOM)
-        elif kind not in _BOOKKEEPING:
+        else:
             self.unknown_type(record)
 
     def own_words(self, message: Json) -> Unwrapped:
@@ -73,12 +74,16 @@ class PiReader(Reader):
         elif role == "user":
             self.say(self.key(role, record.get("id")), role, *self.own_words(message))
         elif role == "assistant":
-            self.say(self.key(role, record.get("id")), role, self.prose(message))
+            self.say(key := self.key(role, record.get("id")), role, self.prose(message))
+            if message.get("stopReason") == "error":
+                self.model_failed(key, text_of(message.get("errorMessage")))
             for block in fields.objects_of(content):
                 if block.get("type") == "toolCall":
-                    self.call(block.get("id"), block.get("name"), fields.target_of(block.get("arguments")))
+                    self.call(block.get("id"), block.get("name"), *fields.targets_of(block.get("arguments")))
         elif role == "toolResult":
-            self.outcome(message.get("toolCallId"), fields.joined_text(content) if message.get("isError") else None)
+            output = fields.joined_text(content)
+            has_failed = message.get("isError") or fields.reads_as_error(output)
+            self.outcome(message.get("toolCallId"), output if has_failed else None)
         elif role not in _OTHER_ROLES:
             self.unknown_speaker(role, content)
 

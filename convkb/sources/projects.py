@@ -24,7 +24,11 @@ def repository_of(cwd: str) -> str:
 def project_of(cwd: str | None) -> str | None:
     """The folder's name; None for the throwaway folder that WorkBuddy makes for a single conversation."""
     name = re.split(r"[\\/]", (cwd or "").rstrip("\\/"))[-1]
-    return None if not name or re.fullmatch(r"(automation-)?\d{4}(-?\d\d){5}", name) else name
+    return (
+        None
+        if not name or re.fullmatch(r"(automation-(claw-)?)?\d{4}(-?\d\d){2}((-?\d\d){3}|-task-\d+)", name)
+        else name
+    )
 
 
 def exclusions(env: Environment, setting: str = "sources.exclude_projects") -> list[str]:

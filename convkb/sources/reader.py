@@ -2,19 +2,24 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
-from convkb.origins import Origin
-from convkb.sources.fields import id_of, joined_text, moment_of, object_of, text_of
+from convkb.origins import Event, Origin
+from convkb.sources.fields import id_of, joined_text, moment_of, object_of, objects_of, parsed, text_of
 from convkb.sources.projects import repository_of
-from convkb.sources.records import Batch, Call, CatalogEntry, Json, Outcome, Said, Sender, Title
+from convkb.sources.records import Batch, Call, CatalogEntry, Json, Outcome, Said, Sender, Title, TitleRank
 from convkb.text.keys import CALL, MESSAGE, make_key
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEMBERED, _RESENDS = 64, 20
 _NOBODY = Sender()
+_WORD_FIELDS = frozenset(("role", "speaker", "content", "text", "message", "body", "words", "prompt"))
 _LONGEST_FIELD = 2000
+_LONGEST_QUESTION = 250
+"""A call's target is cut short, and the option that follows the question must survive that."""
 
 
 class Reader:
@@ -25,6 +30,8 @@ class Reader:
 
     family: ClassVar[str]
     """Apps that copy records to each other share a family, and so their keys."""
+    bookkeeping: ClassVar[tuple[str, ...]] = ()
+    """The types of record that never hold words."""
 
     def __init__(self, source: str, path: Path, state: Json, wrapper_tags: tuple[str, ...], modified_at: str) -> None:
         self.source, self.path, self.state, self.wrapper_tags = source, path, state, wrapper_tags
@@ -42,6 +49,8 @@ class Reader:
         self.timestamp: Any = None
         self._opens_file = not state.get("understood")
         self._undated: list[str] = []
+        self.questions: dict[str, Any] = {}
+        """The arguments of the pop-up questions in this stretch, by call."""
         state.setdefault("session", self.session_in_name())
 
     def read(self, record: Json) -> None:
@@ -58,7 +67,7 @@ class Reader:
 
     @staticmethod
     def mended(stored: Said, opening: str) -> Said:
-        """A message of format 1, as it would be read today. `opening` is the first prompt of its session."""
+        """Return what an earlier reader stored as it would be read today. `opening` is its session's first prompt."""
         return stored
 
     @staticmethod
@@ -155,23 +164,76 @@ class Reader:
             self.state["resends"] = branch[-turns:][0][1:]
             del branch[-turns:]
 
-    def call(self, call_id: Any, name: Any, target: str) -> None:
-        called_at = moment_of(self.timestamp) or self.state.get("time") or self.modified_at
-        identifier = id_of(call_id)
+    def call(self, call_id: Any, name: Any, *targets: str) -> None:
+        """Add a tool call. One on several files is a call for each, so that no path is cut short."""
+        called_at, identifier = self._now(), id_of(call_id)
         if is_unique(identifier):
             key = make_key(CALL, self.family, identifier)
         else:
             # Some models number their calls anew in every turn (call_0).
             key = make_key(CALL, self.family, identifier, self.state.get("last") or self.state["session"], called_at)
             self.remember("open_calls", identifier, key)
-        self.calls.append(Call(key, self.state.get("last"), called_at, _short(text_of(name)), _short(target)))
+        if len(targets) > 1:
+            self.remember("files", key, len(targets))
+        for part, target in zip(_parts_of(key, len(targets)), targets or [""], strict=True):
+            self.calls.append(Call(part, self.state.get("last"), called_at, _short(text_of(name)), _short(target)))
 
     def outcome(self, call_id: Any, error: str | None) -> None:
         if error is not None:
             error = _short(error.strip())
         identifier = id_of(call_id)
         key = self.state.get("open_calls", {}).get(identifier) or make_key(CALL, self.family, identifier)
+        self.outcomes += (Outcome(part, error) for part in _parts_of(key, self.state.get("files", {}).get(key, 1)))
+
+    def answered(self, key: str, answers: Iterable[tuple[Json, str]]) -> str:
+        """Keep each picked option with its question, and return what was typed. A pick is the assistant's wording."""
+        typed = []
+        for number, (question, answer) in enumerate(answers):
+            labels = (re.escape(text_of(option.get("label"))) for option in objects_of(question.get("options")))
+            picks = re.match(f"(?:(?:{'|'.join(sorted(filter(None, labels), key=len)[::-1])})(?:, |$))*", answer)
+            picked = picks[0] if picks else ""
+            typed.append(answer[len(picked) :].strip())
+            if answer:
+                self.pick(key, number, question, picked.removesuffix(", "))
+        return "\n".join(filter(None, typed))
+
+    def pick(self, key: str, number: int, question: Json, option: str) -> None:
+        """Add the answer to one pop-up question. With no option, the person typed the turn that follows."""
+        asked = " ".join(text_of(question.get("question")).split())
+        if len(asked) > _LONGEST_QUESTION:  # The cut is never inside a Latin word, which may be a secret.
+            asked = re.sub(r"[!-~]*$", "", asked[:_LONGEST_QUESTION], count=1)
+        self._add_event(Event.PICKED, f"{key} {number}", f"{asked} → {option or '…'}")
+
+    def questions_of(self, call_id: Any) -> list[Json]:
+        """Return what a call asked. The state is never masked or forgotten, so an earlier one is read from the file."""
+        identifier = id_of(call_id)
+        if identifier and identifier not in self.questions:
+            with open(self.path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
+                for record in (object_of(parsed(line)) for line in islice(file, self.line) if identifier in line):
+                    if arguments := (object_of(record.get("payload")) or record).get("arguments"):
+                        self.questions[identifier] = arguments
+        return objects_of(parsed(object_of(parsed(self.questions.get(identifier))).get("questions")))
+
+    def model_failed(self, key: str, notice: str) -> None:
+        """Add a quota or server error, which `key` names, to the exchange that it ended."""
+        self._add_event(Event.NO_REPLY, key, "", _short(notice.strip()))
+
+    def start_run(self, key: str, prompt: str, automation: str, name: str, schedule: str = "") -> None:
+        """Add a scheduled prompt with its automation. A session that opens with it takes the automation's name."""
+        if "last" not in self.state:
+            self.set_title(name, TitleRank.CUSTOM)
+        self.say(key, "user", prompt.strip() or name, Origin.SCHEDULED)
+        if name:
+            lines = (" ".join(part.split()) for part in (automation or name, name, schedule))
+            self._add_event(Event.RUN, key, "\n".join(lines))
+
+    def _add_event(self, event: Event, place: str, target: str, error: str | None = None) -> None:
+        key = make_key(CALL, self.family, event.value, place)
+        self.calls.append(Call(key, self.state.get("last"), self._now(), event.value, _short(target)))
         self.outcomes.append(Outcome(key, error))
+
+    def _now(self) -> str:
+        return moment_of(self.timestamp) or self.state.get("time") or self.modified_at
 
     def remember(self, table: str, name: str, value: Any) -> None:
         """Keep the latest few values in the state, which must not grow with the file."""
@@ -194,7 +256,14 @@ class Reader:
         if session and isinstance(session, str):
             self.state["parent"] = valid(session)
 
-    def not_understood(self, kind: Any) -> None:
+    @property
+    def is_lost(self) -> bool:
+        """Return whether no message was understood, although some record may have held one."""
+        return "doubted" in self.state and not (self.state.get("understood") or self.state.get("sub_agent"))
+
+    def not_understood(self, kind: Any, may_hold_words: bool = True) -> None:
+        if may_hold_words:
+            self.state["doubted"] = True
         self.unknown[valid(text_of(kind)[:60]) or "?"] += 1
 
     def unknown_speaker(self, role: Any, content: Any) -> None:
@@ -204,7 +273,11 @@ class Reader:
             self.passed_over.append(self.line)
 
     def unknown_type(self, record: Json) -> None:
-        self.not_understood(record.get("type"))
+        if record.get("type") in self.bookkeeping:
+            return
+        # New kinds of metadata appear with every release. Such a record has a type, and is flat.
+        is_flat = not any(isinstance(value, dict | list) for value in record.values())
+        self.not_understood(record.get("type"), not (is_flat and "type" in record and _WORD_FIELDS.isdisjoint(record)))
         message = object_of(record.get("message") or record.get("payload")) or record
         if message.get("role") in ("user", "assistant") and joined_text(message.get("content")).strip():
             self.passed_over.append(self.line)
@@ -233,6 +306,10 @@ def valid(text: str) -> str:
 def title_of(text: Any, rank: int) -> Title | None:
     cleaned = _short(text_of(text).strip())
     return Title(cleaned, int(rank)) if cleaned else None
+
+
+def _parts_of(key: str, count: int) -> list[str]:
+    return [key, *(make_key(CALL, key, number) for number in range(1, count))]
 
 
 def _short(text: str) -> str:

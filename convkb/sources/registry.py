@@ -1,5 +1,6 @@
 """The apps that convkb reads, and where each keeps its files. Readers load only when there is something to read."""
 
+import json
 import os
 import re
 import sys
@@ -27,16 +28,20 @@ class Source(NamedTuple):
     """Under a root, with `*` for one level and `**` for any."""
     catalog: str = ""
     """The file under a root with titles and deletions."""
-    version: int = 2
+    version: int = 3
     """Raise it when the reader improves: files still on disk are then read again."""
     app_data: str = ""
     """One more root, under the folder in which the system keeps desktop apps' data."""
+    is_local_data: bool = False
+    """Whether that is the folder for data that stays on one machine."""
 
     def roots(self, env: Environment) -> list[Path]:
         roots = _usual_roots(env, self)
         if moved := self.moved_root(env):
             roots[0] = moved
-        return roots + (_in_app_data(env, self.app_data) if self.app_data else [])
+        if self.name == "cherry" and (elsewhere := _moved_by_cherry(env)):
+            return elsewhere  # What stays in the usual place is a stale copy.
+        return roots + (_in_app_data(env, self.app_data, self.is_local_data) if self.app_data else [])
 
     def moved_root(self, env: Environment) -> Path | None:
         """Return the folder that a variable puts in place of the first root, if one does.
@@ -106,13 +111,22 @@ LOCAL = (
         "qoder",
         "Qoder",
         "claude.QoderReader",
-        (".qoderwork", ".qoder"),
+        (".qoderwork", ".qoder", ".qoderworkcn", ".qoder-cn", ".qwenworkcn"),
         folders=("projects/**",),
         app_data="Qoder/SharedClientCache/cli",
     ),
     Source("cherry", "Cherry Studio", "cherry.CherryReader", folders=("Data",), app_data="CherryStudio"),
 )
 """All that are found without being pointed at. Each has a switch in the settings."""
+EDITOR = Source(
+    "codebuddy",
+    "CodeBuddy",
+    "editor.EditorReader",
+    folders=("Data/*/*/*/history/*/*",),
+    app_data="CodeBuddyExtension",
+    is_local_data=True,
+)
+"""CodeBuddy's editor shares its name and switch with the command line, and nothing else."""
 EXPORTS = (
     Source("deepseek", "DeepSeek", "deepseek.DeepSeekReader"),
     Source("chatgpt", "ChatGPT", "chatgpt.ChatGptReader"),
@@ -123,7 +137,7 @@ SOURCES = {source.name: source for source in (*LOCAL, *EXPORTS, GENERIC)}
 
 
 def enabled_sources(env: Environment) -> list[Source]:
-    return [source for source in LOCAL if env.settings[f"sources.{source.name}"]]
+    return [source for source in (*LOCAL, EDITOR) if env.settings[f"sources.{source.name}"]]
 
 
 def enabled_apps(env: Environment) -> list[Source]:
@@ -137,7 +151,7 @@ def detect(path: str, records: Iterable["Json"]) -> Source | None:
     # Three pairs of apps share a format, so only the path can tell them apart.
     candidates = (
         "codex",
-        "qoder" if re.search(r"(?i)[\\/]\.?qoder(work)?[\\/]", path) else "claude",
+        "qoder" if re.search(r"(?i)[\\/](\.?qoder(work)?(-?cn)?|\.qwenworkcn)[\\/]", path) else "claude",
         "pi" if re.search(r"[\\/]\.pi[\\/]|\dZ_[^\\/]*$", path) else "openclaw",
         "codebuddy" if ".codebuddy" in path else "workbuddy",
         "generic",
@@ -170,12 +184,25 @@ def _is_among(folder: Path, roots: list[Path]) -> bool:
     return os.path.realpath(folder) in map(os.path.realpath, roots)
 
 
-def _in_app_data(env: Environment, folder: str) -> list[Path]:
-    """This system's place, and another's where the home came from there."""
+def _moved_by_cherry(env: Environment) -> list[Path]:
+    """Return the data folders that exist, of those that Cherry Studio names for each of its installations."""
+    try:
+        moved = json.loads((env.user_home / ".cherrystudio/boot-config.json").read_bytes())["app.user_data_path"]
+        return [Path(folder) for folder in moved.values() if os.path.isdir(Path(folder, "Data"))]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return []
+
+
+def _in_app_data(env: Environment, folder: str, is_local: bool) -> list[Path]:
+    """Return this system's place, and another's where the home came from there."""
+    home, get = env.user_home, env.variables.get
     places = {
-        "win32": env.variables.get("APPDATA") or env.user_home / "AppData/Roaming",
-        "darwin": env.user_home / "Library/Application Support",
-        "linux": env.variables.get("XDG_CONFIG_HOME") or env.user_home / ".config",
+        "win32": get("APPDATA") or home / "AppData/Roaming",
+        "darwin": home / "Library/Application Support",
+        "linux": get("XDG_CONFIG_HOME") or home / ".config",
     }
+    if is_local:
+        places["win32"] = get("LOCALAPPDATA") or home / "AppData/Local"
+        places["linux"] = get("XDG_DATA_HOME") or home / ".local/share"
     roots = ((system, Path(place, folder)) for system, place in places.items())
     return [root for system, root in roots if system == sys.platform or os.path.isdir(root)]

@@ -24,9 +24,11 @@ class Stored(NamedTuple):
 def open_session(
     store: Store, session: str, source: str, cwd: str | None, project: str | None, parent: str | None, rewritten: bool
 ) -> int:
+    """Return the session's id. One that was taken for CodeBuddy's becomes WorkBuddy's when it is found there."""
     session_id: int = store.value(
         """INSERT INTO sessions (session, source, cwd, project, parent, rewritten_ids) VALUES (?, ?, ?, ?, ?, ?)
         ON CONFLICT (session) DO UPDATE SET
+            source = iif(source = 'codebuddy' AND excluded.source = 'workbuddy', 'workbuddy', source),
             cwd = coalesce(cwd, excluded.cwd), project = iif(cwd IS NULL, excluded.project, project),
             parent = coalesce(excluded.parent, parent), rewritten_ids = rewritten_ids OR excluded.rewritten_ids
         RETURNING id""",

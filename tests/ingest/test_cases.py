@@ -25,19 +25,24 @@ def arrive_in_pieces(machine, files, pick, cuts):
         pieces[name] = [data[start:end] for start, end in zip([0, *ends], [*ends, len(data)], strict=True)]
     order = [name for name in pieces for _ in pieces[name]]
     pick.shuffle(order)
-    for name in sorted(order, key=lambda name: ".jsonl" in name.name):  # an app writes its sidecars first
+    # An app writes its sidecars first, from the outer folder inwards.
+    for name in sorted(order, key=lambda name: (1, 0) if ".jsonl" in name.name else (0, len(name.parts))):
         put(machine.path / name, pieces[name].pop(0), "ab")
         machine.run("ingest")
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_case_is_read_rightly_whole_and_the_same_in_pieces(machine, tmp_path, case):
+def test_a_case_is_read_rightly_whole_and_the_same_in_pieces(machine, tmp_path, monkeypatch, case):
     expected = json.loads((FIXTURES / "ingest" / case / "expected.json").read_bytes())
+    for name, value in expected.get("env", {}).items():
+        monkeypatch.setenv(name, value)
     shutil.copytree(FIXTURES / "ingest" / case / "home", machine.path, dirs_exist_ok=True)
     machine.run("ingest")
     assert machine.texts("user") == expected["user"], expected["why"]
     assert machine.texts("assistant") == expected["assistant"], expected["why"]
     assert machine.rows("SELECT count(*) FROM v_sessions") == [(expected["sessions"],)]
+    if "source" in expected:
+        assert machine.rows("SELECT DISTINCT source FROM v_sessions") == [(expected["source"],)]
 
     other = Machine(tmp_path)
     arrive_in_pieces(other, files_in(FIXTURES / "ingest" / case / "home"), random.Random(case), 4)

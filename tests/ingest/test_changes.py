@@ -3,9 +3,8 @@
 import pytest
 
 from convkb.ingest import lines
-from convkb.sources import registry
+from convkb.sources import registry, workbuddy
 from convkb.sources.projects import is_excluded, project_of
-from convkb.sources.workbuddy import WorkBuddyReader
 from tests.ingest.transcripts import (
     buddy,
     buddy_file,
@@ -107,7 +106,7 @@ def test_an_improved_reader_reads_again_what_is_still_on_disk(machine, tmp_path,
     machine.run("ingest", put(tmp_path / "given.jsonl", encoded(buddy(4, "user", "噪音 三"))))
     taken_in(machine, claude_file(machine), claude(5, "user", "四"))
     gone.unlink()
-    monkeypatch.setattr(WorkBuddyReader, "_own_words", lambda _, text: (text.replace("噪音", ""), "typed"))
+    monkeypatch.setattr(workbuddy, "own_words", lambda blocks, _: (blocks[0].replace("噪音", ""), ""))
     monkeypatch.setitem(registry.SOURCES, "workbuddy", registry.SOURCES["workbuddy"]._replace(version=99))
     assert machine.json("ingest")["files_read"] == 2
     assert machine.texts() == ["一", "噪音 二", "三", "四"]

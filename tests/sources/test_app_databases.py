@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import zstandard
 
 from convkb.sources import app_database
 from tests.ingest.transcripts import buddy, buddy_file, claw_file, encoded, pi, pi_header, put, taken_in
@@ -116,3 +117,17 @@ def test_openclaw_store_is_followed_and_shares_a_session_with_its_file(machine, 
 def test_openclaw_store_in_a_changed_format_is_reported(machine, events):
     events("s1", 0, {"type": "utterance", "words": "带合同"})
     assert "[WARN-E01]" in machine.invoke("ingest").stderr
+
+
+def test_openclaws_store_from_before_it_held_transcripts_is_no_fault(machine):
+    with app_store(machine.path / ".openclaw/agents/main/agent/openclaw-agent.sqlite", "cache_entries (name)"):
+        assert machine.json("ingest")["skipped"] == 0
+
+
+def test_a_damaged_compressed_event_is_reported_and_the_others_are_read(machine):
+    path = machine.path / ".openclaw/agents/main/agent/openclaw-agent.sqlite"
+    with app_store(path, "transcript_events (session_id, seq, event_json, created_at, event_zstd)") as db:
+        frames = enumerate([b"damaged", zstandard.compress(encoded(pi(1, "user", "盘点")))])
+        db.executemany("INSERT INTO transcript_events VALUES ('s', ?, NULL, 0, ?)", frames)
+        assert machine.json("ingest")["skipped"] == 1
+    assert machine.texts() == ["盘点"]

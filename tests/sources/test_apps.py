@@ -167,7 +167,8 @@ def test_codex_patches_exit_codes_and_heartbeats(machine):
     )
     assert said == ["看看这页"]
     assert machine.rows(CALLS) == [
-        ("apply_patch", "a.py\nb.py", None, None),
+        ("apply_patch", "a.py", None, None),
+        ("apply_patch", "b.py", None, None),
         ("exec_command", "make", "failed", "boom"),
     ]
 
@@ -218,3 +219,27 @@ def test_pi_short_ids_do_not_join_unrelated_messages(machine):
 def test_a_first_message_without_a_time_stays_first(machine):
     taken_in(machine, buddy_file(machine), buddy(1, "user", "写周报", timestamp=None), buddy(2, "assistant", "好"))
     assert machine.rows("SELECT text, sent_at FROM v_turns ORDER BY seq") == [("写周报", iso(2)), ("好", iso(2))]
+
+
+def test_a_file_that_holds_only_metadata_is_no_fault(machine, tmp_path):
+    snapshot = {"type": "file-history-snapshot", "snapshot": {}}
+    put(claude_file(machine), encoded(snapshot, {"type": "agent-name", "agentName": "shop"}))
+    assert machine.json("ingest")["skipped"] == 0
+    assert machine.json("ingest", put(tmp_path / "given.jsonl", encoded(snapshot)))["skipped"] == 0
+    put(claude_file(machine, "new"), encoded(snapshot, {"type": "turn", "text": "总价算错了"}))
+    assert machine.json("ingest")["skipped"] == 1
+
+
+def test_codex_citations_and_buttons_are_no_prose(machine):
+    reply = '提交了。\n\n::git-commit{cwd="/w"}\n\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>'
+    taken_in(machine, codex_file(machine), *codex_turn(1, "turn", "提交", reply))
+    assert machine.texts("assistant") == ["提交了。"]
+
+
+def test_claudes_own_text_is_no_title_and_no_reason_for_refusing(machine):
+    said = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+    clarify = {"type": "tool_result", "is_error": True, "content": f"{said}The user wants to clarify these questions."}
+    title = {"type": "custom-title", "customTitle": "<local-command-caveat>Caveat: The messages (Branch)"}
+    records = claude(1, "user", "做一张价目表"), claude(2, "user", [clarify]), title
+    assert taken_in(machine, claude_file(machine), *records) == ["做一张价目表"]
+    assert machine.rows("SELECT title FROM sessions") == [(None,)]

@@ -109,3 +109,27 @@ def test_the_summary_leaves_out_sessions_that_nobody_typed_in(machine):
     put(claw_file(machine), encoded(pi_header(), *beats, pi(20_000, "assistant", "没有新邮件")))
     assert "读入 1 段对话的 1 条新消息" in machine.run("ingest")
     assert machine.rows("SELECT attended FROM v_sessions ORDER BY 1") == [(0,), (1,)]
+
+
+def test_a_moved_cherry_studio_is_read_and_its_stale_copy_is_not(machine, cherry):
+    chat(cherry, "a", TALK[:1])
+    (moved := machine.path / "D盘" / "Data").mkdir(parents=True)
+    cherry.execute("VACUUM INTO ?", (str(moved / "cherrystudio.sqlite"),))
+    chat(cherry, "stale", [(0, "user", "旧的")])
+    about = {"app.user_data_path": {"D:\\Cherry Studio.exe": str(moved.parent)}}
+    put(machine.path / ".cherrystudio/boot-config.json", json.dumps(about).encode())
+    machine.run("ingest")
+    assert machine.texts() == ["帮我写一份请假条"]
+
+
+def test_the_codebuddy_editor_is_followed_and_has_codebuddys_switch(machine):
+    shutil.copytree(FIXTURES / "ingest/codebuddy-ide-history/home", machine.path, dirs_exist_ok=True)
+    configure(machine, "[sources]\ncodebuddy = false")
+    assert machine.json("ingest")["files_found"] == 0
+    configure(machine, "")
+    machine.run("ingest")
+    (reply,) = machine.path.rglob("m2.json")
+    put(reply, reply.read_bytes().replace("已加上".encode(), "已经加上了".encode()))
+    machine.run("ingest")
+    assert machine.texts("assistant") == ["合计漏了退货，已经加上了。"]
+    assert machine.rows("SELECT source, project, title FROM v_sessions") == [("codebuddy", "shop", "库存合计")]

@@ -203,3 +203,29 @@ def test_a_large_export_shows_progress_and_the_next_command_finishes_it(machine,
     assert len(machine.texts()) == 2
     assert machine.json("ingest")["new_messages"] == 3
     assert machine.json("ingest", path)["files_read"] == 0
+
+
+def test_the_privacy_portals_zip_of_zips_is_read(machine):
+    inner = zipped({"conversations-000.json": listed(chatgpt("a", TALK))})
+    outer = zipped({"Activity/Files_a-0001.zip": b"not opened", "Activity/Conversations_a-0001.zip": inner})
+    assert machine.json("ingest", put(machine.path / "archive.zip", outer))["new_messages"] == 3
+
+
+def test_claudes_list_of_downloads_is_explained_and_its_links_are_not_shown(machine):
+    manifest = {"data_files": [{"filename": "conversations-000.zip", "export_url": "https://example.invalid/1"}]}
+    result = machine.invoke("ingest", put(machine.path / "manifest-1.json", json.dumps(manifest, indent=2).encode()))
+    assert result.exit_code == 1 and "conversations-000.zip" in result.stderr and "invalid" not in result.output
+
+
+@pytest.mark.parametrize("level", [b"[", b'{"mapping":'])
+def test_deep_nesting_is_refused_and_what_came_before_is_kept(machine, level):
+    nested = listed(chatgpt("a", TALK)).rstrip()[:-1] + b"," + level * 200_000
+    result = machine.invoke("ingest", put(machine.path / "conversations.json", nested))
+    assert result.exit_code == 1 and "嵌套得太深" in result.stderr
+    assert machine.texts() == ["帮我写一份请假条", "再短一点"]
+
+
+def test_chatgpts_draft_fences_and_citation_marks_are_no_prose(machine):
+    reply = '如下：\n:::writing{variant="email" id="1"}\n明天停水【3†source】。\n:::\n【注意】要盖章'
+    taken_in(machine, chatgpt("a", [TALK[0], (1, "assistant", reply)]))
+    assert machine.texts("assistant") == ["如下：\n明天停水。\n【注意】要盖章"]

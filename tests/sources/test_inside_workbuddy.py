@@ -25,3 +25,11 @@ def test_any_other_folder_in_the_variable_is_codebuddys(machine, monkeypatch):
     monkeypatch.setenv("CODEBUDDY_CONFIG_DIR", str(machine.path / "cli"))
     taken_in(machine, machine.path / "cli/projects/p/a.jsonl", buddy(1, "user", "按钮调大一点"))
     assert machine.rows(SOURCE) == [("codebuddy",)]
+
+
+def test_a_moved_root_that_was_filed_as_codebuddys_is_mended_when_it_is_read_again(machine, monkeypatch):
+    monkeypatch.setenv("CODEBUDDY_CONFIG_DIR", str(machine.path / "助手"))
+    taken_in(machine, machine.path / "助手/projects/p/a.jsonl", buddy(1, "user", "打印机卡纸了"))
+    put(machine.path / "助手/workbuddy.db", b"")
+    machine.run("ingest", "--rebuild")
+    assert machine.rows(SOURCE) == [("workbuddy",)]
