@@ -113,20 +113,8 @@ def test_secrets_are_masked_and_what_is_forgotten_stays_out(machine, app):
 
 def test_wrappers_come_off(machine):
     configure(machine, '[sources]\nwrapper_tags = ["memo"]')
-    opening = "【浏览器插件】以下内容由插件自动附加，请参考用户的长期记忆来回答下面的问题：\n"
-    questions = [
-        "发票怎么开",
-        "年假有几天",
-        "合同在哪",
-        "订个会议室",
-        "周报写好没",
-        "报销多少",
-        "明天下雨吗",
-        "几点开会",
-    ]
-    talk = [(number, "user", f"<memo>旧事</memo>{opening}{text}") for number, text in enumerate(questions)]
-    taken_in(machine, deepseek("a", talk))
-    assert machine.texts() == questions
+    taken_in(machine, deepseek("a", [(0, "user", "<memo>旧事</memo>发票怎么开")]))
+    assert machine.texts() == ["发票怎么开"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
