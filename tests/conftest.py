@@ -1,10 +1,12 @@
 import os
 import time
 
+import click.testing
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.machine import Machine
+from tests.support.programs import Programs
 
 KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
 
@@ -38,3 +40,15 @@ def hook_without_deadline(monkeypatch):
 @pytest.fixture
 def machine(throwaway_home):
     return Machine(throwaway_home)
+
+
+@pytest.fixture
+def programs(tmp_path_factory, monkeypatch):
+    """The only folder on PATH, so that no real assistant or scheduler can be started."""
+    monkeypatch.setenv("PATH", str(folder := tmp_path_factory.mktemp("bin")))
+    return Programs(folder)
+
+
+@pytest.fixture
+def at_a_terminal(programs, monkeypatch):
+    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name != "<stdout>")

@@ -1,13 +1,17 @@
 """How another program starts this very convkb, with no help from PATH or from the person's shell profile."""
 
+import os
 import re
 import shlex
+import shutil
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
+from convkb.hosts.descriptions import CALLS
 from convkb.language import tr
 from convkb.sources.registry import APPS
 
@@ -15,11 +19,12 @@ from convkb.sources.registry import APPS
 _PYTHON_OPTIONS = ("-P", "-X", "utf8", "-m")
 
 
-def launch_command(env: Environment, *arguments: str, windowless: bool = False) -> list[str]:
+def launch_command(env: Environment, *arguments: str, windowless: bool = False, with_path: bool = False) -> list[str]:
     python = Path(sys.executable)  # not resolved: a virtual environment is known by its link
     if windowless and python.with_name("pythonw.exe").exists():
         python = python.with_name("pythonw.exe")
-    carried = [f"{name}={value}" for name, value in _variables_to_carry(env).items()]
+    variables = _variables_to_carry(env) | (_path_to_reviewers(env) if with_path else {})
+    carried = [f"{name}={value}" for name, value in variables.items()]
     command = [python.as_posix(), *_PYTHON_OPTIONS, "convkb.cli.launch" if carried else "convkb", *carried, *arguments]
     for word in command:
         if re.search(r"[\x00-\x1f]", word):
@@ -43,6 +48,16 @@ def shell_line(command: Sequence[str]) -> str:
 
 def _quoted(word: str) -> str:
     return word if re.fullmatch(r"[\w./:=-]+", word) else f'"{word}"'
+
+
+def _path_to_reviewers(env: Environment) -> dict[str, str]:
+    """Return a PATH with the assistants' programs and the Node.js that runs them, which cron and launchd lack."""
+    names = [name for app in CALLS for name in env.settings[f"review.{app}_command"][:1]]
+    find = partial(shutil.which, path=env.variables.get("PATH", ""))
+    if not any(map(find, names)):
+        return {}
+    folders = [os.path.dirname(os.path.abspath(path)) for path in map(find, [*names, "node"]) if path]
+    return {"PATH": os.pathsep.join(dict.fromkeys([*folders, "/usr/bin", "/bin", "/usr/sbin", "/sbin"]))}
 
 
 def _variables_to_carry(env: Environment) -> dict[str, str]:

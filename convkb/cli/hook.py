@@ -12,6 +12,7 @@ import click
 
 from convkb.cli.base import Command
 from convkb.config.environment import Environment
+from convkb.hosts.descriptions import IN_REVIEW
 
 _PATIENCE_SECONDS = 3
 _LARGEST_EVENT, _CHUNK = 1 << 25, 1 << 16
@@ -35,7 +36,7 @@ def run_hook(env: object, depth: str) -> None:
     def work() -> None:
         with suppress(Exception):
             event = _event()
-            if isinstance(env, Environment) and isinstance(event, dict):
+            if isinstance(env, Environment) and isinstance(event, dict) and not env.variables.get(IN_REVIEW):
                 said.append(_answer(env, event, depth))
 
     # A daemon thread, so that neither an input that never ends nor a slow disk can hold the host up.

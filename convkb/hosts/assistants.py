@@ -130,6 +130,12 @@ def installed(env: Environment, names: Collection[str] | None = None) -> list[As
     return list(found.values())
 
 
+def is_inside_workbuddy(env: Environment) -> bool:
+    """Return whether WorkBuddy started this convkb. It sets CodeBuddy's variable to its own folder."""
+    codebuddy = SOURCES["codebuddy"]
+    return bool(env.variables.get(codebuddy.variable)) and not codebuddy.moved_root(env)
+
+
 def app_options(env: Environment, name: str) -> list[str]:
     """The options that limit an assistant to reviewing what was said to it, so that no vendor sees anything new."""
     return [] if name in env.settings["review.all_apps"] else ["--app", name]

@@ -23,6 +23,18 @@ class File(NamedTuple):
     most_bytes: int | None = None
 
 
+class Call(NamedTuple):
+    """How a host's program answers one text with no tools, hooks, MCP servers or memory, and keeps no transcript."""
+
+    arguments: tuple[str, ...]
+    switches: tuple[str, ...] = ()
+    """Variables that are set to 1."""
+    login_variables: tuple[str, ...] = ()
+    """Patterns of the variables by which the person may have given it a key or an address."""
+    prints_events: bool = True
+    """Whether it prints lines of JSON, of which `result` has the reply. Otherwise it prints the bare reply."""
+
+
 class Host(NamedTuple):
     name: str
     user_files: tuple[File, ...]
@@ -48,8 +60,14 @@ class Host(NamedTuple):
     hooks_take_args: bool = False
     """Whether a hook can be a program and its arguments, with no shell."""
     hooks_need_git_bash: bool = False
+    call: Call | None = None
+    """WorkBuddy has none as its login cannot be used from outside, Codex as it always sends the person's AGENTS.md, and
+    OpenClaw as it takes the text on its command line."""
 
 
+IN_REVIEW = "CONVKB_IN_REVIEW"
+"""A variable that is set for a program while convkb calls it."""
+_BARE = ("-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--output-format", "stream-json")
 _IDENTITY, _SOUL = File("IDENTITY.md", "identity"), File("SOUL.md", "tone")
 _CODEX_RULES = File("AGENTS.md", rather="AGENTS.override.md")
 _PI_RULES = File("AGENTS.md", fallback="CLAUDE.md")
@@ -77,6 +95,16 @@ HOSTS = (
         permissions_file="settings.json",
         hooks_file="settings.json",
         hooks_need_git_bash=True,
+        call=Call(
+            (*_BARE, "--setting-sources", "none"),
+            (
+                "CODEBUDDY_DISABLE_SYSTEM_REMINDER_MD",
+                "CODEBUDDY_DISABLE_AUTO_MEMORY",
+                "CODEBUDDY_DISABLE_FILE_LOGS",
+                "CODEBUDDY_DISABLE_TRACE_COLLECTOR",
+            ),
+            ("CODEBUDDY_API_KEY", "CODEBUDDY_AUTH_TOKEN", "CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT"),
+        ),
     ),
     Host(
         "claude",
@@ -87,6 +115,11 @@ HOSTS = (
         permissions_file="settings.json",
         hooks_file="settings.json",
         hooks_take_args=True,
+        call=Call(
+            (*_BARE, "--verbose", "--safe-mode", "--disable-slash-commands"),
+            ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_MAX_RETRIES"),
+            ("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH", "CLAUDE_CODE_USE_*", "AWS_*"),
+        ),
     ),
     Host(
         "codex",
@@ -102,6 +135,19 @@ HOSTS = (
         has_agents=True,
         uses_every_root=True,
     ),
-    Host("pi", (_PI_RULES,), _PI_RULES),
+    Host(
+        "pi",
+        (_PI_RULES,),
+        _PI_RULES,
+        call=Call(
+            (
+                *("-p", "--offline", "--no-tools", "--no-extensions", "--no-skills", "--no-prompt-templates"),
+                *("--no-context-files", "--no-session", "--append-system-prompt", ""),
+            ),
+            login_variables=("*_API_KEY", "ANTHROPIC_OAUTH_TOKEN", "AWS_*"),
+            prints_events=False,
+        ),
+    ),
 )
 NAMES = tuple(host.name for host in HOSTS)
+CALLS = {host.name: host.call for host in HOSTS if host.call}

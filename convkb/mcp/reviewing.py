@@ -15,6 +15,7 @@ from convkb.store import exchanges
 from convkb.store.connection import Store
 from convkb.text.periods import parse_when
 from convkb.text.times import Period
+from convkb.upkeep.schedule.workbuddy import offer_once
 
 
 def review(
@@ -38,5 +39,8 @@ def submit_review(
     store: Store, env: Environment, answer: Annotated[dict[str, Any], Field(description="As the batch describes it.")]
 ) -> Result:
     """Store your answer to a batch from review. All is kept or nothing, and an error says what to mend."""
-    result: Result = submit(store, env, answer_in(answer))._asdict()
+    stored = submit(store, env, answer_in(answer))
+    result: Result = stored._asdict()
+    if not stored.remaining and (offer := offer_once(store, env)):
+        result["nightly_automation"] = offer.strip()
     return result | ({"warnings": notices} if (notices := refresh_judged(store, env)) else {})

@@ -1,4 +1,4 @@
-"""One request to an OpenAI-compatible server. http.client knows no proxy and follows no redirect."""
+"""An OpenAI-compatible server as the reviewer. http.client knows no proxy and follows no redirect."""
 
 import http.client
 import ipaddress
@@ -10,11 +10,20 @@ from contextlib import closing, suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+import msgspec
+
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
+from convkb.files import drafted
 from convkb.language import tr
+from convkb.review.answers import Answer
+from convkb.review.batches import CHARACTERS
 from convkb.text.display import one_line
 
+SMALLEST_BATCH = 3200
+# Chinese takes up to a token a character, and the answer and any thinking need room too.
+_SHARE_OF_CONTEXT = 0.6
+_KEY_FILE = "model-key.json"
 _LARGEST_REPLY = 1 << 20
 _CONNECT_SECONDS = 5
 _LONGEST_WAIT = 86_400
@@ -28,6 +37,44 @@ class Unusable(ServerFailed):
     """It answers, but not with a review."""
 
 
+class ModelServer(NamedTuple):
+    """The server that the settings under `local_model` name. A fault in those shows only once it is asked."""
+
+    env: Environment
+    key: str = ""
+    """One to try, in place of the one that is kept."""
+    name: str = "local_model"
+
+    @property
+    def label(self) -> str:
+        address = re.sub(r"^.*(?://|@)", "", self.env.settings["local_model.url"]).partition("/")[0]
+        return tr(f"模型服务 {address}", f"the model server {address}")
+
+    @property
+    def batch_size(self) -> int:
+        room = int(self.env.settings["local_model.context_tokens"] * _SHARE_OF_CONTEXT)
+        return min(CHARACTERS, max(SMALLEST_BATCH, room))
+
+    def ask(self, system: str, text: str) -> str:
+        said = [{"role": "system", "content": system}, {"role": "user", "content": text}]
+        return Server.of(self.env, self.key).complete(said, msgspec.json.schema(Answer))
+
+    def unusable(self, cause: str) -> ConvkbError:
+        return Server.of(self.env, self.key).unusable(cause)
+
+
+def keep_key(env: Environment, url: str, key: str) -> None:
+    """Keep a key for that address alone. It is not among the settings, which are shown and copied into snapshots."""
+    with drafted(env.home / _KEY_FILE) as draft:
+        draft.write_text(json.dumps({url: key}), "utf-8")
+
+
+def _kept_key(env: Environment) -> str:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return str(json.loads((env.home / _KEY_FILE).read_bytes())[env.settings["local_model.url"]])
+    return ""
+
+
 class Server(NamedTuple):
     is_https: bool
     host: str
@@ -38,7 +85,7 @@ class Server(NamedTuple):
     key: str
 
     @classmethod
-    def of(cls, env: Environment) -> "Server":
+    def of(cls, env: Environment, key: str = "") -> "Server":
         """Refuses an address off this machine before anything is looked up or sent."""
         settings = env.settings
         try:
@@ -64,7 +111,8 @@ class Server(NamedTuple):
             )
         path, timeout = f"{url.path.rstrip('/') or '/v1'}/chat/completions", settings["local_model.timeout_seconds"]
         model, variable = settings["local_model.model"], settings["local_model.key_variable"]
-        if not (key := env.variables.get(variable, "").strip()) and variable:
+        key = key or (env.variables.get(variable, "").strip() if variable else _kept_key(env))
+        if variable and not key:
             raise ConvkbError(
                 tr(
                     f"环境变量 {one_line(variable, 12)} 是空的。"
@@ -131,9 +179,9 @@ class Server(NamedTuple):
         cause = cause.replace(self.key, "…") if self.key else cause
         return ServerFailed(
             tr(
-                f"本地模型（{self.host}:{self.port}）没有正常回答：{cause}。这些对话仍算没整理，下次会接着来。"
+                f"模型服务（{self.host}:{self.port}）没有正常回答：{cause}。这些对话仍算没整理，下次会接着来。"
                 "请确认模型程序开着，并检查 local_model.url 和 local_model.model。",
-                f"The local model ({self.host}:{self.port}) did not answer properly: {cause}. "
+                f"The model server ({self.host}:{self.port}) did not answer properly: {cause}. "
                 "Those exchanges stay unreviewed and the next run resumes. "
                 "Check that it is running, and local_model.url and local_model.model.",
             )

@@ -8,6 +8,7 @@ from functools import partial
 from convkb.assistant.setup.installed import update_notices
 from convkb.config.environment import Environment
 from convkb.failures import explain
+from convkb.hosts.programs import run_program
 from convkb.ingest.progress import Progress
 from convkb.ingest.run import ingest
 from convkb.knowledge import strategies
@@ -21,7 +22,7 @@ from convkb.pages.reporting import refresh_notes, report
 from convkb.pages.skill_drafts import draft_skills
 from convkb.pages.writing import Written
 from convkb.profile.suggestions import suggestions
-from convkb.review import local_model
+from convkb.review.running import review_backlog
 from convkb.store import lock, state
 from convkb.store.connection import Store
 from convkb.text.times import Period, stamp
@@ -29,7 +30,6 @@ from convkb.upkeep import owed_reports
 from convkb.upkeep.backup import rotate_snapshots
 from convkb.upkeep.cycle_digest import Digest, Entry, Failure
 from convkb.upkeep.cycle_times import LAST_CYCLE
-from convkb.upkeep.programs import run_program
 
 _SYNC_SECONDS = 1800
 
@@ -51,7 +51,7 @@ class _Cycle:
     def run(self, quick: bool) -> Digest:
         steps: dict[str, Callable[[], object]] = {
             "ingest": partial(ingest, self._store, self._env, self._progress),
-            "local_model": self._local_model,
+            "review": self._review,
             "strategies": self._strategies,
             "reports": self._reports,
             "notes": partial(self._pages, refresh_notes),
@@ -65,7 +65,7 @@ class _Cycle:
             "sync": self._sync,
         }
         for name, step in steps.items():
-            if not (quick and name in ("local_model", "strategies", "dashboard", "snapshot", "sync")):
+            if not (quick and name in ("review", "strategies", "dashboard", "snapshot", "sync")):
                 with self._step(name):
                     step()
         with self._step("digest"):
@@ -85,13 +85,10 @@ class _Cycle:
             if (failure := Failure(name, explain(error))) not in self._digest.failed:
                 self._digest.failed.append(failure)
 
-    def _local_model(self) -> None:
-        if self._env.settings["local_model.enabled"]:
-            period = Period.last_days(local_model.DAYS, self._env.now)
-            done = local_model.review_with_model(
-                self._store, self._env, period, self._progress, local_model.BATCHES_A_CYCLE
-            )
-            self._digest.model_notes = done.items
+    def _review(self) -> None:
+        done = review_backlog(self._store, self._env, self._progress)
+        self._digest.model_notes = done.items
+        self._digest.failed += [Failure("review", error) for error in done.failures]
 
     def _strategies(self) -> None:
         self._digest.strategy_changes = strategies.evolve(self._store, self._env)

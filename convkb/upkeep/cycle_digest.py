@@ -21,7 +21,7 @@ class Failure(NamedTuple):
     def label(self) -> str:
         return {
             "ingest": tr("读入对话", "ingest"),
-            "local_model": tr("本地模型", "local model"),
+            "review": tr("整理对话", "review"),
             "strategies": tr("总结做法", "strategies"),
             "reports": tr("写纪要", "reports"),
             "notes": tr("工作笔记", "notes"),

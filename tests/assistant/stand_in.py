@@ -2,10 +2,12 @@
 
     unshare -rn python stand_in.py PROGRAM [ARGUMENT...]
 
+With REPLY in the environment the model says that; otherwise every request is refused.
 It refuses to run anywhere but in a network namespace that has only loopback.
 """
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -19,7 +21,31 @@ requests = []
 class Recorder(BaseHTTPRequestHandler):
     def do_POST(self):
         requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_error(400)  # a host gives up at once on this
+        if not (reply := os.environ.get("REPLY")):
+            self.send_error(400)  # a host gives up at once on this
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write((as_anthropic if "/messages" in self.path else as_openai)(reply).encode())
+
+
+def as_openai(reply):
+    choice = {"index": 0, "delta": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
+    return f"data: {json.dumps({'id': 'r1', 'choices': [choice]})}\n\ndata: [DONE]\n\n"
+
+
+def as_anthropic(reply):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    events = {
+        "message_start": {"message": {"id": "m1", "role": "assistant", "model": "m", "content": [], "usage": usage}},
+        "content_block_start": {"index": 0, "content_block": {"type": "text", "text": ""}},
+        "content_block_delta": {"index": 0, "delta": {"type": "text_delta", "text": reply}},
+        "content_block_stop": {"index": 0},
+        "message_delta": {"delta": {"stop_reason": "end_turn"}, "usage": usage},
+        "message_stop": {},
+    }
+    return "".join(f"event: {name}\ndata: {json.dumps({'type': name, **rest})}\n\n" for name, rest in events.items())
 
 
 if __name__ == "__main__":

@@ -63,10 +63,10 @@ def ask_claude(machine, cwd):
     )
 
 
-def ask_codex(machine, cwd):
+def ask_codex(machine, cwd, *more):
     provider = f'model_providers.x={{name="x", base_url="{URL}/v1", env_key="KEY", wire_api="responses"}}'
     options = ("--skip-git-repo-check", "-c", provider, "-c", "model_provider=x", "-m", "made-up")
-    return first_request(machine, cwd, CODEX, "exec", *options, "你好", KEY="made-up")
+    return first_request(machine, cwd, CODEX, "exec", *options, *more, "你好", KEY="made-up")
 
 
 def trust_hooks_in_codex(machine):
@@ -101,5 +101,15 @@ def test_codex(machine, shop):
     put(codex_file(machine), encoded(codex(0, "session_meta", id="s1", cwd=str(shop)), *turns))
     wanted = [*prepare(machine), THEIR_RULE, TODO, "convkb/SKILL.md", "mcp__convkb"]
     trust_hooks_in_codex(machine)
-    request = ask_codex(machine, shop)
+    # By default it does not wait for a server before its first request.
+    request = ask_codex(machine, shop, "-c", "mcp_servers.convkb.required=true")
     assert [text for text in wanted if text not in request] == []
+
+
+def test_codex_starts_once_convkb_is_gone(machine, shop, monkeypatch):
+    (machine.path / ".codex").mkdir()
+    with monkeypatch.context() as gone:
+        gone.setattr(sys, "executable", str(machine.path / "gone" / "python"))
+        machine.run("setup", "--hooks", "--yes")
+    trust_hooks_in_codex(machine)
+    assert "你好" in ask_codex(machine, shop)

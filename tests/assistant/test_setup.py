@@ -4,7 +4,6 @@ import shutil
 import sys
 import tomllib
 
-import click
 import pytest
 
 from convkb.assistant.setup import planning, settings_files
@@ -229,17 +228,15 @@ def test_codebuddy_reads_both_its_own_servers_and_ours(machine, theirs, installe
     assert [path for path in their_files(machine) if b"mcpServers" in path.read_bytes()] == [machine.path / theirs]
 
 
-@pytest.mark.parametrize(("answers", "events"), [("y\ny\n", 2), ("n\ny\n", 1)])
-def test_a_terminal_is_offered_the_hooks(machine, workbuddy, monkeypatch, answers, events):
-    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
+@pytest.mark.parametrize(("answers", "events"), [("y\ny\nn\n", 2), ("n\ny\nn\n", 1)])
+def test_a_terminal_is_offered_the_hooks(machine, workbuddy, at_a_terminal, answers, events):
     machine.run("setup", input=answers)
     assert len(read_json(workbuddy / "settings.json")["hooks"]) == events
 
 
-def test_a_terminal_is_asked_once_who_may_review_other_apps(machine, workbuddy, monkeypatch):
+def test_a_terminal_is_asked_once_who_may_review_other_apps(machine, workbuddy, at_a_terminal):
     (machine.path / ".claude").mkdir()
-    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
-    asked = machine.invoke("setup", "--no-hooks", input="y\nn\ny\n")
+    asked = machine.invoke("setup", "--no-hooks", input="y\nn\ny\nn\n")
     assert asked.exit_code == 0 and asked.stderr.count("也整理你和其他助手的对话") == 2
     assert read_json(workbuddy / "mcp.json")["mcpServers"]["convkb"]["args"][-1] == "mcp"
     assert read_json(machine.path / ".claude.json")["mcpServers"]["convkb"]["args"][-2:] == ["--app", "claude"]
@@ -250,10 +247,9 @@ def test_a_terminal_is_asked_once_who_may_review_other_apps(machine, workbuddy, 
     assert update_notices(Environment.read(machine.variables())) == []
 
 
-def test_a_no_to_everyone_is_remembered_too(machine, workbuddy, monkeypatch):
+def test_a_no_to_everyone_is_remembered_too(machine, workbuddy, at_a_terminal):
     (machine.path / ".claude").mkdir()
-    monkeypatch.setattr(click.testing._NamedTextIOWrapper, "isatty", lambda self: self.name == "<stdin>")
-    machine.run("setup", "--no-hooks", input="n\nn\ny\n")
+    machine.run("setup", "--no-hooks", input="n\nn\ny\nn\n")
     again = machine.invoke("setup", "--no-hooks")
     assert again.exit_code == 0 and "也整理你" not in again.stderr
 

@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import threading
 from contextlib import suppress
@@ -10,8 +11,9 @@ from convkb.config.environment import Environment
 from convkb.config.settings import defaults
 from convkb.errors import ConvkbError
 from convkb.ingest.progress import Progress
-from convkb.review.local_model import review_with_model
 from convkb.review.model_server import Server
+from convkb.review.reviewers import agreed_duties
+from convkb.review.running import review_period
 from convkb.text.times import Period
 
 SAID = "仓库那把备用钥匙眼下在老周手里"
@@ -66,7 +68,10 @@ def closed_port():
 
 def judge(machine):
     with machine.opened() as (store, env):
-        return review_with_model(store, env, Period.last_days(7, env.now), Progress())
+        done = review_period(store, env, Period.last_days(7, env.now), Progress(), agreed_duties(env))
+    if done.failures:
+        raise ConvkbError(*done.failures)
+    return done
 
 
 def with_settings(machine, changed):
@@ -145,6 +150,30 @@ def test_a_key_comes_from_the_named_variable(machine, server, monkeypatch):
     assert machine.rows("SELECT title FROM v_troubles") == [("invented",)]
 
 
+def test_setup_takes_a_hosted_key_and_sends_it_nowhere_else(machine, server, programs, at_a_terminal):
+    url, headers = f"http://127.0.0.1:{server.server_port}/v1", []
+    (machine.store / "config.toml").unlink()
+    server.answers = [lambda handler: headers.append(handler.headers["Authorization"]) or saying()] * 3
+    asked = machine.invoke("setup", "--no-hooks", input=f"y\ny\n{url}\nsome-model\ninvented-key\n")
+    assert asked.exit_code == 0 and SAID not in str(server.requests)
+    machine.run("cycle")
+    assert waiting(machine) == 0 and server.requests[1][1]["model"] == "some-model"
+    (holder,) = [file for file in machine.store.rglob("*.*") if b"invented-key" in file.read_bytes()]
+    assert "invented-key" not in asked.output + machine.run("config")
+    assert os.name == "nt" or not holder.stat().st_mode & 0o077
+    machine.run("config", "local_model.url", f"{url}/other")
+    machine.say("more", "备用钥匙配好了吗", "配好了。")
+    machine.run("cycle")
+    assert headers == ["Bearer invented-key", "Bearer invented-key", None]
+
+
+def test_alone_it_keeps_to_the_last_two_weeks_and_by_hand_knows_no_budget(machine, server):
+    machine.say("old", "去年的合同放在哪个柜子", "二号柜。", at="2026-05-01T09:00")
+    machine.run("cycle")
+    machine.run("config", "review.daily_characters", "1")
+    assert len(server.requests) == 1 and machine.json("review", "all", "--model")["exchanges"] == 1
+
+
 def test_a_server_that_is_down_is_named(machine, server, closed_port):
     machine.run("config", "local_model.url", f"http://127.0.0.1:{closed_port}/v1")
     with pytest.raises(ConvkbError, match=str(closed_port)):
@@ -178,7 +207,7 @@ def test_while_the_model_thinks_others_can_write_but_not_ask_it(machine, server)
     def meanwhile(_):
         with machine.opened() as (store, env), store.locked(0):
             try:
-                review_with_model(store, env, Period.last_days(7, env.now), Progress())
+                review_period(store, env, Period.last_days(7, env.now), Progress(), agreed_duties(env))
             except ConvkbError as error:
                 refusals.append(error)
         return saying()

@@ -6,8 +6,9 @@ import pytest
 
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
+from convkb.hosts import programs
 from convkb.store import lock
-from convkb.upkeep import cycle, programs
+from convkb.upkeep import cycle
 
 
 def talk(machine, day):

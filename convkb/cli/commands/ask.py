@@ -5,6 +5,7 @@ import click
 from convkb.cli.base import Help, caught_up, define, environment, json_option, warn_if_unknown
 from convkb.cli.findings import print_findings, print_quote, print_unreviewed
 from convkb.cli.output import say, say_json, warn
+from convkb.cli.review_first import review_first
 from convkb.knowledge.findings import Answer
 from convkb.language import tr
 from convkb.recall.ask import ask
@@ -12,6 +13,8 @@ from convkb.recall.question import period_of_brief
 from convkb.text.times import Period
 
 _ON_ONE_SCREEN = 6
+_DAYS_REVIEWED = 7
+"""How far back a question that names no period is reviewed first."""
 
 
 @define(
@@ -34,6 +37,8 @@ def command(question: tuple[str, ...], project: str | None, show_all: bool, as_j
     with caught_up() as (store, env, stale):
         warn_if_unknown(store, project)
         answer = ask(store, env, " ".join(question), project)
+        if review_first(store, env, answer.period or Period.last_days(_DAYS_REVIEWED, env.now), as_json):
+            answer = ask(store, env, " ".join(question), project)
     if as_json:
         say_json(answer.as_json(), stale)
     else:
@@ -67,6 +72,7 @@ def print_brief(period: Period, project: str | None, as_json: bool, **more_json:
 
     with caught_up() as (store, env, stale):
         warn_if_unknown(store, project)
+        review_first(store, env, period, as_json)
         made = brief(store, env, period, project)
     if as_json:
         say_json(made.as_json() | ({"conclusion": made.text, **more_json} if more_json else {}), stale)

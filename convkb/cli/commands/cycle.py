@@ -35,8 +35,8 @@ _SHOWN = 3
     "--quick",
     is_flag=True,
     help=Help(
-        "本地模型、总结做法、看板、备份和同步留到晚上再做。",
-        "Leave the local model, strategies, dashboard, snapshot and sync for the night.",
+        "自动整理、总结做法、看板、备份和同步留到晚上再做。",
+        "Leave the review, strategies, dashboard, snapshot and sync for the night.",
     ),
 )
 @click.option(
@@ -87,7 +87,7 @@ def _print_changes(digest: Digest) -> None:
     if pages := digest.pages:
         say(tr(f"更新了 {len(pages)} 份笔记：{pages[0].parent}", f"{len(pages)} notes updated: {pages[0].parent}"))
     if digest.model_notes:
-        say(tr(f"本地模型整理出 {digest.model_notes} 条。", f"The local model noted {digest.model_notes} items."))
+        say(tr(f"自动整理记下了 {digest.model_notes} 条。", f"The review noted {digest.model_notes} items."))
     for change in digest.strategy_changes:
         if change.change != "proposed":
             text, id_ = one_line(change.strategy.text, 60), short(change.strategy.id)

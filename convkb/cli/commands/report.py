@@ -17,6 +17,7 @@ from convkb.cli.base import (
 from convkb.cli.commands.ask import print_brief
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
+from convkb.cli.review_first import review_first
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.ingest.run import ingest
@@ -104,6 +105,7 @@ def command(
     if proj:
         _take_in(proj)
     with caught_up() as (store, env, stale):
+        review_first(store, env, period, as_json)
         if trajectory:
             made = reporting.report_trajectory(store, env, period, out)
         else:

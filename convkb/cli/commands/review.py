@@ -1,14 +1,15 @@
+import sys
 from typing import BinaryIO
 
 import click
 
-from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
+from convkb.cli.base import Help, caught_up, confirm, define, json_option, period_of, when_argument, yes_option
 from convkb.cli.commands.report import refresh_pages
-from convkb.cli.output import say, say_json
-from convkb.cli.progress import TerminalProgress
-from convkb.errors import BadInput
+from convkb.cli.output import say, say_json, warn
+from convkb.cli.review_first import ReviewProgress
+from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
-from convkb.review.batches import CHARACTERS_AN_EXCHANGE, DEFAULT_DAYS, NO_BATCH, next_batch
+from convkb.review.batches import CHARACTERS, CHARACTERS_AN_EXCHANGE, DEFAULT_DAYS, NO_BATCH, next_batch
 from convkb.sources.registry import SOURCES
 from convkb.store import exchanges, reviews
 from convkb.text.decoding import decode
@@ -26,6 +27,7 @@ from convkb.text.times import Period
     ),
     "convkb review --status",
     "convkb review today --app workbuddy",
+    "convkb review --preview",
     "convkb review --list",
 )
 @when_argument
@@ -49,10 +51,22 @@ from convkb.text.times import Period
 @click.option("--status", is_flag=True, help=Help("只看还有多少没整理。", "Only say how much awaits review."))
 @click.option("--list", "lists", is_flag=True, help=Help("列出历次整理。", "List the reviews."))
 @click.option(
+    "--run",
+    "runs",
+    is_flag=True,
+    help=Help("现在就调用各助手自己的程序来整理。", "Review now, through each app's own reviewer."),
+)
+@click.option(
+    "--preview",
+    is_flag=True,
+    help=Help("只显示 --run 会发出的下一批原文，不发送。", "Print the next text that --run would send; send nothing."),
+)
+@click.option(
     "--model",
     is_flag=True,
     help=Help("让 local_model 里设的模型来整理。", "Have the server set in local_model review."),
 )
+@yes_option
 @json_option
 def command(
     when: tuple[str, ...],
@@ -60,14 +74,17 @@ def command(
     file: BinaryIO | None,
     status: bool,
     lists: bool,
+    runs: bool,
+    preview: bool,
     model: bool,
+    yes: bool,
     as_json: bool,
 ) -> None:
-    if bool(file) + status + lists + model > 1 or (model and apps):
+    if bool(file) + status + lists + (runs or preview) + model > 1 or (model and apps):
         raise BadInput(
             tr(
-                "--submit、--status、--list 和 --model 一次只能用一个，--model 也不能和 --app 一起用。",
-                "Give one of --submit, --status, --list and --model; and --model takes no --app.",
+                "--submit、--status、--list、--run 和 --model 一次只能用一个，--model 也不能和 --app 一起用。",
+                "Give one of --submit, --status, --list, --run and --model; and --model takes no --app.",
             )
         )
     period = period_of(when, DEFAULT_DAYS)
@@ -75,8 +92,10 @@ def command(
         _submit(decode(file.read(), "--submit").text, as_json)
     elif lists:
         _list(as_json)
-    elif model:
-        _with_model(period, as_json)
+    elif preview:
+        _preview(period, apps, as_json)
+    elif runs or model:
+        _run(period, apps, model, yes, as_json)
     else:
         (_status if status else _batch)(period, apps, as_json)
 
@@ -93,21 +112,23 @@ def _batch(period: Period, apps: tuple[str, ...], as_json: bool) -> None:
         )
         say(batch.text(how))
     else:
-        say(tr(f"{period.label} 没有要整理的对话。", f"Nothing awaits review in {period.label}."))
+        say(_nothing_in(period))
 
 
 def _submit(text: str, as_json: bool) -> None:
     from convkb.review.answers import answer_in
     from convkb.review.submitting import submit
+    from convkb.upkeep.schedule.workbuddy import offer_once
 
     answer = answer_in(text)
     with caught_up() as (store, env, stale):
         stored = submit(store, env, answer)
         refresh_pages(store, env)
+        offer = "" if as_json or stored.remaining else offer_once(store, env)
     if as_json:
         say_json(stored._asdict(), stale)
     else:
-        say(stored.summary)
+        say(stored.summary + offer)
 
 
 def _status(period: Period, apps: tuple[str, ...], as_json: bool) -> None:
@@ -126,7 +147,7 @@ def _status(period: Period, apps: tuple[str, ...], as_json: bool) -> None:
             )
         )
     else:
-        say(tr(f"{period.label} 没有要整理的对话。", f"Nothing awaits review in {period.label}."))
+        say(_nothing_in(period))
 
 
 def _list(as_json: bool) -> None:
@@ -149,12 +170,66 @@ def _list(as_json: bool) -> None:
     say(advice if found else tr("还没有整理过。", "Nothing has been reviewed yet."), dim=bool(found))
 
 
-def _with_model(period: Period, as_json: bool) -> None:
-    from convkb.review.local_model import review_with_model
+def _preview(period: Period, apps: tuple[str, ...], as_json: bool) -> None:
+    from convkb.review.reviewers import duties, without_attachments
+    from convkb.review.running import SYSTEM_PROMPT, request_for
 
     with caught_up() as (store, env, stale):
-        done = review_with_model(store, env, period, TerminalProgress())
+        # With no reviewer, it shows what an app's own program would get.
+        scopes = [(duty.apps, duty.reviewer.batch_size) for duty in duties(env, apps)]
+        scopes += [([app], CHARACTERS) for app in exchanges.awaiting_by_app(store, period, apps)]
+        batch = next(filter(None, (next_batch(store, env, period, *scope) for scope in scopes)), None)
+    text = without_attachments(request_for(batch)) if batch else ""
     if as_json:
-        say_json(done._asdict(), stale)
+        say_json({"batch": batch and batch.token, "system": SYSTEM_PROMPT, "text": text}, stale)
     else:
-        say(tr("整理了 {} 轮对话，记下 {} 条。", "Reviewed {} exchanges and noted {} items.").format(*done))
+        say(f"{SYSTEM_PROMPT}\n\n{text}" if batch else _nothing_in(period))
+
+
+def _run(period: Period, apps: tuple[str, ...], only_model: bool, yes: bool, as_json: bool) -> None:
+    from convkb.cli.review_consent import what_goes_where
+    from convkb.review.model_server import ModelServer
+    from convkb.review.reviewers import Duty, agreed_duties, duties
+    from convkb.review.running import review_period
+
+    with caught_up() as (store, env, stale):
+        waiting = list(exchanges.awaiting_by_app(store, period, apps))
+        if only_model:
+            planned = [Duty(ModelServer(env), [])]
+            env = env._replace(settings=env.settings | {"review.daily_characters": sys.maxsize})
+        else:
+            planned = duties(env, waiting) if waiting else []
+            if {duty.reviewer.name for duty in planned} - {duty.reviewer.name for duty in agreed_duties(env)}:
+                warn(what_goes_where(env, planned))
+                confirm(tr("这一次就这样整理？", "Review like that, this once?"), yes)
+        if not only_model and (left := [SOURCES[app].label for app in waiting if not duties(env, [app])]):
+            notice = tr(
+                "convkb 没法自己整理 {} 的对话。请对助手说“整理对话”，或运行 convkb setup --review 选一个来整理。",
+                "convkb has no reviewer for {}. Ask your assistant to review, or choose one: convkb setup --review",
+            ).format(tr("、", ", ").join(left))
+            if not planned:
+                raise ConvkbError(notice)
+            warn(notice)
+        done = review_period(store, env, period, ReviewProgress(), planned)
+        refresh_pages(store, env)
+    if as_json:
+        say_json(vars(done), stale)
+    else:
+        say(
+            tr("整理了 {} 轮对话，记下 {} 条。", "Reviewed {} exchanges and noted {} items.").format(
+                done.exchanges, done.items
+            )
+        )
+    if done.is_over_budget:
+        warn(
+            tr(
+                "今天能发的字数用完了。明天再继续，或调高设置 review.daily_characters。",
+                "Today's budget is spent. Go on tomorrow, or raise the setting review.daily_characters.",
+            )
+        )
+    if done.failures:
+        raise ConvkbError("\n".join(done.failures))
+
+
+def _nothing_in(period: Period) -> str:
+    return tr(f"{period.label} 没有要整理的对话。", f"Nothing awaits review in {period.label}.")

@@ -1,9 +1,12 @@
+import tomllib
+
 import click
 
 from convkb.assistant.setup.planning import Plan, carry_out, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
-from convkb.cli.output import say, say_json
+from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
+from convkb.cli.review_consent import offer_automatic_review
 from convkb.config.editing import set_value
 from convkb.config.environment import Environment
 from convkb.config.settings import read_own
@@ -13,6 +16,7 @@ from convkb.hosts.descriptions import NAMES
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
 from convkb.sources.registry import APPS, enabled_apps
+from convkb.store import exchanges
 from convkb.upkeep.catch_up import open_store
 
 
@@ -47,20 +51,37 @@ from convkb.upkeep.catch_up import open_store
         "助手查询和整理对话时，要不要免去每次的询问。", "Whether the assistant may look up and review with no question."
     ),
 )
+@click.option(
+    "--review/--no-review",
+    default=None,
+    help=Help(
+        "要不要让 convkb 自己调用助手来整理对话，会用你的额度。",
+        "Whether convkb starts a reviewer by itself, on your plan.",
+    ),
+)
 @click.option("--remove", is_flag=True, help=Help("从助手里卸掉；已存的对话都保留。", "Take it out; the store stays."))
 @click.option("--preview", is_flag=True, help=Help("只看会改什么。", "Only show the changes."))
 @yes_option
 @json_option
 def command(
-    apps: tuple[str, ...], hooks: bool | None, allow: bool, remove: bool, preview: bool, yes: bool, as_json: bool
+    apps: tuple[str, ...],
+    hooks: bool | None,
+    allow: bool,
+    review: bool | None,
+    remove: bool,
+    preview: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
-    if remove and hooks is not None:
+    if remove and (hooks is not None or review):
         raise BadInput(
             tr(
                 "--remove 会全部卸掉。只想关掉自动带上要点的话：convkb setup --no-hooks",
                 "--remove takes out everything. To drop just the hooks: convkb setup --no-hooks",
             )
         )
+    if review and not (yes or preview or can_ask()):
+        confirm("", yes)  # with nobody to ask, this refuses
     env = environment()
     names = apps or [app.name for app in (APPS if remove else enabled_apps(env)) if app.name in NAMES]
     plans = plan_removal(env, names) if remove else plan_install(env, names, hooks, allow)
@@ -81,9 +102,15 @@ def command(
         with open_store(env, TerminalProgress()) as store:
             change = carry_out(store, env, plans, "setup --remove" if remove else "setup")
     stored, stale = "", False
+    if not preview and (review is False or (remove and not apps and env.settings["review.auto"])):
+        set_value(env.home / "config.toml", "review.auto", "false")
+        warn(tr("convkb 不会再自己调用助手来整理。", "convkb no longer starts an assistant to review."))
     if not (preview or remove):
         with caught_up() as (store, _, stale):
             stored = stored_dates(store, env.zone)
+            in_use = [*(found.name for found in installed(env)), *exchanges.awaiting_by_app(store, None)]
+        if review or (review is None and not yes and can_ask() and not _was_asked(env, "auto")):
+            offer_automatic_review(env, list(dict.fromkeys(in_use)), yes)
     restart = list(dict.fromkeys(plan.assistant.label for plan in plans if plan.steps and change))
     if as_json:
         result = {"assistants": [plan.as_json() for plan in plans], "change": change and change.as_json()}
@@ -93,13 +120,17 @@ def command(
     elif remove:
         _print_removed(env, restart)
     else:
-        _print_first_steps(stored, restart, plans, offer_hooks=hooks is None and _could_have_hooks(plans))
+        _print_first_steps(env.again(), stored, restart, plans, offer_hooks=hooks is None and _could_have_hooks(plans))
+
+
+def _was_asked(env: Environment, setting: str) -> bool:
+    return setting in tomllib.loads(read_own(env.home / "config.toml")).get("review", {})
 
 
 def _asked_about_other_apps(env: Environment, plans: list[Plan]) -> Environment:
     """Once only: either answer is written to the settings."""
     file, apps = env.home / "config.toml", [found.name for found in installed(env, NAMES)]
-    if len(set(apps)) < 2 or "all_apps" in read_own(file):
+    if len(set(apps)) < 2 or _was_asked(env, "all_apps"):
         return env
     question = tr(
         "要不要让 {} 也整理你和其他助手的对话？那些对话的摘录会发给它的模型。",
@@ -142,13 +173,14 @@ def _print_plans(plans: list[Plan]) -> None:
 
 def _privacy() -> str:
     return tr(
-        "请留意：convkb 自己不上传任何东西，但助手通过它查到的内容（也包括你和其他助手的对话）会发给这个助手的模型。",
-        "convkb uploads nothing, but what an assistant reads through it, your conversations with other assistants "
-        "included, reaches that assistant's model.",
+        "请留意：不开自动整理，convkb 自己不上传任何东西，"
+        "但助手通过它查到的内容（也包括你和其他助手的对话）会发给这个助手的模型。",
+        "Without automatic review convkb uploads nothing, but what an assistant reads through it, your conversations "
+        "with other assistants included, reaches that assistant's model.",
     )
 
 
-def _print_first_steps(stored: str, restart: list[str], plans: list[Plan], offer_hooks: bool) -> None:
+def _print_first_steps(env: Environment, stored: str, restart: list[str], plans: list[Plan], offer_hooks: bool) -> None:
     say(tr("\n装好了。", "\nReady. ") + stored, bold=True)
     for line in dict.fromkeys(line for plan in plans for line in plan.afterwards):
         say(line, bold=True)
@@ -160,7 +192,9 @@ def _print_first_steps(stored: str, restart: list[str], plans: list[Plan], offer
             tr("想让每次对话自动带上过去的要点：", "To start conversations with the context pack: ")
             + "convkb setup --hooks"
         )
-    say(tr("想让电脑每晚自动整理：", "To have it all run each night: ") + "convkb schedule --install")
+    if not env.settings["review.auto"]:
+        say(tr("想让对话每晚自动整理好：", "To have conversations reviewed each night: ") + "convkb setup --review")
+        say(tr("只想每晚写纪要、做备份：", "For only the nightly diary and snapshot: ") + "convkb schedule --install")
 
 
 def _print_removed(env: Environment, restart: list[str]) -> None:

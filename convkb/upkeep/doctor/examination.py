@@ -36,6 +36,7 @@ def _with_store(env: Environment, progress: Progress) -> Iterator[Check]:
         snapshot_if_due(store, env, progress)
         yield from _guarded("sources", reading.checks(store, env))
         yield from _guarded("review", surroundings.of_review(store, env))
+        yield from _guarded("reviewer", surroundings.of_reviewers(store, env))
         yield from _guarded("cycle", surroundings.of_upkeep(store, env))
 
 

@@ -8,9 +8,9 @@ from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import installed
 from convkb.hosts.descriptions import NAMES
+from convkb.hosts.programs import run_program
 from convkb.language import tr
 from convkb.upkeep.doctor.check import FAULT, OK, WARNING, Check
-from convkb.upkeep.programs import run_program
 
 
 def checks(env: Environment) -> Iterator[Check]:

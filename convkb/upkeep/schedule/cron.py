@@ -5,9 +5,9 @@ import shlex
 
 from convkb.assistant.launcher import launch_command
 from convkb.files import write_atomically
+from convkb.hosts.programs import run_program
 from convkb.language import tr
 from convkb.upkeep.cycle_times import DAILY_HOUR, SUNDAY_HOUR
-from convkb.upkeep.programs import run_program
 from convkb.upkeep.schedule.scheduler import SystemScheduler
 
 _MARK = "# convkb schedule"
@@ -22,7 +22,7 @@ class Cron(SystemScheduler):
     def definition(self) -> str:
         lines = []
         for moment, options in _RUNS.items():
-            command = shlex.join(launch_command(self.env, "cycle", *options)).replace("%", r"\%")
+            command = shlex.join(launch_command(self.env, "cycle", *options, with_path=True)).replace("%", r"\%")
             lines.append(f"{moment} {command} >/dev/null 2>&1 {_MARK}\n")
         return "".join(lines)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from convkb.assistant.launcher import launch_command
 from convkb.files import write_atomically
+from convkb.hosts.programs import find_program, run_program
 from convkb.upkeep.cycle_times import DAILY_HOUR, SUNDAY_HOUR
-from convkb.upkeep.programs import find_program, run_program
 from convkb.upkeep.schedule.scheduler import SystemScheduler
 
 _LABEL = "local.convkb.cycle"
@@ -20,7 +20,7 @@ class Launchd(SystemScheduler):
     def definition(self) -> str:
         agent = {
             "Label": _LABEL,
-            "ProgramArguments": launch_command(self.env, "cycle", "--if-due"),
+            "ProgramArguments": launch_command(self.env, "cycle", "--if-due", with_path=True),
             "StartCalendarInterval": [
                 {"Hour": DAILY_HOUR, "Minute": 0},
                 {"Weekday": 0, "Hour": SUNDAY_HOUR, "Minute": 0},

@@ -6,9 +6,9 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from convkb.assistant.launcher import launch_command
+from convkb.hosts.programs import run_program
 from convkb.language import tr
 from convkb.upkeep.cycle_times import DAILY_HOUR, SUNDAY_HOUR
-from convkb.upkeep.programs import run_program
 from convkb.upkeep.schedule.scheduler import SystemScheduler
 
 _NAME = "convkb cycle"
