@@ -232,6 +232,13 @@ def test_workbuddy_is_offered_a_codebuddy_that_is_logged_in(machine, programs, a
     assert (TO_WORKBUDDY in str(programs.inputs("codebuddy"))) == is_logged_in == ("密钥" not in asked.stderr)
 
 
+def test_an_assistant_that_is_given_other_apps_is_left_up_to_date(machine, programs, codebuddy, at_a_terminal):
+    machine.say("shifts", TO_WORKBUDDY, "在这里。")
+    machine.run("config", "review.all_apps", "[]")
+    machine.run("setup", "--no-hooks", input="y\ny\ny\ny\n")
+    assert machine.json("cycle")["notices"] == [] and not waiting(machine)
+
+
 def test_workbuddys_first_review_offers_the_automation_and_doctor_follows_it(machine, programs, monkeypatch):
     monkeypatch.setenv("CODEBUDDY_CONFIG_DIR", str(machine.path / ".workbuddy"))
     said = []

@@ -2,6 +2,7 @@ import tomllib
 
 import click
 
+from convkb.assistant.setup.installed import entered_commands
 from convkb.assistant.setup.planning import Plan, carry_out, plan_install, plan_removal
 from convkb.cli.base import Help, agrees, can_ask, caught_up, confirm, define, environment, json_option, yes_option
 from convkb.cli.output import say, say_json, warn
@@ -111,6 +112,7 @@ def command(
             in_use = [*(found.name for found in installed(env)), *exchanges.awaiting_by_app(store, None)]
         if review or (review is None and not yes and can_ask() and not _was_asked(env, "auto")):
             offer_automatic_review(env, list(dict.fromkeys(in_use)), yes)
+            _update_if_widened(env, allow)
     restart = list(dict.fromkeys(plan.assistant.label for plan in plans if plan.steps and change))
     if as_json:
         result = {"assistants": [plan.as_json() for plan in plans], "change": change and change.as_json()}
@@ -121,6 +123,18 @@ def command(
         _print_removed(env, restart)
     else:
         _print_first_steps(env.again(), stored, restart, plans, offer_hooks=hooks is None and _could_have_hooks(plans))
+
+
+def _update_if_widened(before: Environment, allow: bool) -> None:
+    """Offer new commands to an assistant that may now review other apps, since its old ones name only its own."""
+    env = before.again()
+    widened = set(env.settings["review.all_apps"]) - set(before.settings["review.all_apps"])
+    plans = [plan for plan in plan_install(env, widened, None, allow) if entered_commands(plan.assistant)]
+    _print_plans(plans)
+    question = tr("它的设置也要跟着改，就这样改？", "Its settings have to follow. Make these changes?")
+    if any(plan.steps for plan in plans) and agrees(question):
+        with open_store(env, TerminalProgress()) as store:
+            carry_out(store, env, plans, "setup")
 
 
 def _was_asked(env: Environment, setting: str) -> bool:
