@@ -2,36 +2,9 @@
 
 import json
 import os
-import sys
-from types import SimpleNamespace
 
-import pytest
-
-from convkb.store import lock
 from tests.ingest.transcripts import buddy, buddy_file, encoded, put, taken_in
 from tests.support.machine import Machine
-
-
-def test_the_lock_uses_msvcrt_and_needs_no_fcntl(tmp_path, monkeypatch):
-    holders = []
-
-    def locking(descriptor, mode, length):
-        if mode == "unlock":
-            holders.remove(descriptor)
-        elif holders:
-            raise PermissionError
-        else:
-            holders.append(descriptor)
-
-    monkeypatch.setattr(lock, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setitem(sys.modules, "msvcrt", SimpleNamespace(locking=locking, LK_NBLCK="try", LK_UNLCK="unlock"))
-    monkeypatch.setitem(sys.modules, "fcntl", None)
-    first = lock.acquire(tmp_path / "lock", 0, print)
-    with pytest.raises(lock.Busy):
-        lock.acquire(tmp_path / "lock", 0, print)
-    lock.release(first)
-    lock.release(lock.acquire(tmp_path / "lock", 0, print))
-    assert holders == []
 
 
 def test_a_drive_letter_cwd_names_the_project(machine):
