@@ -1,5 +1,6 @@
 """Setting up a plan, and recording progress and rests."""
 
+import json
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -11,11 +12,14 @@ from convkb.errors import BadInput
 from convkb.knowledge.note_input import NewNote, cleaned
 from convkb.knowledge.noting import add_notes
 from convkb.language import tr
+from convkb.plans.events import NOTE_KINDS, REMOVAL
 from convkb.plans.progress import plan_states
 from convkb.plans.schedule import Schedule
-from convkb.store import plans
+from convkb.store import notes, plans
 from convkb.store.connection import Store
+from convkb.store.notes import Note
 from convkb.store.plans import Plan
+from convkb.text import keys
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.periods import parse_when
@@ -126,8 +130,12 @@ def set_rest(store: Store, plan: Plan, period: Period, postpones: bool | None) -
         plans.save(store, changed)
 
 
-def remove_plan(store: Store, plan: Plan) -> None:
+def remove_plan(store: Store, env: Environment, plan: Plan) -> None:
+    """Remove the plan, and note where it ended, so that a new one of its name starts from nothing."""
     with store.transaction():
+        now, details = stamp(env.now), json.dumps({"notes": [n.key for n in notes.within(store, None, NOTE_KINDS)]})
+        key = keys.make_key(keys.NOTE, REMOVAL, plan.name, now, details)
+        notes.add(store, Note(key, REMOVAL, "person", plan.name, None, None, None, details, now, now))
         plans.remove(store, plan.name)
 
 

@@ -24,6 +24,7 @@ from convkb.text.tokens import phrase
 
 OVERRUN = timedelta(days=30)
 """How long after its last day remarks still count for a plan."""
+NOTE_KINDS, REMOVAL = ("progress", "hook", "concept"), "plan_removed"
 _MOST_MENTIONS = 5000
 _REPLIES_READ = 3
 
@@ -59,6 +60,10 @@ class PlanHistory:
         last = max(self.plan.first_day, min(schedule.last_day + OVERRUN, env.now.date()))
         self.period = Period.of_days(self.plan.first_day, last, env.zone)
         self.sessions = _sessions_naming(store, self.plan.name, self.period)
+        removals = [note for note in notes.within(store, None, [REMOVAL]) if fold(note.text) == self.name]
+        self.since = removals[-1].about_at if removals else ""
+        """When a plan of this name was last removed. What was said or noted before belongs to that one."""
+        self.earlier_notes = {key for note in removals for key in note.details()["notes"]}
         self.events: list[Event] = []
         self.hooks: list[Note] = []
         self.concepts: list[Concept] = []
@@ -90,7 +95,7 @@ def histories_of(store: Store, env: Environment, schedules: list[Schedule]) -> l
     units = {history.plan.unit for history in histories}
     turns = _turns_with(store, env, histories, {*plan_remarks.PROGRESS_WORDS, *units})
     # In one order, since a plan that is finished takes no more remarks.
-    timeline: list[Message | Note] = [*turns, *notes.within(store, None, ("progress", "hook", "concept"))]
+    timeline: list[Message | Note] = [*turns, *notes.within(store, None, NOTE_KINDS)]
     for entry in sorted(timeline, key=lambda each: each.about_at if isinstance(each, Note) else each.sent_at):
         if isinstance(entry, Note):
             _add_note(env, histories, entry)
@@ -142,7 +147,7 @@ def _plan_meant(candidates: list[PlanHistory], text: str, session: str | None) -
 
 
 def _running(histories: list[PlanHistory], at: str) -> list[PlanHistory]:
-    return [history for history in histories if history.period.holds(at) and not history.is_finished()]
+    return [each for each in histories if each.period.holds(at) and at > each.since and not each.is_finished()]
 
 
 def _own_words(store: Store, turn: Message) -> str:
@@ -172,6 +177,7 @@ def _add_note(env: Environment, histories: list[PlanHistory], note: Note) -> Non
     details, day, text = note.details(), local(note.about_at, env.zone).date(), fold(note.text)
     # Notes from long before belong to an earlier plan, perhaps of the same name.
     histories = [each for each in histories if day >= each.plan.first_day - OVERRUN]
+    histories = [each for each in histories if note.key not in each.earlier_notes]
     history = next((each for each in histories if any(hook.key == details.get("about") for hook in each.hooks)), None)
     if "plan" in details:
         history = next((each for each in histories if each.name == fold(str(details["plan"]))), history)
@@ -222,7 +228,7 @@ def _add_pace(store: Store, env: Environment, history: PlanHistory, histories: l
         text = fold(insight.quote)
         is_for_another = history.name not in text and any(other.name in text for other in histories)
         is_copied = insight.origin == "rules" and (insight.has("pasted") or insight.has("group"))
-        if insight.said_at <= until and not is_for_another and not is_copied:
+        if history.since < insight.said_at <= until and not is_for_another and not is_copied:
             day, load = local(insight.said_at, env.zone).date(), plan_remarks.load_in(text)
             history.events.append(Event(insight.said_at, day, load, insight.quote, insight.key, True))
 

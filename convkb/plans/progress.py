@@ -19,6 +19,7 @@ from convkb.text.keys import short
 
 _DAY = timedelta(days=1)
 _IN_CONTEXT = 5
+_BARE_REPORT_LENGTH = 16
 
 
 class Point(NamedTuple):
@@ -88,6 +89,12 @@ class PlanState(NamedTuple):
         return advice
 
     @property
+    def remarks(self) -> list[Event]:
+        """Return what was said or noted beyond a bare report such as 第 6 章 完成, oldest first."""
+        said = {event.id: event for event in self.events}.values()
+        return [event for event in said if event.kind != "done" or not _is_bare(event)]
+
+    @property
     def quiet_rule(self) -> str:
         days = self.plan.quiet_days
         return {
@@ -115,6 +122,10 @@ def context_lines(store: Store, env: Environment) -> list[str]:
     states = _states(store, env, [schedule for schedule in schedules if today <= schedule.last_day + OVERRUN])
     current = (state for state in states if state.status != "finished" or (today - state.events[-1].day).days <= 7)
     return [one_line(line, 400) for state in current for line in _context(state)]
+
+
+def _is_bare(report: Event) -> bool:
+    return len(report.words) <= _BARE_REPORT_LENGTH if report.is_quote else report.words.endswith((" 完成", " done"))
 
 
 def _states(store: Store, env: Environment, schedules: list[Schedule]) -> list[PlanState]:
@@ -182,9 +193,8 @@ def _context(state: PlanState) -> list[str]:
         tr("设置：", "Settings: ") + tr("；", "; ").join(settings),
     ]
     # Bare reports say nothing that the summary has not; remarks are what an assistant can come back to.
-    said = list({event.id: event for event in state.events}.values())
-    telling = [event for event in said if event.kind != "done" or len(event.words) > 16 or event is said[-1]]
-    for event in telling[-_IN_CONTEXT:]:
+    telling = {event.id: event for event in (*state.remarks, *state.events[-1:])}
+    for event in list(telling.values())[-_IN_CONTEXT:]:
         words = one_line(event.words)
         quote = tr(f"{event.day} 说：「{words}」", f"{event.day} said: “{words}”")
         lines.append(quote if event.is_quote else tr(f"{event.day} 记录：{words}", f"{event.day} noted: {words}"))

@@ -218,6 +218,23 @@ def test_removing_asks_first_and_clears_the_pages(plan):
     assert plan.rows("SELECT * FROM plan_rests") == []
 
 
+def test_a_plan_that_is_removed_and_set_again_starts_from_nothing(plan):
+    plan.say("reading", "第 2 章读完了", "好。", "今天太满了", "好。", at="2026-07-02T09:00")
+    on(plan, "07-02")
+    plan.run("plan", "done", 3)
+    plan.run("note", "hook", "水为什么便宜？")
+    plan.run("plan", "remove", "国富论", "--yes")
+    plan.run("plan", "set", "国富论", "--units", 10, "--start", "2026-07-01")
+    assert [state(plan)[name] for name in ("done", "events", "hooks")] == [0, [], []]
+    plan.run("plan", "done", 1, "--date", "yesterday")
+    assert state(plan)["done"] == 1
+    plan.run("backup", plan.path / "copy.db")
+    other = type(plan)(plan.path / "other")
+    other.now = plan.now
+    other.run("merge", plan.path / "copy.db")
+    assert state(other)["done"] == 1
+
+
 def test_dates_without_a_year_look_ahead_and_day_1_has_a_text(machine):
     machine.run("plan", "set", "国富论", "--units", 24, "--start", "8月10日", "--end", "9月8日")
     machine.run("plan", "rest", "8月20日", "8月21日")

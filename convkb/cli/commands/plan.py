@@ -172,7 +172,7 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
         plan = editing.chosen(store, env, name)
         confirm(tr(f"删除计划「{plan.name}」？", f"Remove the plan “{plan.name}”?"), yes)
-        editing.remove_plan(store, plan)
+        editing.remove_plan(store, env, plan)
         written = write_plan_pages(store, env, plan_states(store, env))
     warn_of_edits(written)
     if as_json:
