@@ -26,7 +26,7 @@ from convkb.pages.dashboard.week import week_of
 from convkb.pages.reporting import check_length
 from convkb.recall.ask import ask
 from convkb.recall.question import period_of_brief
-from convkb.store import changes, messages, promotions
+from convkb.store import changes, messages, promotions, sessions
 from convkb.text.times import Period, local
 from convkb.web.visit import Visit, visited
 
@@ -48,14 +48,19 @@ def answer_page(visit: Visit) -> ResponseReturnValue:
     if period := period_of_brief(question, visit.env.now):
         return redirect(visit.run.site().url("brief", day=period.first_day, until=period.last_day))
     answer, found = ask(visit.store, visit.env, question), search_hits(visit.store, question)
-    return visit.page("answer", question=question, answer=answer, literal=found, to=request.args["to"])
+    is_empty = not (answer.items or found.paged.total or sessions.coverage(visit.store).sessions)
+    return visit.page(
+        "beginning" if is_empty else "answer", question=question, answer=answer, literal=found, to=request.args["to"]
+    )
 
 
 @routes.get("/search")
 @visited
 def search_page(visit: Visit) -> str:
     words = _question(visit)
-    return visit.page("search", question=words, found=search_hits(visit.store, words, _page()), to=request.args["to"])
+    found = search_hits(visit.store, words, _page())
+    is_empty = not (found.paged.total or sessions.coverage(visit.store).sessions)
+    return visit.page("beginning" if is_empty else "search", question=words, found=found, to=request.args["to"])
 
 
 @routes.get("/conversations")
@@ -70,7 +75,8 @@ def conversations_page(visit: Visit) -> str:
 @visited
 def show_page(visit: Visit) -> str:
     at = _SPAN.fullmatch(request.args.get("at", ""))
-    found = opened(visit.store, visit.env, request.args["id"], (int(at[1]), int(at[2])) if at else None, _day())
+    span, searched = (int(at[1]), int(at[2])) if at else None, visit.run.questions.get(request.args.get("to", ""))
+    found = opened(visit.store, visit.env, request.args["id"], span, _day(), searched or "")
     return visit.page("show", under="conversations" if found.days else "inbox", opened=found)
 
 

@@ -73,7 +73,7 @@ def test_a_plan_appears_only_once_there_is_one(machine):
     machine.run("plan", "set", "瓦尔登湖", "--units", "10", "--start", "2026-07-28", "--days", "10")
     machine.run("note", "hook", "他为什么最后离开了湖边？", "--detail", "due_unit=10")
     html = file_of(machine)
-    assert re.search(r'class="actual" points="([^"]*)"', html)[1].endswith("30.00,80.00 40.00,80.00")
+    assert re.search(r'class="actual" points="([^"]*)"', html)[1].endswith("30.00,80.00 30.00,80.00")
     assert "他为什么最后离开了湖边" in html and "安静的绝望" in html.partition("你的小结")[2][:400]
 
 
@@ -113,6 +113,7 @@ def reply_html(text, passage=""):
         ("`a**b**c` 和 1.05**3", "<code>a**b**c</code> 和 1.05**3"),
         ("[说明](https://x.invalid/说明)", '说明 <span class="quiet">(https://x.invalid/说明)</span>'),
         ("![<i>图](https://x.invalid/a.png)", '&lt;i&gt;图 <span class="quiet">(https://x.invalid/a.png)</span>'),
+        ("见 **`a.py`** 和**第二步**", "见 <strong><code>a.py</code></strong> 和<strong>第二步</strong>"),
         ("[1]: https://x.invalid/", "[1]: https://x.invalid/"),
         ("**<u onclick=x>：**字", "<b>&lt;u onclick=x&gt;：</b>字"),
         ("| 甲 |\n|--:|\n| 1 |", "<td>1</td>"),

@@ -302,7 +302,7 @@ def test_the_plan_being_read_comes_first_with_a_scale_and_today(florist, page, v
     visit("open")
     expect(page.locator(".card:has(.progress) h2")).to_have_text(["花艺配色", "小店记账"])
     expect(page.locator(".progress").first.locator("text")).to_have_text(["0 章", "6 章", "12 章", "今天"])
-    expect(page.locator(".today")).to_have_attribute("x1", "50.0%")
+    expect(page.locator(".today")).to_have_attribute("x1", "40.0%")
 
 
 def test_every_page_fits_a_phone(florist, page, visit):

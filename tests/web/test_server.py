@@ -62,7 +62,7 @@ def test_an_empty_store_in_both_languages_and_wrong_addresses(machine, serve):
     for name in PAGES:
         reply = served.send(name)
         assert reply.status == 200 and not re.search("[一-鿿]", reply.text), name
-    assert "Nothing found" in served.act("ask", question='" OR *').text
+    assert "No conversations yet" in served.act("ask", question='" OR *').text
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C cannot be sent to one process")

@@ -1,11 +1,12 @@
 """Whatever an id names: a conversation opened at one passage, or a trouble or rule with its words."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from convkb.config.environment import Environment
 from convkb.knowledge import rules, strategies
@@ -15,9 +16,9 @@ from convkb.knowledge.marking import merges_of
 from convkb.knowledge.work import Work
 from convkb.memory.proposals import proposals
 from convkb.pages.dashboard.lists import whole_finding
-from convkb.pages.dashboard.prose import Span, message_html
+from convkb.pages.dashboard.prose import Span, marked, message_html, places_of
 from convkb.recall.show import Shown, show
-from convkb.store import exchanges, insights, messages
+from convkb.store import exchanges, insights, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.matters import Matter
 from convkb.store.messages import Message
@@ -26,6 +27,7 @@ from convkb.text.times import Period, local
 
 _CONTEXT = 40
 _MOST_FINDINGS = 60
+_AROUND_A_WORD = "\"'“”「」*?!,。？！，"
 
 
 class Turn(NamedTuple):
@@ -46,12 +48,17 @@ class Opened(NamedTuple):
     quotes: list[Quote]
     item: Finding | None = None
     """A trouble, rule or piece of work, which the person may correct."""
+    calls: Sequence[Markup] = ()
+    """The tool calls that have the words searched for."""
     merges: int = 0
     is_proposed: bool = False
 
 
-def opened(store: Store, env: Environment, id_: str, span: Span | None = None, day: date | None = None) -> Opened:
+def opened(
+    store: Store, env: Environment, id_: str, span: Span | None = None, day: date | None = None, searched: str = ""
+) -> Opened:
     """A long conversation is shown a window at a time. `span` is the passage, and `day` where a session opens."""
+    words = list(filter(None, (word.strip(_AROUND_A_WORD) for word in searched.split())))
     shown = show(store, env, id_, _CONTEXT)
     if shown.type == "session" and day:
         period = Period.of_days(day, day, env.zone)
@@ -61,7 +68,7 @@ def opened(store: Store, env: Environment, id_: str, span: Span | None = None, d
     # An item's occasions come oldest first, and the latest matter most.
     kept = findings[-_MOST_FINDINGS:] if shown.type == "recurring" else findings[:_MOST_FINDINGS]
     held = exchanges.of_session(store, shown.session.id) if shown.session else []
-    by_day = groupby(_turns(store, shown, said, span), lambda turn: local(turn.message.sent_at, env.zone).date())
+    by_day = groupby(_turns(store, shown, said, span, words), lambda turn: local(turn.message.sent_at, env.zone).date())
     page = Opened(
         shown._replace(messages=said, findings=kept),
         [(day, list(turns)) for day, turns in by_day],
@@ -70,6 +77,7 @@ def opened(store: Store, env: Environment, id_: str, span: Span | None = None, d
         len(said) < len(shown.messages) or bool(said and shown.focus and messages.after(store, said[-1], 1)),
         len(findings) - len(kept),
         [] if said else [Quote.of_insight(insight) for insight in reversed(shown.insights)],
+        calls=_calls_with(store, shown, words),
     )
     thing = None if strategies.is_named(store, id_) else identify(store, id_)
     if isinstance(thing, Matter):
@@ -81,12 +89,21 @@ def opened(store: Store, env: Environment, id_: str, span: Span | None = None, d
     return page._replace(item=thing.finding()) if isinstance(thing, Work) else page
 
 
-def _turns(store: Store, shown: Shown, said: tuple[Message, ...], span: Span | None) -> list[Turn]:
+def _calls_with(store: Store, shown: Shown, words: list[str]) -> list[Markup]:
+    """Return the hit's tool calls: those after the message in focus, or in a session those before any message."""
+    focus = next((message.id for message in shown.messages if message.key == shown.focus), None)
+    calls = tool_calls.of_session(store, shown.session.id) if shown.session and words else []
+    texts = dict.fromkeys(f"{call.name}: {call.searchable}" for call in calls if call.message_id == focus)
+    return [marked(escape(text), "", words) for text in texts if all(places_of(word, text) for word in words)]
+
+
+def _turns(store: Store, shown: Shown, said: tuple[Message, ...], span: Span | None, words: list[str]) -> list[Turn]:
     kinds = defaultdict(list)
     for insight in insights.of_messages(store, (message.id for message in said)):
         kinds[insight.message].append(insight.kind)
     quote, turns = shown.insights[0].quote if shown.type == "insight" else "", []
     for message in said:
         passage = "" if message.key != shown.focus else message.text[slice(*span)] if span else quote
-        turns.append(Turn(message, message_html(message, passage), list(dict.fromkeys(kinds[message.key]))))
+        html = message_html(message, passage, words if message.key == shown.focus else ())
+        turns.append(Turn(message, html, list(dict.fromkeys(kinds[message.key]))))
     return turns

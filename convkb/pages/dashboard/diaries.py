@@ -16,12 +16,12 @@ from convkb.knowledge import rules
 from convkb.language import tr
 from convkb.pages.block import Document
 from convkb.pages.dashboard.days import days_beside
-from convkb.pages.dashboard.prose import letters_of
+from convkb.pages.dashboard.prose import letters_of, scrolling
 from convkb.pages.dashboard.rendering import Site
 from convkb.pages.diary.conclusion import conclusion
 from convkb.pages.diary.echo import echo
 from convkb.pages.diary.material import Material, page_name
-from convkb.pages.diary.subjects import subjects, weightiest
+from convkb.pages.diary.subjects import subjects
 from convkb.pages.diary.texts import diary_text, insights_of_day
 from convkb.pages.markdown import VAULT_LINK
 from convkb.pages.recipes import DIARY, maker_of, period_of
@@ -29,6 +29,8 @@ from convkb.store import messages, pages
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
 
+Sources = Sequence[tuple[str, str]]
+"""Words, each with the id that they lead to."""
 _LONGER_ONES = 8
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
 _MARKER = re.compile(r"<!-- convkb.*?-->")
@@ -97,13 +99,16 @@ def diary_html(store: Store, env: Environment, period: Period, site: Site) -> Di
         own = Document.read(path.read_bytes())
         text = f"{_FRONT_MATTER.sub('', own.before)}\n\n{text}\n\n{own.after}".encode(errors="replace").decode()
     in_full = insights_of_day(material, path) if period.days == 1 else None
-    return DiaryHtml(html_of(text, site, list(_quotable(material))), html_of(in_full or "", site))
+    busiest = sorted(subjects(material), key=lambda subject: -subject.turns)
+    talked = [(subject.title, subject.exchanges[0].key) for subject in busiest]
+    return DiaryHtml(html_of(text, site, [*_quotable(material), *talked], talked), html_of(in_full or "", site))
 
 
-def html_of(markdown: str, site: Site, quotable: Sequence[tuple[str, str]] = ()) -> Markup:
+def html_of(markdown: str, site: Site, quotable: Sources = (), talked: Sources = ()) -> Markup:
     """No raw HTML, no images, and links are only their labels: a diary loads nothing and leads nowhere else.
 
     A line leads to the id that it ends with. The opening lines have none, so `quotable` gives ids by their words.
+    The line 聊了 takes its id from `talked` alone, since a trouble or rule of another day can have the same words.
     """
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     markdown = VAULT_LINK.sub(lambda link: f"[{link[2] or link[1]}]({quote(link[1])})", _MARKER.sub("", markdown))
@@ -112,17 +117,19 @@ def html_of(markdown: str, site: Site, quotable: Sequence[tuple[str, str]] = ())
         token.attrs.pop("style", None)
         sections += token.type == "heading_open" and token.tag == "h2"
         token.children = [child for child in token.children or () if child.type not in ("link_open", "link_close")]
+        is_talk = token.content.startswith(tr("**聊了**", "**Talked**"))
+        sources = () if sections != 1 else talked if is_talk else quotable
         for child in (child for child in token.children if child.type == "text"):
             if closing := _CLOSING_ID.search(child.content):
                 linked = escape(child.content[: closing.start()]) + _source(site, closing[1])
             else:
                 pieces = _PIECE.split(child.content)
-                linked = Markup().join(_with_source(site, piece, quotable if sections == 1 else ()) for piece in pieces)
+                linked = Markup().join(_with_source(site, piece, sources) for piece in pieces)
             child.type, child.content = "html_inline", linked
-    return Markup(parser.renderer.render(tokens, parser.options, {}))
+    return Markup(scrolling(parser.renderer.render(tokens, parser.options, {})))
 
 
-def _with_source(site: Site, piece: str, quotable: Sequence[tuple[str, str]]) -> Markup:
+def _with_source(site: Site, piece: str, quotable: Sources) -> Markup:
     letters = letters_of(piece)
     beginnings = ((letters_of(words)[:_COMPARED], words, id_) for words, id_ in quotable)
     _, words, id_ = max((b for b in beginnings if b[0] in letters), key=lambda b: len(b[0]), default=("", "", ""))
@@ -139,7 +146,6 @@ def _quotable(material: Material) -> Iterator[tuple[str, str]]:
     yield from ((work.line, work.exchanges[-1].key) for work in material.work)
     yield from ((rule.line, rule.key) for rule in rules.in_force(material.store, material.period))
     yield from ((insight.quote, insight.key) for insight in material.of_kind("decision"))
-    yield from ((subject.title, subject.exchanges[0].key) for subject in weightiest(subjects(material)))
     if (closing := conclusion(material)) and closing.evidence:
         yield closing.step, closing.evidence.message
     if earlier := echo(material):

@@ -19,7 +19,10 @@ from convkb.text.display import as_prose, day_label, one_line, printable
 from convkb.text.times import local
 
 STATIC = Path(__file__).with_name("static")
-_LAYOUT = re.compile(r"(?<![*\[])\*\*(?![*\]])|[`|─-╿]+|-{3,}|(?<!\S)#{2,6} ")
+# Signs between Latin letters or digits are part of a formula or a command, as in 1.05**3.
+_LAYOUT = re.compile(
+    r"(?!(?<=[A-Za-z0-9)/])(?:\*\*|\|)[A-Za-z0-9(/])(?:(?<![*\[])\*\*(?![*\]])|[`|─-╿]+|-{3,}|(?<!\S)#{2,6} |<br ?/?>)"
+)
 _SENTENCE = re.compile(r"(?<=。)|(?<=\.)(?= )")
 _COMMAND = re.compile(r"(?:运行|用|从|：|[Rr]un|from|Consider|:) ?convkb [a-z]+|convkb [a-z]+ --")
 

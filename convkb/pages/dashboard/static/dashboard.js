@@ -71,6 +71,27 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+// An edited brief outlasts a reload. It is kept for this tab only, since it quotes the person's conversations.
+const draftName = (field) => `${location.pathname} ${field.dataset.keptAs}`;
+function noteEdit(field) {
+  const isEdited = field.value !== field.defaultValue;
+  if (isEdited) sessionStorage.setItem(draftName(field), field.value);
+  else sessionStorage.removeItem(draftName(field));
+  document.getElementById("revert").hidden = !isEdited;
+  const copy = field.form.querySelector("[data-copies]");
+  copy.textContent = copy.dataset.label;
+}
+document.addEventListener("input", (event) => event.target.dataset.keptAs && noteEdit(event.target));
+document.addEventListener("reset", (event) => {
+  const field = event.target.querySelector("[data-kept-as]");
+  field.value = field.defaultValue;
+  noteEdit(field);
+});
+for (const field of document.querySelectorAll("[data-kept-as]")) {
+  field.value = sessionStorage.getItem(draftName(field)) ?? field.value;
+  noteEdit(field);
+}
+
 // A button in a long list reloads the page; come back to the same place, for the eye and for the keyboard.
 const entries = () => [...document.querySelectorAll("#page .entry")];
 document.addEventListener("submit", (event) => {
