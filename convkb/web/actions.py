@@ -16,7 +16,10 @@ from convkb.pages.dashboard.rendering import Site, without_commands
 from convkb.pages.remaking import refresh_judged
 from convkb.profile import habits
 from convkb.profile.portrait import mark_habit
+from convkb.review.reviewers import agreed_duties
+from convkb.review.running import review_period
 from convkb.text import keys
+from convkb.text.periods import parse_when
 from convkb.web.visit import Notice, Outcome, Visit, visited
 
 routes = Blueprint("actions", __name__)
@@ -37,10 +40,14 @@ def _once(action: Callable[[Visit], Outcome]) -> Callable[[], ResponseReturnValu
                     outcome = action(visit)
                 run.last_action = (asked, run.revisions.current()), outcome
             address, notice = run.last_action[1]
-        query = urlencode({"notice": run.notices.put(notice)})
-        return redirect(f"{address}{'&' if '?' in address else '?'}{query}", _SEE_OTHER)
+        return _led_to(visit, address, notice)
 
     return answer
+
+
+def _led_to(visit: Visit, address: str, notice: Notice) -> ResponseReturnValue:
+    query = urlencode({"notice": visit.run.notices.put(notice)})
+    return redirect(f"{address}{'&' if '?' in address else '?'}{query}", _SEE_OTHER)
 
 
 @routes.post("/ask")
@@ -77,6 +84,20 @@ def mark_action(visit: Visit) -> Outcome:
         )
     is_undoable = verdict in ("dismiss", "done")
     return way_back(site), Notice(said, "mark", {"id": id_, "verdict": "reopen"}) if is_undoable else Notice(said)
+
+
+@routes.post("/review")
+@visited
+def review_action(visit: Visit) -> ResponseReturnValue:
+    """It takes minutes, so unlike the other actions it leaves the store open to other writers."""
+    store, env = visit.store, visit.env
+    period = parse_when([request.form["day"], request.form["until"]], env.now)
+    done = review_period(store, env, period, visit.run.progress, agreed_duties(env))
+    said = [tr("整理了 {} 轮对话。", "Reviewed {} exchanges.").format(done.exchanges), *done.failures]
+    if done.is_over_budget:
+        said.append(tr("今天能发的字数用完了，明天可以继续。", "Today's budget is spent; go on tomorrow."))
+    said += map(without_commands, refresh_judged(store, env))
+    return _led_to(visit, way_back(visit.run.site()), Notice(" ".join(said)))
 
 
 @routes.post("/apply")

@@ -26,7 +26,8 @@ from convkb.pages.dashboard.week import week_of
 from convkb.pages.reporting import check_length
 from convkb.recall.ask import ask
 from convkb.recall.question import period_of_brief
-from convkb.store import changes, messages, promotions, sessions
+from convkb.review.reviewers import agreed_duties
+from convkb.store import changes, exchanges, messages, promotions, sessions
 from convkb.text.times import Period, local
 from convkb.web.visit import Visit, visited
 
@@ -157,7 +158,10 @@ def brief_page(visit: Visit) -> str:
     # By number, since a name stays out of the browser's history.
     project = dict(enumerate(places)).get(request.args.get("project", -1, type=int))
     made, beside = brief(store, env, period, project) if project else whole, days_beside(store, period)
-    return visit.page("brief", under="diaries", brief=made, beside=beside, places=places, project=project)
+    reviewers = [duty.reviewer.label for duty in agreed_duties(env) if exchanges.unreviewed(store, period, duty.apps)]
+    return visit.page(
+        "brief", under="diaries", brief=made, beside=beside, places=places, project=project, reviewers=reviewers
+    )
 
 
 @routes.get("/pulse")
