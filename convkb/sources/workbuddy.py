@@ -42,6 +42,7 @@ _ADDED_AFTER = '<system-reminder data-role="'
 _CONTINUE = "Please continue with the conversation based on the summarized context"
 _AUTOMATION = "<automation_system_reminder"
 _AUTOMATION_FIELD = re.compile(r'^(id|name|rrule) *= *(".*")\s*$', re.MULTILINE)
+_COMMAND = re.compile(r"/[\w:.-]+(?:\s+(?P<words>.*))?", re.DOTALL)
 _ASKS_THE_PERSON = "AskUserQuestion"
 _REFUSED = ("No (tell ", "User declined to answer")
 """How the error of a call begins when the person refused it. The output is then their reason, or a stock one."""
@@ -141,6 +142,8 @@ class WorkBuddyReader(Reader):
             if role not in ("reasoning", "system"):
                 self.unknown_speaker(role, record.get("content"))
             return
+        if "last" not in self.state and "conversationRequestId" in provider and "sessionId" not in record:
+            self.state["rewritten_ids"] = True  # `/branch` copies records under new ids, and with no session.
         blocks = _blocks(record.get("content"))
         if not blocks:
             self.not_understood("message/content")
@@ -243,6 +246,11 @@ def _blocks(content: Any) -> list[str]:
         inner = fields.parsed(content)
         if inner and isinstance(inner, list) and all(object_of(item).get("type") in _BLOCK_TYPES for item in inner):
             content = inner
+    for block in fields.objects_of(content):
+        # A command such as /init is stored as the prompt that it stands for, with what was typed beside it.
+        command = _COMMAND.fullmatch(text_of(object_of(block.get("providerData")).get("content")))
+        if command and command[0] not in text_of(block.get("text")):
+            return [command["words"] or ""]
     return fields.text_blocks(content) or ([""] if fields.is_known_content(content, ("image_blob_ref",)) else [])
 
 

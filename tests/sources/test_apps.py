@@ -243,3 +243,22 @@ def test_claudes_own_text_is_no_title_and_no_reason_for_refusing(machine):
     records = claude(1, "user", "做一张价目表"), claude(2, "user", [clarify]), title
     assert taken_in(machine, claude_file(machine), *records) == ["做一张价目表"]
     assert machine.rows("SELECT title FROM sessions") == [(None,)]
+
+
+def test_codebuddy_commands_keep_only_what_was_typed_after_them(machine):
+    def command(second, typed, prompt):
+        block = {"type": "input_text", "text": prompt, "providerData": {"content": typed}}
+        return buddy(second, "user", "", content=[block])
+
+    records = command(1, "/init", "Please analyze"), command(2, "/review 看看运费", "You are a reviewer: 看看运费")
+    assert taken_in(machine, buddy_file(machine), *records, command(3, "/tmp 满了", "/tmp 满了")) == [
+        "看看运费",
+        "/tmp 满了",
+    ]
+
+
+def test_codebuddy_branch_with_no_mark_repeats_nothing(machine):
+    said = buddy(1, "user", "写价目表", providerData={"conversationRequestId": "r"})
+    taken_in(machine, buddy_file(machine, "a"), said | {"sessionId": "a"})
+    later = buddy(2, "user", "换个思路", sessionId="b")
+    assert taken_in(machine, buddy_file(machine, "b"), said | {"id": uid("copy")}, later) == ["写价目表", "换个思路"]
