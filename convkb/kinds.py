@@ -47,22 +47,38 @@ class Basis(StrEnum):
     CONFIRMED = "confirmed"
 
 
-class Status(StrEnum):
-    """Of a trouble, or of anything else that comes back."""
+class Sort(StrEnum):
+    """What an item of the ledger is."""
 
+    TROUBLE = "trouble"
+    ROUTINE = "routine"
+    """A need, intent or topic that keeps coming back."""
+    RULE = "rule"
+    WORK = "work"
+    """A todo is work that has not begun."""
+    DECISION = "decision"
+    REMARK = "remark"
+    """Any other insight, such as a lesson or a question."""
+
+
+class State(StrEnum):
     OPEN = "open"
+    """Unsolved, in force or not begun, as suits the sort."""
     UNKNOWN = "unknown"
     """No ending was said. The JSON and `v_recurring` call it open."""
-    RESOLVED = "resolved"
-    DISMISSED = "dismissed"
-
-
-class RuleState(StrEnum):
-    IN_FORCE = "in force"
+    DOING = "doing"
+    DONE = "done"
+    SUPERSEDED = "superseded"
+    DROPPED = "dropped"
     DOUBTED = "doubted"
-    """It may not be meant to last, or may not be the person's own."""
-    WITHDRAWN = "withdrawn"
+    """A rule that may not be meant to last, or may not be the person's own."""
     DISMISSED = "dismissed"
+
+
+STILL_OPEN = (State.OPEN, State.UNKNOWN, State.DOING)
+SHOWN = tuple(state for state in State if state != State.DISMISSED)
+STATEMENTS = (Sort.RULE, Sort.WORK, Sort.DECISION, Sort.REMARK)
+"""The sorts that are something said, where a trouble or routine is something that happens."""
 
 
 class Sign(StrEnum):
@@ -107,8 +123,10 @@ def status_label(kind: str, status: str) -> str:
         return tr("已忽略", "dismissed")
     if status == "superseded":
         return tr("已被取代", "superseded")
-    if status == Status.UNKNOWN:
+    if status == State.UNKNOWN:
         return tr("没再提", "no ending said")
+    if status == State.DROPPED:
+        return tr("搁置", "dropped")
     if kind == "work":
         return {"done": tr("完成", "done"), "doing": tr("进行中", "under way")}.get(status, tr("下一步", "next"))
     is_open = status == "open"

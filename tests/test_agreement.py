@@ -41,16 +41,17 @@ def assert_rules_agree(machine):
     assert proposed == in_force
     with machine.opened() as (store, env):
         assert {proposal.id for proposal, _ in inbox(store, env).proposals} <= in_force
-        assert strategies.current(store) == []
+        assert {each.id for each in strategies.current(store, env)} <= in_force
     ended = {line for line, state, _ in rules.values() if state == "withdrawn"} - {rules[key][0] for key in in_force}
     standing = {item["title"] for item in machine.json("ask", "我定了哪些规矩")["items"] if item["status"] == "open"}
     kept = [line for line in machine.json("report", WHEN)["text"].splitlines() if "值得记住" in line]
     assert ended.isdisjoint(standing) and not [line for line in ended for entry in kept if f"「{line}」" in entry]
-    sql = """SELECT DISTINCT v.status FROM v_insights v JOIN sayings ON insight_key = v.id
-        JOIN v_rules r ON r.id = rule WHERE (r.state = 'withdrawn') != (v.status = 'superseded')"""
+    sql = """SELECT DISTINCT v.status FROM v_insights v JOIN evidence ON insight_key = v.id
+        JOIN v_rules r ON r.id = item WHERE (r.state = 'withdrawn') != (v.status = 'superseded')"""
     assert machine.rows(sql) == []
     told = machine.json("context", "--depth", "deep")["sections"].get("rules", ())
-    checked = sorted(rules[key][0] for key in in_force if rules[key][2] != "guess")
+    ways = {strategy["id"] for strategy in machine.json("profile")["strategies"]}
+    checked = sorted(rules[key][0] for key in in_force - ways if rules[key][2] != "guess")
     assert len(told) == len(checked) and all(map(str.startswith, sorted(told), checked))
 
 

@@ -6,24 +6,22 @@ from datetime import date
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.judge.lasting import is_lasting
 from convkb.judge.rule_lines import without_opener
-from convkb.kinds import Basis, Status, status_label
-from convkb.knowledge import rules, statements, strategies, troubles
+from convkb.kinds import Basis, Sort, State, status_label
+from convkb.knowledge import rules, statements, strategies, troubles, work
 from convkb.language import tr
 from convkb.plans import progress
 from convkb.profile.portrait import CONFIDENT, profile
 from convkb.profile.traits import Trait
-from convkb.store import insights, notes, promotions
+from convkb.store import exchanges, items, notes, promotions
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
+from convkb.store.items import Item
 from convkb.text.display import day_label, in_quotes, one_line
 from convkb.text.keys import short
 from convkb.text.secrets import MASK
 from convkb.text.times import Period, local
 
 _PAIN_DAYS, _TODO_DAYS, _THREAD_DAYS, _NEXT_STEP_DAYS, _DECISION_DAYS = 14, 60, 30, 3, 30
-_INSIGHTS_READ = 300
 _TALLY = re.compile(r" ?[（(][^（(]*\d[^（(]*[）)]$")
 # Half a rule can mean the opposite of the whole, so a long one is rather left out.
 _NEVER_CUT, _WHOLE = ("rules", "strategies", "plans"), 400
@@ -51,10 +49,10 @@ def day_of(env: Environment, stamped: str) -> str:
 
 
 def sections(store: Store, env: Environment, length: int) -> list[Section]:
-    every_strategy = {change.strategy.id: change.strategy for change in strategies.history(store)}.values()
-    active = [strategy for strategy in strategies.current(store) if strategy.status == "active"]
-    # What waits for approval, or was turned down, must not slip in under another heading.
-    told = {insight.rule for s in every_strategy if s.status != "retired" for insight in s.evidence}
+    ways = strategies.current(store, env)
+    active = [way for way in ways if way.status == "active" and not way.rule.challenged_by]
+    # What waits for approval must not slip in under another heading.
+    told = {way.id for way in ways if not way.rule.challenged_by}
     # Preferences are rules, and come under that heading once they are checked.
     traits = [t for t in profile(store, env) if t.confidence >= CONFIDENT and t.aspect != "preference"]
     traits.sort(key=lambda trait: trait.aspect not in ("observed", "speaking"))
@@ -88,20 +86,24 @@ def _shown(line: Line, length: int) -> str:
     return inert(line.text, length) + remark + (f" [{short(line.id)}]" if line.id else "")
 
 
-def _rules(store: Store, env: Environment, told: set[str | None]) -> Iterator[Line]:
-    """What the person put into memory, then the checked rules: in turn the most repeated and the newest."""
-    for promotion in reversed(promotions.within(store, None)):
-        source = insights.by_key(store, promotion.insight_key or "")
-        if not source or source.status not in ("dismissed", "superseded"):
-            told.update([promotion.proposal, *filter(None, [source and source.rule])])
-            yield Line(
-                None, promotion.text, _only_in(source.project if source and promotion.scope == "workspace" else None)
+def _rules(store: Store, env: Environment, told: set[str]) -> Iterator[Line]:
+    """Yield the checked rules: those that the person accepted, then in turn the most repeated and the newest."""
+    # An imported line has no conversation, and so is no item.
+    yield from (
+        Line(None, each.text) for each in promotions.within(store, None) if not (each.message_key or each.insight_key)
+    )
+    newest = [rule for rule in rules.in_force(store) if rule.basis != Basis.GUESS and rule.key not in told]
+    repeated = sorted(newest, key=lambda rule: -rule.occasions)
+    ranked = {rule.key: rule for pair in zip(repeated, newest, strict=True) for rule in pair}.values()
+    for rule in sorted(ranked, key=lambda rule: rule.basis != Basis.CONFIRMED):
+        later = (
+            tr("用户后来说过{}，用之前先问", "later the user said {}; ask first").format(
+                in_quotes(one_line(x.quote, 30))
             )
-    newest = rules.checked(store)
-    repeated = sorted(newest, key=lambda rule: -len(rules.occasions(rule, env.zone)))
-    for rule in {rule.key: rule for pair in zip(repeated, newest, strict=True) for rule in pair}.values():
-        if rule.key not in told and MASK not in rule.line:
-            yield Line(None, rule.line, _only_in(rule.project))
+            for x in exchanges.by_key(store, [rule.challenged_by or ""])
+        )
+        if MASK not in rule.wording:
+            yield Line(None, rule.wording, tr("，", ", ").join(filter(None, (_only_in(rule.only_in), *later))))
 
 
 def _only_in(project: str | None) -> str:
@@ -109,63 +111,58 @@ def _only_in(project: str | None) -> str:
 
 
 def _decisions(store: Store, env: Environment) -> Iterator[Line]:
-    found = insights.within(store, Period.last_days(_DECISION_DAYS, env.now), ["decision"], latest=_INSIGHTS_READ)
-    checked = (i for i in found if i.basis != Basis.GUESS and is_lasting(i) and not i.rule and MASK not in i.quote)
-    for *_, latest in statements.merged(checked):
-        if latest.status == "open":
-            remark = tr("，", ", ").join(filter(None, (latest.project, day_of(env, latest.said_at))))
-            yield Line(None, _words_of(latest), remark)
+    for item in items.of_sorts(store, [Sort.DECISION], Period.last_days(_DECISION_DAYS, env.now), [State.OPEN]):
+        is_lasting = _is_own(item) and not item.has("one-off") and MASK not in item.wording
+        if item.basis != Basis.GUESS and "wording" not in item.doubts and is_lasting:
+            place = item.said[-1].project if "project" in item.doubts else item.place
+            yield Line(
+                None, _words_of(store, item), tr("，", ", ").join(filter(None, (place, day_of(env, item.last_seen))))
+            )
 
 
-def _remark(env: Environment, said_at: str, basis: str, *remarks: str) -> str:
-    """A guess is only a dated quote, and says so."""
-    parts = [*filter(None, remarks)]
-    if basis == Basis.GUESS:
-        parts = [day_of(env, said_at), *parts, tr("未核对", "unchecked")]
-    return tr("，", ", ").join(parts) or day_of(env, said_at)
+def _line(store: Store, env: Environment, item: Item, *remarks: str) -> Line:
+    """Return an open item as a line. A guess is only a dated quote, and says so."""
+    parts, day = [*filter(None, remarks)], day_of(env, item.said[-1].said_at)
+    if item.basis == Basis.GUESS:
+        parts = [day, *parts, tr("未核对", "unchecked")]
+    return Line(item.id, _words_of(store, item), tr("，", ", ").join(parts) or day)
 
 
 def _pains(store: Store, env: Environment) -> Iterator[Line]:
-    for problem in troubles.in_period(store, Period.last_days(_PAIN_DAYS, env.now), env.now):
-        if problem.is_open:
-            latest = problem.quotes[-1]
-            text = _quoted(problem.title) if problem.basis == Basis.GUESS else problem.title
-            ending = status_label("pain", problem.status) if problem.status == Status.UNKNOWN else ""
-            yield Line(problem.id, text, _remark(env, latest.sent_at, problem.basis, problem.remark, ending))
+    for life in troubles.lives_in(store, Period.last_days(_PAIN_DAYS, env.now), env.now):
+        if life.item.is_open:
+            ending = status_label("pain", life.item.state) if life.item.state == State.UNKNOWN else ""
+            yield _line(store, env, life.item, troubles.remark_on(life, env.now), ending)
 
 
 def _todos(store: Store, env: Environment) -> Iterator[Line]:
     for note in notes.within(store, Period.last_days(_NEXT_STEP_DAYS, env.now), ["next_step"])[-1:]:
         yield Line(None, tr("下一步：", "Next step: ") + note.text, day_of(env, note.about_at))
     today, since = env.now.date(), Period.last_days(_TODO_DAYS, env.now).stamps[0]
-    found = insights.within(store, None, ["todo"], statuses=["open"], latest=_INSIGHTS_READ)
-    live = (i for i in found if _is_own(i) and (i.said_at >= since or (i.due or "") >= since[:10]))
+    live = (item for item in work.unfinished(store) if item.last_seen >= since or (item.due or "") >= since[:10])
 
-    def nearness(group: list[Insight]) -> int:
-        """One with no date ranks like one that is a week away."""
-        return abs((date.fromisoformat(group[-1].due) - today).days) if group[-1].due else 7
+    def nearness(item: Item) -> int:
+        # One with no date ranks like one that is a week away.
+        return abs((date.fromisoformat(item.due) - today).days) if item.due else 7
 
-    for group in sorted(statements.merged(live), key=nearness):
-        remark = _remark(env, group[-1].said_at, group[-1].basis, *statements.remarks(group, today))
-        yield Line(group[-1].key, _words_of(group[-1]), remark)
+    for item in sorted(filter(_is_own, live), key=nearness):
+        yield _line(store, env, item, *statements.remarks(statements.vouched(store, item), today))
 
 
 def _threads(store: Store, env: Environment) -> Iterator[Line]:
-    found = insights.within(store, Period.last_days(_THREAD_DAYS, env.now), ["thread"], statuses=["open"])
-    for group in statements.merged(filter(_is_own, found)):
-        yield Line(group[-1].key, _words_of(group[-1]), _remark(env, group[-1].said_at, group[-1].basis))
+    found = items.of_sorts(
+        store, [Sort.REMARK], Period.last_days(_THREAD_DAYS, env.now), [State.OPEN], kinds=["thread"]
+    )
+    return (_line(store, env, item) for item in filter(_is_own, found))
 
 
-def _is_own(insight: Insight) -> bool:
-    return not any(map(insight.has, ("pasted", "group", "unrecorded")))
+def _is_own(item: Item) -> bool:
+    return not any(map(item.has, ("pasted", "group", "unrecorded")))
 
 
-def _quoted(words: str) -> str:
-    return in_quotes(without_opener(words))
-
-
-def _words_of(insight: Insight) -> str:
-    if insight.origin == "review":
-        return insight.subject or insight.quote
-    subject = tr("（说的是：{}）", " (about: {})").format(insight.subject) if insight.subject else ""
-    return (_quoted if insight.basis == Basis.GUESS else without_opener)(insight.quote) + subject
+def _words_of(store: Store, item: Item) -> str:
+    words = statements.vouched(store, item).wording
+    is_quote = item.basis == Basis.GUESS or "wording" in item.doubts
+    words = without_opener(words) if is_quote or not item.reviewed_at else words
+    about = tr("（说的是：{}）", " (about: {})").format(item.about) if item.about else ""
+    return (in_quotes(words) if is_quote else words) + about

@@ -8,7 +8,6 @@ import click
 from convkb.cli.output import say, styled
 from convkb.kinds import basis_label, kind_label, status_label
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.statements import remarks
 from convkb.language import tr
 from convkb.store.insights import Insight
 from convkb.text.display import as_prose, in_quotes, one_line, when
@@ -49,9 +48,7 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
             print_quote(quote, now, tr("取代了", "replaces"))
 
 
-def print_insight(group: list[Insight], now: datetime, with_kind: bool = False) -> None:
-    """`group` is the times that one thing was said, oldest first."""
-    insight = group[-1]
+def print_insight(insight: Insight, now: datetime, remarks: Iterable[str] = (), with_kind: bool = False) -> None:
     tags = " · ".join(
         filter(None, (kind_label(insight.kind) if with_kind else "", status_label(insight.kind, insight.status)))
     )
@@ -62,7 +59,7 @@ def print_insight(group: list[Insight], now: datetime, with_kind: bool = False) 
         when(insight.said_at, now),
         f"{insight.confidence:.2f}",
         subject,
-        *remarks(group, now.date()),
+        *remarks,
         one_line(insight.rationale),
     )
     say(" " * 12 + " · ".join(filter(None, details)), dim=True)

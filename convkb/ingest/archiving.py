@@ -3,7 +3,7 @@
 from convkb.origins import PERSONS_OWN, Event, Origin
 from convkb.sources.projects import project_of
 from convkb.sources.records import Batch, CatalogEntry, Said
-from convkb.store import archive, ownership, rules, tombstones
+from convkb.store import archive, ownership, tombstones
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
 
@@ -68,7 +68,6 @@ def after_hiding(store: Store, session_ids: list[int]) -> None:
     for session_id in session_ids:
         archive.mark_unmined(store, session_id)
         ownership.settle(store, session_id)
-        rules.owe(store)
 
 
 def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Batch:

@@ -10,7 +10,8 @@ from convkb.ingest.workers import Workers, in_groups
 from convkb.judge.criteria import Criteria
 from convkb.judge.turns import CONTEXT
 from convkb.language import tr
-from convkb.mining.pipeline import Linking, Stretch, index_entries, mine_all, store_all
+from convkb.mining.pipeline import Stretch, index_entries, judge, mine_all, store_all
+from convkb.mining.subjects import Linker
 from convkb.store import derived, episodes, messages, search_index, tool_calls, upkeep
 from convkb.store.connection import Store
 
@@ -22,7 +23,7 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
     """The caller holds the lock."""
     sift(store)
     criteria, model = Criteria.of(env), usable_model(env)
-    linking = Linking(store, criteria, env.zone, uses_meaning=model is not None)
+    linker = Linker(store)
     if model:
         from convkb.embeddings.filling import embed
 
@@ -35,14 +36,13 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
         groups = in_groups(_stretches(store, waiting), lambda stretch: len(stretch.messages) + 1, _MESSAGES_A_COMMIT)
         for results in workers.map(mine_all, ((group, criteria, env.zone) for group in groups)):
             with store.transaction():
-                store_all(store, results, criteria, env.zone)
-                linking.compare()
+                store_all(store, results)
+                linker.link()
             done += len(results)
             progress.step(tr("整理线索", "Mining"), done, len(waiting))
-        # What it remembers of all those sessions is a third of the memory, and the last stages need the room.
-        linking = Linking(store, criteria, env.zone, uses_meaning=model is not None)
+    del linker  # what it remembers is a third of the memory, and judging needs the room
     with store.transaction():
-        linking.finish()
+        judge(store, criteria, env.zone)
 
 
 def derive_now(store: Store, env: Environment) -> None:
@@ -60,8 +60,8 @@ def index_again(store: Store) -> None:
 
 
 def conclude(store: Store, env: Environment) -> None:
-    """Inside the caller's transaction: bring matters and rules up to date with a note, mark or review."""
-    Linking(store, Criteria.of(env), env.zone).finish()
+    """Bring the items up to date with a note, mark or review. The caller holds a transaction."""
+    judge(store, Criteria.of(env), env.zone)
 
 
 def _stretches(store: Store, waiting: list[derived.Unmined]) -> Iterator[Stretch]:

@@ -13,7 +13,7 @@ from convkb.sources.registry import LOCAL, SOURCES
 from convkb.store import cursors, derived, state
 from convkb.store.connection import Store
 
-MINING_VERSION = 1
+MINING_VERSION = 2
 """Raise it when rules, model or index change: every store is then mined again."""
 MASKING_VERSION = 2
 """Raise it when masking changes: every store is then masked, sifted and mined again."""

@@ -13,7 +13,7 @@ from convkb.judge.turns import Turn
 from convkb.kinds import HURTING, KNOWLEDGE, RULES
 from convkb.language import tr
 from convkb.origins import Origin
-from convkb.store.insight_updates import Closure, NewInsight
+from convkb.store.insights import NewInsight
 from convkb.text import keys, similarity, vocabulary
 from convkb.text.display import one_line
 from convkb.text.fold import fold
@@ -59,13 +59,13 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
     ]
 
 
-def answered_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> Iterator[Closure]:
-    """A reply settles the question before it, unless the person is still lost."""
+def answered_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> Iterator[NewInsight]:
+    """Yield an episode's insights, with the questions that a reply settled marked `answered`."""
     for turn, following in zip(episode, [*episode[1:], None], strict=True):
         is_lost = following and following.evidence.of("question") >= KNOWLEDGE and following.shows("again")
-        if turn.replies and not is_lost:
-            answered = (insight for insight in insights[turn.message.id] if insight.kind in _ANSWERED_BY_A_REPLY)
-            yield from (Closure(insight.key, turn.replies[-1].id, "done") for insight in answered)
+        for insight in insights[turn.message.id]:
+            is_answered = turn.replies and not is_lost and insight.kind in _ANSWERED_BY_A_REPLY
+            yield insight._replace(qualifiers=f"{insight.qualifiers} answered".strip()) if is_answered else insight
 
 
 def _decision(turn: Turn) -> Reading:

@@ -3,7 +3,6 @@
 import re
 
 from convkb.language import tr
-from convkb.store.insights import Insight
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 
@@ -55,15 +54,15 @@ def is_for_now(text: str) -> bool:
     return bool(re.search("[,。;!]", folded[passing.end() : ahead.start()]))
 
 
-def teaches(insight: Insight) -> bool:
-    """A lesson that only tells what went wrong is no way of working."""
-    says_how = instructs(insight) or looks_ahead(insight.quote) or bool(_parts(insight)[0])
-    return says_how or bool(re.search(r"要|得先|最好|\b(?:should|must|need to)\b", fold(insight.quote)))
+def teaches(lesson: str) -> bool:
+    """Return whether a lesson is a way of working, and does not only tell what went wrong."""
+    says_how = instructs(lesson) or looks_ahead(lesson) or bool(_parts(lesson)[0])
+    return says_how or bool(re.search(r"要|得先|最好|\b(?:should|must|need to)\b", fold(lesson)))
 
 
-def instructs(insight: Insight) -> bool:
-    """Whether a complaint also says what to do instead, which makes it a correction."""
-    return bool(_INSTRUCTS.search(fold(insight.quote)))
+def instructs(complaint: str) -> bool:
+    """Return whether a complaint also says what to do instead, which makes it a correction."""
+    return bool(_INSTRUCTS.search(fold(complaint)))
 
 
 def instruction_at(folded: str) -> int:
@@ -72,24 +71,14 @@ def instruction_at(folded: str) -> int:
     return found.start() if found else -1
 
 
-def telling(evidence: list[Insight]) -> Insight:
-    """The latest that names its occasion, or else the latest."""
-    return next((insight for insight in reversed(evidence) if _parts(insight)[0]), evidence[-1])
+def when_and_do(line: str, project: str | None) -> tuple[str, str]:
+    when, do = _parts(line)
+    parts = [tr(f"在 {project} 项目里", f"In {project}") if project else "", when[:1].upper() + when[1:]]
+    return tr("，", ", ").join(filter(None, parts)) or tr("平时", "As a rule"), do
 
 
-def when_and_do(insight: Insight) -> tuple[str, str]:
-    when, do = _parts(insight)
-    place = tr(f"在 {insight.project} 项目里", f"In {insight.project}") if insight.has("project") else ""
-    if when:
-        when = when[0].upper() + when[1:]
-        return (f"{place}{tr('，', ', ')}{when}" if place and insight.project else when), do
-    if place and insight.project:
-        return place, do
-    return tr("平时", "As a rule"), do
-
-
-def _parts(insight: Insight) -> tuple[str, str]:
-    said = one_line(insight.quote, _LONGEST)
+def _parts(line: str) -> tuple[str, str]:
+    said = one_line(line, _LONGEST)
     preamble = _PREAMBLE.match(fold(said))
     said = said[preamble.end() if preamble else 0 :] or said
     for pattern in _CONDITIONS:

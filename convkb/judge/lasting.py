@@ -4,7 +4,6 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from convkb.judge.comparing import says
 from convkb.judge.criteria import Criteria
 from convkb.judge.instructions import instruction_at, instructs, is_for_now, looks_ahead, teaches
 from convkb.judge.rule_lines import is_complaint, line_in
@@ -50,27 +49,10 @@ class Statement(NamedTuple):
     def is_passing(self) -> bool:
         return self.reason == "repeated"
 
-    @property
-    def is_tied_to_project(self) -> bool:
-        return self.insight.has("project") and bool(self.insight.item or not _EVERY_PROJECT.search(self._folded))
-
-    @property
-    def _folded(self) -> str:
-        return fold(self.insight.quote)
-
 
 def is_lasting(insight: Insight) -> bool:
     """The person's own typed words, not meant for one time only."""
     return insight.origin != "model" and not any(map(insight.has, NOT_LASTING))
-
-
-def may_bear(kind: str, quote: str) -> bool:
-    """A mere complaint neither lays down a rule nor ends one."""
-    return kind not in CORRECTIONS or instruction_at(fold(quote)) >= 0
-
-
-def reverses(insight: Insight) -> bool:
-    return insight.kind in RULES and insight.has("reversal") and is_lasting(insight)
 
 
 def statement_in(
@@ -78,7 +60,7 @@ def statement_in(
 ) -> Statement | None:
     """From the insights of one message. `kinds` are all that it has, and `likely` is the model's chance of a rule."""
     cues, group = criteria.cues, list(filter(is_lasting, group))
-    group = [i for i in group if i.kind in KINDS] or list(filter(instructs, group))
+    group = [i for i in group if i.kind in KINDS] or [i for i in group if instructs(i.quote)]
     is_asked = any(insight.kind == "remember" for insight in group)
     # "Remember it" after a password is about the password, whatever sentence that stands in.
     if not group or (is_asked and any(MASK in insight.quote for insight in group)):
@@ -114,25 +96,20 @@ def statement_in(
     return Statement(best, line, "standing" if is_standing else "repeated")
 
 
-def are_one(one: Statement, other: Statement) -> bool:
-    is_tied = one.is_tied_to_project or other.is_tied_to_project
-    return not (is_tied and one.insight.project != other.insight.project) and says(one.line, other.line)
-
-
-def scope_of(telling: Statement, said: list[Insight]) -> str:
-    """Where the words do not tell, the narrower: a rule does less harm in one workspace than in all."""
-    folded, projects = fold(telling.line), {insight.project for insight in said}
-    if telling.is_tied_to_project:
+def scope_of(statement: Statement) -> str:
+    """Return `user` or `workspace`; in doubt the latter, as a rule does less harm in one workspace than in all."""
+    insight, folded = statement.insight, fold(statement.line)
+    if insight.has("project") and not _EVERY_PROJECT.search(fold(insight.quote)):
         return "workspace"
-    if telling.insight.item or len(projects) > 1 or None in projects or _EVERY_PROJECT.search(folded):
+    if insight.project is None or _EVERY_PROJECT.search(folded):
         return "user"
-    if fold(said[-1].project or "") in folded:
+    if fold(insight.project) in folded:
         return "workspace"
     return "user" if _ANYWHERE.search(folded) or _PERSONAL.search(folded) else "workspace"
 
 
 def _could_be_a_rule(line: str, group: list[Insight]) -> bool:
     """A decision settles one matter and a lesson may only tell a story, however often they are said."""
-    is_wish = any(i.kind in ("preference", *CORRECTIONS) or (i.kind == "lesson" and teaches(i)) for i in group)
+    is_wish = any(i.kind in ("preference", *CORRECTIONS) or (i.kind == "lesson" and teaches(i.quote)) for i in group)
     is_brief = len(re.findall("[,。;!]", fold(line))) >= _MOST_CLAUSES
     return (is_wish or looks_ahead(line) or any(i.has("project") for i in group)) and not (is_brief or is_for_now(line))

@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.text import similarity
-from convkb.text.fold import fold, is_han
-from convkb.text.words import content_words
+from convkb.text.fold import fold
 
 _READ = 4000
 _COPY_WINDOW = 24
-_MOSTLY = 0.4
 
 _RUNS_CONVKB = re.compile(
     r"准备结束工作|生成[^,。\n]{0,6}对话(?:纪要|精选)|挖掘[^,。\n]{0,8}对话价值|检测重复痛点|起草 ?skill ?草稿"
@@ -94,37 +91,6 @@ def place_of_quote(quote: str, text: str) -> tuple[int, int] | None:
         re.search(r"\s+".join(map(re.escape, words)), fold(text)) if len("".join(words)) >= min(2, len(text)) else None
     )
     return found.span() if found else None
-
-
-def rests_on_own_words(line: str, typed: list[str], others: list[str]) -> bool:
-    """Whether a reviewer's line may stem from what the person typed, and not from a paste, a reply or nowhere."""
-    folded = [fold(text[:_READ]) for text in typed]
-    own = " ".join(speech_in(text).own for text in typed)
-    if not own.strip():
-        return False
-    pasted = " ".join(
-        text[slice(*blank.span())]
-        for whole, text in zip(typed, folded, strict=True)
-        for blank in re.finditer("\n{4,}", speech_in(whole).own)
-    )
-    words = {word for word in content_words(line) if len(word) > 1}
-
-    def share_in(text: str) -> float:
-        return similarity.coverage(words, {word for word in words if word in text})
-
-    if share_in(pasted) > max(_MOSTLY, 2 * share_in(own)):
-        return False
-    is_translated = (len(line.encode()) > 1.5 * len(line)) != (
-        len("".join(own.split()).encode()) > 1.5 * len("".join(own.split()))
-    )
-    # A rule that comes out of a complaint is reworded, but seldom so far that no character is left.
-    has_a_trace = share_in(own) or any(is_han(character) and character in own for character in "".join(words))
-    has_a_trace = has_a_trace or any(is_han(line[at]) and line[at : at + 3] in own for at in range(len(line) - 2))
-    return bool(not words or has_a_trace or (is_translated and share_in(fold(" ".join(others))) < _MOSTLY))
-
-
-def holds_error(folded: str) -> bool:
-    return bool(_ERROR.search(folded))
 
 
 def runs_convkb(folded: str) -> bool:

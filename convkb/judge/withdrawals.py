@@ -1,4 +1,4 @@
-"""Whether later words withdraw or replace a rule.
+"""Whether later words withdraw or replace a rule or a decision.
 
 It takes little: a rule that is missed is soon said again, and a stale one does harm daily.
 """
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from convkb.judge.comparing import contradicts, says
 from convkb.judge.cues import Cues
 from convkb.judge.own_words import speech_in
 from convkb.text import lexicon, similarity, vocabulary
@@ -36,6 +37,7 @@ _A_REQUEST = re.compile(
     r"(?:之前|先前|上[次回]|前[两几]天|原来|我)[^,。 ]{0,3}(?:让|叫你|要你|[提定立]的|交代)"
     r"|[那这][个条](?:要求|规矩|规则|设定|约定)|\bi (?:asked (?:you|for)|told you|said)\b"
 )
+_WHAT_WAS_SAID = re.compile("(?:之前|先前|上[次回]|前面)[说讲定]的")
 _AGREES = re.compile(r"好|明白|收到|了解|知道|行|已|没问题|ok|got it|understood|sure|noted|will do")
 _A_JOKE = re.compile(r"开玩笑|逗你|说着玩|别当真|莫当真|当我?没说|\b(?:kidding|jk|joking)\b")
 _A_VALUE = re.compile(
@@ -50,15 +52,25 @@ _NAMING, _RARE = 0.45, 0.5
 """From this weight a word, and from this rarity a character, tells one rule from another."""
 
 
-class RuleInForce(NamedTuple):
-    """A rule that still holds."""
+class InForce(NamedTuple):
+    """A rule or decision that still holds."""
 
     text: str
-    """Folded."""
+    """Its wording, folded."""
+    quote: str
+    """The words that it was made from, folded."""
     message_id: int | None
     said_at: str
     project: str | None
     """None when it holds everywhere."""
+    is_rule: bool
+
+
+class Stated(NamedTuple):
+    """A rule or decision that a turn lays down."""
+
+    line: str
+    is_rule: bool
 
 
 def may_retract(own: str, reply: str) -> bool:
@@ -69,31 +81,44 @@ def may_retract(own: str, reply: str) -> bool:
     return bool(own.strip() and _agreed_in(reply))
 
 
-def ended_by(said: str, reply: str, previous_id: int | None, rules: list[RuleInForce]) -> set[RuleInForce]:
-    """`previous_id` is the person's turn before this one."""
-    jokes = {
-        rule for rule in rules if previous_id and rule.message_id == previous_id and _A_JOKE.search(fold(said[:20]))
-    }
-    own = speech_in(said[:_READ]).own
-    if not own.strip() or _CUES.shows(own, "one-off"):
-        return jokes
-    targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(_agreed_in(reply)))]
-    named = {rule for target in targets for rule in target.meant_among(rules)}
-    return jokes | (named or set(_meant_in_other_words(own, rules)))
+def key_words(said: str, reply: str) -> frozenset[str]:
+    """Return the words by which to look for what a turn takes back."""
+    return _words(f"{fold(said[:_READ])} {_agreed_in(reply)}")
 
 
-def aimed_at(said: str, lines: list[str]) -> list[bool]:
-    """Of the rules that a turn seems to end, those that it is really about.
+def ended_by(
+    said: str, reply: str, previous_id: int | None, stated: list[Stated], earlier: list[InForce]
+) -> list[InForce]:
+    """Return what a turn ends, by retracting it or by stating the opposite.
 
-    Among all the words of a long turn or a long rule, one in common is chance.
+    `previous_id` is the person's turn before this one, and `stated` are the turn's own rules and decisions.
     """
-    words = _words(fold(said[:_READ]))
-    shares = []
-    for line in map(fold, lines):
-        masses = similarity.mass(words), similarity.mass(_words(line))
-        shares.append((2 * _shared(words, line) / (sum(masses) or 1), sum(masses) > _POINTED))
-    best = max((share for share, _ in shares), default=0)
-    return [share >= 0.8 * best and (share >= _ABOUT or not is_long) for share, is_long in shares]
+    own, quoted = speech_in(said[:_READ]).own, []
+    ended = {each for each in earlier if each.message_id == previous_id and _A_JOKE.search(own[:20])}
+    # Saying it again more sharply takes nothing back.
+    others = [each for each in earlier if not any(says(each.text, line) for line, _ in stated)]
+    if own.strip() and not _CUES.shows(own, "one-off"):
+        targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(_agreed_in(reply)))]
+        named = {each for target in targets for each in target.meant_among(earlier)}
+        ended.update(set(named or _meant_in_other_words(own, earlier)).intersection(others))
+        quoted = _quoted_back(own, any(is_rule for _, is_rule in stated), others)
+    for line, is_rule in stated:
+        # A decision settles one matter, and leaves a rule for all such matters alone.
+        ended.update(each for each in earlier if is_rule >= each.is_rule and contradicts(each.text, line))
+    meant = _aimed_at(said or " ".join(line for line, _ in stated), [each for each in earlier if each in ended])
+    return list(dict.fromkeys(meant + quoted))
+
+
+def _aimed_at(said: str, ended: list[InForce]) -> list[InForce]:
+    """Return those that the turn is really about. Among many words, one in common is chance."""
+    words, shares = _words(fold(said[:_READ])), {}
+    for each in ended:
+        mass = similarity.mass(words) + similarity.mass(_words(each.text))
+        shares[each] = 2 * _shared(words, each.text) / (mass or 1), mass > _POINTED
+    best = max((share for share, _ in shares.values()), default=0)
+    return [
+        each for each, (share, is_long) in shares.items() if share >= 0.8 * best and (share >= _ABOUT or not is_long)
+    ]
 
 
 def nearest_in_wording(said: str, lines: list[str]) -> int | None:
@@ -117,7 +142,7 @@ class _Target(NamedTuple):
     value: str = ""
     is_rival_needed: bool = False
 
-    def meant_among(self, rules: list[RuleInForce]) -> list[RuleInForce]:
+    def meant_among(self, rules: list[InForce]) -> list[InForce]:
         fitting = {rule: _shared(self.words, rule.text) for rule in rules if self._is_in(rule.text)}
         return [rule for rule, shared in fitting.items() if shared >= 0.8 * max(fitting.values())]
 
@@ -153,18 +178,28 @@ def _targets(folded: str) -> Iterator[_Target]:
                 yield _Target(subject, 0.6, value, is_rival_needed=not is_for_good)
 
 
-def _meant_in_other_words(own: str, earlier: list[RuleInForce]) -> list[RuleInForce]:
-    if not _ENDS.search(own):
+def _quoted_back(own: str, lays_down_a_rule: bool, earlier: list[InForce]) -> list[InForce]:
+    """Return the one whose very characters a retraction has, as 周更作废 does, if the turn is meant to last."""
+    ending = [clause for clause in _CLAUSE_END.split(own) if _ENDS.search(clause)]
+    if not (lays_down_a_rule or any(map(_WHAT_WAS_SAID.search, ending))):
         return []
-    if _A_REQUEST.search(own):
-        # 之前让你那个就算了 means the rule that it is most like, or else the last.
-        return [max(earlier, key=lambda rule: (_shared(_words(own), rule.text), rule.said_at))]
-    if not _AHEAD.search(own):
+    pieces = (piece for clause in ending for piece in _NO_SUBJECT.sub(" ", clause).replace("那", " ").split())
+    names = [name for name in pieces if len(name) > 2 or (len(name) == 2 and vocabulary.weight(name) >= _NAMING)]
+    return [each for each in earlier if any(name in each.text or name in each.quote for name in names)][:1]
+
+
+def _meant_in_other_words(own: str, earlier: list[InForce]) -> list[InForce]:
+    """Return what a turn ends without naming it in the clause that ends it."""
+    if not earlier or not (ended := " ".join(clause for clause in _CLAUSE_END.split(own) if _ENDS.search(clause))):
         return []
+    nearest = max(earlier, key=lambda each: (_shared(_words(own), each.text), each.is_rule, each.said_at))
+    # 之前让你那个就算了 means the one that it is most like, or else the last.
+    if _A_REQUEST.search(own) or (_WHAT_WAS_SAID.search(ended) and _shared(_words(own), nearest.text) >= _NAMING):
+        return [nearest]
     # 往后不用注音啦 ends something for good, and has only a character of 标拼音.
-    ended = " ".join(clause for clause in _CLAUSE_END.split(own) if _ENDS.search(clause))
     rare = {character for character in filter(is_han, _NO_SUBJECT.sub("", ended)) if lexicon.rarity(character) >= _RARE}
-    return [rule for rule in earlier if rule.project and not rare.isdisjoint(rule.text)][-1:]
+    alike = [each for each in earlier if each.is_rule and each.project and not rare.isdisjoint(each.text)]
+    return alike[:1] if _AHEAD.search(own) else []
 
 
 def _are_rivals(value: str, rule: str) -> bool:

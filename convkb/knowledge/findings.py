@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from convkb.kinds import Basis, Status
+from convkb.kinds import Basis, State
 from convkb.store.episodes import Episode
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
@@ -32,7 +32,7 @@ class Quote(NamedTuple):
 
     @classmethod
     def of_exchange(cls, exchange: Exchange) -> "Quote":
-        return cls(exchange.key, exchange.session, exchange.said_at, "user", exchange.quote)
+        return cls(exchange.key, exchange.session or None, exchange.said_at, "user", exchange.quote)
 
     @classmethod
     def of_message(cls, message: Message, around: int = 0) -> "Quote":
@@ -63,7 +63,7 @@ class Finding(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        return self.status in (Status.OPEN, Status.UNKNOWN)
+        return self.status in (State.OPEN, State.UNKNOWN)
 
     def as_json(self) -> dict[str, Any]:
         quoted = {name: [quote._asdict() for quote in getattr(self, name)] for name in ("quotes", "fix", "replaced")}
@@ -95,7 +95,7 @@ class Answer(NamedTuple):
 
 def status_json(status: str | None) -> dict[str, object]:
     """A trouble of which no ending was said counts as open."""
-    return {"status": Status.OPEN if status == Status.UNKNOWN else status, "ending_unknown": status == Status.UNKNOWN}
+    return {"status": State.OPEN if status == State.UNKNOWN else status, "ending_unknown": status == State.UNKNOWN}
 
 
 def sessions_of(quotes: Iterable[Quote]) -> list[str]:

@@ -2,24 +2,22 @@
 
 from convkb import ids
 from convkb.errors import ConvkbError
-from convkb.knowledge import work
-from convkb.knowledge.work import Work
+from convkb.kinds import Sort
 from convkb.language import tr
-from convkb.store import entities, exchanges, insights, matters, messages, notes, promotions, reviews, rules, sessions
+from convkb.store import entities, exchanges, insights, items, messages, notes, promotions, reviews, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter
+from convkb.store.items import Item
 from convkb.store.messages import Message
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported
 from convkb.store.reviews import Listed
-from convkb.store.rules import Rule
 from convkb.store.sessions import Session
 from convkb.text import keys
 from convkb.text.display import one_line
 
-Thing = Session | Message | Insight | Matter | Rule | Work | Entity | Note | Imported | Listed
+Thing = Session | Message | Insight | Item | Entity | Note | Imported | Listed
 _SHORTEST_BEGINNING = 5
 
 
@@ -52,26 +50,27 @@ def identify(store: Store, written: str) -> Thing:
 
 def _by_key(store: Store, beginning: str) -> list[Thing]:
     letter = beginning[0]
-    if letter == keys.RECURRING:
-        # A guess is named after a message, so its id resolves for as long as that message is in the matter.
-        found = matters.starting_with(store, beginning)
-        cited = [judgement.message_key for judgement in reviews.on_items(store, beginning)[:1]]
-        cited += (message.key for message in messages.starting_with(store, keys.MESSAGE + beginning[1:]))
-        for exchange in () if found else exchanges.by_key(store, cited):
-            beside = [other.id for other in exchanges.of_episodes(store, [exchange.episode or ""])]
-            found += (matters.holding(store, [exchange.id]) or matters.holding(store, beside))[:1]
-        return [*dict.fromkeys(found)]
-    if letter == keys.RULE:
-        imported = (line for line in promotions.imported(store, None) if line.key.startswith(beginning))
-        return [*rules.starting_with(store, beginning), *imported]
-    if letter == keys.WORK:
-        return [*work.starting_with(store, beginning)]
     if letter == keys.REVIEW:
         return [*reviews.latest(store, beginning, 10)]
     if letter == keys.MESSAGE:
         return [*messages.starting_with(store, beginning)]
-    if letter == keys.INSIGHT:
-        return [*insights.starting_with(store, beginning)]
     if letter == keys.NOTE:
         return [*notes.starting_with(store, beginning)]
-    return [*entities.starting_with(store, beginning)] if letter == keys.ENTITY else []
+    if letter == keys.ENTITY:
+        return [*entities.starting_with(store, beginning)]
+    if letter == keys.INSIGHT and (quoted := insights.starting_with(store, beginning)):
+        return [*quoted]
+    imported = (line for line in promotions.imported(store, None) if line.key.startswith(beginning))
+    return [*items.starting_with(store, beginning), *imported] or _by_its_message(store, beginning)
+
+
+def _by_its_message(store: Store, beginning: str) -> list[Thing]:
+    """Return what took the place of a guess. It was named after a message, so its id lasts as long as that does."""
+    sorts = {keys.RECURRING: (Sort.TROUBLE, Sort.ROUTINE), keys.RULE: (Sort.RULE,)}.get(beginning[0])
+    cited = messages.starting_with(store, keys.MESSAGE + beginning[1:]) if sorts else []
+    found: list[Thing] = []
+    for exchange in exchanges.by_id(store, (message.id for message in cited)):
+        beside = exchanges.of_episodes(store, [exchange.episode or ""]) if beginning[0] == keys.RECURRING else []
+        holders = (items.holding(store, [each.id for each in some], sorts or ()) for some in ([exchange], beside))
+        found += next(filter(None, holders), [])[:1]
+    return found

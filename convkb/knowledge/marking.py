@@ -1,52 +1,51 @@
-"""Recording the person's corrections. Each is kept by key, so it lasts through every ingest and rebuild."""
+"""Recording the person's corrections. Each is one act of a few entries, so `undo` can take exactly that back."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.ids import bare
-from convkb.ingest.deriving import conclude, derive_now
+from convkb.ingest.deriving import conclude
 from convkb.ingest.sifting import sift
 from convkb.judge.criteria import Criteria, known_kind
-from convkb.judge.lasting import CORRECTIONS, KINDS, may_bear
-from convkb.kinds import HURTING, RULES, kind_named
-from convkb.knowledge import strategies
+from convkb.kinds import RULES, STATEMENTS, Basis, Sort, State, kind_named
 from convkb.knowledge.identify import Thing, identify
-from convkb.knowledge.noting import add_name
-from convkb.knowledge.work import Work
+from convkb.knowledge.note_input import cleaned
 from convkb.language import tr
-from convkb.mining.grouping import Group, item_key, merges_in_force
-from convkb.mining.matters import marks_on_matters
-from convkb.store import (
-    derived,
-    exchanges,
-    insight_updates,
-    insights,
-    matters,
-    rules,
-    sifting,
-    verdicts,
-)
+from convkb.ledger.fold import fold, occasions_of
+from convkb.ledger.folding import entries_of, kept_guesses
+from convkb.mining.claims import claim_of
+from convkb.store import entries, exchanges, insights, items, messages, sifting, verdicts
 from convkb.store.connection import Store
+from convkb.store.entries import Entry
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter, occasions_of
+from convkb.store.items import Item
 from convkb.store.messages import Message
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported
 from convkb.store.reviews import Listed
-from convkb.store.rules import Rule
 from convkb.store.sessions import Session
 from convkb.store.verdicts import Verdict
 from convkb.text import keys
+from convkb.text.display import one_line
 from convkb.text.times import stamp
 
-VERDICTS = ("accept", "dismiss", "done", "reopen", "kind", "same", "split", "rename")
-IN_CHINESE = dict(zip(("认可", "忽略", "完成", "重开", "改类型", "合并", "拆开", "改名"), VERDICTS, strict=True))
-_MATTER_KINDS = ("pain", "need", "intent", "topic")
+VERDICTS = ("accept", "dismiss", "done", "reopen", "kind", "same", "split", "rename", "undo")
+IN_CHINESE = dict(
+    zip(("认可", "忽略", "完成", "重开", "改类型", "合并", "拆开", "改名", "撤销"), VERDICTS, strict=True)
+)
+_RECURRING_KINDS = ("pain", "need", "intent", "topic")
+_RECURRING = (Sort.TROUBLE, Sort.ROUTINE)
 _PLAIN = ("accept", "dismiss", "reopen")
+_LONGEST_NAME = 200
+_NO_EXCHANGE = Exchange._make([None] * len(Exchange._fields))
+"""Stands in for the exchange of a note that cites no turn."""
 
 
 def mark(store: Store, env: Environment, written: str, verdict: str, value: str = "") -> Verdict:
-    """`value` is the new kind for `kind`, the other id for `same`, and the new words for `rename`."""
+    """Record a verdict. `value` is the new kind for `kind`, the other id for `same` and the words for `rename`."""
     if verdict not in VERDICTS:
         raise BadInput(
             tr(f"不认识 {verdict}，可选：", f"Unknown verdict {verdict}; choose from: ") + ", ".join(VERDICTS)
@@ -58,26 +57,30 @@ def mark(store: Store, env: Environment, written: str, verdict: str, value: str 
                 "kind takes the new kind, same another id and rename the new words; the other verdicts take nothing.",
             )
         )
-    if strategies.is_named(store, written):
-        return strategies.judge(store, env, written, verdict)
     wanted = Verdict("", verdict, value, stamp(env.now))
     with store.transaction():
         if noticed := _noticed_named(store, written):
             _allow(
-                wanted, _PLAIN, tr("dismiss 表示是你说的，accept 表示不是。", "dismiss says that the words are yours.")
+                verdict, _PLAIN, tr("dismiss 表示是你说的，accept 表示不是。", "dismiss says that the words are yours.")
             )
             decided = verdicts.add(store, wanted._replace(target=noticed))
             sift(store)
             return decided
-        decided = _Marker(store, env, wanted).on(_markable(store, identify(store, written), verdict))
+        thing = _markable(store, identify(store, written), verdict)
+        if isinstance(thing, Listed | Imported | Note):
+            _allow(verdict, ("dismiss", "reopen") if isinstance(thing, Listed) else _PLAIN)
+            decided = verdicts.add(store, wanted._replace(target=thing.key))
+            entries.queue_acts(store, [thing.key])
+        else:
+            decided = _Marker(store, env, wanted).on(thing)
         conclude(store, env)
     return decided
 
 
-def merges_of(store: Store, matter: Matter) -> list[Verdict]:
-    """The person's merges that made it and still hold, oldest first."""
-    group = Group(matter.kind, {exchange.id: exchange for exchange in matters.members(store, [matter.id])[matter.id]})
-    return [merge.verdict for merge in merges_in_force(marks_on_matters(store)) if merge.is_on(group)]
+def marks_on(store: Store, item: Item) -> list[Entry]:
+    """Return one entry for each of the person's marks that stand on it, oldest first."""
+    made = (e for e in entries_of(store, item) if e.act.startswith(keys.MARK) and e.basis == Basis.CONFIRMED)
+    return list({e.act: e for e in sorted(made, key=lambda entry: (entry.made_at, bool(entry.joins)))}.values())
 
 
 def _noticed_named(store: Store, written: str) -> str | None:
@@ -86,18 +89,18 @@ def _noticed_named(store: Store, written: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _allow(wanted: Verdict, allowed: tuple[str, ...], hint: str = "") -> None:
-    if wanted.verdict not in allowed:
+def _allow(verdict: str, allowed: tuple[str, ...], hint: str = "") -> None:
+    if verdict not in allowed:
         raise BadInput(
             tr("这一项只能 {}。{}", "That takes only {}. {}").format(tr("、", ", ").join(allowed), hint).strip()
         )
 
 
 def _markable(store: Store, thing: Thing, verdict: str) -> Thing:
-    """A note stands for its insight, and so does a message with just one."""
+    """Return what is meant: a note stands for its insight, and so does a message with just one."""
     if isinstance(thing, Note):
         return insights.by_key(store, keys.INSIGHT + thing.key[1:]) or thing
-    if isinstance(thing, Message) and verdict not in ("same", "split"):
+    if isinstance(thing, Message) and verdict not in ("same", "split", "undo"):
         found = insights.of_messages(store, [thing.id])
         if len(found) == 1:
             return found[0]
@@ -113,147 +116,179 @@ class _Marker:
         self._store, self._env, self._wanted = store, env, wanted
 
     def on(self, thing: Thing) -> Verdict:
+        """Store the act, and return it as a verdict on the thing."""
+        item, exchange = self._located(thing)
+        verdict, value = self._wanted.verdict, self._wanted.value
+        if verdict not in ("same", "split", "undo") and not isinstance(thing, Item | Insight):
+            raise BadInput(
+                tr("只能这样标记洞察、问题或规矩。", "Only an insight, a trouble or a rule can be marked that way.")
+            )
+        if verdict == "undo" or (verdict == "split" and thing is item and item.sort != Sort.RULE):
+            self._withdraw(item, only_merges=verdict == "split")
+        elif verdict == "same":
+            self._record(self._same(thing, item, exchange))
+        elif verdict == "split":
+            self._record(self._split(item, exchange))
+        else:
+            value = self._value(item if thing is item else None)
+            self._record(self._said(thing, item, exchange, value))
+        target = thing.key if isinstance(thing, Insight) else item.id if item else exchange.key
+        return self._wanted._replace(target=target, value=value)
+
+    def _record(self, new: Iterable[Entry]) -> None:
+        store, said = self._store, list(new)
+        made_at = entries.next_moment(store, self._wanted.decided_at, items.keys_of(store, (e.item for e in said)))
+        # A state takes its place after all that the person can have seen, whatever the clock says.
+        act, dated = keys.make_key(keys.MARK, made_at, said), messages.present(store, self._wanted.decided_at)
+        dated = max([dated, *(each.last_seen for each in items.by_key(store, (e.item for e in said)))])
+        timed = (entry._replace(dated=dated) if not entry.source else entry for entry in said)
+        entries.add(store, (entry._replace(act=act, made_at=made_at) for entry in timed))
+
+    def _withdraw(self, item: Item | None, only_merges: bool) -> None:
+        made = [entry for entry in (marks_on(self._store, item) if item else ()) if entry.joins or not only_merges]
+        if item and only_merges and not made:
+            raise BadInput(
+                tr(
+                    f"请写要拆出去的那一次的编号，用 convkb show {keys.short(item.id)} 可以看到。",
+                    f"Give the id of the occasion to split off; convkb show {keys.short(item.id)} lists them.",
+                )
+            )
+        if not made:
+            raise BadInput(
+                tr("你没有标记过这一项，没有可撤销的。", "You have not marked it, so there is nothing to undo.")
+            )
+        verdicts.add(self._store, self._wanted._replace(target=made[-1].act, verdict="dismiss"))
+        entries.queue_acts(self._store, [made[-1].act])
+
+    def _value(self, item: Item | None) -> str:
+        verdict, value = self._wanted.verdict, self._wanted.value
+        if verdict == "rename" and not (value := one_line(cleaned(value), _LONGEST_NAME)):
+            raise BadInput(tr("新的说法是空的，请写上内容。", "The new words are empty."))
+        if verdict != "kind":
+            return value
+        if not item or item.sort not in _RECURRING:
+            return known_kind(value, Criteria.of(self._env).own_cues)
+        if (value := kind_named(value) or value) not in _RECURRING_KINDS:
+            raise BadInput(
+                tr(f"没有 {value} 这种类型，可选：", f"No kind {value}; choose from: ") + ", ".join(_RECURRING_KINDS)
+            )
+        return value
+
+    def _said(self, thing: Thing, item: Item | None, exchange: Exchange, value: str) -> list[Entry]:
+        """Return the entries for a verdict on one item, or on an insight that is in none."""
         verdict = self._wanted.verdict
-        if isinstance(thing, Insight) and thing.rule and verdict in (*_PLAIN, "rename"):
-            thing = rules.by_key(self._store, [thing.rule])[0]
-        if verdict == "rename" and isinstance(thing, Rule | Matter):
-            cited = thing.said[0].message if isinstance(thing, Rule) else self._held(thing)[0].key
-            self._touch([cited or ""])
-            name = add_name(self._store, self._env, thing.key, cited, self._wanted.value)
-            return self._wanted._replace(target=thing.key, value=name)
-        if isinstance(thing, Listed):
-            return self._on_review(thing)
-        if isinstance(thing, Work | Imported | Note):
-            _allow(self._wanted, (*_PLAIN, "done") if isinstance(thing, Work) else _PLAIN)
-            return self._add(thing.key)
-        if isinstance(thing, Rule) and verdict in _PLAIN:
-            rules.owe(self._store, rules.ONLY_VERDICTS)
-            return self._add(thing.key)
-        if isinstance(thing, Rule):
+        says: dict[str, Any] = {
+            "kind": {"kind": value},
+            "rename": {"wording": value},
+            "done": {"state": State.DONE, "verdict": "reopen"},
+        }.get(verdict, {"verdict": verdict})
+        if isinstance(thing, Insight) and (not item or self._is_part(thing, item)):
+            key = self._new_key(keys.INSIGHT) if item else thing.key
+            own = claim_of(thing._replace(subject=""))._replace(item=key, basis=Basis.GUESS)
+            leaving = self._occasion(item, exchange) if item and verdict == "dismiss" else [exchange]
+            taken_out = self._taken_out(item, leaving) if item else []
+            return [*taken_out, own, Entry(key, Basis.CONFIRMED, **says, details={"is_apart": True} if item else {})]
+        assert item
+        if item.sort == Sort.RULE:
             hint = tr(
                 "要写进记忆，请用 convkb promote --apply 编号。", "To write it to memory: convkb promote --apply ID"
             )
-            _allow(self._wanted, (*_PLAIN, "rename", "same", "split"), hint)
-            thing = thing.said[-1]
-        if verdict in ("same", "split"):
-            return self._same(thing) if verdict == "same" else self._split(thing)
-        if isinstance(thing, Matter):
-            return self._on_matter(thing)
-        if isinstance(thing, Insight) and verdict != "rename":
-            return self._on_insight(thing)
-        raise BadInput(
-            tr("只能这样标记洞察、问题或规矩。", "Only an insight, a trouble or a rule can be marked that way.")
-        )
+            _allow(verdict, (*_PLAIN, "rename", "same", "split", "undo"), hint)
+        if verdict == "accept" and item.sort in (Sort.RULE, Sort.DECISION):
+            says["wording"] = item.wording  # from now on, only the person changes it
+        if verdict == "reopen" and item.state != State.DISMISSED:
+            says["state"] = self._state_before_done(item)
+        return [*kept_guesses(self._store, item), Entry(item.key, Basis.CONFIRMED, **says)]
 
-    def _add(self, target: str, value: str = "", held: dict[str, list[Exchange]] | None = None) -> Verdict:
-        cited = {item: [exchange.key for exchange in found] for item, found in (held or {}).items()}
-        matters.regroup_later(self._store, (key for found in cited.values() for key in found))
-        return verdicts.add(self._store, self._wanted._replace(target=target, value=value), cited)
+    def _is_part(self, insight: Insight, item: Item) -> bool:
+        """Return whether the verdict is on this insight alone, and not on the trouble or rule that it is in."""
+        if item.key.startswith(keys.INSIGHT):
+            return False
+        is_one_of_several = item.sort == Sort.TROUBLE and item.occasions > 1 and item.state != State.DISMISSED
+        return self._wanted.verdict == "kind" or (self._wanted.verdict == "dismiss" and is_one_of_several)
 
-    def _touch(self, message_keys: list[str], since: str = rules.ONLY_VERDICTS) -> None:
-        matters.regroup_later(self._store, message_keys)
-        rules.owe(self._store, since)
+    def _state_before_done(self, item: Item) -> str:
+        others = [e for e in entries_of(self._store, item) if (e.basis, e.state) != (Basis.CONFIRMED, State.DONE)]
+        before = fold(item.key, others, self._env.zone)
+        return before[0].state if before and before[0].is_open else State.OPEN
 
-    def _held(self, matter: Matter) -> list[Exchange]:
-        return matters.members(self._store, [matter.id])[matter.id]
-
-    def _on_review(self, review: Listed) -> Verdict:
-        """Its exchanges are mined again, since it took the place of guesses."""
-        _allow(self._wanted, ("dismiss", "reopen"))
-        decided = self._add(review.key)
-        derived.apply_later(self._store, set(), {review.key})
-        derive_now(self._store, self._env)
-        return decided
-
-    def _on_matter(self, matter: Matter) -> Verdict:
-        value = self._wanted.value
-        if value and (value := kind_named(value) or value) not in _MATTER_KINDS:
-            raise BadInput(
-                tr(f"没有 {value} 这种类型，可选：", f"No kind {value}; choose from: ") + ", ".join(_MATTER_KINDS)
-            )
-        return self._add(matter.key, value, {matter.key: self._held(matter)})
-
-    def _on_insight(self, insight: Insight) -> Verdict:
-        if self._wanted.verdict == "kind":
-            return self._on_insights([insight], known_kind(self._wanted.value, Criteria.of(self._env).own_cues))
-        if insight.kind in HURTING and insight.status == "dismissed" and self._wanted.verdict == "reopen":
-            for matter in matters.holding(self._store, [insight.message_id or 0]):
-                if matter.status == "dismissed":
-                    self._on_matter(matter)
-                    return self._wanted._replace(target=insight.key)
-        # What was said several times is one thing to the person, and so is one sentence of several kinds.
-        said = [insight, *(insights.occurrences(self._store, insight) if insight.kind not in HURTING else ())]
-        if insight.kind in RULES and self._wanted.verdict in ("dismiss", "reopen"):
-            beside = insight_updates.keys_on(self._store, (each.message_id or 0 for each in said), RULES)
-            twins = filter(None, (insights.by_key(self._store, key) for key in beside))
-            said += [t for t in twins if any(t.quote in each.quote or each.quote in t.quote for each in said)]
-        return self._on_insights(said)
-
-    def _on_insights(self, said: list[Insight], value: str = "") -> Verdict:
-        decided = [self._add(key, value) for key in dict.fromkeys(insight.key for insight in said)]
-        insight_updates.settle(self._store, [verdict.target for verdict in decided])
-        bearing = [i.said_at for i in said if value or (i.kind in KINDS + CORRECTIONS and may_bear(i.kind, i.quote))]
-        self._touch([insight.message or "" for insight in said], min(bearing, default=rules.ONLY_VERDICTS))
-        return decided[0]
-
-    def _same(self, thing: Thing) -> Verdict:
-        other = identify(self._store, self._wanted.value)
-        other = other.said[0] if isinstance(other, Rule) else other
-        if thing == other:
+    def _same(self, thing: Thing, item: Item | None, exchange: Exchange) -> list[Entry]:
+        other_thing = identify(self._store, self._wanted.value)
+        other, other_exchange = self._located(other_thing)
+        if (item.key if item else exchange.key) == (other.key if other else other_exchange.key):
             raise BadInput(tr("两个编号指的是同一项。", "Both ids name the same thing."))
-        if isinstance(thing, Insight) and isinstance(other, Insight) and not {thing.kind, other.kind} <= set(HURTING):
-            if thing.kind != other.kind and not {thing.kind, other.kind} <= set(RULES):
+        if item and other:
+            families = {
+                "rule" if each.kind in RULES else each.kind if each.sort == Sort.REMARK else each.sort
+                for each in (item, other)
+            }
+            if len(families) > 1 and not families <= set(_RECURRING):
                 raise BadInput(
                     tr("这两条的类型不同，请先用 kind 改成一样的。", "Their kinds differ; change one with kind first.")
                 )
-            earlier, later = sorted((thing, other), key=lambda insight: insight.said_at)
-            return self._on_insights([later], earlier.first_key)
-        (target, held), (value, other_held) = self._whole(thing), self._whole(other)
-        return self._add(target, value, {target: held, value: other_held})
+            if item.sort == Sort.RULE and other.sort != Sort.RULE:
+                item, other = other, item
+            kind = "pain" if Sort.TROUBLE in families else None
+            guesses = kept_guesses(self._store, item) + kept_guesses(self._store, other)
+            return [*guesses, Entry(item.key, Basis.CONFIRMED, kind=kind, joins=other.key)]
+        # A conversation that is in no item is added to the other, or the two become a topic.
+        whole = item or other
+        key = whole.key if whole else self._new_key(keys.RECURRING)
+        loose = [x for x, holder in ((exchange, item), (other_exchange, other)) if not holder]
+        added = [Entry(key, Basis.CONFIRMED, x.key, cites=True, kind=None if whole else "topic") for x in loose]
+        return [*(kept_guesses(self._store, whole) if whole else ()), *added]
 
-    def _split(self, thing: Thing) -> Verdict:
-        if isinstance(thing, Insight) and thing.kind not in HURTING and insights.occurrences(self._store, thing)[1:]:
-            return self._on_insights([thing])
-        if isinstance(thing, Matter):
-            return self._take_apart(thing)
-        exchange = self._exchange(thing)
-        for matter in matters.holding(self._store, [exchange.id]):
-            occasions = occasions_of(self._held(matter), self._env.zone)
-            leaving = next(held for held in occasions if exchange.id in (x.id for x in held))
-            leaving = leaving if len(occasions) > 1 else [x for x in leaving if x.said_at >= exchange.said_at][:1]
-            if staying := [x for held in occasions for x in held if x not in leaving]:
-                value = matter.key if matter.key != item_key(leaving[0]) else item_key(staying[0])
-                return self._add(item_key(leaving[0]), value, {item_key(leaving[0]): leaving})
-        raise BadInput(tr("它没有和别的归在一起，不用拆。", "It is not grouped with anything."))
-
-    def _take_apart(self, matter: Matter) -> Verdict:
-        """Takes its latest merge back."""
-        if merges := merges_of(self._store, matter):
-            return self._add(merges[-1].target, merges[-1].value, {merges[-1].target: self._held(matter)})
-        raise BadInput(
-            tr(
-                f"请写要拆出去的那一次的编号，用 convkb show {keys.short(matter.key)} 可以看到。",
-                f"Give the id of the occasion to split off; convkb show {keys.short(matter.key)} lists them.",
+    def _split(self, item: Item | None, exchange: Exchange) -> list[Entry]:
+        if not item or len(item.said) < 2:
+            raise BadInput(tr("它没有和别的归在一起，不用拆。", "It is not grouped with anything."))
+        is_by_occasion = item.sort in _RECURRING and item.occasions > 1
+        leaving, key = self._occasion(item, exchange) if is_by_occasion else [exchange], self._new_key(item.key[0])
+        sources = {each.key for each in leaving}
+        # They take along what was said of them, but the wording of a review or the person stays with the rest.
+        moved = [
+            entry._replace(
+                item=key,
+                joins=None,
+                wording=entry.wording if entry.basis == Basis.GUESS else None,
+                details={**entry.details, "about": ""},
             )
-        )
+            for entry in entries_of(self._store, item)
+            if entry.source in sources and entry.cites
+        ]
+        apart = Entry(key, Basis.CONFIRMED, kind=item.kind, details={"is_apart": True})
+        return [*self._taken_out(item, leaving), *moved, apart]
 
-    def _whole(self, thing: Thing) -> tuple[str, list[Exchange]]:
-        """The key and exchanges of the matter that it stands for, or of itself if it is in none."""
-        if not isinstance(thing, Matter):
-            exchange = self._exchange(thing)
-            if not (holding := matters.holding(self._store, [exchange.id])):
-                return item_key(exchange), [exchange]
-            thing = holding[0]
-        return thing.key, self._held(thing)
+    def _taken_out(self, item: Item, leaving: list[Exchange]) -> list[Entry]:
+        places = ((x.key, "") if x.id else ("", x.key) for x in leaving)
+        return [
+            *kept_guesses(self._store, item),
+            *(Entry(item.key, Basis.CONFIRMED, *at, cites=False) for at in places),
+        ]
 
-    def _exchange(self, thing: Thing) -> Exchange:
-        """A session or message stands for the first of its exchanges that is in a matter."""
+    def _occasion(self, item: Item, exchange: Exchange) -> list[Exchange]:
+        occasions = occasions_of(item.said, self._env.zone)
+        return next((held for held in occasions if exchange.key in (each.key for each in held)), [exchange])
+
+    def _new_key(self, letter: str) -> str:
+        return keys.make_key(letter, self._wanted, entries.next_moment(self._store, self._wanted.decided_at))
+
+    def _located(self, thing: Thing) -> tuple[Item | None, Exchange]:
+        """Return the item that a thing is or is in, and the exchange that it stands for."""
+        if isinstance(thing, Item):
+            return thing, thing.said[-1]
+        if isinstance(thing, Insight) and (found := items.by_key(self._store, [thing.item])):
+            return found[0], next((x for x in found[0].said if x.key == thing.source), found[0].said[-1])
         if isinstance(thing, Session):
-            found = exchanges.of_session(self._store, thing.id)
+            held = exchanges.of_session(self._store, thing.id)
         else:
-            key = (thing.message or "") if isinstance(thing, Insight) else thing.key
-            found = exchanges.by_key(self._store, [key])
-            found += exchanges.of_episodes(self._store, [exchange.episode or "" for exchange in found])
-        if not found:
+            held = exchanges.by_key(self._store, [thing.source if isinstance(thing, Insight) else thing.key])
+        if isinstance(thing, Insight) and self._wanted.verdict not in ("same", "split"):
+            return None, next(iter(held), _NO_EXCHANGE)
+        if not held:
             raise BadInput(tr("这个编号不属于任何一段对话。", "That id belongs to no conversation."))
-        return next((exchange for exchange in found if matters.holding(self._store, [exchange.id])), found[0])
+        beside = exchanges.of_episodes(self._store, [held[0].episode or ""])
+        for some, sorts in ((held, _RECURRING), (held[:1], STATEMENTS), (beside, _RECURRING)):
+            for exchange in some:
+                if found := items.holding(self._store, [exchange.id], sorts):
+                    return found[0], exchange
+        return None, held[0]

@@ -24,10 +24,10 @@ from convkb.knowledge.note_input import (
 )
 from convkb.language import tr
 from convkb.mining import noted
-from convkb.store import messages, note_twins, notes, sessions
+from convkb.store import insights, messages, notes, sessions
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter
+from convkb.store.items import Item
 from convkb.store.messages import Message
 from convkb.store.notes import Note
 from convkb.store.sessions import Session
@@ -46,7 +46,7 @@ _CHINESE_NAMES = {
     "更好实现": "better_way",
     "错误检测": "mistake",
 }
-_LONGEST_TITLE, _LONGEST_NAME = 80, 200
+_LONGEST_TITLE = 80
 
 
 def add_notes(store: Store, env: Environment, new: list[NewNote]) -> list[Note]:
@@ -63,18 +63,6 @@ def add_notes(store: Store, env: Environment, new: list[NewNote]) -> list[Note]:
                 raise type(error)(f"{where}{error}") from error
         conclude(store, env)
     return added
-
-
-def add_name(store: Store, env: Environment, item: str, message_key: str | None, words: str) -> str:
-    """The person's own wording of a trouble or rule. It cites a message, so that it is forgotten with it."""
-    name, now = one_line(cleaned(words), _LONGEST_NAME), stamp(env.now)
-    if not name:
-        raise BadInput(tr("新的说法是空的，请写上内容。", "The new words are empty."))
-    earlier = notes.within(store, None, ["name"])
-    # Dated after all the others, so that it holds even if a clock was ahead then.
-    at, key = max([now, *(note.about_at for note in earlier)]), keys.make_key(keys.NOTE, item, name, len(earlier))
-    notes.add(store, Note(key, "name", "person", name, None, message_key, None, json.dumps({"about": item}), at, at))
-    return name
 
 
 def is_known(note: Note) -> bool:
@@ -194,7 +182,7 @@ def _message(store: Store, written: str) -> Message:
     if isinstance(found, Message):
         return found
     key = (found.message or "") if isinstance(found, Insight) else ""
-    key = keys.MESSAGE + found.key[1:] if isinstance(found, Matter) else key
+    key = found.said[0].key if isinstance(found, Item) else key
     if message := messages.by_key(store, key):
         return message
     shown = one_line(written, 40)
@@ -228,11 +216,11 @@ def _on_session(store: Store, note: Note) -> Note:
 
 def _twin(store: Store, note: Note, message: Message) -> str | None:
     """The key of an insight that says the same. Only errands and amounts come several to a message."""
-    for twin in note_twins.on_message(store, message.id, note.kind):
-        if twin.key == noted.insight_key(note):
+    for key, quote in insights.twins_on(store, message.id, note.kind):
+        if key == noted.insight_key(note):
             return None
-        if note.kind not in ("todo", "money") or _overlap(message.text, twin.quote, note.quote or note.text):
-            return twin.key
+        if note.kind not in ("todo", "money") or _overlap(message.text, quote, note.quote or note.text):
+            return key
     return None
 
 

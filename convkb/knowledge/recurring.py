@@ -1,18 +1,19 @@
-"""Matters as they stand at the end of a period: how recent, how frequent, how urgent."""
+"""Troubles and routines as they stand at the end of a period: how recent, how frequent, how urgent."""
 
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from convkb.kinds import Status
+from convkb.kinds import Sort, State
 from convkb.knowledge.findings import Quote, status_json
 from convkb.language import tr
-from convkb.store import matters
+from convkb.ledger.fold import occasions_of
+from convkb.store import items
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
-from convkb.store.matters import Matter, occasions_of
+from convkb.store.items import Item
 from convkb.text import similarity
-from convkb.text.times import Period, days_between, shifted, stamp
+from convkb.text.times import END_OF_TIME, Period, days_between, shifted, stamp
 
 SCHEMA = "recurring-need/v1"
 DEFAULT_DAYS = 30
@@ -22,9 +23,7 @@ _REQUESTS_COMPARED, _REQUEST_READ, _SAME_REQUEST, _FEWEST_REQUESTS = 12, 40, 0.3
 
 
 class Life(NamedTuple):
-    item: Matter
-    exchanges: list[Exchange]
-    """All of them, oldest first."""
+    item: Item
     occasions: list[list[Exchange]]
     """Those that began by `as_of`."""
     as_of: str
@@ -35,7 +34,7 @@ class Life(NamedTuple):
 
     @property
     def sessions(self) -> list[str]:
-        return list(dict.fromkeys(occasion[0].session for occasion in self.occasions))
+        return list(dict.fromkeys(x.session for occasion in self.occasions for x in occasion if x.session))
 
     @property
     def openings(self) -> list[Quote]:
@@ -53,7 +52,7 @@ class Life(NamedTuple):
 
     @property
     def priority(self) -> str:
-        if self.item.status == Status.RESOLVED or self.item.kind == "topic" or self.frequency < 2:
+        if self.item.state == State.DONE or self.item.kind == "topic" or self.frequency < 2:
             return "low"
         since = shifted(self.as_of, -DEFAULT_DAYS)
         starts = [occasion[0].said_at for occasion in self.occasions if occasion[-1].ended_at >= since]
@@ -66,8 +65,8 @@ class Life(NamedTuple):
 
     @property
     def suggested_use(self) -> str:
-        if self.item.kind == "pain":
-            return "memory" if self.item.status == Status.RESOLVED else "watch"
+        if self.item.sort == Sort.TROUBLE:
+            return "memory" if self.item.state == State.DONE else "watch"
         return "skill" if self.item.kind == "need" or self.item.signal == "first_query_intent" else "watch"
 
     def within(self, period: Period | None) -> list[list[Exchange]]:
@@ -76,7 +75,7 @@ class Life(NamedTuple):
     def times_asked(self) -> list[Exchange]:
         """Where most occasions are one request in much the same words, the others only touch on its subject."""
         firsts = [occasion[0] for occasion in self.occasions]
-        if self.item.kind == "pain":
+        if self.item.sort == Sort.TROUBLE:
             return firsts
         pairs = [similarity.wording(exchange.quote[:_REQUEST_READ]) for exchange in firsts]
         latest = list(enumerate(pairs))[-_REQUESTS_COMPARED:]
@@ -92,16 +91,16 @@ class Life(NamedTuple):
         return {
             "id": item.key,
             "signal": item.signal,
-            "text": item.title,
+            "text": item.wording,
             "frequency": self.frequency,
             "source_sessions": self.sessions,
-            "messages": [exchange.key for exchange in self.exchanges],
+            "messages": [exchange.key for exchange in item.said if exchange.id],
             "first_seen": item.first_seen,
             "last_seen": self.occasions[-1][-1].ended_at,
             "recency_weight": self.recency_weight,
             "vfm_hint": self.suggested_use,
             "confidence": item.confidence,
-            "kind": item.kind,
+            "kind": "pain" if item.sort == Sort.TROUBLE else item.kind,
             "basis": item.basis,
             **status_json(item.status),
             "priority": self.priority,
@@ -110,22 +109,18 @@ class Life(NamedTuple):
         }
 
 
-def lives_of(store: Store, items: Iterable[Matter], now: datetime, period: Period | None = None) -> list[Life]:
-    items, end = list(items), period.stamps[1] if period else "~"
+def lives_of(found: Iterable[Item], now: datetime, period: Period | None = None) -> list[Life]:
+    end = period.stamps[1] if period else END_OF_TIME
     # By whole days, so that a report has the same bytes all day.
     as_of = min(end, stamp(Period.last_days(1, now).end))
-    held = matters.members(store, (item.id for item in items))
-    found = (
-        Life(item, held[item.id], occasions_of((x for x in held[item.id] if x.said_at < end), now.tzinfo), as_of)
-        for item in items
-    )
-    return [life for life in found if life.occasions]
+    lives = (Life(item, occasions_of((x for x in item.said if x.said_at < end), now.tzinfo), as_of) for item in found)
+    return [life for life in lives if life.occasions]
 
 
 def recurring_in(store: Store, period: Period, now: datetime) -> list[Life]:
     """Those that came up in the period and not for the first time, most pressing first."""
-    items = (item for item in matters.seen_in(store, period) if item.occasions > 1)
-    found = [life for life in lives_of(store, items, now, period) if life.frequency > 1]
+    seen = items.of_sorts(store, (Sort.TROUBLE, Sort.ROUTINE), period)
+    found = [life for life in lives_of(seen, now, period) if life.frequency > 1]
     return sorted(found, key=lambda r: (_PRIORITIES.index(r.priority), r.item.kind != "pain", -r.score, r.item.key))
 
 

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from convkb.store import episodes, matters
+from convkb.kinds import Sort, State
+from convkb.store import episodes, items
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.text import lexicon
@@ -39,8 +40,8 @@ def topics_in(store: Store, period: Period | None) -> list[Topic]:
     for episode in episodes.within(store, period):
         if episode.subject:
             groups[episode.subject].append(episode)
-    dismissed = matters.members(store, (item.id for item in matters.seen_in(store, period, dismissed=True)))
-    unwanted = {exchange.episode for held in dismissed.values() for exchange in held}
+    dismissed = items.of_sorts(store, (Sort.TROUBLE, Sort.ROUTINE), period, [State.DISMISSED])
+    unwanted = {exchange.episode for item in dismissed for exchange in item.said}
     groups = {
         subject: group
         for subject, group in groups.items()

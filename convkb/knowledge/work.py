@@ -1,69 +1,84 @@
-"""Work that is done, under way or planned. Only a review names it."""
+"""What is still to do, and what a period came to: reviewed work, and a guess at it where no review has been."""
 
+import re
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from convkb.kinds import Basis
-from convkb.knowledge.findings import Finding, Quote, sessions_of
-from convkb.store import exchanges, reviews, verdicts
+from convkb.judge.closings import claim_in, commit_in, documents_in
+from convkb.kinds import STILL_OPEN, Basis, Sort, State
+from convkb.language import tr
+from convkb.ledger.folding import as_of
+from convkb.store import exchanges, items, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
-from convkb.store.reviews import Judgement
-from convkb.store.verdicts import Standing
-from convkb.text.times import Period
+from convkb.store.items import Item
+from convkb.store.tool_calls import ToolCall
+from convkb.text import similarity
+from convkb.text.display import one_line
+from convkb.text.times import END_OF_TIME, Period
+
+_LATEST_READ = 500
+_DOCUMENT = re.compile(r"[^\\/\n]+\.(?:docx?|xlsx?|pptx?|pdf|csv)$", re.IGNORECASE | re.MULTILINE)
+_IN_TROUBLE, _TURNS_TO_COMPLAIN = 0.65, 2
+_SAME_CLAIM, _CLAIMS_COMPARED, _LONGEST = 0.5, 50, 80
 
 
-class Work(NamedTuple):
-    key: str
-    line: str
-    state: str
-    """done, doing, next, or dismissed: by the person, or by a review that saw it given up."""
-    basis: str
-    exchanges: list[Exchange]
-
-    @property
-    def project(self) -> str | None:
-        return self.exchanges[-1].agent or self.exchanges[-1].project
-
-    def finding(self) -> Finding:
-        quotes = [Quote.of_exchange(exchange) for exchange in self.exchanges[::-1]]
-        keys = tuple(exchange.key for exchange in self.exchanges)
-        about = (self.key, "work", self.line, self.state, sessions_of(quotes), quotes[:3], self.project or "")
-        return Finding(*about, basis=self.basis, messages=keys)
+def unfinished(store: Store) -> list[Item]:
+    """Return all open work and todos, the soonest due first and then the latest. Every list of them is this one."""
+    found = items.of_sorts(store, [Sort.WORK], None, STILL_OPEN, _LATEST_READ)
+    return sorted(found, key=lambda item: item.due or END_OF_TIME)
 
 
-def in_period(store: Store, period: Period | None, dismissed: bool = False) -> list[Work]:
-    """As each stood at the end of the period, oldest first."""
-    found = _described(store, reviews.of_kind(store, "work", period), period.stamps[1] if period else "~")
-    return [work for work in found if (work.state == "dismissed") == dismissed]
+def named_in(store: Store, period: Period) -> list[Item]:
+    """Return the work that a review named and that came up or was finished in the period, as it stood at its end."""
+    finished = (item for item in items.changed_in(store, Sort.WORK, period) if item.state == State.DONE)
+    found = {item.key: item for item in (*items.of_sorts(store, [Sort.WORK], period), *finished) if item.kind == "work"}
+    return as_of(store, found.values(), period.stamps[1], period.start.tzinfo)
 
 
-def in_any_state(store: Store, period: Period) -> list[Work]:
-    return _described(store, reviews.of_kind(store, "work", period), period.stamps[1])
+def in_period(store: Store, period: Period) -> list[Item]:
+    """Return a period's results: reviewed work first, and then whatever took most turns."""
+    found = [*(item for item in named_in(store, period) if item.state != State.DROPPED), *_guessed(store, period)]
+    return sorted(found, key=lambda w: (w.basis == Basis.GUESS, -sum(period.holds(x.said_at) for x in w.said)))
 
 
-def starting_with(store: Store, key_prefix: str) -> list[Work]:
-    return _described(store, reviews.on_items(store, key_prefix), "~")
+def _guessed(store: Store, period: Period) -> list[Item]:
+    by_session: defaultdict[int, list[Exchange]] = defaultdict(list)
+    for exchange in exchanges.within(store, period):
+        by_session[exchange.session_id].append(exchange)
+    claimed = [each for held in by_session.values() for each in _claimed(store, period, held)]
+    kept: list[tuple[Item, set[tuple[str, str]]]] = []
+    for each in sorted(claimed, key=lambda each: each.said[-1].said_at, reverse=True):
+        pairs = similarity.wording(each.wording)
+        others = (other for later, other in kept[-_CLAIMS_COMPARED:] if later.place == each.place)
+        if all(similarity.wording_likeness(pairs, other) < _SAME_CLAIM for other in others):
+            kept.append((each, pairs))
+    return [each for each, _ in kept]
 
 
-def _described(store: Store, judgements: list[Judgement], end: str) -> list[Work]:
-    by_key = {exchange.key: exchange for exchange in exchanges.by_key(store, (j.message_key for j in judgements))}
-    by_item: defaultdict[str, list[Judgement]] = defaultdict(list)
-    going_on = set()
-    for judgement in judgements:
-        if by_key[judgement.message_key].said_at < end:
-            by_item[judgement.item].append(judgement)
-        else:
-            going_on.add((judgement.item, judgement.review))
-    said, found = verdicts.on(store, by_item), []
-    for key, told in by_item.items():
-        standing, state = Standing.after(verdict for verdict in said if verdict.target == key), told[-1].state
-        if (key, told[-1].review) in going_on and state != "next":
-            state = "doing"  # the review told how it stood later
-        if standing.ruling:
-            state = "done" if standing.ruling.verdict == "done" else "doing"
-        basis = Basis.CONFIRMED if standing.is_accepted else Basis.REVIEWED
-        held = [by_key[judgement.message_key] for judgement in told]
-        state = "dismissed" if standing.is_dismissed or state == "dropped" else state
-        found.append(Work(key, told[-1].text, state, basis, held))
-    return found
+def _claimed(store: Store, period: Period, held: list[Exchange]) -> Iterator[Item]:
+    """Each with the turns that led up to it. A claim made in trouble, or met with a complaint, is often untrue."""
+    replies = messages.by_id(store, [x.answer for x in held if x.answer and not x.reviewed_at])
+    calls = [call for call in tool_calls.of_session(store, held[0].session_id, period) if call.outcome != "failed"]
+    stretch: list[Exchange] = []
+    for place, exchange in enumerate(held):
+        stretch = [*(x for x in stretch if x.episode == exchange.episode and not x.reviewed_at), exchange]
+        near = held[place : place + _TURNS_TO_COMPLAIN + 1]
+        if exchange.reviewed_at or any(x.hurt >= _IN_TROUBLE for x in near if x.episode == exchange.episode):
+            continue
+        own = [
+            call
+            for call in calls
+            if exchange.said_at <= call.called_at < (near[1].said_at if near[1:] else END_OF_TIME)
+        ]
+        if line := _made(replies[exchange.answer].text if exchange.answer in replies else "", own):
+            yield Item(exchange.key, Sort.WORK, "work", one_line(line, _LONGEST), State.DONE, Basis.GUESS, said=stretch)
+            stretch = []
+
+
+def _made(reply: str, calls: list[ToolCall]) -> str:
+    written = [name for call in calls if call.writes for name in _DOCUMENT.findall(call.target)]
+    documents = list(dict.fromkeys(written or documents_in(reply)))[:3]
+    produced = documents and tr("产出 ", "Produced ") + tr("、", ", ").join(documents)
+    commits = (commit_in(call.target) for call in reversed(calls) if not call.writes)
+    return claim_in(reply) or produced or next(filter(None, commits), "")

@@ -77,12 +77,12 @@ def mark(
     store: Store,
     env: Environment,
     id: str,
-    verdict: Literal["accept", "dismiss", "done", "reopen", "kind", "same", "split", "rename"],
+    verdict: Literal["accept", "dismiss", "done", "reopen", "kind", "same", "split", "rename", "undo"],
     value: Annotated[
         str, Field(description="The new kind for kind; the other id for same; the new words for rename.")
     ] = "",
 ) -> Result:
-    """Correct an insight, recurring item, proposal or strategy; reopen takes it back. Use done for a todo that a
+    """Correct an insight, recurring item, proposal or strategy; undo takes that back. Use done for a todo that a
     conversation shows finished. Accept or dismiss a proposal or strategy only when the person says so."""
     decided = marking.mark(store, env, id, verdict, value)
     result: Result = {"id": decided.target, "verdict": decided.verdict, "value": decided.value}

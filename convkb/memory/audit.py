@@ -11,16 +11,17 @@ from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Assistant, Place, assistant_of, installed
 from convkb.judge.comparing import Index, meaning_of, says
 from convkb.judge.criteria import Criteria
-from convkb.judge.lasting import reverses
+from convkb.judge.lasting import NOT_LASTING
 from convkb.judge.rule_lines import line_in
-from convkb.kinds import RULES
-from convkb.knowledge.rules import in_force
+from convkb.kinds import RULES, STATEMENTS, Basis, Sort, State
 from convkb.language import tr
 from convkb.memory import line_checks
 from convkb.memory.entries import Entry, Memory
 from convkb.memory.findings import KINDS, Finding
-from convkb.store import insights, promotions, sessions, state
+from convkb.store import items, promotions, sessions, state
 from convkb.store.connection import Store
+from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.text.display import one_line, when
 from convkb.text.fold import fold
 from convkb.text.similarity import likeness
@@ -187,23 +188,30 @@ def _where(entry: Entry, seen_from: Entry) -> str:
 def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterator[Finding]:
     """A line is outdated if the person's last word on its subject contradicts it."""
     index = Index((e.text, e) for memory in memories for e in memory.entries if e.place.job != "identity")
-    lines = {rule.said[-1]: rule.line for rule in in_force(store)} if memories else {}
-    decided = insights.within(store, None, RULES, statuses=("open", "done"), latest=_DECISIONS) if memories else []
-    said = sorted({*lines, *filter(reverses, decided)}, key=lambda insight: (insight.said_at, insight.key))
-    held_in = sessions.by_id(store, {insight.session_id for insight in said if insight.session_id})
+    found = items.of_sorts(store, STATEMENTS, None, (State.OPEN, State.DONE), _DECISIONS, RULES) if memories else []
+    stated = [item for item in found[::-1] if item.sort == Sort.RULE or _reverses(item)]
+    held_in = sessions.by_id(store, {item.said[-1].session_id for item in stated})
     cues = Criteria.of(env).cues
-    last_word: dict[Entry, insights.Insight | None] = {}
-    for insight in said:
-        session = held_in.get(insight.session_id or 0)
-        line = lines.get(insight) or line_in(insight.quote, cues)
+    last_word: dict[Entry, Exchange | None] = {}
+    for item in stated:
+        said = item.said[-1]
+        session, line = (
+            held_in.get(said.session_id),
+            item.wording if item.sort == Sort.RULE else line_in(said.quote, cues),
+        )
+        is_general = not item.has("project") and (item.has("standing") or item.kind == "remember")
+        is_general = (
+            item.scope == "user"
+            if item.sort == Sort.RULE and item.basis != Basis.GUESS
+            else is_general or item.reason == "asked"
+        )
         # Only the whole quote names what it takes back; only the line is free of chatter.
-        for entry in {*index.contradicted_by(insight.quote), *index.contradicted_by(line or "")}:
+        for entry in {*index.contradicted_by(said.quote), *index.contradicted_by(line or "")}:
             folder = entry.place.workspace_folder
-            is_general = not insight.has("project") and (insight.has("standing") or insight.kind == "remember")
             if (session and folder == Path(session.cwd or "")) if folder else is_general:
-                last_word[entry] = insight
-        for entry in [entry for entry, word in last_word.items() if word and word.message != insight.message]:
-            if says(line or insight.quote, entry.text):
+                last_word[entry] = said
+        for entry in [entry for entry, word in last_word.items() if word and word.key != said.key]:
+            if says(line or said.quote, entry.text):
                 last_word[entry] = None
     for entry, word in last_word.items():
         # The line that was made from these very words names what they take back.
@@ -212,3 +220,7 @@ def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterato
                 when(word.said_at, env.now), one_line(word.quote, 100)
             )
             yield Finding.on(entry, "outdated", why, "remove")
+
+
+def _reverses(item: Item) -> bool:
+    return item.has("reversal") and not any(map(item.has, NOT_LASTING))

@@ -7,21 +7,17 @@ from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Place
 from convkb.hosts.descriptions import HOSTS
-from convkb.judge.comparing import Index, contradicts, meaning_of, says
-from convkb.judge.lasting import KINDS
+from convkb.judge.comparing import Index
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.memory.audit import loaded_files
 from convkb.memory.entries import Memory
-from convkb.store import insights, promotions, sessions
+from convkb.store import items, promotions
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
+from convkb.store.exchanges import Exchange
 from convkb.store.promotions import Promotion
-from convkb.text.similarity import coverage
-from convkb.text.times import Period, local
 
 _RULES_FOLLOWED = 30
-_STATEMENTS_READ = 1500
 
 
 class Outcome(NamedTuple):
@@ -29,7 +25,7 @@ class Outcome(NamedTuple):
     state: str
     """missing, unread, repeated, held or untested."""
     sessions_since: int
-    said_again: list[Insight]
+    said_again: list[Exchange]
 
     @property
     def label(self) -> str:
@@ -43,7 +39,7 @@ class Outcome(NamedTuple):
         }[self.state]
 
     def as_json(self) -> dict[str, object]:
-        again = [Quote.of_insight(said)._asdict() for said in self.said_again]
+        again = [Quote.of_exchange(said)._asdict() for said in self.said_again]
         since = {"state": self.state, "sessions_since": self.sessions_since, "said_again": again}
         return self.promotion.as_json() | since
 
@@ -53,28 +49,17 @@ def outcomes(store: Store, env: Environment) -> list[Outcome]:
     promoted = promotions.within(store, None)[-_RULES_FOLLOWED:]
     if not promoted:
         return []
-    since = Period(local(promoted[0].promoted_at, env.zone), Period.last_days(1, env.now).end)
-    found = insights.within(store, since, (*KINDS, "pain"), latest=_STATEMENTS_READ)
-    later = list({i.message or i.key: i for i in found if not i.has("pasted") and not i.has("one-off")}.values())
     loaded = list(loaded_files(store, env).values())
-    return [_outcome(store, promotion, later, loaded) for promotion in reversed(promoted)]
+    return [_outcome(store, promotion, loaded) for promotion in reversed(promoted)]
 
 
-def _outcome(store: Store, promotion: Promotion, later: list[Insight], loaded: list[list[Place]]) -> Outcome:
+def _outcome(store: Store, promotion: Promotion, loaded: list[list[Place]]) -> Outcome:
     home_session = promotion.session if promotion.scope == "workspace" else None
-    session = sessions.named(store, home_session) if home_session else None
-    in_reach = (i for i in later if i.said_at > promotion.promoted_at and (not session or i.project == session.project))
-    again = [insight for insight in in_reach if _restates(insight, promotion.text)]
+    rule = items.by_key(store, [promotion.proposal])
+    again = [said for item in rule for said in item.said if said.said_at > promotion.promoted_at]
     count = promotions.sessions_since(store, promotion.promoted_at, home_session)
     state = _why_not_read(promotion, loaded) or ("repeated" if again else "held" if count else "untested")
     return Outcome(promotion, state, count, again)
-
-
-def _restates(insight: Insight, line: str) -> bool:
-    """A complaint (你怎么又加表情) names the rule's subject, but the other way round."""
-    if coverage(meaning_of(line).words, meaning_of(insight.quote).words) >= 0.6:
-        return insight.kind == "pain" or not contradicts(line, insight.quote)
-    return says(line, insight.quote)
 
 
 def _why_not_read(promotion: Promotion, loaded: list[list[Place]]) -> str | None:

@@ -71,7 +71,9 @@ def _provenance(proposal: Proposal, change: Change) -> Promotion:
     # The message that the wording was taken from: forgetting it has to empty this row too.
     worded = (said for said in reversed(proposal.quotes) if proposal.text[:12] in " ".join(said.quote.split()))
     said = next(worded, proposal.quotes[-1] if proposal.quotes else None)
-    insight, message, session = (said.key, said.message, said.session) if said else (None, None, None)
+    insight, message, session = (
+        (said.insight, said.key if said.id else None, said.session or None) if said else (None, None, None)
+    )
     return Promotion(
         proposal.id,
         change.key,

@@ -1,6 +1,6 @@
 """Lines that are worth adding to an assistant's memory. Nothing here writes to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,20 +8,19 @@ from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Assistant, Place, assistant_of, installed
 from convkb.ids import bare
-from convkb.judge.comparing import Index, says
+from convkb.judge.comparing import Index
 from convkb.judge.rule_lines import as_line
-from convkb.kinds import Basis, RuleState
+from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Quote
-from convkb.knowledge.rules import in_force, occasions
+from convkb.knowledge.rules import in_force, promotions_of
 from convkb.language import tr
 from convkb.memory.entries import Entry, Memory, appended, rewritten
-from convkb.store import promotions, rules, sessions, verdicts
+from convkb.store import items, promotions, sessions, verdicts
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
+from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.store.promotions import Imported, Promotion
-from convkb.store.rules import Rule
 from convkb.store.sessions import Session
-from convkb.store.verdicts import Standing
 from convkb.text.display import one_line
 from convkb.text.secrets import mask
 from convkb.text.times import Period
@@ -35,7 +34,7 @@ class Proposal(NamedTuple):
     place: Place
     reason: str
     sessions: list[str]
-    quotes: list[Insight]
+    quotes: Sequence[Exchange]
     replaces: list[Entry]
     """Lines of memory that it contradicts."""
     room: int | None
@@ -54,7 +53,7 @@ class Proposal(NamedTuple):
     def as_json(self) -> dict[str, object]:
         fields = ("id", "text", "scope", "target", "reason", "sessions", "room", "fits", "basis")
         return {name: getattr(self, name) for name in fields} | {
-            "quotes": [Quote.of_insight(said)._asdict() for said in self.quotes],
+            "quotes": [Quote.of_exchange(said)._asdict() for said in self.quotes],
             "replaces": [{"file": str(e.place.path), "line": e.line, "text": mask(e.text)} for e in self.replaces],
         }
 
@@ -63,7 +62,7 @@ class _Addressee(NamedTuple):
     """An agent that a rule was said to, and the last time."""
 
     assistant: Assistant
-    said: Insight | None
+    said: Exchange | None
     session: Session | None
     project_files: list[Place]
 
@@ -75,7 +74,6 @@ class _Addressee(NamedTuple):
 def proposals(store: Store, env: Environment, scope: str | None = None) -> list[Proposal]:
     """Newest first, imported ones last. `scope` overrides where they would go."""
     assistants, period = installed(env), Period.last_days(DAYS, env.now)
-    promoted = promotions.within(store, None)
     memory_at = cache(_memory_at)
 
     @cache
@@ -88,15 +86,15 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
         # A rule that two agents were told is offered for one, and then for the other.
         for addressee in addressees:
             place = _place_for(env, rule, addressee, scope)
-            if not place or _was_promoted(rule, addressee, addressees, promoted):
+            if not place or _was_promoted(promotions_of(store, rule), addressee, addressees):
                 continue
             known = index_of(tuple(addressee.files if place.scope == "workspace" else addressee.assistant.user_files))
-            if known.saying(rule.line):
+            if known.saying(rule.wording):
                 continue
             # A workspace may make an exception to a general rule, which still holds elsewhere.
-            replaces = [entry for entry in known.contradicted_by(rule.line) if entry.place.scope == place.scope]
+            replaces = [entry for entry in known.contradicted_by(rule.wording) if entry.place.scope == place.scope]
             proposal = Proposal(
-                rule.key, rule.line, place, reason, rule.sessions, rule.said, replaces, None, True, rule.basis
+                rule.key, rule.wording, place, reason, rule.sessions, rule.said, replaces, None, True, rule.basis
             )
             found.append(_with_room(proposal, memory_at(place)))
             break
@@ -119,8 +117,8 @@ def named(offered: list[Proposal], written: str) -> Proposal:
 
 def declined_imports(store: Store) -> list[Imported]:
     imported = promotions.imported(store, None)
-    said = verdicts.on(store, (line.key for line in imported))
-    return [line for line in imported if Standing.after(v for v in said if v.target == line.key).is_dismissed]
+    declined = verdicts.dismissed(store, (line.key for line in imported))
+    return [line for line in imported if line.key in declined]
 
 
 def text_with(memory: Memory, chosen: list[Proposal]) -> str:
@@ -142,10 +140,10 @@ def is_read(memory: Memory, text: str, line: str) -> bool:
     return memory.place.cut is None or memory.size_of(text[: text.rindex(line) + len(line)]) <= memory.place.cut
 
 
-def _addressees(store: Store, env: Environment, assistants: list[Assistant], rule: Rule) -> list[_Addressee]:
+def _addressees(store: Store, env: Environment, assistants: list[Assistant], rule: Item) -> list[_Addressee]:
     """The agents that were told the rule, the latest first."""
     found: dict[Assistant, _Addressee] = {}
-    sayings: list[Insight | None] = [*reversed(rule.said)]
+    sayings: list[Exchange | None] = [*reversed(rule.said)]
     for said in sayings or [None]:
         session = sessions.named(store, said.session) if said and said.session else None
         assistant = assistant_of(env, assistants, session)
@@ -156,27 +154,23 @@ def _addressees(store: Store, env: Environment, assistants: list[Assistant], rul
     return list(found.values())
 
 
-def _place_for(env: Environment, rule: Rule, addressee: _Addressee, scope: str | None) -> Place | None:
+def _place_for(env: Environment, rule: Item, addressee: _Addressee, scope: str | None) -> Place | None:
     assistant, said, session, project_files = addressee
     if (scope or rule.scope) != "workspace":
         return assistant.rules
     if project_files:
         return project_files[0]
     # The home folder is nobody's project.
-    is_general = session and said and session.cwd == str(env.user_home) and not said.has("project")
+    is_general = session and said and session.cwd == str(env.user_home) and not rule.has("project")
     fits_user_file = not assistant.host.project_file or is_general or rule.basis != Basis.GUESS
     return assistant.rules if fits_user_file and not scope else None
 
 
-def _was_promoted(rule: Rule, addressee: _Addressee, addressees: list[_Addressee], promoted: list[Promotion]) -> bool:
-    """A line that was promoted and is gone was taken out by someone, so it waits until it is said again."""
-    cited = {said.message or "" for said in rule.said}
+def _was_promoted(promoted: list[Promotion], addressee: _Addressee, addressees: list[_Addressee]) -> bool:
+    """Return whether it was written since it was last said. If it is gone, someone took it out on purpose."""
     others = {str(place.path) for other in addressees if other != addressee for place in other.files}
-    return any(
-        (not addressee.said or addressee.said.said_at <= earlier.promoted_at) and earlier.target not in others
-        for earlier in promoted
-        if earlier.proposal == rule.key or (earlier.message_key in cited and says(earlier.text, rule.line))
-    )
+    said_at = addressee.said.said_at if addressee.said else ""
+    return any(said_at <= earlier.promoted_at and earlier.target not in others for earlier in promoted)
 
 
 def _memory_at(place: Place) -> Memory:
@@ -194,22 +188,22 @@ def _with_room(proposal: Proposal, memory: Memory) -> Proposal:
     return proposal._replace(room=max(0, memory.place.cut - memory.size), fits=fits)
 
 
-def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[Rule, str]]:
+def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[Item, str]]:
     """The rules to propose, each with the reason. What was declined is not offered in other words either."""
     unwanted = [line.text for line in declined_imports(store)]
     declined = Index((line, line) for line in unwanted)
     for rule in in_force(store):
-        count = len(occasions(rule, env.zone))
+        count = rule.occasions
         reasons = (
             tr("你让助手记住", "you asked for it to be remembered") if rule.reason == "asked" else "",
             tr("你定了长期的规矩", "you stated a standing rule") if rule.reason == "standing" else "",
             tr(f"说过 {count} 次", f"said {count} times") if count > 1 else "",
         )
-        if rule.last_said >= period.stamps[0] and not declined.saying(rule.line):
-            yield rule._replace(line=as_line(rule.line)), tr("，", ", ").join(filter(None, reasons))
-    unwanted += (rule.line for rule in rules.in_states(store, [RuleState.DISMISSED]))
+        if rule.said[-1].said_at >= period.stamps[0] and not declined.saying(rule.wording):
+            yield rule._replace(wording=as_line(rule.wording)), tr("，", ", ").join(filter(None, reasons))
+    unwanted += (rule.wording for rule in items.of_sorts(store, [Sort.RULE], None, [State.DISMISSED]))
     declined = Index((line, line) for line in unwanted)
     for line in promotions.imported(store, period):
         if not declined.saying(line.text):
-            rule = Rule(line.key, line.text, "user", RuleState.IN_FORCE, Basis.GUESS, "", "", "", "", None, [])
+            rule = Item(line.key, Sort.RULE, "remember", line.text, State.OPEN, Basis.GUESS)
             yield rule, tr(f"从 {line.file_name} 导入", f"imported from {line.file_name}")

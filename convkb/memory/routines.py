@@ -11,10 +11,10 @@ from convkb.judge import own_words
 from convkb.judge.instructions import instructs, teaches
 from convkb.judge.lasting import NOT_LASTING
 from convkb.knowledge.recurring import recurring_in
-from convkb.store import episodes, insights, messages, tool_calls
+from convkb.store import episodes, exchanges, insights, messages, tool_calls
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
-from convkb.store.matters import Matter
+from convkb.store.items import Item
 from convkb.store.tool_calls import ToolCall
 from convkb.text.display import without_markup
 from convkb.text.secrets import MASK
@@ -45,7 +45,7 @@ class Mishap(NamedTuple):
 
 
 class Routine(NamedTuple):
-    item: Matter
+    item: Item
     sessions: list[str]
     requests: list[str]
     steps: list[Step]
@@ -118,14 +118,16 @@ def _shared(one: list[str], other: list[str]) -> list[str]:
     return [kind for start, _, size in blocks for kind in one[start : start + size]]
 
 
-def _routine(store: Store, item: Matter, common: list[str], runs: list[_Run]) -> Routine:
+def _routine(store: Store, item: Item, common: list[str], runs: list[_Run]) -> Routine:
     columns = zip(*(_following(run, common) for run in runs), strict=True)
     steps = [Step(calls[-1].name, calls[-1].target, len({call.target for call in calls}) > 1) for calls in columns]
     mishaps = {(mishap.tool, mishap.error): mishap for run in runs for mishap in _mishaps(run)}
     openings = {run.request.key for run in runs}
     corrections = {
         insight.quote: insight
-        for insight in insights.of_episodes(store, (run.request.episode for run in runs))
+        for insight in insights.of_messages(
+            store, (x.id for x in exchanges.of_episodes(store, (run.request.episode or "" for run in runs)))
+        )
         if _says_how(insight)
         and insight.message not in openings
         and insight.status != "superseded"
@@ -143,8 +145,8 @@ def _routine(store: Store, item: Matter, common: list[str], runs: list[_Run]) ->
 def _says_how(insight: insights.Insight) -> bool:
     """A complaint corrects only if it says what to do instead; any other is just a trouble met on the way."""
     if insight.kind in ("pain", "disagreement"):
-        return instructs(insight)
-    return insight.kind in ("preference", "remember") or (insight.kind == "lesson" and teaches(insight))
+        return instructs(insight.quote)
+    return insight.kind in ("preference", "remember") or (insight.kind == "lesson" and teaches(insight.quote))
 
 
 def _request(store: Store, request: Exchange) -> str:

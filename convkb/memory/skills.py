@@ -9,11 +9,13 @@ from convkb.edits import documents
 from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Assistant, assistant_of, installed
+from convkb.kinds import Sort
 from convkb.language import tr
 from convkb.memory.evidence import unfounded
-from convkb.store import exchanges, matters, sessions
+from convkb.store import exchanges, items, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.text import keys
 from convkb.text.display import one_line
 from convkb.text.fold import fold
@@ -54,11 +56,11 @@ def sealed(text: str, item_key: str) -> str:
     return f"{text}<!-- convkb skill {item_key} {make_key('', text)} -->\n"
 
 
-def routines_of(store: Store, text: str) -> list[int]:
-    """The ids of the recurring items that now hold the request which a draft was first made from."""
-    key = _item_of(text)
-    first = exchanges.by_key(store, [keys.MESSAGE + key[1:]] if key else [])
-    return [item.id for item in matters.holding(store, (exchange.id for exchange in first))]
+def routines_of(store: Store, text: str) -> list[Item]:
+    """Return the routine that a draft was made from, or what now holds its first request."""
+    key = _item_of(text) or ""
+    first = exchanges.by_key(store, [keys.MESSAGE + key[1:]])
+    return items.by_key(store, [key]) or items.holding(store, (exchange.id for exchange in first), [Sort.ROUTINE])
 
 
 def is_edited(text: str) -> bool:
@@ -167,7 +169,7 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
 
 def _requests(store: Store, text: str) -> list[Exchange]:
     routines = routines_of(store, text)
-    return matters.members(store, routines)[routines[-1]][-8:] if routines else []
+    return list(routines[-1].said[-8:]) if routines else []
 
 
 def _triggers(description: str, request: Exchange) -> bool:

@@ -9,7 +9,7 @@ from convkb.judge.turns import Turn
 from convkb.kinds import HURTING, KNOWLEDGE, Sign
 from convkb.language import tr
 from convkb.store.exchanges import NewExchange
-from convkb.store.insight_updates import NewInsight
+from convkb.store.insights import NewInsight
 from convkb.text import similarity, vocabulary
 from convkb.text.display import one_line
 from convkb.text.words import content_words

@@ -6,9 +6,9 @@ from convkb.judge.criteria import Criteria
 from convkb.judge.cues import QUALIFIERS
 from convkb.judge.own_words import speech_in
 from convkb.language import tr
-from convkb.store import insight_updates, matters, messages, notes, rules
+from convkb.store import entries, insights, messages, notes
 from convkb.store.connection import Store
-from convkb.store.insight_updates import NewInsight
+from convkb.store.insights import NewInsight
 from convkb.store.messages import Message
 from convkb.store.notes import Note
 from convkb.text import keys
@@ -29,11 +29,8 @@ def make_insights(store: Store, criteria: Criteria, zone: tzinfo | None) -> None
     for note in notes.without_insight(store, criteria.kinds):
         message = messages.by_key(store, note.message_key) if note.message_key else None
         if message or not note.message_key:
-            insight = _insight(note, message, criteria, zone)
-            insight_updates.add(store, [insight])
-            insight_updates.settle(store, [insight_key(note)])
-            matters.regroup_later(store, [note.message_key or ""])
-            rules.owe(store, insight.said_at)
+            insights.add(store, [_insight(note, message, criteria, zone)])
+            entries.queue(store, [note.message_key or insight_key(note)])
 
 
 def _insight(note: Note, message: Message | None, criteria: Criteria, zone: tzinfo | None) -> NewInsight:

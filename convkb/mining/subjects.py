@@ -8,7 +8,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from convkb.mining import clustering
 from convkb.mining.likeness import Subject, likeness, subject_of
@@ -17,9 +16,6 @@ from convkb.store.connection import Store
 from convkb.store.episodes import Episode
 from convkb.store.word_index import WordIndex, terms_of
 from convkb.text.times import shifted
-
-if TYPE_CHECKING:
-    from convkb.embeddings.nearness import Meanings
 
 # On the tuning stories (docs/quality.md), 0.155 to 0.17 find most planted pains; below that, pains run together.
 _ALIKE = 0.16
@@ -33,17 +29,15 @@ _WHEN_MET_BEFORE = 1.3
 _KEY_WORDS, _WORDS_SCORED, _RARE, _FOUND, _SHORTLIST = 12, 4, 10, 10, 8
 # To compare this many episodes in full takes less time than to import rank_bm25, and with it NumPy.
 _WORTH_SHORTLISTING = 100
-_MEANING, _NEUTRAL_COSINE = 0.45, 0.47
 _REMEMBERED, _COUNTS_REMEMBERED = 1600, 100_000
 
 
 class Linker:
     """Lives for one run, and remembers the episodes that it has read."""
 
-    def __init__(self, store: Store, uses_meaning: bool = False) -> None:
-        self._store, self._uses_meaning = store, uses_meaning
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._index = WordIndex(store, "episode_index", _FOUND)
-        self._meanings: Meanings | None = None
         self._words: dict[int, dict[str, float]] = {}
         self._subjects: dict[int, Subject] = {}
         self._counts: dict[str, int] = {}
@@ -54,10 +48,6 @@ class Linker:
         if not new:
             return
         self._make_room()
-        if self._uses_meaning and not self._meanings:
-            from convkb.embeddings import nearness
-
-            self._meanings = nearness.Meanings(store)
         self._read(new)
         episodes.mark_linked(store, (episode.id for episode in new))
         total = episodes.total(store)
@@ -75,10 +65,6 @@ class Linker:
         if len(pool) > _WORTH_SHORTLISTING:
             found = {id_: self._likeliest(keys[id_], others) for id_, others in found.items()}
         pairs = [(id_, other) for id_, others in found.items() for other in others]
-        if self._meanings:
-            pairs += [(episode.id, other) for episode in new for other in self._meanings.nearest(episode.id)]
-            pool |= {e.id: e for e in episodes.by_id(store, {other for _, other in pairs} - pool.keys())}
-            pairs = [pair for pair in pairs if pair[1] in pool]
         pool = {other: pool[other] for _, other in pairs} | {episode.id: episode for episode in new}
         items = {episode.subject for episode in pool.values() if episode.subject}
         pool |= {e.id: e for e in episodes.latest_on_subjects(store, items, clustering.MEMBERS_COMPARED)}
@@ -87,7 +73,7 @@ class Linker:
 
     def _make_room(self) -> None:
         if len(self._words) > _REMEMBERED:
-            self._words, self._meanings = {}, None
+            self._words = {}
         if len(self._counts) >= _COUNTS_REMEMBERED:
             self._counts = {}
         self._subjects = dict(list(self._subjects.items())[-_REMEMBERED:])
@@ -123,8 +109,6 @@ class Linker:
         self._subjects |= {id_: self._subjects.pop(id_) for id_ in pool if id_ in self._subjects}  # the last to go
         missing = [episode for episode in pool.values() if episode.id not in self._subjects]
         self._read(missing)
-        if self._meanings:
-            self._meanings.read(pool)
         counts = self._counts
         counts |= episodes.word_counts(self._store, {w for e in missing for w in self._words[e.id] if w not in counts})
         usual = sessions.usual_project(self._store)
@@ -142,8 +126,6 @@ class Linker:
         @cache
         def fit(one: int, other: int) -> float:
             alike = likeness(self._subjects[one], self._subjects[other])
-            if self._meanings and (cosine := self._meanings.cosine(one, other)) is not None:
-                alike += _MEANING * (cosine - _NEUTRAL_COSINE)
             alike *= _WHEN_MET_BEFORE if pool[max(one, other)].refers_back else 1
             return alike / needed / by_pain[pool[one].hurts + pool[other].hurts]
 

@@ -63,7 +63,7 @@ def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzin
 def money_todos(store: Store, period: Period) -> list[Insight]:
     todos = insights.within(store, period, ("todo",), statuses=("open",))
     found = (todo for todo in todos if _ABOUT_MONEY.search(fold(todo.quote)) or amounts_in(todo.quote))
-    return list({todo.first_key: todo for todo in found}.values())
+    return list({todo.item: todo for todo in found}.values())
 
 
 def _refund(

@@ -110,4 +110,4 @@ def _receipt(change: Change, entries: list[Transaction]) -> Transaction | None:
 
 def _unseen(said: list[MoneyRemark]) -> list[MoneyRemark]:
     unseen = (each for each in said if not each.entry and each.insight.status == "open")
-    return list({(each.insight.first_key, each.mention and each.mention.amount): each for each in unseen}.values())
+    return list({(each.insight.item, each.mention and each.mention.amount): each for each in unseen}.values())

@@ -2,20 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.kinds import Basis, Status, status_label
-from convkb.knowledge import outcomes, troubles, work
+from convkb.kinds import Basis, State, status_label
+from convkb.knowledge import troubles, work
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.pages.writing import render
 from convkb.sources.projects import exclusions, is_excluded
-from convkb.store import exchanges, reviews, sessions
+from convkb.store import exchanges, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.store.sessions import Session
 from convkb.text.display import one_line
 from convkb.text.times import Period
@@ -81,15 +82,21 @@ class _Scope:
         self._session = cache(lambda session_id: sessions.by_id(store, [session_id])[session_id])
 
     def wants(self, exchange: Exchange) -> bool:
-        return self.period.holds(exchange.said_at) and (self._wanted is None or exchange.session in self._wanted)
+        return bool(exchange.id) and self.period.holds(exchange.said_at) and self._is_in_project(exchange)
+
+    def _is_in_project(self, exchange: Exchange) -> bool:
+        return self._wanted is None or exchange.session in self._wanted
 
     def is_private(self, exchange: Exchange) -> bool:
         places = (self._session(exchange.session_id).cwd, exchange.project, exchange.agent)
         return any(is_excluded(place, self._private) for place in places)
 
-    def line(self, key: str, part: str, text: str, basis: str, held: list[Exchange]) -> Iterator[Line]:
+    def line(self, key: str, part: str, text: str, basis: str, held: Sequence[Exchange]) -> Iterator[Line]:
         """The line, unless the thing ever came up in a private project: its words may be from there."""
-        if (wanted := list(filter(self.wants, held))) and not any(map(self.is_private, held)):
+        # Work that the person marked done may have had no conversation in the period.
+        is_quiet = not any(self.period.holds(exchange.said_at) for exchange in held)
+        wanted = [x for x in held[-1:] if self._is_in_project(x)] if is_quiet else list(filter(self.wants, held))
+        if wanted and not any(self.is_private(x) for x in held if x.id):
             [(project, _)] = Counter(_project(self._session(x.session_id)) for x in wanted).most_common(1)
             yield Line(key, part, one_line(text, 200).rstrip("。."), basis, project, wanted)
 
@@ -119,30 +126,30 @@ def _project(session: Session) -> str:
 
 
 def _work(scope: _Scope) -> Iterator[Line]:
-    for each in outcomes.in_period(scope.store, scope.period):
-        yield from scope.line(each.key, each.state, each.line, each.basis, each.exchanges)
+    for item in work.in_period(scope.store, scope.period):
+        if not item.is_minor:
+            yield from scope.line(item.key, item.status, item.wording, item.basis, item.said)
 
 
 def _problems(scope: _Scope) -> Iterator[Line]:
-    """What is open, then what took several turns and has no ending. A guess has only a quote for a title."""
-    lives, beside_the_point = troubles.lives_in(scope.store, scope.period, scope.env.now), _no_news(scope)
-    for life in sorted(lives, key=lambda life: life.item.status != Status.OPEN):
-        item, held = life.item, list(filter(scope.wants, life.exchanges))
-        is_open = item.status == Status.OPEN
-        is_unsettled = item.status == Status.UNKNOWN and len(held) >= _TURNS_OF_A_PROBLEM
-        if item.basis == Basis.GUESS or not (is_open or is_unsettled):
-            continue
-        if not held or held[-1].key in beside_the_point:
-            continue
-        text = item.title if is_open else item.title + tr("（结果待确认）", " (outcome not confirmed)")
-        yield from scope.line(item.key, "problem", text, item.basis, life.exchanges)
+    """Yield what is open, then what took several turns and has no ending. A guess has only a quote for a title."""
+    lives = troubles.lives_in(scope.store, scope.period, scope.env.now, as_it_ended=True)
+    ended = [each for each in work.named_in(scope.store, scope.period) if not each.is_open]
+    for item in sorted((life.item for life in lives), key=lambda item: item.state != State.OPEN):
+        is_open, turns = item.state == State.OPEN, sum(map(scope.wants, item.said))
+        is_unsettled = item.state == State.UNKNOWN and turns >= _TURNS_OF_A_PROBLEM
+        is_news = turns and not item.is_minor and not any(_overtakes(each, item) for each in ended)
+        if item.basis != Basis.GUESS and (is_open or is_unsettled) and is_news:
+            text = item.wording if is_open else item.wording + tr("（结果待确认）", " (outcome not confirmed)")
+            yield from scope.line(item.key, "problem", text, item.basis, item.said)
 
 
-def _no_news(scope: _Scope) -> set[str]:
-    """Exchanges whose trouble is nothing to report: a review called it minor, or its work has since ended."""
-    ended = (each for each in work.in_any_state(scope.store, scope.period) if each.state in ("done", "dismissed"))
-    overtaken = {exchange.key for each in ended for exchange in each.exchanges[:-1]}
-    return overtaken | {said.message_key for said in reviews.of_kind(scope.store, "minor", scope.period)}
+def _overtakes(ended: Item, trouble: Item) -> bool:
+    """Return whether a trouble was part of work that has since ended, so that a report need not tell of both."""
+    turns, last = [exchange.key for exchange in ended.said], trouble.said[-1]
+    if last.key == turns[-1] and trouble.state == State.OPEN:
+        return turns == [exchange.key for exchange in trouble.said]  # otherwise it is what was still wrong at the end
+    return last.key in turns or (trouble.part_of == ended.key and last.said_at <= ended.changed_at)
 
 
 def _rank(line: Line) -> tuple[bool, int]:

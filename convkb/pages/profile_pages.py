@@ -13,19 +13,17 @@ from convkb.profile.traits import Trait, aspect_label
 from convkb.store.connection import Store
 
 RECIPE = "profile"
-_LOGGED_CHANGES = 500
 
 
 def write_profile_pages(store: Store, env: Environment) -> list[Written]:
-    """Shows the strategies as they stand; only `strategies.evolve` changes them."""
-    standing, changes = strategies.current(store), strategies.history(store)[-_LOGGED_CHANGES:]
+    standing = strategies.everything(store, env)
     rules = render(
         env,
         "strategies.md.j2",
         active=[strategy for strategy in standing if strategy.status == "active"],
         pending=[strategy for strategy in standing if strategy.status == "pending"],
     )
-    log = render(env, "evolution_log.md.j2", changes=changes[::-1], change_label=strategies.change_label)
+    log = render(env, "evolution_log.md.j2", changes=standing)
     return [
         *write_user_model(store, env, profile(store, env)),
         write_page(store, env, env.notes / "strategies.md", rules, RECIPE),

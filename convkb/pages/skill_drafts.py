@@ -30,13 +30,13 @@ class Draft(NamedTuple):
 def draft_skills(store: Store, env: Environment) -> list[Draft]:
     existing = {file: file.read_text("utf-8-sig", "replace") for file in skills.draft_files(env)}
     # By item, since a title and the earliest message can both change as sessions are added.
-    by_item = {item: file for file, text in existing.items() for item in skills.routines_of(store, text)}
+    by_item = {item.key: file for file, text in existing.items() for item in skills.routines_of(store, text)}
     drafts = []
     for routine in routines(store, env):
         ending = f"-{routine.item.key[1:7]}"
         unmarked = next((file for file in existing if file.parent.name.endswith(ending)), None)
         fresh = skills.drafts_folder(env) / f"{_stem(routine)}{ending}" / skills.FILE_NAME
-        path = by_item.get(routine.item.id) or unmarked or fresh
+        path = by_item.get(routine.item.key) or unmarked or fresh
         if existing.get(path) and skills.is_edited(existing[path]):
             state = "edited"
         else:
@@ -48,11 +48,11 @@ def draft_skills(store: Store, env: Environment) -> list[Draft]:
 
 def _stem(routine: Routine) -> str:
     """Skill names must be ASCII, which a Chinese title seldom has."""
-    return "-".join(re.findall(r"[a-z][a-z0-9]{1,11}", routine.item.title.lower())[:4]) or "routine"
+    return "-".join(re.findall(r"[a-z][a-z0-9]{1,11}", routine.item.wording.lower())[:4]) or "routine"
 
 
 def _title(routine: Routine) -> str:
-    return one_line(routine.item.title.replace(MASK, "…"), 60)
+    return one_line(routine.item.wording.replace(MASK, "…"), 60)
 
 
 def _text(env: Environment, name: str, routine: Routine) -> str:
@@ -60,7 +60,7 @@ def _text(env: Environment, name: str, routine: Routine) -> str:
     description = tr("{}。用户这样说时使用：{}", "{}. Use when the user says: {}").format(_title(routine), phrases)
     # A JSON string is a YAML string too. Angle brackets are refused in a description.
     quoted = json.dumps(re.sub(r"[<>]", " ", description), ensure_ascii=False)
-    titled = routine._replace(item=routine.item._replace(title=_title(routine)))
+    titled = routine._replace(item=routine.item._replace(wording=_title(routine)))
     text = render(env, "skill.md.j2", name=name, description=quoted, routine=titled, code=_code, doing=_doing)
     return skills.sealed(text, routine.item.key)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.knowledge import statements
 from convkb.pages.writing import render
-from convkb.store import episodes, insights
+from convkb.store import episodes, insights, items
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.times import Period, local
@@ -26,15 +26,15 @@ class Course(NamedTuple):
 def trajectory(store: Store, env: Environment, period: Period) -> str:
     thoughts = [step for group in statements.merged(insights.within(store, period, _KINDS)) for step in group]
     known = {episode.key: episode for episode in episodes.by_key(store, {i.episode for i in thoughts})}
-    subject_of: dict[str, object] = {}
+    subject_of: dict[str | None, object] = {}
     subjects: defaultdict[object, list[Insight]] = defaultdict(list)
     for thought in sorted(thoughts, key=lambda thought: (thought.said_at, thought.key)):
         episode = known.get(thought.episode or "")
         # What repeats or reverses an earlier thought continues its course, whatever the conversation was about.
-        closed = insights.closed_by(store, thought.message_id) if thought.message_id else []
-        earlier = (subject_of[key] for key in (thought.first_key, *(old.key for old in closed)) if key in subject_of)
+        ended = (old.key for old in items.ended_by(store, [thought.source]))
+        earlier = (subject_of[key] for key in (thought.item, *ended) if key in subject_of)
         subject = next(earlier, None) or (episode.subject or episode.key if episode else thought.key)
-        subject_of[thought.key] = subject_of[thought.first_key] = subject
+        subject_of[thought.item or thought.key] = subject
         subjects[subject].append(thought)
     moving = [steps for steps in subjects.values() if len({local(i.said_at, env.zone).date() for i in steps}) > 1]
     courses = [

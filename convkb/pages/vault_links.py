@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.kinds import STATEMENTS, State
 from convkb.language import tr
 from convkb.money.books import snapshot_folder
 from convkb.pages.money_links import money_links
-from convkb.store import episodes, insights
+from convkb.store import episodes, items
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.similarity import coverage
 from convkb.text.times import Period, local
+from convkb.text.words import content_words
 
 # How many days before its period a diary looks for lessons and for events that touched an account.
 _DAILY_REACH, _WEEKLY_REACH = 14, 90
@@ -70,18 +72,20 @@ def _own_notes(env: Environment, period: Period) -> list[Link]:
 
 def _lessons(store: Store, env: Environment, period: Period, reach: Period) -> Iterator[Link]:
     """Links from a day on a lesson's subject back to the lesson, and from the lesson to the days since."""
-    lessons = insights.within(store, reach, ("lesson",), statuses=("open", "done"), latest=_MOST_LESSONS)
+    lessons = items.of_sorts(
+        store, STATEMENTS, reach, (State.OPEN, State.DONE, State.DOUBTED), _MOST_LESSONS, ["lesson"]
+    )
     since = Period(period.start, period.end + (period.start - reach.start))
     later = [(episode, set(episode.words())) for episode in episodes.within(store, since)] if lessons else []
-    for lesson in {lesson.first_key: lesson for lesson in reversed(lessons)}.values():
-        learnt, words = local(lesson.said_at, env.zone).date(), set(lesson.words.split())
-        moments = [again.said_at for again in insights.occurrences(store, lesson)]
+    for lesson in lessons:
+        learnt, words = local(lesson.first_seen, env.zone).date(), set(content_words(lesson.wording))
+        moments = [again.said_at for again in lesson.said]
         moments += [
             episode.started_at
             for episode, its_words in later
             if len(words & its_words) > 1 and coverage(words, its_words) >= _SAME_SUBJECT
         ]
-        quote = one_line(lesson.quote, 60)
+        quote = one_line(lesson.wording, 60)
         for day in sorted({local(moment, env.zone).date() for moment in moments}):
             if day <= learnt:
                 continue

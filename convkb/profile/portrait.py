@@ -6,17 +6,17 @@ from datetime import datetime
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.judge.lasting import is_lasting
-from convkb.kinds import RuleState
+from convkb.kinds import Sort, State
 from convkb.knowledge.findings import Quote
 from convkb.knowledge.recurring import recurring_in
 from convkb.language import tr
 from convkb.profile.habits import habits_in
 from convkb.profile.suggestions import is_only_a_rule
 from convkb.profile.traits import Trait, trait
-from convkb.store import insights, notes, own_turns, rules, verdicts
+from convkb.store import insights, items, notes, own_turns, verdicts
 from convkb.store.connection import Store
 from convkb.store.notes import Note
-from convkb.store.verdicts import Standing, Verdict
+from convkb.store.verdicts import Verdict
 from convkb.text.similarity import wording, wording_likeness
 from convkb.text.times import Period, stamp
 
@@ -28,7 +28,7 @@ _FADED, _SAME_TRAIT = 0.2, 0.75
 _HABIT_DAYS, _PREFERENCE_DAYS = 180, 730
 _TURNS_READ, _INSIGHTS_READ, _NOTES_READ = 2000, 600, 300
 # One clear statement stays just below CONFIDENT and a second passes it; an interest needs four days.
-_PREFERENCE_WEIGHT, _INTEREST_WEIGHT = 0.6, 0.25
+_PREFERENCE_WEIGHT, _INTEREST_WEIGHT = 0.55, 0.25
 _NOTE_WEIGHTS = {"person": 0.9, "assistant": 0.45, "model": 0.25}
 
 
@@ -44,7 +44,7 @@ def habits(store: Store, env: Environment, dismissed: bool = False) -> list[Trai
     period = Period.last_days(_HABIT_DAYS, env.now)
     decisions = list(filter(is_lasting, insights.within(store, period, ["decision"], latest=_INSIGHTS_READ)))
     found = habits_in(own_turns.latest(store, period, _TURNS_READ), decisions, env.now)
-    return [each for each in found if Standing.after(verdicts.on(store, [each.habit])).is_dismissed == dismissed]
+    return [each for each in found if bool(verdicts.dismissed(store, [each.habit])) == dismissed]
 
 
 def mark_habit(store: Store, env: Environment, name: str, verdict: str) -> Verdict:
@@ -56,19 +56,19 @@ def mark_habit(store: Store, env: Environment, name: str, verdict: str) -> Verdi
 
 
 def _preferences(store: Store, now: datetime) -> Iterator[Trait]:
-    since = Period.last_days(_PREFERENCE_DAYS, now).stamps[0]
-    for rule in rules.in_states(store, (RuleState.IN_FORCE, RuleState.DOUBTED), since):
-        last = rule.said[-1]
-        if last.kind == "preference" and is_lasting(last) and not last.has("project"):
-            seen = ((Quote.of_insight(insight), _PREFERENCE_WEIGHT * insight.confidence) for insight in rule.said)
-            yield trait(last.key, "preference", rule.line, seen, now)
+    period, states = Period.last_days(_PREFERENCE_DAYS, now), (State.OPEN, State.DOUBTED)
+    for rule in items.of_sorts(store, [Sort.RULE], period, states, kinds=["preference"]):
+        is_general = rule.scope == "user" if rule.reviewed_at else not rule.has("project")
+        if is_general and not rule.doubts:
+            seen = ((Quote.of_exchange(said), _PREFERENCE_WEIGHT) for said in rule.said)
+            yield trait(rule.key, "preference", rule.wording, seen, now)
 
 
 def _interests(store: Store, period: Period, now: datetime) -> Iterator[Trait]:
     for entry in recurring_in(store, period, now):
         if entry.item.kind != "pain" and not is_only_a_rule(store, entry):
             seen = ((opening, _INTEREST_WEIGHT) for opening in entry.openings)
-            yield trait(entry.item.key, "interest", entry.item.title, seen, now)
+            yield trait(entry.item.key, "interest", entry.item.wording, seen, now)
 
 
 def _observed(store: Store, now: datetime) -> Iterator[Trait]:

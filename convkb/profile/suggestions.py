@@ -93,4 +93,4 @@ def _suggestion(entry: Life, period: Period, now: datetime) -> Suggestion | None
     overdue = max(0.0, (now.date() - moments[-1].date()).days - patience)
     confidence = round(item.confidence * 0.5 ** (overdue / patience / 2), 2)
     evidence = [Quote.of_exchange(exchange) for exchange in reversed(times[-_QUOTES:])]
-    return Suggestion(item.key, item.title, action, rhythm.label, len(times), confidence, rhythm.regularity, evidence)
+    return Suggestion(item.key, item.wording, action, rhythm.label, len(times), confidence, rhythm.regularity, evidence)

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from datetime import datetime
 
-from convkb.kinds import Sign
-from convkb.knowledge import work
+from convkb.kinds import Sign, State
+from convkb.knowledge import statements, work
 from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
 from convkb.store import exchanges, messages, sessions, tool_calls
@@ -17,10 +18,10 @@ _SAYS_SOMETHING = 10
 """Characters. A shorter reply only agrees."""
 
 
-def done_in(store: Store, period: Period) -> list[Finding]:
+def done_in(store: Store, period: Period, now: datetime) -> list[Finding]:
     """The work that a review named, then the conversations that it does not account for, the longest first."""
-    named = [each for each in work.in_period(store, period) if each.state != "next"]
-    accounted = {exchange.session_id for each in named for exchange in each.exchanges}
+    named = [each for each in work.named_in(store, period) if each.state in (State.DOING, State.DONE)]
+    accounted = {exchange.session_id for each in named for exchange in each.said}
     by_session: defaultdict[int, list[Exchange]] = defaultdict(list)
     for exchange in exchanges.within(store, period):
         # A request for a report has no episode, and is nothing that the person did.
@@ -29,7 +30,7 @@ def done_in(store: Store, period: Period) -> list[Finding]:
     longest = sorted(by_session, key=lambda id_: -len(by_session[id_]))[:_SESSIONS_READ]
     known, found = (
         sessions.by_id(store, longest),
-        [each.finding() for each in sorted(named, key=lambda w: -len(w.exchanges))],
+        [statements.finding(store, each, now) for each in sorted(named, key=lambda w: -len(w.said))],
     )
     for session in (known[id_] for id_ in longest if id_ in known):
         held = by_session[session.id]

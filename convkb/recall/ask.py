@@ -103,7 +103,7 @@ def _about_an_entity(store: Store, env: Environment, question: Question) -> tupl
     for entity in entities.by_keys(store, [keys.entity_key(name)]) if name else ():
         from convkb.recall.timeline import timeline
 
-        found = timeline(store, entity, env.now.date(), question.period)
+        found = timeline(store, entity, env.now, question.period)
         count, beside = len(found.findings), tr("、", ", ").join(other.name for other in found.neighbours)
         conclusion = tr(f"有 {count} 段对话提到{entity.name}", f"{count} conversations name {entity.name}")
         conclusion += f" ({keys.short(entity.key)})" + (

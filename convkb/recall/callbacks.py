@@ -10,10 +10,10 @@ from convkb.judge import own_words
 from convkb.judge.complaints import SUSPECTED
 from convkb.judge.criteria import Criteria
 from convkb.judge.evidence import evidence_in
-from convkb.kinds import Basis
-from convkb.knowledge import troubles
+from convkb.kinds import Basis, Sort
+from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Quote, status_json
-from convkb.store import exchanges, matters
+from convkb.store import exchanges, items
 from convkb.store.connection import Store
 from convkb.store.word_index import WordIndex, terms_of
 from convkb.text import similarity, vocabulary
@@ -62,7 +62,8 @@ def callback(store: Store, env: Environment, text: str, session: str | None = No
         if (life := troubles.around(store, [exchange.id], env.now)) and (life.fix or exchange.said_at < just_now):
             problem = next((quote for quote in life.quotes if quote.session == exchange.session), life.quotes[0])
             fix = () if life.basis == Basis.GUESS else life.fix
-            told = Callback(life.id, life.title, life.status or "", life.basis, problem, fix, life.frequency)
+            title = statements.vouched(store, items.holding(store, [exchange.id], [Sort.TROUBLE])[0]).wording
+            told = Callback(life.id, title, life.status or "", life.basis, problem, fix, life.frequency)
             # A fix is worth more than a slightly better match.
             found.append((closeness[exchange.id] * (1.5 if life.fix else 1), told))
     return max(found, key=lambda pair: pair[0])[1] if found else None
@@ -80,11 +81,10 @@ def _by_exchange(store: Store, words: set[str]) -> Iterator[tuple[float, int]]:
 
 def _by_title(store: Store, words: set[str]) -> Iterator[tuple[float, int]]:
     """A review also finds troubles in exchanges that did not seem to hurt."""
-    for trouble in matters.checked_troubles(store, _TITLES_READ):
-        title = fold(trouble.title)
+    for wording, first in items.checked_titles(store, _TITLES_READ):
+        title = fold(wording)
         if _is_enough(shared := {word for word in words if word in title}):
-            first = matters.members(store, [trouble.id])[trouble.id][0]
-            yield similarity.likeness(words, shared.union(content_words(title))), first.id
+            yield similarity.likeness(words, shared.union(content_words(title))), first
 
 
 def _is_enough(shared: set[str]) -> bool:

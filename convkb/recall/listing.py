@@ -4,22 +4,22 @@ import re
 from collections import Counter
 
 from convkb.config.environment import Environment
-from convkb.kinds import RULES, Status, status_label
-from convkb.knowledge import rules, statements, troubles
+from convkb.kinds import RULES, STATEMENTS, Sort, State, status_label
+from convkb.knowledge import rules, statements, troubles, work
 from convkb.knowledge.findings import Finding
 from convkb.language import tr
 from convkb.recall.question import Question
-from convkb.store import insights, matters, sessions
+from convkb.store import items, sessions
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
+from convkb.store.items import Item
 from convkb.text.display import one_line
 from convkb.text.times import Period
 
 KINDS_WANTED = {
     "decided": RULES,
     "reversed": RULES,
-    "todos": ("todo",),
-    "status": ("todo",),
+    "todos": ("todo", "work"),
+    "status": ("todo", "work"),
     "likes": ("preference",),
     "learned": ("lesson", "reflection", "growth"),
     "disagreed": ("disagreement",),
@@ -46,14 +46,14 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
     if want in ("did", "fact", "status") or (want == "often" and re.search("[聊问]|talk|chat", question.rest)):
         from convkb.recall.activity import done_in
 
-        found = narrowed(done_in(store, period or Period.last_days(7, env.now)))
+        found = narrowed(done_in(store, period or Period.last_days(7, env.now), env.now))
         when, count = _opening(period) or tr("最近 7 天", "Last 7 days"), len({s for f in found for s in f.sessions})
         return tr(f"{when}有 {count} 段对话。", f"{when}: {count} conversations."), found
     if want == "repeated":
         found = narrowed(rules.repeated(store, period, env.now))
         return _counted(want, len(found), period), found
     if want == "rules":
-        found = narrowed([rules.finding(store, rule, env.now) for rule in rules.in_force(store, period)])
+        found = narrowed([statements.finding(store, rule, env.now) for rule in rules.in_force(store, period)])
         return _counted(want, len(found), period), found
     if want in KINDS_WANTED:
         only_due = bool(re.search("到期|截止|deadline|ddl|due", question.rest))
@@ -64,7 +64,9 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         found += narrowed(_statements(store, env, "todos", period))
         return tr(f"{when}还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
     counts = Counter(problem.status for problem in found)
-    states = tr("，", ", ").join(f"{counts[s]} {tr('个', '')}{status_label('pain', s)}" for s in Status if counts[s])
+    states = tr("，", ", ").join(
+        f"{counts[s]} {tr('个', '')}{status_label('pain', s)}" for s in ("open", "unknown", "resolved") if counts[s]
+    )
     conclusion = tr(f"{when}遇到 {len(found)} 个问题：{states}。", f"{when}: {len(found)} problems; {states}.")
     if found and found[0].frequency > 1:
         title = one_line(found[0].title, 30)
@@ -87,47 +89,44 @@ def _statements(
     store: Store, env: Environment, want: str, period: Period | None, only_due: bool = False
 ) -> list[Finding]:
     if want == "todos":
-        groups = _todos(store, period, only_due)
+        found = [item for item in work.unfinished(store) if not period or _falls_in(item, period, only_due)]
     else:
-        found = insights.within(store, period, KINDS_WANTED[want], latest=_LATEST_READ)
-        groups = statements.merged(i for i in found if _belongs(i, want, period))
+        # A rule has one kind, and may also have been asked to be remembered.
+        kinds = (*KINDS_WANTED[want], *["preference"] * (want == "remembered"))
+        said = items.of_sorts(store, STATEMENTS, period, limit=_LATEST_READ, kinds=kinds)
+        found = [item for item in said if _belongs(item, want, period)]
     if want == "stalled":
-        groups = _stalled(store, groups)
-    findings = [statements.finding(store, group, env.now.date()) for group in groups]
+        found = _stalled(store, found)
+    findings = [statements.finding(store, item, env.now) for item in found]
     return [finding for finding in findings if finding.replaced] if want == "reversed" else findings
 
 
-def _belongs(insight: Insight, want: str, period: Period | None) -> bool:
-    if insight.status == "superseded" and not period:
-        return False  # shown under what replaced it
-    if want == "reversed":
-        return insight.has("reversal") or insight.kind == "decision"
-    if want == "decided" and insight.kind == "remember":
-        return bool(insight.rule) and (insight.has("standing") or insight.has("project"))
-    return not (want == "likes" and insight.has("one-off"))
+def _belongs(item: Item, want: str, period: Period | None) -> bool:
+    if item.state == State.SUPERSEDED and not period:
+        return False  # it is shown under what replaced it
+    if item.state == State.DOUBTED and item.doubts:
+        return False  # a reviewer's words are never shown as the person's
+    if want == "remembered":
+        return item.kind == "remember" or (item.sort == Sort.RULE and item.reason == "asked")
+    if want == "decided" and item.kind == "remember":
+        return item.sort == Sort.RULE and (item.has("standing") or item.has("project"))
+    return not (want == "likes" and item.has("one-off"))
 
 
-def _todos(store: Store, period: Period | None, only_due: bool) -> list[list[Insight]]:
-    """The open ones, soonest due first; for a period, those said or due in it."""
-    groups = statements.merged(insights.within(store, None, ("todo",), latest=_LATEST_READ))
-    groups = [group for group in groups if group[-1].status == "open"]
-    if period:
-        first, last = str(period.first_day), str(period.last_day)
-        groups = [
-            g for g in groups if first <= (g[-1].due or "") <= last or (period.holds(g[-1].said_at) and not only_due)
-        ]
-    return sorted(groups, key=lambda group: group[-1].due or "~")
+def _falls_in(item: Item, period: Period, only_due: bool) -> bool:
+    is_due = str(period.first_day) <= (item.due or "") <= str(period.last_day)
+    return is_due or (not only_due and period.holds(item.said[-1].said_at))
 
 
-def _stalled(store: Store, groups: list[list[Insight]]) -> list[list[Insight]]:
-    """Still open, and said again in another session, in the same words or on the same subject."""
-    groups = [group for group in groups if group[-1].status == "open"]
-    by_subject: dict[object, list[Insight]] = {}
-    for group in reversed(groups):
-        unsettled = (item.key for item in matters.holding(store, [group[-1].message_id or 0]) if item.is_open)
-        by_subject.setdefault(next(unsettled, group[0].key), []).extend(group)
-    returning = [group for group in by_subject.values() if len({insight.session for insight in group}) > 1]
-    return sorted(returning, key=len, reverse=True)
+def _stalled(store: Store, found: list[Item]) -> list[Item]:
+    """Return what is still open and was said again in another session, in the same words or on the same subject."""
+    by_subject: dict[str, Item] = {}
+    for item in (item for item in found if item.is_open):
+        holders = items.holding(store, [item.said[-1].id], (Sort.TROUBLE, Sort.ROUTINE))
+        latest = by_subject.setdefault(subject := next((each.key for each in holders if each.is_open), item.key), item)
+        if latest is not item:
+            by_subject[subject] = latest._replace(said=[*item.said, *latest.said])
+    return sorted((item for item in by_subject.values() if len(item.sessions) > 1), key=lambda item: -len(item.said))
 
 
 def _counted(want: str, count: int, period: Period | None) -> str:

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from convkb.kinds import RULES, Basis, Sign, status_label
+from convkb.kinds import RULES, STATEMENTS, Basis, Sign, Sort, State, status_label
 from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Finding
 from convkb.language import tr
@@ -11,8 +11,9 @@ from convkb.recall.listing import KINDS_WANTED
 from convkb.recall.question import ABOUT_TROUBLES
 from convkb.recall.ranking import Match
 from convkb.recall.retrieval import Retrieval
-from convkb.store import episodes, exchanges, insights, sessions
-from convkb.store.insights import Insight
+from convkb.store import episodes, exchanges, sessions
+from convkb.store.connection import Store
+from convkb.store.items import Item, holding, only_noted
 from convkb.text.display import one_line, when
 from convkb.text.fold import fold
 from convkb.text.times import local
@@ -118,23 +119,24 @@ def _trouble(found: Retrieval, match: Match, now: datetime) -> Finding | None:
 
 
 def _statements(found: Retrieval, match: Match, now: datetime) -> list[Finding]:
-    """Those of the wanted kinds. What was since reversed or finished must never be shown as if it still held."""
+    """Return those of the wanted kinds. What was since reversed or finished is never shown as if it still held."""
     store, question = found.store, found.question
-    kinds = RULES if question.wants_a_decision and question.want != "likes" else KINDS_WANTED.get(question.want, ())
-    own = insights.of_messages(store, [match.id])
-    may_have_changed = [i for i in own if i.kind == "todo" or (i.kind in RULES and i.status == "superseded")]
+    kinds = RULES if question.wants_a_decision else KINDS_WANTED.get(question.want, ())
+    own = _said_in(store, [match.id])
+    may_have_changed = [item for item in own if item.kind == "todo" or item.state == State.SUPERSEDED]
     said = [i for i in own if i.kind in kinds or (i in may_have_changed and _share(found, i) > _NAMES_IT)]
     if not said and question.want in KINDS_WANTED:
-        said = [i for i in insights.of_messages(store, _held_with(found, match)) if i.kind in kinds]
+        said = [item for item in _said_in(store, _held_with(found, match)) if item.kind in kinds]
     if not said and question.want in ("learned", "disagreed") and not question.period and match is found.matches[0]:
         # A lesson or an objection is often told in the one conversation on a subject that does not name it.
         opened = episodes.by_key(store, (x.episode for x in exchanges.by_id(store, [match.id])))
         related = episodes.latest_on_subjects(store, {e.subject for e in opened if e.subject}, _CONSIDERED)
-        said = [i for i in insights.of_episodes(store, (e.key for e in related)) if i.kind in kinds]
+        held = exchanges.of_episodes(store, (episode.key for episode in related))
+        said = [item for item in _said_in(store, [exchange.id for exchange in held]) if item.kind in kinds]
     if not said:
         return []
-    best, (turn, *reply) = max(_share(found, insight) for insight in said), found.quotes(match)
-    findings = _as_findings(found, [insight for insight in said if _share(found, insight) >= 0.8 * best], now)
+    best, (turn, *reply) = max(_share(found, item) for item in said), found.quotes(match)
+    findings = _as_findings(found, [item for item in said if _share(found, item) >= 0.8 * best], now)
     for place, each in enumerate(findings):
         if each.quotes[0].message == turn.message:
             findings[place] = each._replace(quotes=[each.quotes[0], *(reply if match.reply else ())])
@@ -143,29 +145,33 @@ def _statements(found: Retrieval, match: Match, now: datetime) -> list[Finding]:
     return findings
 
 
-def _as_findings(found: Retrieval, said: list[Insight], now: datetime) -> list[Finding]:
-    store, findings = found.store, {}
+def _said_in(store: Store, exchange_ids: list[int]) -> list[Item]:
+    found = holding(store, exchange_ids, STATEMENTS)
+    return [
+        item for item in found if item.state != State.DISMISSED and not (item.state == State.DOUBTED and item.doubts)
+    ]
+
+
+def _as_findings(found: Retrieval, said: list[Item], now: datetime) -> list[Finding]:
+    findings = {}
     for first in said:
-        latest = statements.in_force(store, first) if first.kind in RULES else first
+        latest = statements.in_force(found.store, first)
         # Where the later words are not plainly on the subject, the earlier ones lead, marked as superseded.
-        insight = latest if latest.kind in RULES and (latest.has("reversal") or _share(found, latest)) else first
-        group = [i for i in insights.occurrences(store, insight) if i.said_at < insight.said_at] + [insight]
-        finding = statements.finding(store, group, now.date())
-        closers = [quote.session for quote in finding.fix if quote.session and insight.kind == "todo"]
-        findings[insight.message, insight.quote] = finding._replace(
-            sessions=[*dict.fromkeys(closers + finding.sessions)]
-        )
+        item = latest if latest.has("reversal") or latest.reviewed_at or _share(found, latest) else first
+        finding = (troubles.whole if item.sort == Sort.TROUBLE else statements.finding)(found.store, item, now)
+        closers = [quote.session for quote in finding.fix if quote.session and item.sort == Sort.WORK]
+        findings[finding.quotes[0]] = finding._replace(sessions=[*dict.fromkeys(closers + finding.sessions)])
     return list(findings.values())
 
 
 def _noted(found: Retrieval, now: datetime) -> list[Finding]:
     """Notes that cite no message are in no exchange, so the ranking cannot find them."""
-    notes = insights.without_message(found.store, found.question.period) if found.subject else []
+    notes = only_noted(found.store, found.question.period) if found.subject else []
     return _as_findings(found, [note for note in notes if _share(found, note) > _NOTED], now)[:_SHOWN]
 
 
-def _share(found: Retrieval, insight: Insight) -> float:
-    folded = fold(f"{insight.subject} {insight.quote} {insight.words}")
+def _share(found: Retrieval, item: Item) -> float:
+    folded = fold(" ".join((item.about, item.wording, *(said.quote for said in item.said[-_SHOWN:]))))
     return found.share({term.text for term in found.question.terms if term.text in folded})
 
 

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from datetime import datetime
 
-from convkb.kinds import RULES, Basis, Status
-from convkb.knowledge import statements, troubles, work
+from convkb.kinds import RULES, Basis, Sort, State
+from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.recurring import lives_of
 from convkb.language import tr
 from convkb.recall.activity import changed_files, outcome_of
 from convkb.recall.retrieval import Retrieval
-from convkb.store import exchanges, insights, matters, messages, sessions
+from convkb.store import exchanges, items, messages, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.text.display import one_line, when
@@ -20,7 +19,7 @@ from convkb.text.times import Period
 _EXCHANGES_READ, _SESSIONS_READ, _OF_EACH_KIND = 300, 2000, 2
 _FOLLOWING = 3
 """In a long conversation, this many exchanges after a mention are taken to be still on its subject."""
-_LAST_EXCHANGES, _SURE = 8, 0.75
+_LAST_EXCHANGES = 8
 _NEXT_STEPS = r"(?im)^[#*>\s]*(?:下一步|接下来|后续|待完成|还[需剩差]|next steps?|remaining)"
 
 
@@ -53,20 +52,18 @@ def _state(store: Store, held: list[Exchange], now: datetime) -> tuple[str, list
     if not held:
         return "", []
     ids, last = {exchange.id for exchange in held}, _last_state(store, held)
-    sure = (i for i in insights.of_messages(store, ids) if i.basis != Basis.GUESS or i.confidence >= _SURE)
-    said = statements.merged(i for i in sure if i.status == "open" and not i.has("one-off"))
-    decided, todos = (
-        [statements.finding(store, group, now.date()) for group in said if group[-1].kind in kinds]
-        for kinds in (RULES, ("todo",))
-    )
+    said = [item for item in items.holding(store, ids) if item.is_open and not item.has("one-off")]
+    said.sort(key=lambda item: item.last_seen, reverse=True)
+    decided = [statements.finding(store, item, now) for item in said if item.kind in RULES]
+    todos = [statements.finding(store, item, now) for item in said if item.sort == Sort.WORK]
     # People seldom say that a trouble is over, so a guessed one is taken to be open only at the very end.
     since = held[-_LAST_EXCHANGES:][0].said_at
-    pains = (matter for matter in matters.holding(store, ids) if matter.kind == "pain" and matter.is_open)
-    unsolved = (m for m in pains if m.last_seen >= since or (m.basis != Basis.GUESS and m.status == Status.OPEN))
-    lives = lives_of(store, sorted(unsolved, key=lambda matter: matter.last_seen, reverse=True), now)
-    problems = [troubles.finding(store, life, now) for life in lives]
-    named = [each for each in work.in_period(store, None) if any(x.id in ids for x in each.exchanges)]
-    todos = [each.finding() for each in reversed(named) if each.state != "done"] + todos
+    problems = [
+        troubles.whole(store, item, now)
+        for item in said
+        if item.sort == Sort.TROUBLE
+        if item.last_seen >= since or (item.basis != Basis.GUESS and item.state == State.OPEN)
+    ]
     parts = {
         tr("条决定和规矩", "decisions and rules"): decided,
         tr("个问题没见了结", "troubles with no ending"): problems,

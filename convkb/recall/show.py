@@ -1,32 +1,32 @@
 """A session, or anything smaller in its context."""
 
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.knowledge import statements, strategies, troubles
+from convkb.kinds import STATEMENTS, Sort
+from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
 from convkb.knowledge.recurring import lives_of
-from convkb.knowledge.work import Work
 from convkb.language import tr
 from convkb.recall.timeline import timeline
-from convkb.store import exchanges, insights, matters, messages, reviews, sessions
+from convkb.store import entries, insights, items, messages, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter
+from convkb.store.items import Item
 from convkb.store.messages import Message
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported
 from convkb.store.reviews import Listed
-from convkb.store.rules import Rule
 from convkb.store.sessions import Session
 from convkb.text.times import Period
 
 
 class Shown(NamedTuple):
     type: str
-    """session, message, insight, recurring, proposal, strategy, work, review, entity or note."""
+    """session, message, insight, recurring, proposal, work, review, entity or note."""
     id: str
     title: str
     session: Session | None = None
@@ -54,9 +54,6 @@ class Shown(NamedTuple):
 
 def show(store: Store, env: Environment, written: str, context: int = 3, period: Period | None = None) -> Shown:
     """`period` narrows a session or a trouble to what was said in it."""
-    if strategies.is_named(store, written):
-        strategy = strategies.named(store, written)
-        return Shown("strategy", strategy.id, strategy.text, insights=tuple(strategy.evidence))
     thing = identify(store, written)
     if isinstance(thing, Session):
         said = [message for message in messages.held_by(store, thing.id) if not period or period.holds(message.sent_at)]
@@ -66,41 +63,43 @@ def show(store: Store, env: Environment, written: str, context: int = 3, period:
         return _in_context(store, thing, context)._replace(insights=tuple(insights.of_messages(store, [thing.id])))
     if isinstance(thing, Insight):
         return _insight(store, env, thing, context)
-    if isinstance(thing, Matter):
-        [life] = lives_of(store, [thing], env.now)
-        found = troubles.stages(store, thing, life.within(period))
-        return Shown("recurring", thing.key, thing.title, findings=tuple(found))
-    if isinstance(thing, Rule):
-        return Shown("proposal", thing.key, thing.line, insights=tuple(thing.said))
+    if isinstance(thing, Item):
+        return _item(store, env, thing, period)
     if isinstance(thing, Imported):
         return Shown("proposal", thing.key, thing.text)
-    if isinstance(thing, Work):
-        return Shown("work", thing.key, thing.line, findings=(thing.finding(),))
     if isinstance(thing, Listed):
-        held = [exchange.id for exchange in exchanges.by_key(store, reviews.covered_by(store, thing.key))]
-        lives = lives_of(store, (item for item in matters.holding(store, held) if item.kind == "pain"), env.now)
-        quoted = tuple(insight for insight in insights.of_messages(store, held) if insight.origin == "review")
+        told = items.by_key(store, (entry.item for entry in entries.of_act(store, thing.key)))
         title = tr(f"整理了 {thing.exchanges} 轮对话", f"A review of {thing.exchanges} exchanges")
-        found = [troubles.finding(store, life, env.now) for life in lives]
-        return Shown("review", thing.key, title, insights=quoted, findings=tuple(found))
+        return Shown("review", thing.key, title, findings=tuple(finding_of(store, item, env.now) for item in told))
     if isinstance(thing, Note):
         cited = messages.by_key(store, thing.message_key or "")
         shown = _in_context(store, cited, context) if cited else Shown("", "", "")
         return shown._replace(type="note", id=thing.key, title=thing.text)
-    about = timeline(store, thing, env.now.date(), period)
+    about = timeline(store, thing, env.now, period)
     findings = (*about.statements, *about.findings)
     return Shown("entity", thing.key, thing.name, findings=findings, neighbours=tuple(about.neighbours))
+
+
+def finding_of(store: Store, item: Item, now: datetime) -> Finding:
+    """Return any item as a whole."""
+    return (statements.finding if item.sort in STATEMENTS else troubles.whole)(store, item, now)
+
+
+def _item(store: Store, env: Environment, item: Item, period: Period | None) -> Shown:
+    if item.sort == Sort.RULE:
+        return Shown("proposal", item.key, item.wording, insights=tuple(insights.of_item(store, item)))
+    if item.sort in STATEMENTS:
+        return Shown("work", item.id, item.wording, findings=(statements.finding(store, item, env.now),))
+    [life] = lives_of([item], env.now)
+    return Shown("recurring", item.id, item.wording, findings=tuple(troubles.stages(store, item, life.within(period))))
 
 
 def _insight(store: Store, env: Environment, insight: Insight, context: int) -> Shown:
     message = messages.by_key(store, insight.message or "")
     shown = _in_context(store, message, context) if message else Shown("", "", insight.quote)
-    group = [other for other in insights.occurrences(store, insight) if other != insight] + [insight]
-    finding = statements.finding(store, group, env.now.date())
-    is_telling = len(group) > 1 or finding.fix or finding.replaced
-    return shown._replace(
-        type="insight", id=insight.key, insights=(insight,), findings=(finding,) if is_telling else ()
-    )
+    found = (finding_of(store, item, env.now) for item in items.by_key(store, [insight.item]))
+    more = tuple(each for each in found if len(each.quotes) > 1 or each.fix or each.replaced)
+    return shown._replace(type="insight", id=insight.key, insights=(insight,), findings=more)
 
 
 def _in_context(store: Store, message: Message, context: int) -> Shown:

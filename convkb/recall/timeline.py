@@ -1,11 +1,12 @@
 """Everything said about one person, project, tool or file."""
 
-from datetime import date
+from datetime import datetime
 from typing import NamedTuple
 
+from convkb.kinds import RULES, STATEMENTS, State
 from convkb.knowledge import statements
 from convkb.knowledge.findings import Finding, Quote
-from convkb.store import entities, insights, messages, search_index, sessions
+from convkb.store import entities, exchanges, items, messages, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.entities import Entity
 from convkb.store.search_index import Scope
@@ -25,7 +26,7 @@ class Timeline(NamedTuple):
     neighbours: list[Entity]
 
 
-def timeline(store: Store, entity: Entity, today: date, period: Period | None = None) -> Timeline:
+def timeline(store: Store, entity: Entity, now: datetime, period: Period | None = None) -> Timeline:
     # The index also knows where the name stands inside a longer one, as Camila does in Camila Rojas.
     spelled = (
         search_index.latest(store, phrase(entity.name), Scope(role="user"), _MENTIONS) if phrase(entity.name) else []
@@ -42,11 +43,10 @@ def timeline(store: Store, entity: Entity, today: date, period: Period | None = 
         Finding(quotes[0].message, "session", known[id_].title, None, [known[id_].session], quotes[:2])
         for id_, quotes in by_session.items()
     ]
-    about = (
-        insights.of_sessions(store, by_session)
-        if entity.kind == "project"
-        else insights.of_messages(store, (m.id for m in said))
-    )
-    lasting = statements.merged(i for i in about if i.kind in ("decision", "preference", "remember", "todo"))
+    in_sessions = (x.id for id_ in by_session for x in exchanges.of_session(store, id_))
+    about = items.holding(store, in_sessions if entity.kind == "project" else (m.id for m in said), STATEMENTS)
+    lasting = [item for item in about if item.kind in (*RULES, "todo", "work") and item.state != State.DISMISSED]
     neighbours = [other for other in entities.in_sessions(store, by_session, _NEIGHBOURS + 1) if other != entity]
-    return Timeline(entity, findings, [statements.finding(store, g, today) for g in lasting], neighbours[:_NEIGHBOURS])
+    return Timeline(
+        entity, findings, [statements.finding(store, item, now) for item in lasting], neighbours[:_NEIGHBOURS]
+    )

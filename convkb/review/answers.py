@@ -26,6 +26,8 @@ class Trouble(_Part):
     same_as: str | None = None
     minor: bool | None = None
     """Private, or too small for a weekly report. Without it, a known trouble stays as it was."""
+    work: Line = ""
+    """The piece of work that it belongs to: a known id, or the text of one in this answer."""
 
 
 class Rule(_Part):
@@ -41,6 +43,23 @@ class Work(_Part):
     state: Literal["done", "doing", "next", "dropped"]
     text: Line = ""
     id: str | None = None
+    project: Title = ""
+    next: Line = ""
+    """The next step, or what it waits for."""
+    due: Title = ""
+    minor: bool | None = None
+
+
+class Titled(_Part):
+    turns: Turns
+    title: Title = ""
+    id: str | None = None
+
+
+class Stated(_Part):
+    turns: Turns
+    text: Line = ""
+    id: str | None = None
 
 
 class Ended(_Part):
@@ -53,6 +72,9 @@ class Quoted(_Part):
     turn: int
     quote: str
     text: Line | None = None
+    project: Title = ""
+    replaces: str | int | None = None
+    """The id of a known decision, or the turn of one in this answer."""
 
 
 class Answer(_Part):
@@ -64,6 +86,11 @@ class Answer(_Part):
     insights: list[Quoted] | None = None
     """Given at all, they replace the guessed decisions, todos, lessons and ideas."""
     finished: list[Ended] = []
+    subjects: list[Titled] = []
+    routines: list[Titled] = []
+    facts: list[Stated] = []
+    days: list[Stated] = []
+    untyped: list[int] = []
 
 
 def answer_in(given: str | dict[str, Any]) -> Answer:

@@ -47,7 +47,14 @@ class Batch(NamedTuple):
 
     @property
     def data(self) -> str:
-        names = {"troubles": "问题", "rules": "规矩", "work": "工作", "todos": "待办"}
+        names = {
+            "troubles": "问题",
+            "rules": "规矩",
+            "work": "工作",
+            "todos": "待办",
+            "decisions": "决定",
+            "subjects": "话题",
+        }
         lines = []
         for name, listed in self.known.items():
             lines += [tr(f"## 已知的{names[name]}", f"## Known {name}"), *(known.line for known in listed)] * bool(
@@ -68,9 +75,11 @@ class Batch(NamedTuple):
             "instructions": self.instructions,
             "exchanges": [self._exchange_json(number, each) for number, each in enumerate(self.excerpts, 1)],
             "troubles": [{"id": each.id, "title": each.text, **status_json(each.status)} for each in known["troubles"]],
-            "rules": [{"id": each.id, "text": each.text} for each in known["rules"]],
             "work": [{"id": each.id, "text": each.text, "state": each.status} for each in known["work"]],
-            "todos": [{"id": each.id, "text": each.text} for each in known["todos"]],
+            **{
+                name: [{"id": each.id, "text": each.text} for each in known[name]]
+                for name in ("rules", "todos", "decisions", "subjects")
+            },
         }
 
     def _exchange_json(self, number: int, excerpt: Excerpt) -> dict[str, object]:
@@ -90,7 +99,7 @@ class Batch(NamedTuple):
 
 
 NO_BATCH: dict[str, object] = {"batch": None, "remaining": 0, "instructions": ""} | dict.fromkeys(
-    ("exchanges", "troubles", "rules", "work", "todos"), ()
+    ("exchanges", "troubles", "rules", "work", "todos", "decisions", "subjects"), ()
 )
 
 

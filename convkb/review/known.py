@@ -1,22 +1,30 @@
-"""The troubles, rules, work and todos that a batch may speak of again."""
+"""The troubles, rules, work, decisions and subjects that a batch may speak of again."""
 
 import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from convkb.kinds import Basis
-from convkb.knowledge import rules, statements, work
-from convkb.store import exchanges, insights, matters
+from convkb.kinds import Basis, Sort, State
+from convkb.store import items
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.text import similarity
 from convkb.text.display import one_line
 from convkb.text.fold import fold
-from convkb.text.times import Period, days_between, local, shifted
+from convkb.text.times import days_between, shifted
 from convkb.text.words import content_words
 
-_READ, _RECENT_DAYS, _WORK_DAYS, _LINE = 300, 3, 21, 56
-_SHARES = {"troubles": 0.35, "rules": 0.38, "work": 0.22, "todos": 0.05}
+_READ, _RECENT_DAYS, _NEAR_DAYS, _LINE = 300, 3, 21, 56
+_ENDABLE = ("preference", "remember", "todo")
+_LISTS = {
+    Sort.TROUBLE: "troubles",
+    Sort.RULE: "rules",
+    Sort.WORK: "work",
+    Sort.DECISION: "decisions",
+    Sort.ROUTINE: "subjects",
+}
+_SHARES = {"troubles": 0.32, "rules": 0.28, "work": 0.2, "todos": 0.04, "decisions": 0.08, "subjects": 0.08}
 """Of the room. What one list leaves goes to the others."""
 
 
@@ -27,46 +35,38 @@ class Known(NamedTuple):
     last_at: str
     cites: list[str]
     """Keys of its messages."""
+    project: str
 
     @property
     def line(self) -> str:
-        return f"{self.id[:9]} {f'[{self.status}] ' if self.status else ''}{one_line(self.text, _LINE)}"
+        status, project = f"[{self.status}] " * bool(self.status), f" ({self.project})" * bool(self.project)
+        return f"{self.id[:9]} {status}{one_line(self.text, _LINE)}{project}"
 
 
 def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> dict[str, list[Known]]:
-    """Only what came from `apps` alone, if any are given: a title tells of its conversations too."""
-    first = local(batch[0].said_at, None)
-    troubles = matters.checked_troubles(store, _READ)
-    held = matters.members(store, (trouble.id for trouble in troubles))
-    lately = Period(
-        local(shifted(batch[0].said_at, -_WORK_DAYS), None), local(shifted(batch[-1].said_at, 1), first.tzinfo)
-    )
-    waiting = insights.within(store, None, ("todo",), statuses=("open",), latest=_READ)
-    todos = [latest for *_, latest in statements.merged(waiting)] + insights.seemingly_done(store)
-    found = {
-        "troubles": [Known(t.key, t.title, t.status, t.last_seen, [x.key for x in held[t.id]]) for t in troubles],
-        "rules": [
-            Known(rule.key, rule.line, "", rule.last_said, [said.message for said in rule.said if said.message])
-            for rule in rules.in_force(store)[:_READ] + rules.seemingly_withdrawn(store)
-            # A guess is shown so that it can be withdrawn, but not one that is still to be reviewed.
-            if rule.basis != Basis.GUESS or (rule.last_said < batch[0].said_at)
-        ],
-        "work": [
-            Known(each.key, each.line, state, each.exchanges[-1].said_at, [x.key for x in each.exchanges])
-            for each in work.in_any_state(store, lately)
-            for state in ["dropped" if each.state == "dismissed" else each.state]
-        ],
-        "todos": [
-            Known(todo.key, todo.gist or todo.quote, "", todo.said_at, [todo.message] if todo.message else [])
-            for todo in todos
-            if todo.said_at < batch[0].said_at
-        ],
-    }
-    if not apps:
-        return found
-    cited = exchanges.by_key(store, (key for listed in found.values() for each in listed for key in each.cites))
-    allowed = {exchange.key for exchange in cited if exchange.source in apps}
-    return {name: [each for each in listed if allowed.issuperset(each.cites)] for name, listed in found.items()}
+    """Return the items that a batch may speak of; with `apps`, only theirs, as a title tells of its source."""
+    found: dict[str, list[Known]] = {name: [] for name in _SHARES}
+    inside, began = {exchange.key for exchange in batch}, min(exchange.said_at for exchange in batch)
+    for sort in (Sort.TROUBLE, Sort.RULE, Sort.WORK, Sort.DECISION, Sort.ROUTINE):
+        for item in items.begun_by(store, [sort], shifted(batch[-1].said_at, _NEAR_DAYS), _READ):
+            # A guess is listed so that it can be ended, but not one that is still to be reviewed.
+            is_worth_it = (
+                item.basis != Basis.GUESS or item.reviewed_at or (item.kind in _ENDABLE and item.last_seen < began)
+            )
+            is_over = not item.is_open and item.sort in (Sort.RULE, Sort.DECISION) and item.changed_by not in inside
+            is_old = item.sort == Sort.WORK and not item.is_open and days_between(item.last_seen, began) > _NEAR_DAYS
+            if is_worth_it and not (is_over or is_old) and all(not apps or x.source in (*apps, "") for x in item.said):
+                name = "todos" if item.kind == "todo" else _LISTS[sort]
+                cites = [*(exchange.key for exchange in item.said), item.changed_by or ""]
+                found[name].append(Known(item.id, item.wording, _status(item), item.last_seen, cites, item.project))
+    return found
+
+
+def _status(item: Item) -> str:
+    if item.sort != Sort.TROUBLE and item.kind != "work":
+        return ""
+    # What the person dismissed is listed too, or it would come back as something new.
+    return item.status if item.state != State.DISMISSED else "dropped" if item.kind == "work" else "unknown"
 
 
 def likeliest(found: dict[str, list[Known]], batch: list[Exchange], text: str, room: int) -> dict[str, list[Known]]:

@@ -29,19 +29,15 @@ def moments_touched(store: Store, message_id: int, since: str, not_before: str) 
 
 
 def moments_judged(store: Store, since: str) -> list[str]:
-    """The times of all that was marked or reviewed from `since` on, and of the rest of the same items."""
+    """Return the times of all that was marked or reviewed from `since` on, and of the rest of the same items."""
     return store.column(
-        """WITH marked AS (SELECT target AS key FROM verdicts WHERE decided_at >= ?1),
-        covered AS (
-            SELECT message_key FROM reviewed_exchanges
-            WHERE review IN (SELECT key FROM reviews WHERE reviewed_at >= ?1 UNION SELECT key FROM marked)
-        ),
-        items AS (SELECT key FROM marked UNION SELECT item FROM judgements WHERE message_key IN covered)
-        SELECT sent_at FROM messages WHERE key IN (
-            SELECT message_key FROM covered UNION SELECT message_key FROM judgements WHERE item IN items
-            UNION SELECT message_key FROM marked_exchanges WHERE decided_at >= ?1
-        )
-        UNION SELECT said_at FROM insights
-        WHERE key IN (SELECT key FROM items UNION SELECT insight_key FROM sayings WHERE rule IN items)""",
+        """WITH acts AS (SELECT target FROM verdicts WHERE decided_at >= ?1
+            UNION SELECT key FROM reviews WHERE reviewed_at >= ?1),
+        touched AS (SELECT item, message_key, made_at FROM entries WHERE made_at >= ?1 OR act IN acts)
+        SELECT sent_at FROM messages WHERE key IN (SELECT message_key FROM touched
+            UNION SELECT message_key FROM reviewed_exchanges WHERE review IN acts)
+        UNION SELECT said_at FROM evidence
+        WHERE item IN (SELECT item FROM aliases WHERE key IN (SELECT item FROM touched))
+        UNION SELECT made_at FROM touched""",
         (since,),
     )

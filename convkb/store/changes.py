@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from convkb.store import rules
+from convkb.store import entries
 from convkb.store.connection import Store
 
 
@@ -38,7 +38,9 @@ def add(store: Store, change: Change) -> None:
 
 def set_state(store: Store, key: str, state: str) -> None:
     store.run("UPDATE changes SET state = ? WHERE key = ?", (state, key))
-    rules.owe(store, rules.ONLY_VERDICTS)  # one that is in memory counts as confirmed
+    # A rule counts as confirmed for as long as it is in memory.
+    sql = "SELECT coalesce(message_key, insight_key, '') FROM promotions WHERE change = ?"
+    entries.queue(store, store.column(sql, (key,)))
 
 
 def unfinished(store: Store) -> list[Change]:

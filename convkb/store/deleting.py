@@ -1,6 +1,6 @@
 """Deleting the rows that `erasing` found, and leaving tombstones in their place."""
 
-from convkb.store import archive, derived, ownership, reviews, salvage, state, tombstones
+from convkb.store import archive, derived, ownership, salvage, state, tombstones, wordings
 from convkb.store.connection import IN, Store, listed
 from convkb.store.erasing import Doomed, holders_of
 from convkb.store.tombstones import Tombstone
@@ -16,9 +16,9 @@ def erase(store: Store, doomed: Doomed) -> None:
     holders = holders_of(store, doomed.messages)
     tombstones.add_all(store, _markers(store, doomed))
     tombstones.add(store, tombstones.TITLE, holders)
-    rejudged = reviews.erase(store, doomed.messages)
+    wordings.erase(store, doomed.messages, doomed.notes)
     store.run(f"DELETE FROM insights WHERE 'n' || substr(key, 2) {IN}", (listed(doomed.notes),))
-    derived.drop_sessions(store, _sessions_of(store, doomed, [*holders, *holders_of(store, rejudged)]))
+    derived.drop_sessions(store, _sessions_of(store, doomed, holders))
     store.run(f"DELETE FROM tool_calls WHERE key {IN}", (listed(doomed.calls),))
     store.run(f"DELETE FROM messages WHERE key {IN}", (listed(doomed.messages),))
     for table in ("notes", "imported_memories"):

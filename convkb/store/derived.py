@@ -3,25 +3,24 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store import archive, insight_updates, reviews, rules, state
-from convkb.store.connection import IN, Store, listed
+from convkb.store import state
+from convkb.store.connection import Store
 
-_WORD_INDEXES = ("insight_index", "episode_index", "trouble_index")
+_WORD_INDEXES = ("episode_index", "trouble_index")
 # Children first, and the indexes before the rows whose triggers would empty them one by one.
 _TABLES = (
     *_WORD_INDEXES,
     "noticed",
     "word_counts",
-    "closures",
     "mentions",
     "entities",
-    "sayings",
-    "rules",
+    "aliases",
+    "evidence",
+    "items",
+    "mined_entries",
     "insights",
-    "members",
-    "matters",
     "exchanges",
-    "ungrouped",
+    "unjudged",
     "episodes",
 )
 
@@ -32,14 +31,6 @@ class Unmined(NamedTuple):
     title: str | None
     project: str | None
     hidden: bool
-
-
-class Bearing(NamedTuple):
-    said_at: str
-    kind: str
-    quote: str
-    details: str
-    """Only to be compared."""
 
 
 def unmined(store: Store) -> list[Unmined]:
@@ -56,8 +47,9 @@ def take_back(store: Store, session_id: int, since: str) -> None:
     stretch = {"session": session_id, "since": since}
     messages = "(SELECT id FROM messages WHERE session_id = :session AND sent_at >= :since)"
     is_hidden = "(SELECT hidden FROM sessions WHERE id = :session)"
-    is_mined = f"(origin IN ('rules', 'review') OR {is_hidden})"
+    is_mined = f"(origin = 'rules' OR {is_hidden})"
     store.run("DELETE FROM episodes WHERE session_id = :session AND started_at >= :since", stretch)
+    store.run(f"INSERT OR IGNORE INTO unjudged SELECT key FROM evidence WHERE message_id IN {messages}", stretch)
     store.run(f"DELETE FROM insights WHERE message_id IN {messages} AND {is_mined}", stretch)
     store.run(f"DELETE FROM mentions WHERE message_id IN {messages}", stretch)
     store.run(
@@ -65,18 +57,6 @@ def take_back(store: Store, session_id: int, since: str) -> None:
         AND (message_id IS NULL OR {is_hidden})""",
         stretch,
     )
-    if reopened := store.column(f"DELETE FROM closures WHERE message_id IN {messages} RETURNING insight_key", stretch):
-        insight_updates.settle(store, reopened)
-
-
-def bearing_on_rules(store: Store, session_id: int, since: str, kinds: tuple[str, ...]) -> set[Bearing]:
-    """What the rules depend on in a stretch. They need no new pass if mining it again changes none of this."""
-    sql = f"""SELECT i.said_at, i.mined_kind, i.quote, json_array(i.key, i.mined_confidence, x.instructs)
-        FROM messages m JOIN insights i ON i.message_id = m.id LEFT JOIN exchanges x ON x.id = m.id
-        WHERE m.session_id = ?1 AND m.sent_at >= ?2 AND +i.mined_kind IN {kinds}
-        UNION ALL SELECT said_at, 'retraction', quote, json_array(id, answer) FROM exchanges
-        WHERE session_id = ?1 AND said_at >= ?2 AND signs LIKE '%retracts%'"""
-    return set(store.rows(Bearing, sql, (session_id, since)))
 
 
 def mark_mined(store: Store, session_id: int) -> None:
@@ -87,8 +67,7 @@ def is_behind(store: Store) -> bool:
     return bool(
         store.value(
             """SELECT EXISTS (SELECT 1 FROM unmined) OR EXISTS (SELECT 1 FROM episodes WHERE NOT linked)
-            OR EXISTS (SELECT 1 FROM insights WHERE NOT linked) OR EXISTS (SELECT 1 FROM ungrouped)
-            OR EXISTS (SELECT 1 FROM state WHERE name = 'rules owed')"""
+            OR EXISTS (SELECT 1 FROM unjudged)"""
         )
     )
 
@@ -100,7 +79,7 @@ def drop(store: Store) -> None:
     empty_search_index(store)
     _rebuild_word_indexes(store)
     store.run("INSERT OR REPLACE INTO unmined SELECT id, '' FROM sessions")
-    rules.owe(store)
+    store.run("INSERT OR IGNORE INTO unjudged SELECT item FROM entries UNION SELECT key FROM notes")
 
 
 def drop_sessions(store: Store, session_ids: Iterable[int]) -> None:
@@ -114,7 +93,6 @@ def drop_sessions(store: Store, session_ids: Iterable[int]) -> None:
     store.run("DELETE FROM noticed")
     state.clear(store, state.SIFTED_BY)
     _rebuild_word_indexes(store)
-    rules.owe(store)
 
 
 def empty_search_index(store: Store) -> None:
@@ -127,22 +105,6 @@ def shown_sessions(store: Store) -> list[Unmined]:
     """Oldest first, as if they waited to be mined from their start."""
     sql = "SELECT id, '', title, project, hidden FROM sessions WHERE NOT hidden ORDER BY started_at, session"
     return store.rows(Unmined, sql)
-
-
-def apply_later(store: Store, message_keys: set[str], targets: set[str]) -> None:
-    """These messages have new rows of the person's own, and these keys new verdicts. Mining gives them effect."""
-    touched = store.tuples(
-        f"""SELECT key, session_id, sent_at FROM messages WHERE key {IN}
-        OR key IN (SELECT 'm' || substr(value, 2) FROM json_each(?2)
-            UNION SELECT message_key FROM reviewed_exchanges WHERE review IN (SELECT value FROM json_each(?2)))
-        OR id IN (SELECT message_id FROM insights WHERE key IN (SELECT value FROM json_each(?2)))""",
-        (listed(message_keys), listed(targets)),
-    )
-    reviews.lose_effect(store, (key for key, _, _ in touched))
-    for _, session_id, sent_at in touched:
-        archive.mark_unmined(store, session_id, sent_at)
-    insight_updates.settle(store, targets)
-    rules.owe(store)
 
 
 def _rebuild_word_indexes(store: Store) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import Store
 from convkb.store.search_index import IN_SCOPE, Scope
 
 
@@ -39,20 +39,4 @@ def latest(store: Store, scope: Scope, limit: int) -> list[tuple[int, bytes]]:
         f"""SELECT e.id, v.vector FROM index_entries e CROSS JOIN embeddings v USING (message_id)
         WHERE {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit""",
         {"limit": limit, **scope._asdict()},
-    )
-
-
-def of_messages(store: Store, message_ids: Iterable[int]) -> dict[int, bytes]:
-    sql = "SELECT message_id, vector FROM embeddings WHERE message_id IN (SELECT value FROM json_each(?))"
-    return dict(store.tuples(sql, (listed(message_ids),)))
-
-
-def of_openings(store: Store, episode_ids: Iterable[int]) -> list[tuple[int, bytes]]:
-    """The vectors of each episode's first exchange, by the episode's id."""
-    return store.tuples(
-        """SELECT e.id, v.vector FROM episodes e JOIN embeddings v ON v.message_id IN (SELECT id FROM messages
-            WHERE session_id = e.session_id AND sent_at >= e.started_at AND id IN (SELECT message_id FROM embeddings)
-            ORDER BY sent_at, position LIMIT 2)
-        WHERE e.id IN (SELECT value FROM json_each(?))""",
-        (listed(episode_ids),),
     )

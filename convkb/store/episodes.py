@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from convkb.store import entries
 from convkb.store.connection import IN, Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
@@ -126,4 +127,4 @@ def join(store: Store, episode_ids: Iterable[int], subjects: Iterable[int], into
     """Put these episodes, and all those on these subjects, under one subject."""
     sql = f"UPDATE episodes SET subject = ? WHERE id {IN} OR subject {IN} RETURNING key"
     moved = store.column(sql, (into, listed(episode_ids), listed(subjects)))
-    store.run(f"INSERT OR IGNORE INTO ungrouped SELECT id FROM messages WHERE key {IN}", (listed(moved),))
+    entries.queue(store, moved)

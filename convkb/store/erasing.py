@@ -114,14 +114,6 @@ def is_forgotten(note: Note, forgotten: Tombstones, project: str | None) -> bool
     )
 
 
-def latest_moment(store: Store) -> str:
-    latest: str = store.value(
-        """SELECT max(coalesce((SELECT max(sent_at) FROM messages), ''),
-        coalesce((SELECT max(called_at) FROM tool_calls), ''))"""
-    )
-    return latest
-
-
 def conversation(store: Store, session: str) -> list[tuple[str, str, str]]:
     """Key, role and text, in order."""
     sql = """SELECT key, role, text FROM sessions s JOIN holdings h ON h.session_id = s.id
@@ -143,6 +135,21 @@ def uncited_texts(store: Store) -> dict[str, str]:
     sql = """SELECT key, text || char(10) || details FROM notes WHERE message_key IS NULL
         UNION ALL SELECT key, text FROM imported_memories"""
     return dict(store.tuples(sql))
+
+
+def about_reviewing(store: Store, message_keys: Collection[str]) -> list[tuple[str, str]]:
+    """Return key and text of the replies and tool calls within two hours of a use of convkb, from these messages on."""
+    sql = f"""WITH since AS (SELECT min(sent_at) FROM messages WHERE key {IN}),
+        steps AS (
+            SELECT key, session_id, sent_at AS at, text FROM messages
+            WHERE role = 'assistant' AND sent_at >= (SELECT * FROM since)
+            UNION ALL SELECT key, session_id, called_at, name || ' ' || target || ' ' || coalesce(error, '')
+            FROM tool_calls WHERE called_at >= (SELECT * FROM since)),
+        uses AS MATERIALIZED (
+            SELECT session_id, min(at) AS at FROM steps WHERE text LIKE '%convkb%' GROUP BY 1, substr(at, 1, 13))
+        SELECT DISTINCT key, text FROM steps JOIN uses USING (session_id)
+        WHERE abs(julianday(steps.at) - julianday(uses.at)) < 2.0 / 24"""
+    return store.tuples(sql, (listed(message_keys),))
 
 
 def promoted_lines(store: Store, doomed: Doomed) -> list[str]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from convkb.kinds import HURTING, KNOWLEDGE
 from convkb.store.connection import IN, Store, listed
 from convkb.store.messages import bounds
 from convkb.text.times import Period
@@ -49,8 +50,11 @@ class Exchange(NamedTuple):
     signs: str
     fixed_by: int | None
     strand: int | None
-    review: str | None
+    reviewed_at: str | None
+    insights_reviewed: bool
     awaits: bool
+    insight: str | None = None
+    """As an item's evidence, the key of the insight that is quoted."""
 
     def shows(self, sign: str) -> bool:
         return sign in self.signs
@@ -72,12 +76,12 @@ class Troubled(NamedTuple):
     vector: dict[str, float]
 
 
-COLUMNS = """x.id, m.key, x.session_id, s.session, s.source, s.project, s.agent, x.episode, x.said_at, x.ended_at,
-    x.replies, x.answer, x.title, x.quote, x.hurt, x.pain, x.instructs, x.signs, x.fixed_by, x.strand, x.review,
-    x.awaits"""
-JOINS = "CROSS JOIN messages m ON m.id = x.id CROSS JOIN sessions s ON s.id = x.session_id"
-ORDER = "ORDER BY x.said_at, m.position, m.key"
-_SELECT = f"SELECT {COLUMNS} FROM exchanges x {JOINS}"
+_COLUMNS = """x.id, m.key, x.session_id, s.session, s.source, s.project, s.agent, x.episode, x.said_at, x.ended_at,
+    x.replies, x.answer, x.title, x.quote, x.hurt, x.pain, x.instructs, x.signs, x.fixed_by, x.strand, x.reviewed_at,
+    x.insights_reviewed, x.awaits"""
+_JOINS = "CROSS JOIN messages m ON m.id = x.id CROSS JOIN sessions s ON s.id = x.session_id"
+_ORDER = "ORDER BY x.said_at, m.position, m.key"
+_SELECT = f"SELECT {_COLUMNS} FROM exchanges x {_JOINS}"
 _TROUBLED = """SELECT x.id, x.place, x.session_id, coalesce(s.agent, s.project), x.previous, x.said_at, x.hurt, x.signs,
     x.strand, x.words, x.vector FROM exchanges x CROSS JOIN sessions s ON s.id = x.session_id WHERE x.words NOT NULL"""
 _AWAITING = f"x.awaits AND x.said_at >= ? AND x.said_at < ? AND (? OR s.source {IN})"
@@ -85,24 +89,24 @@ _AWAITING = f"x.awaits AND x.said_at >= ? AND x.said_at < ? AND (? OR s.source {
 
 def by_id(store: Store, ids: Iterable[int]) -> list[Exchange]:
     """Oldest first, like every list here."""
-    return store.rows(Exchange, f"{_SELECT} WHERE x.id {IN} {ORDER}", (listed(ids),))
+    return store.rows(Exchange, f"{_SELECT} WHERE x.id {IN} {_ORDER}", (listed(ids),))
 
 
 def by_key(store: Store, keys: Iterable[str]) -> list[Exchange]:
-    sql = f"{_SELECT} WHERE x.id IN (SELECT id FROM messages WHERE key {IN}) {ORDER}"
+    sql = f"{_SELECT} WHERE x.id IN (SELECT id FROM messages WHERE key {IN}) {_ORDER}"
     return store.rows(Exchange, sql, (listed(keys),))
 
 
 def of_episodes(store: Store, keys: Iterable[str]) -> list[Exchange]:
-    return store.rows(Exchange, f"{_SELECT} WHERE x.episode {IN} {ORDER}", (listed(keys),))
+    return store.rows(Exchange, f"{_SELECT} WHERE x.episode {IN} {_ORDER}", (listed(keys),))
 
 
 def of_session(store: Store, session_id: int) -> list[Exchange]:
-    return store.rows(Exchange, f"{_SELECT} WHERE x.session_id = ? {ORDER}", (session_id,))
+    return store.rows(Exchange, f"{_SELECT} WHERE x.session_id = ? {_ORDER}", (session_id,))
 
 
 def within(store: Store, period: Period | None) -> list[Exchange]:
-    return store.rows(Exchange, f"{_SELECT} WHERE x.said_at >= ? AND x.said_at < ? {ORDER}", bounds(period))
+    return store.rows(Exchange, f"{_SELECT} WHERE x.said_at >= ? AND x.said_at < ? {_ORDER}", bounds(period))
 
 
 def previous(store: Store, exchange_id: int) -> int | None:
@@ -110,14 +114,39 @@ def previous(store: Store, exchange_id: int) -> int | None:
     return found
 
 
-def retracting(store: Store, since: str, limit: int) -> list[Exchange]:
-    sql = f"{_SELECT} WHERE x.signs LIKE '%retracts%' AND x.said_at >= ? ORDER BY x.said_at DESC LIMIT ?"
-    return store.rows(Exchange, sql, (since, limit))[::-1]
+def bearing_after(store: Store, moment: str, limit: int) -> list[str]:
+    """Return the keys of the next exchanges whose guesses may repeat or end something that was said by `moment`."""
+    sql = f"""SELECT m.key FROM exchanges x CROSS JOIN messages m ON m.id = x.id WHERE x.said_at >= ? AND (
+        x.signs LIKE '%retracts%' OR EXISTS (SELECT 1 FROM insights i WHERE message_id = x.id AND (
+            i.qualifiers LIKE '%finished%' OR i.confidence >= {KNOWLEDGE} AND i.kind NOT IN {HURTING})))
+        ORDER BY x.said_at LIMIT ?"""
+    return store.column(sql, (moment, limit))
+
+
+def in_order(store: Store, keys: Iterable[str]) -> list[str]:
+    """Return those of the keys that name a message or a note's insight, oldest first."""
+    sql = """SELECT key FROM (SELECT key, sent_at, position FROM messages WHERE key IN (SELECT value FROM json_each(?1))
+        UNION ALL SELECT key, said_at, 0 FROM insights WHERE key IN (SELECT value FROM json_each(?1))
+        AND message_id IS NULL) ORDER BY sent_at, position, key"""
+    return store.column(sql, (listed(keys),))
+
+
+def grouped_with(store: Store, keys: Iterable[str]) -> set[str]:
+    """Return the keys of the exchanges that share a strand, episode, subject or guessed trouble with these."""
+    sql = """WITH given AS MATERIALIZED (SELECT strand, episode FROM exchanges
+            WHERE id IN (SELECT id FROM messages WHERE key IN (SELECT value FROM json_each(?1))))
+        SELECT key FROM messages WHERE id IN (
+            SELECT id FROM exchanges WHERE strand IN (SELECT strand FROM given)
+            UNION SELECT id FROM exchanges WHERE episode IN (SELECT episode FROM given UNION SELECT key FROM episodes
+                WHERE subject IN (SELECT subject FROM episodes WHERE key IN (SELECT episode FROM given))))
+        UNION SELECT message_key FROM mined_entries WHERE act = 'troubles' AND item IN (SELECT item FROM mined_entries
+            WHERE act = 'troubles' AND message_key IN (SELECT value FROM json_each(?1)))"""
+    return set(store.column(sql, (listed(keys),)))
 
 
 def awaiting(store: Store, period: Period | None, apps: Collection[str], limit: int) -> list[Exchange]:
     """The oldest that await review. No `apps` means all."""
-    sql = f"{_SELECT} WHERE {_AWAITING} {ORDER} LIMIT ?"
+    sql = f"{_SELECT} WHERE {_AWAITING} {_ORDER} LIMIT ?"
     return store.rows(Exchange, sql, (*bounds(period), not apps, listed(apps), limit))
 
 
@@ -153,7 +182,7 @@ def replace(store: Store, session_id: int, since: str, new: list[NewExchange]) -
             place = iif(words IS excluded.words, place, NULL), strand = iif(words IS excluded.words, strand, NULL)""",
         ((session_id, *exchange) for exchange in new),
     )
-    store.run("INSERT OR IGNORE INTO ungrouped SELECT value FROM json_each(?)", (ids,))
+    _queue(store, (exchange.id for exchange in new))
 
 
 def unlinked(store: Store, limit: int) -> list[Troubled]:
@@ -171,7 +200,11 @@ def at_places(store: Store, places: Iterable[int]) -> list[Troubled]:
 def link(store: Store, linked: Iterable[Troubled]) -> None:
     rows = [(x.place, x.strand, json.dumps(x.vector, ensure_ascii=False, separators=(",", ":")), x.id) for x in linked]
     store.run_many("UPDATE exchanges SET place = ?, strand = ?, vector = ? WHERE id = ?", rows)
-    store.run_many("INSERT OR IGNORE INTO ungrouped VALUES (?)", (row[-1:] for row in rows))
+    _queue(store, (row[-1] for row in rows))
+
+
+def _queue(store: Store, ids: Iterable[int]) -> None:
+    store.run(f"INSERT OR IGNORE INTO unjudged SELECT key FROM messages WHERE id {IN}", (listed(ids),))
 
 
 def _troubled(store: Store, condition: str, parameter: object) -> list[Troubled]:

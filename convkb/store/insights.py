@@ -1,88 +1,110 @@
-"""Reading insights. Dismissed ones are returned only when asked for by key or status."""
+"""Insights: quoted spans with a kind. Each is read with the state of its item, and dismissed ones only on request."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from convkb.kinds import KNOWLEDGE
+from convkb.kinds import KNOWLEDGE, Basis
+from convkb.language import tr
 from convkb.store.connection import IN, Store, listed
+from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.store.messages import bounds
 from convkb.text.times import Period
 
 SHOWN = ("open", "done", "superseded")
 ANY_STATUS = (*SHOWN, "dismissed")
+_REVIEWED_CONFIDENCE = 0.9
 
 
-class Insight(NamedTuple):
-    id: int
+class NewInsight(NamedTuple):
     key: str
     message_id: int | None
-    message: str | None
-    """The message's key. Like the session, it is None for a note that cites no message."""
-    session_id: int | None
-    session: str | None
-    project: str | None
-    episode: str | None
     said_at: str
     kind: str
     confidence: float
-    status: str
     quote: str
     subject: str
     rationale: str
     qualifiers: str
     due: str | None
     origin: str
-    repeats: str | None
     words: str
-    basis: str
-    item: str | None
-    """The reviewed rule that it says."""
-    rule: str | None
-    """The rule that it belongs to."""
+
+
+class Insight(NamedTuple):
+    key: str
+    message_id: int | None
+    said_at: str
+    kind: str
+    confidence: float
+    quote: str
+    subject: str
+    rationale: str
+    qualifiers: str
+    due: str | None
+    origin: str
+    words: str
+    message: str | None
+    """The message's key. Like the session, it is None for a note that cites no message."""
+    session_id: int | None
+    session: str | None
+    project: str | None
+    episode: str | None = None
+    status: str = "open"
+    basis: str = Basis.GUESS
+    item: str | None = None
+    sort: str | None = None
+    """That of its item."""
 
     def has(self, qualifier: str) -> bool:
-        """One of: one-off, project, standing, pasted, group, unrecorded, reversal."""
         return qualifier in self.qualifiers.split()
+
+    @property
+    def source(self) -> str:
+        """The key by which entries cite it."""
+        return self.message or self.key
 
     @property
     def gist(self) -> str:
         """The reviewer's one line for it, if there is one. A guess's subject is only words said earlier."""
         return self.subject if self.origin == "review" else ""
 
-    @property
-    def first_key(self) -> str:
-        """The same for all insights that say the same."""
-        return self.repeats or self.key
-
-    @property
-    def group_key(self) -> str:
-        """The same for all that the person would call one thing."""
-        return self.rule or self.first_key
-
     def as_json(self) -> dict[str, object]:
-        fields = (
-            "kind",
-            "quote",
-            "subject",
-            "confidence",
-            "rationale",
-            "status",
-            "due",
-            "origin",
-            "message",
-            "session",
-            "basis",
-        )
+        fields = "kind quote subject confidence rationale status due origin message session basis"
         named = {"id": self.key, "sent_at": self.said_at, "qualifiers": self.qualifiers.split()}
-        return named | {name: getattr(self, name) for name in fields}
+        return named | {name: getattr(self, name) for name in fields.split()}
 
 
-_SELECT = """SELECT i.id, i.key, i.message_id, m.key, m.session_id, s.session, s.project, x.episode, i.said_at,
-        i.kind, i.confidence, i.status, i.quote, i.subject, i.rationale, i.qualifiers, i.due, i.origin,
-        i.repeats, i.words, i.basis, i.item, y.rule
-    FROM insights i LEFT JOIN messages m ON m.id = i.message_id LEFT JOIN sessions s ON s.id = m.session_id
-    LEFT JOIN exchanges x ON x.id = i.message_id LEFT JOIN sayings y ON y.insight_key = i.key"""
+_COLUMNS = f"{', '.join(f'i.{name}' for name in NewInsight._fields)}, m.key, m.session_id, s.session, s.project"
+_JOINS = "LEFT JOIN messages m ON m.id = i.message_id LEFT JOIN sessions s ON s.id = m.session_id"
+_SELECT = f"SELECT {_COLUMNS}, i.episode, i.status, i.basis, i.item, i.sort FROM read_insights i {_JOINS}"
 _ORDER = "ORDER BY i.said_at, m.position, i.key"
+
+
+def add(store: Store, insights: Iterable[NewInsight]) -> None:
+    """Store them. One that only a review had quoted gives way, since its evidence keeps the review's words."""
+    names, marks = ", ".join(NewInsight._fields), ", ".join("?" * len(NewInsight._fields))
+    store.run_many(f"INSERT OR REPLACE INTO insights ({names}) VALUES ({marks})", insights)
+
+
+def add_reviewed(store: Store, item_keys: Iterable[str]) -> None:
+    """Make an insight of each span that a review quoted for these items and that mining had not found."""
+    store.run(
+        f"""INSERT OR IGNORE INTO insights ({", ".join(NewInsight._fields)})
+        SELECT insight_key, message_id, said_at, iif(kind = 'work', 'todo', kind), ?, quote,
+            '', ?, '', due, 'review', ''
+        FROM evidence e JOIN items ON items.key = item WHERE item {IN} AND e.basis = 'reviewed'
+        AND insight_key NOT NULL AND quote NOT NULL AND message_id NOT NULL""",
+        (_REVIEWED_CONFIDENCE, tr("助手整理时记下的", "from a review"), listed(item_keys)),
+    )
+
+
+def as_mined(store: Store, keys: Iterable[str]) -> list[Insight]:
+    """Return the mined and noted insights on these messages or with these keys, before any item has a say."""
+    sql = f"""SELECT {_COLUMNS} FROM insights i {_JOINS} WHERE i.origin != 'review' AND i.id IN (
+        SELECT id FROM insights WHERE message_id IN (SELECT id FROM messages WHERE key {IN})
+        UNION SELECT id FROM insights WHERE key {IN}) {_ORDER}"""
+    return store.rows(Insight, sql, (listed(keys),) * 2)
 
 
 def within(
@@ -93,14 +115,18 @@ def within(
     statuses: Collection[str] = SHOWN,
     latest: int = -1,
 ) -> list[Insight]:
-    """Oldest first; with `latest`, only that many of the newest."""
-    of_kinds = f"AND i.kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
-    return store.rows(
-        Insight,
-        f"""{_SELECT} WHERE i.id IN (SELECT id FROM insights i WHERE i.said_at >= ? AND i.said_at < ?
-            AND i.confidence >= ? AND i.status {IN} {of_kinds} ORDER BY i.said_at DESC LIMIT ?) {_ORDER}""",
-        (*bounds(period), min_confidence, listed(statuses), *kinds, latest),
-    )
+    """Return them oldest first; with `latest`, only that many of the newest."""
+    # Working out each one's item is the slow part, so those that cannot be of these kinds are left out first.
+    of_kinds = """AND i.kind IN (SELECT value FROM json_each(?6)) AND i.id IN (
+        SELECT id FROM insights WHERE said_at >= ?1 AND said_at < ?2 AND kind IN (SELECT value FROM json_each(?6))
+        UNION SELECT id FROM insights WHERE key IN (SELECT insight_key FROM evidence WHERE item IN (
+            SELECT item FROM aliases
+            WHERE key IN (SELECT item FROM entries WHERE basis = 'confirmed' AND kind NOT NULL))))"""
+    sql = f"""{_SELECT} WHERE i.said_at >= ?1 AND i.said_at < ?2 AND i.confidence >= ?3
+        AND i.status IN (SELECT value FROM json_each(?4)) {of_kinds if kinds else ""}
+        ORDER BY i.said_at DESC, m.position DESC, i.key DESC LIMIT ?5"""
+    parameters = (*bounds(period), min_confidence, listed(statuses), latest, *[listed(kinds)] * bool(kinds))
+    return store.rows(Insight, sql, parameters)[::-1]
 
 
 def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Insight]:
@@ -111,118 +137,34 @@ def by_key(store: Store, key: str) -> Insight | None:
     return store.row(Insight, f"{_SELECT} WHERE i.key = ?", (key,))
 
 
-def by_id(store: Store, insight_ids: Iterable[int]) -> list[Insight]:
-    sql = f"{_SELECT} WHERE i.id {IN} AND i.status != 'dismissed' {_ORDER}"
-    return store.rows(Insight, sql, (listed(insight_ids),))
-
-
 def of_messages(
     store: Store, message_ids: Iterable[int], min_confidence: float = KNOWLEDGE, statuses: Collection[str] = SHOWN
 ) -> list[Insight]:
-    sql = f"{_SELECT} WHERE i.message_id {IN} AND i.confidence >= ? AND +i.status {IN} {_ORDER}"
+    sql = f"{_SELECT} WHERE i.message_id {IN} AND i.confidence >= ? AND i.status {IN} {_ORDER}"
     return store.rows(Insight, sql, (listed(message_ids), min_confidence, listed(statuses)))
 
 
-def of_episodes(store: Store, keys: Iterable[str | None]) -> list[Insight]:
-    return of_messages(store, store.column(f"SELECT id FROM exchanges WHERE episode {IN}", (listed(keys),)))
+def of_sessions(store: Store, session_ids: Iterable[int]) -> list[Insight]:
+    return of_messages(store, store.column(f"SELECT id FROM messages WHERE session_id {IN}", (listed(session_ids),)))
 
 
-def of_rules(store: Store, keys: Iterable[str]) -> list[Insight]:
-    """One for each time that they were said, dismissed ones too."""
-    sql = f"{_SELECT} WHERE i.key IN (SELECT insight_key FROM sayings WHERE counts AND rule {IN}) {_ORDER}"
-    return store.rows(Insight, sql, (listed(keys),))
+def twins_on(store: Store, message_id: int, kind: str) -> list[tuple[str, str]]:
+    """Return key and quote of the insights that a new note might only repeat, dismissed and rekinded ones too."""
+    sql = """SELECT i.key, i.quote FROM read_insights i JOIN insights mined ON mined.id = i.id
+        WHERE i.message_id = ?1 AND ?2 IN (i.kind, mined.kind)
+        AND (i.confidence >= ?3 OR status = 'dismissed' OR i.origin != 'rules') ORDER BY i.id"""
+    return store.tuples(sql, (message_id, kind, KNOWLEDGE))
 
 
-def in_rules_before(store: Store, moment: str) -> list[Insight]:
-    sql = f"{_SELECT} WHERE i.key IN (SELECT insight_key FROM sayings) AND +i.said_at < ? {_ORDER}"
-    return store.rows(Insight, sql, (moment,))
+def of_item(store: Store, item: Item) -> list[Insight]:
+    """Return an insight for each time that a statement was said. A turn that has none is quoted as it stands."""
+    found = of_messages(store, (said.id for said in item.said), 0, ANY_STATUS)
+    found += filter(None, (by_key(store, said.key) for said in item.said if not said.id))
+    own = {i.source: i for i in sorted(found, key=lambda insight: insight.confidence) if i.item == item.key}
+    return [own.get(said.key) or _as_insight(item, said) for said in item.said]
 
 
-def vouched_for(store: Store, since: str, kinds: Collection[str]) -> list[Insight]:
-    """Those that someone noted, or whose rule the person accepted, named or promoted. No review overrules these."""
-    sql = f"""{_SELECT} WHERE i.id IN (
-        SELECT id FROM insights WHERE key IN (SELECT target FROM verdicts WHERE verdict IN ('accept', 'kind')
-            UNION SELECT 'i' || substr(key, 2) FROM notes WHERE origin != 'model') AND confidence >= ?3
-        UNION SELECT id FROM insights WHERE mined_confidence >= ?3 AND message_id IN (SELECT id FROM messages
-            WHERE key IN (SELECT 'm' || substr(target, 2) FROM verdicts WHERE verdict = 'accept' AND target GLOB 'p*'
-                UNION SELECT message_key FROM notes WHERE kind = 'name' AND details ->> 'about' GLOB 'p*'
-                UNION SELECT message_key FROM promotions WHERE text != ''))
-        ) AND +i.said_at >= ?1 AND +i.kind IN (SELECT value FROM json_each(?2))"""
-    return store.rows(Insight, sql, (since, listed(kinds), KNOWLEDGE))
-
-
-def latest_from(store: Store, moment: str, kinds: Collection[str], latest: int) -> list[Insight]:
-    """That many of the newest, dismissed ones too; and whatever reviews said of rules."""
-    sql = f"""{_SELECT} WHERE i.id IN (SELECT * FROM (SELECT id FROM insights
-            WHERE said_at >= ?1 AND confidence >= ?2 AND +kind IN (SELECT value FROM json_each(?3))
-            ORDER BY said_at DESC LIMIT ?4)
-        UNION SELECT id FROM insights WHERE kind = 'preference' AND said_at >= ?1 AND item NOT NULL)"""
-    return store.rows(Insight, sql, (moment, KNOWLEDGE, listed(kinds), latest))
-
-
-def touched_by_hand(store: Store, kinds: Collection[str]) -> list[Insight]:
-    """Those that someone noted or the person marked, dismissed ones too."""
-    sql = f"""{_SELECT} WHERE +i.kind {IN} AND i.key IN (SELECT target FROM verdicts
-        UNION SELECT 'i' || substr(key, 2) FROM notes) {_ORDER}"""
-    return store.rows(Insight, sql, (listed(kinds),))
-
-
-def of_sessions(store: Store, session_ids: Iterable[int], min_confidence: float = KNOWLEDGE) -> list[Insight]:
-    sql = f"""{_SELECT} WHERE i.message_id IN (SELECT id FROM messages WHERE session_id {IN})
-        AND i.confidence >= ? AND i.status != 'dismissed' {_ORDER}"""
-    return store.rows(Insight, sql, (listed(session_ids), min_confidence))
-
-
-def without_message(store: Store, period: Period | None) -> list[Insight]:
-    """Those from notes that cite nothing, latest first."""
-    sql = f"""{_SELECT} WHERE i.message_id IS NULL AND +i.said_at >= ? AND +i.said_at < ? AND i.status != 'dismissed'
-        ORDER BY +i.said_at DESC"""
-    return store.rows(Insight, sql, bounds(period))
-
-
-def occurrences(store: Store, insight: Insight) -> list[Insight]:
-    """Every time that the same was said, this one included, oldest first."""
-    if insight.rule:
-        said = of_rules(store, [insight.rule])
-        return [insight if other.message and other.message == insight.message else other for other in said]
-    sql = f"{_SELECT} WHERE (i.key = ?1 OR i.repeats = ?1) AND i.status != 'dismissed' {_ORDER}"
-    return store.rows(Insight, sql, (insight.first_key,))
-
-
-def closing_message_id(store: Store, insight: Insight) -> int | None:
-    """The message that fixed, finished, answered or replaced it."""
-    sql = """SELECT coalesce((SELECT withdrawn_by FROM rules WHERE key = ?), (SELECT c.message_id FROM live_closures c
-        JOIN messages m ON m.id = c.message_id WHERE c.insight_key = ? ORDER BY m.sent_at LIMIT 1))"""
-    message_id: int | None = store.value(sql, (insight.rule, insight.key))
-    return message_id
-
-
-def closed_by(store: Store, message_id: int) -> list[Insight]:
-    sql = f"""{_SELECT} WHERE i.key IN (SELECT insight_key FROM live_closures WHERE message_id = ?1
-        UNION SELECT insight_key FROM rules JOIN sayings ON rule = rules.key WHERE withdrawn_by = ?1)
-        AND i.status IN ('done', 'superseded') {_ORDER}"""
-    return store.rows(Insight, sql, (message_id,))
-
-
-def seemingly_done(store: Store) -> list[Insight]:
-    """Reviewed todos that were closed only by words which no review has seen yet."""
-    sql = f"""{_SELECT} WHERE i.kind = 'todo' AND i.origin = 'review' AND i.status = 'done'
-        AND (SELECT min(x.review IS NULL) FROM live_closures c JOIN exchanges x ON x.id = c.message_id
-            WHERE c.insight_key = i.key) {_ORDER}"""
-    return store.rows(Insight, sql)
-
-
-def replacements(store: Store) -> list[tuple[str, int, str]]:
-    """Each insight that later words surely replace, with that message's id and time."""
-    sql = """SELECT insight_key, m.id, m.sent_at FROM closures JOIN messages m ON m.id = message_id
-        WHERE status = 'superseded'"""
-    return store.tuples(sql)
-
-
-def latest_linked(store: Store) -> str:
-    moment: str = store.value("SELECT said_at FROM insights WHERE +linked ORDER BY said_at DESC LIMIT 1") or ""
-    return moment
-
-
-def unlinked(store: Store) -> list[Insight]:
-    return sorted(store.rows(Insight, f"{_SELECT} WHERE NOT i.linked"))
+def _as_insight(item: Item, said: Exchange) -> Insight:
+    quoted = (said.key, said.id, said.said_at, item.kind, item.confidence, said.quote, item.wording, "", "", item.due)
+    place = (said.key, said.session_id, said.session, said.project, said.episode)
+    return Insight(*quoted, "review", "", *place, item.status, item.basis, item.key, item.sort)

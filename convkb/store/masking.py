@@ -11,11 +11,11 @@ COLUMNS = {
     "notes": ("text", "quote", "details"),
     "promotions": ("text",),
     "imported_memories": ("text",),
-    "judgements": ("text", "quote"),
+    "entries": ("wording", "quote", "details"),
 }
 """A message's first column is what was said. Any other is another form of it."""
 JSON_COLUMNS = ("details",)
-_OWN_TABLES = ("notes", "promotions", "imported_memories", "judgements")
+_OWN_TABLES = ("notes", "promotions", "imported_memories", "entries")
 
 
 class Row(NamedTuple):

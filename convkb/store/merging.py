@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from convkb.language import tr
-from convkb.store import derived, reviews, salvage, tombstones
+from convkb.store import entries, salvage, tombstones, wordings
 from convkb.store.connection import IN, Store, listed
 from convkb.store.notes import Note
 from convkb.store.promotions import Imported, Promotion
@@ -118,7 +118,8 @@ def totals(store: Store) -> Totals:
     return store.rows(
         Totals,
         """SELECT (SELECT count(started_at) FROM sessions), (SELECT count(*) FROM messages WHERE is_turn),
-        (SELECT count(*) FROM notes), (SELECT count(*) FROM verdicts)""",
+        (SELECT count(*) FROM notes), (SELECT count(*) FROM verdicts)
+        + (SELECT count(DISTINCT act) FROM entries WHERE basis = 'confirmed')""",
     )[0]
 
 
@@ -148,29 +149,31 @@ def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: li
     """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`."""
     arrived: list[dict[str, Any]] = []
     with other.copy.transaction():
-        reviews.erase(other.copy, [key for key in keys(other.copy) if forgotten.has(tombstones.MESSAGE, key)])
+        theirs = keys(other.copy)
+        gone = ([key for key in theirs if forgotten.has(kind, key)] for kind in (tombstones.MESSAGE, tombstones.NOTE))
+        wordings.erase(other.copy, *gone)
     for table, lifetime in salvage.lifetimes(store.db).items():
         if lifetime == salvage.OWN and table not in _NOT_PLAIN:
             names = salvage.columns(store.db, table)
             rows = other.db.execute(f"SELECT {', '.join(names)} FROM {table}")
             wanted = (row for row in rows if _may_come(dict(zip(names, row, strict=True)), forgotten))
             arrived += (dict(zip(names, row, strict=True)) for row in _insert(store, table, wanted))
-    if arrived:
-        cited = {row["message_key"] for row in arrived if row.get("message_key")}
-        derived.apply_later(store, cited, {row["target"] for row in arrived if "target" in row})
+    entries.queue(store, (row["message_key"] for row in arrived if "review" in row))
+    entries.queue_acts(store, (row["target"] for row in arrived if "target" in row))
     for table, column, order in (("changes", "key", " ORDER BY rowid"), ("changed_files", "change", "")):
         _insert(store, table, other.db.execute(f"SELECT * FROM {table} WHERE {column} {IN}{order}", (listed(changes),)))
     imported = map(Imported._make, other.db.execute("SELECT * FROM imported_memories"))
     _insert(store, "imported_memories", (line for line in imported if not forgotten.has(tombstones.NOTE, line.key)))
     promoted = map(Promotion._make, other.db.execute("SELECT * FROM promotions"))
-    _insert(store, "promotions", [row if _has_source(store, row) else row._replace(text="") for row in promoted])
+    new = _insert(store, "promotions", [row if _has_source(store, row) else row._replace(text="") for row in promoted])
+    entries.queue(store, (row.message_key or row.insight_key or "" for row in new))
 
 
 def _may_come(row: dict[str, Any], forgotten: Tombstones) -> bool:
     return not (
         forgotten.has(tombstones.MESSAGE, row.get("message_key") or "")
         or forgotten.has(tombstones.SESSION, row.get("session") or "")
-        or forgotten.has(tombstones.NOTE, row.get("item") or "")
+        or forgotten.has(tombstones.NOTE, row.get("item") or "")  # format 2 forgot whole items
     )
 
 

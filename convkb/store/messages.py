@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from convkb.origins import PERSONS_OWN, Origin, speaker_label
 from convkb.store.connection import Store, listed
-from convkb.text.times import Period
+from convkb.text.times import MOMENT_DAYS, Period, days_between, shifted
 
 ALL_TIME = ("", "~")
+_TRUSTED_SILENCE_DAYS = 2
 
 
 class Message(NamedTuple):
@@ -133,3 +134,14 @@ def _beside(store: Store, message: Message, comparison: str, order: str, count: 
         {order} LIMIT ?4""",
         (message.session_id, message.sent_at, message.id, count),
     )
+
+
+def present(store: Store, now: str) -> str:
+    """Return a moment after all that is stored. The clock is believed only while a recent conversation bears it out."""
+    latest: str = store.value(
+        """SELECT max(coalesce((SELECT max(sent_at) FROM messages), ''),
+        coalesce((SELECT max(called_at) FROM tool_calls), ''))"""
+    )
+    if latest and days_between(latest, now) <= _TRUSTED_SILENCE_DAYS:
+        return now
+    return latest and shifted(latest, MOMENT_DAYS)

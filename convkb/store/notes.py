@@ -4,8 +4,10 @@ import json
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from convkb.store import entries
 from convkb.store.connection import Store, listed
 from convkb.store.messages import bounds
+from convkb.store.verdicts import is_dismissed
 from convkb.text.times import Period
 
 
@@ -27,13 +29,13 @@ class Note(NamedTuple):
 
 
 _SELECT = "SELECT * FROM notes WHERE NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = notes.session AND s.hidden)"
-_VERDICT = "coalesce((SELECT verdict FROM verdicts WHERE target = notes.key ORDER BY decided_at DESC, rowid DESC), '')"
-_SHOWN = f"{_SELECT} AND {_VERDICT} != 'dismiss'"
+_SHOWN = f"{_SELECT} AND NOT {is_dismissed('notes.key')}"
 _ORDER = "ORDER BY about_at, created_at, rowid"
 
 
 def add(store: Store, note: Note) -> None:
     store.run("INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", note)
+    entries.queue(store, [note.key])
 
 
 def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Note]:
@@ -47,7 +49,7 @@ def within(store: Store, period: Period | None, kinds: Collection[str]) -> list[
 
 
 def dismissed(store: Store, kind: str) -> list[Note]:
-    return store.rows(Note, f"{_SELECT} AND {_VERDICT} = 'dismiss' AND kind = ? {_ORDER}", (kind,))
+    return store.rows(Note, f"{_SELECT} AND {is_dismissed('notes.key')} AND kind = ? {_ORDER}", (kind,))
 
 
 def on_session(store: Store, session: str, kind: str) -> list[Note]:

@@ -91,9 +91,11 @@ def placed(store: Store, entry_ids: Iterable[int]) -> list[Placed]:
 
 
 def reviewed_lines(store: Store, scope: Scope, limit: int) -> list[tuple[int, str]]:
-    """What reviews called the latest troubles, rules and work, each with the entry of the person's turn."""
-    sql = f"""SELECT e.id, j.text FROM live_judgements j JOIN index_entries e ON e.message_id = j.exchange_id
-        WHERE j.kind IN ('trouble', 'rule', 'work') AND {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit"""
+    """Return what reviews or the person called the latest items, each with the index entry of a cited turn."""
+    sql = f"""SELECT e.id, t.wording FROM items t JOIN evidence v ON v.item = t.key
+        JOIN index_entries e ON e.message_id = v.message_id
+        WHERE t.sort != 'remark' AND t.basis != 'guess' AND t.state != 'dismissed'
+        AND {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit"""
     return store.tuples(sql, {"limit": limit, **scope._asdict()})
 
 

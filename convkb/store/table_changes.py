@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from sqlite_utils import Database
 
+from convkb.store.carrying_over import carry_over
+
 # A mark of format 1 names an item's first message. Only that format's episodes say what else the item held.
 _MARKED_IN_FORMAT_1 = """WITH named AS (SELECT target AS key, decided_at, verdict FROM verdicts
         UNION SELECT value, decided_at, verdict FROM verdicts WHERE verdict = 'same')
@@ -52,5 +54,27 @@ def _say_whose_words(db: Database) -> None:
     db.table("holdings").create_index(["session_id", "sent_at"], "holdings_by_session")
 
 
-TABLE_CHANGES: dict[int, Callable[[Database, Callable[[], None]], None]] = {2: _to_format_2}
+def _to_the_ledger(db: Database, run_script: Callable[[], None]) -> None:
+    for view in ("v_insights", "v_recurring", "v_troubles", "v_rules", "live_closures", "live_judgements"):
+        db.view(view).drop()
+    for derived in (
+        "sayings",
+        "rules",
+        "closures",
+        "members",
+        "matters",
+        "insights",
+        "insight_index",
+        "exchanges",
+        "ungrouped",
+    ):
+        db.table(derived).drop()
+    db.table("state").delete_where("name IN ('mining', 'rules owed')")
+    run_script()
+    carry_over(db.conn)
+    for carried in ("judgements", "marked_exchanges", "strategy_changes"):
+        db.table(carried).drop()
+
+
+TABLE_CHANGES: dict[int, Callable[[Database, Callable[[], None]], None]] = {2: _to_format_2, 4: _to_the_ledger}
 """By the format that each leads to. It runs that format's script at the right moment."""

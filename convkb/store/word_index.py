@@ -1,4 +1,4 @@
-"""The indexes of whole words, which name the latest episodes, insights or troubled exchanges that share one."""
+"""The indexes of whole words, which name the latest episodes or troubled exchanges that share one."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -9,17 +9,14 @@ _ABOVE_ANY_ID = 1 << 62
 _TERMS_REMEMBERED = 70_000
 
 
-def terms_of(words: Iterable[str], family: str = "") -> list[str]:
-    """Words of different families do not meet."""
-    return [f"{family}x{word}" for word in words]
+def terms_of(words: Iterable[str]) -> list[str]:
+    return [f"x{word}" for word in words]
 
 
 class WordIndex:
     """It remembers what it added, so a large ingest seldom asks SQLite. Rows are added in the order of their ids."""
 
-    def __init__(
-        self, store: Store, table: Literal["episode_index", "insight_index", "trouble_index"], found: int
-    ) -> None:
+    def __init__(self, store: Store, table: Literal["episode_index", "trouble_index"], found: int) -> None:
         """`found` is how many rows a search returns at most."""
         self._store, self._table, self._found = store, table, found
         self._unwritten: list[tuple[int, str]] = []
@@ -34,12 +31,6 @@ class WordIndex:
             query = " OR ".join(map(_token, terms))
             ids += self._store.column(sql, (query, self._first_remembered, self._found - len(ids)))
         return ids
-
-    def insights_said_by(self, terms: list[str], moment: str) -> list[int]:
-        """The latest that were said by then, whatever came after."""
-        sql = """SELECT i.id FROM insight_index(?) w JOIN insights i ON i.id = w.rowid WHERE i.said_at <= ?
-            ORDER BY i.said_at DESC LIMIT ?"""
-        return self._store.column(sql, (" OR ".join(map(_token, terms)), moment, self._found)) if terms else []
 
     def add(self, row_id: int, terms: list[str]) -> None:
         if self._first_remembered == _ABOVE_ANY_ID:

@@ -62,3 +62,7 @@ def as_prose(text: str) -> str:
 
 def without_paste_tags(text: str) -> str:
     return re.sub(_PASTE_TAG, "", text)
+
+
+def first_clause(line: str) -> str:
+    return re.split(r"[，；;（]|, | \(", line, maxsplit=1)[0] or line

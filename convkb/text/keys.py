@@ -5,7 +5,7 @@ from hashlib import blake2b
 from convkb.text.fold import fold
 
 MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
-NOTICED, RULE, WORK, REVIEW = "w", "p", "k", "v"
+NOTICED, RULE, WORK, REVIEW, MARK, FACT = "w", "p", "k", "v", "a", "f"
 _SHOWN_LENGTH = 9
 
 

@@ -3,6 +3,11 @@
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
+END_OF_TIME = "~"
+"""Sorts after every stamp."""
+MOMENT_DAYS = 1 / 86_400_000
+"""The least step between two stamps."""
+
 
 def stamp(moment: datetime) -> str:
     """`YYYY-MM-DDTHH:MM:SS.sssZ`, which sorts as text."""

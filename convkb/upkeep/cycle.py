@@ -32,6 +32,7 @@ from convkb.upkeep.cycle_digest import Digest, Entry, Failure
 from convkb.upkeep.cycle_times import LAST_CYCLE
 
 _SYNC_SECONDS = 1800
+_STRATEGIES_TOLD = "strategies told"
 
 
 def cycle(store: Store, env: Environment, progress: Progress, quick: bool = False) -> Digest:
@@ -69,7 +70,9 @@ class _Cycle:
                 with self._step(name):
                     step()
         with self._step("digest"):
-            pending = (strategy for strategy in strategies.current(self._store) if strategy.status == "pending")
+            pending = (
+                strategy for strategy in strategies.current(self._store, self._env) if strategy.status == "pending"
+            )
             self._digest.pending_strategies = [Entry(strategy.id, strategy.text) for strategy in pending]
         if not quick:
             with self._step("digest"), self._store.transaction():
@@ -91,7 +94,14 @@ class _Cycle:
         self._digest.failed += [Failure("review", error) for error in done.failures]
 
     def _strategies(self) -> None:
-        self._digest.strategy_changes = strategies.evolve(self._store, self._env)
+        """Note the strategies whose status the last runs have not told yet."""
+        store, told = self._store, state.get_list(self._store, _STRATEGIES_TOLD)
+        found = {f"{each.id} {each.status}": each for each in strategies.everything(store, self._env)}
+        news = [name for name, each in found.items() if name not in told and each.change not in ("accept", "dismiss")]
+        news = news[: self._env.settings["evolution.max_strategy_drift_per_cycle"]]
+        self._digest.strategy_changes = [found[name] for name in news]
+        with store.transaction():
+            state.put_list(store, _STRATEGIES_TOLD, [name for name in found if name in (*told, *news)])
 
     def _reports(self) -> None:
         self._digest.notices += remake_if_owed(self._store, self._env)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from convkb.knowledge.strategies import Change
+from convkb.knowledge.strategies import Strategy
 from convkb.language import tr
 
 
@@ -46,7 +46,7 @@ class Digest:
     reports: list[Path] = field(default_factory=list)
     pages: list[Path] = field(default_factory=list)
     """Like the reports, only those whose bytes changed."""
-    strategy_changes: list[Change] = field(default_factory=list)
+    strategy_changes: list[Strategy] = field(default_factory=list)
     dashboard: Path | None = None
     snapshot: Path | None = None
     synced: bool = False
@@ -72,7 +72,9 @@ class Digest:
                 "model_notes": self.model_notes,
                 "reports": list(map(str, self.reports)),
                 "pages": list(map(str, self.pages)),
-                "strategies": [change.as_json() for change in self.strategy_changes],
+                "strategies": [
+                    {"id": s.id, "text": s.text, "change": s.change, "at": s.changed_at} for s in self.strategy_changes
+                ],
                 "dashboard": self.dashboard and str(self.dashboard),
                 "snapshot": self.snapshot and str(self.snapshot),
                 "synced": self.synced,

@@ -22,11 +22,9 @@ from convkb.store import (
     deleting,
     derived,
     erasing,
-    matters,
     merging,
     notes,
     pages,
-    rules,
     state,
     tombstones,
     upkeep,
@@ -225,17 +223,12 @@ def _take_own_rows(store: Store, env: Environment, other: Other, is_own: bool) -
     # A note that outlived a tombstone on its own side was written after the forgetting.
     forgotten = Tombstones(tombstones.everything(store) - other.tombstones())
     projects = {session.session: session.project for session in other.sessions()}
-    had = merging.totals(store).notes
     for note in other.notes():
         if not erasing.is_forgotten(note, forgotten, projects.get(note.session or "")):
             notes.add(store, note)
-            if note.kind == "name":
-                matters.regroup_later(store, [note.message_key or ""])
     # Changed files and pages belong to one machine: they are taken only where they are found here, as in a restore.
     undoable = [change for change in other.changes() if backups_of(env, change).is_dir()]
     merging.take_own_rows(store, other, forgotten, undoable)
-    if merging.totals(store).notes > had:
-        rules.owe(store)  # so that the next command mines, and makes insights of the notes
     known = {page.path for page in pages.everything(store)}
     for name, whole, recipe in other.pages():
         page = Page(store.home / name, bool(whole), recipe)

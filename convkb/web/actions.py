@@ -8,7 +8,6 @@ from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
 from convkb.edits import safe_edit
-from convkb.knowledge import strategies
 from convkb.knowledge.marking import mark
 from convkb.language import tr
 from convkb.memory import promotion
@@ -18,6 +17,7 @@ from convkb.profile import habits
 from convkb.profile.portrait import mark_habit
 from convkb.review.reviewers import agreed_duties
 from convkb.review.running import review_period
+from convkb.store import insights, items
 from convkb.text import keys
 from convkb.text.periods import parse_when
 from convkb.web.visit import Notice, Outcome, Visit, visited
@@ -67,23 +67,26 @@ def mark_action(visit: Visit) -> Outcome:
         decided = mark(visit.store, visit.env, id_, verdict, request.form.get("value", ""))
     said = {
         "accept": tr("已确认。", "Accepted."),
-        "dismiss": tr("已忽略，可以在“已了结”里找回。", "Dismissed; it can be restored under Closed."),
+        "dismiss": tr("已作废。", "Dropped.")
+        if id_.startswith(keys.REVIEW)
+        else tr("已忽略，可以在“已了结”里找回。", "Dismissed; it can be restored under Closed."),
         "done": tr("已标为完成。", "Marked as done."),
         "reopen": tr("已恢复。", "Reopened."),
         "same": tr("已合并。", "Merged."),
         "split": tr("已拆开。", "Split off."),
         "rename": tr("已改好。", "Reworded."),
+        "undo": tr("已撤销。", "Undone."),
     }.get(verdict, tr("已记下。", "Recorded."))
     said = " ".join([said, *map(without_commands, refresh_judged(visit.store, visit.env))])
-    if verdict == "same":
-        return site.url("inbox"), Notice(said, "mark", {"id": decided.target, "verdict": "split"})
-    if verdict == "dismiss" and id_.startswith((strategies.LETTER, keys.REVIEW)):
-        # The timeline takes these back under their own names: reopening a proposed strategy would adopt it.
-        return way_back(site), Notice(
-            tr("已忽略，可以在“变更”里找回。", "Dismissed; it can be restored under Changes.")
-        )
-    is_undoable = verdict in ("dismiss", "done")
-    return way_back(site), Notice(said, "mark", {"id": id_, "verdict": "reopen"}) if is_undoable else Notice(said)
+    # An item keeps each mark, so that the last can be undone. Anything else is only dismissed or restored.
+    is_item = not id_.startswith(habits.PREFIX) and bool(
+        items.by_key(visit.store, [decided.target]) or insights.by_key(visit.store, decided.target)
+    )
+    undoing = (
+        "undo" if is_item and verdict != "undo" and "merges" not in request.form else "reopen" * (verdict == "dismiss")
+    )
+    notice = Notice(said, "mark", {"id": decided.target, "verdict": undoing}) if undoing else Notice(said)
+    return site.url("inbox") if verdict == "same" else way_back(site), notice
 
 
 @routes.post("/review")

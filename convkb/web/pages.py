@@ -137,7 +137,7 @@ def profile_page(visit: Visit) -> str:
 @visited
 def timeline_page(visit: Visit) -> str:
     skipped = max(0, request.args.get("skip", 0, type=int))
-    return visit.page("timeline", history=history(visit.store, skipped))
+    return visit.page("timeline", history=history(visit.store, visit.env, skipped))
 
 
 @routes.get("/diaries")

@@ -2,7 +2,6 @@
 
 import pytest
 
-from convkb.knowledge import strategies
 from tests.memory.test_skills import do_report
 from tests.support.machine import tool
 
@@ -18,11 +17,6 @@ def pack(machine):
     return machine.json("context")["sections"]
 
 
-def evolved(machine):
-    with machine.opened() as (store, env):
-        return [change.strategy for change in strategies.evolve(store, env)]
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -35,16 +29,6 @@ def evolved(machine):
 def test_an_order_or_a_decision_is_no_rule_however_often_it_is_said(machine, text):
     repeat(machine, text)
     assert machine.json("promote")["proposals"] == []
-
-
-def test_a_one_time_order_is_no_strategy(machine):
-    repeat(machine, "你去看一下隔壁文件夹有什么模板，复制过来用，以后别每次都重新做")
-    assert evolved(machine) == []
-
-
-def test_a_lesson_is_not_tied_to_the_title_of_its_conversation(machine):
-    repeat(machine, "教训是：合同盖章必须留一份扫描件")
-    assert [(strategy.when, strategy.do) for strategy in evolved(machine)] == [("平时", "合同盖章必须留一份扫描件")]
 
 
 def test_the_pack_has_accepted_rules_and_decisions_without_their_chatter(machine):
@@ -100,11 +84,10 @@ def test_a_rule_is_dismissed_and_restored_under_all_its_kinds(machine):
     assert machine.json("insights")["items"] == found
 
 
-def test_show_takes_the_id_of_a_proposal_or_a_strategy(machine):
+def test_show_takes_the_id_of_a_proposal(machine):
     repeat(machine, "以后写通知的时候，日期都要带上星期")
-    [proposal], [strategy] = machine.json("promote")["proposals"], evolved(machine)
+    [proposal] = machine.json("promote")["proposals"]
     assert machine.json("show", proposal["id"][:9])["title"] == proposal["text"]
-    assert machine.run("show", strategy.id[:9]).startswith(strategy.text)
     machine.run("mark", proposal["id"], "dismiss")
     assert proposal["text"] in machine.run("show", proposal["id"][:9])
 

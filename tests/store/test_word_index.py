@@ -27,13 +27,3 @@ def test_it_finds_the_latest_rows_whether_they_are_remembered_or_stored(machine,
                     rows.append(row)
                     index.add(len(rows), terms_of(row))
                 index.write()
-
-
-def test_words_of_different_families_do_not_meet(machine):
-    with Store(machine.store) as store, store.locked(), store.transaction():
-        first = WordIndex(store, "insight_index", FOUND)
-        first.add(1, terms_of(["发票"], "todo"))
-        first.write()
-        for index in (first, WordIndex(store, "insight_index", FOUND)):
-            assert index.latest_with(terms_of(["发票"], "todo")) == [1]
-            assert index.latest_with(terms_of(["发票"], "rule")) == []

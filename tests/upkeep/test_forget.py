@@ -14,8 +14,8 @@ from convkb.ingest import archiving
 from convkb.ingest.progress import Progress
 from convkb.store import archive, notes
 from convkb.store.notes import Note
+from convkb.text.echoes import echoing
 from convkb.upkeep.forget import choosing, erasure
-from convkb.upkeep.forget.echoes import echoing
 from tests.support.machine import Machine, message, tool, write_lines
 
 PRIVATE = "记一下，复查结果里的 quokkazyme 指标还是偏高，下个月再去一次"
@@ -185,13 +185,18 @@ def test_an_open_reader_delays_the_purge_until_the_next_writer(machine, private,
         assert on_disk(machine) == []
 
 
-def test_one_that_is_stopped_before_its_pages_are_remade_has_forgotten_nothing(machine, private, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+def test_one_that_fails_to_commit_has_changed_neither_the_store_nor_a_page(machine, private, monkeypatch):
+    def fill_the_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("convkb.pages.remaking.remake_pages", interrupt)
+    def pages():
+        return {path: path.read_bytes() for path in machine.store.rglob("*.md")}
+
+    machine.run("cycle")
+    before = pages()
+    monkeypatch.setattr("convkb.ingest.deriving.index_again", fill_the_disk)
     assert machine.invoke("forget", "private", "--yes").exit_code == 1
-    assert "复查结果" in machine.run("search", "quokkazyme")
+    assert "复查结果" in machine.run("search", "quokkazyme") and before and pages() == before
     assert machine.rows("SELECT * FROM tombstones") == []
 
 

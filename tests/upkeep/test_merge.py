@@ -171,14 +171,13 @@ def test_plans_come_with_their_rests_and_progress_and_this_sides_plan_stays(mach
     assert machine.rows("SELECT units FROM plans") == [(20,)]
 
 
-def test_strategies_come_with_their_history_once(machine, laptop):
+def test_strategies_come_once(machine, laptop):
     for day in range(1, 6):
         laptop.say(f"rule{day}", "以后写周报的时候，金额都要保留两位小数", "好的。", at=f"2026-07-0{day}T09:00")
     laptop.run("cycle")
     for _ in range(2):
         machine.run("merge", laptop.store)
         assert machine.json("profile")["strategies"] == laptop.json("profile")["strategies"] != []
-    assert machine.rows("SELECT * FROM strategy_changes") == laptop.rows("SELECT * FROM strategy_changes")
 
 
 def test_imported_lines_come_unless_they_were_forgotten_here(machine, laptop):

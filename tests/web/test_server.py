@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from convkb.knowledge.strategies import evolve
 from tests.support.machine import tool
 from tests.web.conftest import Served
 
@@ -153,13 +152,12 @@ def test_a_strategy_waits_in_the_inbox_and_then_stands_in_profile_and_timeline(m
     machine.run("config", "evolution.evolution_rate", "0.9")
     for day in (20, 24, 28):
         machine.say(f"day{day}", "以后导出表格都用竖版，不要用横版", "好的。", at=f"2026-07-{day}T15:00")
-    with machine.opened() as (store, env):
-        (change,) = evolve(store, env)
+    [strategy] = machine.json("profile")["strategies"]
     served = serve()
-    assert change.strategy.id in served.send("inbox").text
-    assert "已确认" in served.act("mark", id=change.strategy.id, verdict="accept").text
-    assert change.strategy.id not in served.send("inbox").text
-    assert change.strategy.text in served.send("profile").text
+    assert strategy["id"] in served.send("inbox").text
+    assert "已确认" in served.act("mark", id=strategy["id"], verdict="accept").text
+    assert "建议助手今后这样做" not in served.send("inbox").text
+    assert strategy["text"] in served.send("profile").text
     assert "你采纳了" in served.send("timeline").text
 
 

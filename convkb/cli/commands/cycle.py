@@ -8,7 +8,6 @@ from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
 from convkb.ingest.progress import Progress
-from convkb.knowledge.strategies import change_label
 from convkb.language import tr
 from convkb.store.connection import Store
 from convkb.text.display import one_line
@@ -90,8 +89,8 @@ def _print_changes(digest: Digest) -> None:
         say(tr(f"自动整理记下了 {digest.model_notes} 条。", f"The review noted {digest.model_notes} items."))
     for change in digest.strategy_changes:
         if change.change != "proposed":
-            text, id_ = one_line(change.strategy.text, 60), short(change.strategy.id)
-            label, undo = change_label(change.change), f"convkb mark {id_} {change.undone_by}"
+            text, id_ = one_line(change.text, 60), short(change.id)
+            label, undo = change.change_label, f"convkb mark {id_} {change.undone_by}"
             say(tr(f"做法{label}：{text}（撤销：{undo}）", f"Strategy {label}: {text} (undo: {undo})"))
     if digest.snapshot:
         say(tr("已备份：", "Snapshot: ") + str(digest.snapshot))

@@ -7,7 +7,7 @@ from convkb.cli.findings import print_insight
 from convkb.cli.output import say, say_json
 from convkb.judge.criteria import Criteria, known_kind
 from convkb.kinds import kind_label, kind_order
-from convkb.knowledge.statements import merged
+from convkb.knowledge.statements import merged, remarks_on
 from convkb.recall.coverage import nothing_in
 from convkb.store import insights
 
@@ -48,8 +48,8 @@ def command(when: tuple[str, ...], kinds: tuple[str, ...], show_all: bool, as_js
             say_json({"range": period.as_json(), "items": [insight.as_json() for insight in found]}, stale)
             return
         say(period.label if found else nothing_in(store, period), bold=bool(found))
-    for kind, of_kind in groupby(sorted(found, key=lambda i: (kind_order(i.kind), i.kind)), lambda i: i.kind):
-        groups = merged(of_kind)
-        say(f"\n{kind_label(kind)} ({len(groups)})", bold=True)
-        for group in reversed(groups):
-            print_insight(group, env.now)
+        for kind, of_kind in groupby(sorted(found, key=lambda i: (kind_order(i.kind), i.kind)), lambda i: i.kind):
+            groups = merged(of_kind)
+            say(f"\n{kind_label(kind)} ({len(groups)})", bold=True)
+            for *_, latest in reversed(groups):
+                print_insight(latest, env.now, remarks_on(store, latest, env.now.date()))

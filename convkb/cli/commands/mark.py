@@ -22,10 +22,11 @@ class _Verdict(click.Choice):  # type: ignore[type-arg]
     Help(
         "纠正 convkb 的判断，以后重建也不会丢。\n"
         "编号后面写：认可 accept，忽略 dismiss，完成 done，重开 reopen，改类型 kind（再写新类型），\n"
-        "合并 same（再写另一个编号），拆开 split，改名 rename（再写新的说法）。中英文都行。",
+        "合并 same（再写另一个编号），拆开 split，改名 rename（再写新的说法），撤销 undo（收回上一次标记）。\n"
+        "中英文都行。",
         "Correct what convkb made of something; it lasts through every rebuild.\n"
         "accept, dismiss, done, reopen, kind KIND (change it), same ID (one thing), split (off from its group, or\n"
-        "take a merge back), rename WORDS (a trouble's title or a rule's line).",
+        "take a merge back), rename WORDS (a trouble's title or a rule's line), undo (the last mark on it).",
     ),
     "convkb mark ID done",
     "convkb mark ID kind decision",
@@ -49,6 +50,7 @@ def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
         "kind": tr(f"类型已改为{kind_label(decided.value)}", f"is now of kind {decided.value}"),
         "same": tr("已合为同一件事", "merged"),
         "split": tr("已拆出", "split off"),
+        "undo": tr("上一次标记已撤销", "has its last mark undone"),
         "rename": tr(f"已改为：{decided.value}", f"now reads: {decided.value}"),
     }
     if decided.target.startswith(NOTICED):

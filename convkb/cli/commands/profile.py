@@ -25,11 +25,12 @@ from convkb.text.keys import short
 @json_option
 def command(as_json: bool) -> None:
     with caught_up() as (store, env, stale):
-        traits, ways = profile(store, env), strategies.current(store)
+        traits, ways = profile(store, env), strategies.current(store, env)
+        described = [strategy.as_json(store) for strategy in ways]
         pages = [] if stale else write_user_model(store, env, traits)
     warn_of_edits(pages)
     if as_json:
-        say_json(user_model(traits) | {"strategies": [strategy.as_json() for strategy in ways]}, stale)
+        say_json(user_model(traits) | {"strategies": described}, stale)
         return
     if not traits and not ways:
         say(tr("对话还太少，暂时看不出什么。多聊几天再来看。", "Too few conversations to tell yet."))

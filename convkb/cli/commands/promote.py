@@ -91,7 +91,7 @@ def _print_proposal(number: int, proposal: Proposal, now: datetime) -> None:
     say(f"   {reach} → {proposal.target}{room}")
     say(f"   {tr('理由：', 'Why: ')}{' · '.join(filter(None, (proposal.reason, basis_label(proposal.basis))))}")
     for insight in proposal.quotes[-3:]:
-        print_quote(Quote.of_insight(insight), now)
+        print_quote(Quote.of_exchange(insight), now)
     for entry in proposal.replaces:
         old, name = one_line(mask(entry.text), 200), entry.place.path.name
         say(tr(f"   将替换 {name} 第 {entry.line} 行：{old}", f"   Replaces line {entry.line} of {name}: {old}"))
@@ -112,4 +112,4 @@ def _print_outcomes(followed: list[Outcome], now: datetime) -> None:
     for outcome in [outcome for outcome in followed if outcome not in working] + working[:_WORKING_SHOWN]:
         say(f"- {one_line(outcome.promotion.text, 40)} → {outcome.label}")
         for insight in outcome.said_again[-2:]:
-            print_quote(Quote.of_insight(insight), now)
+            print_quote(Quote.of_exchange(insight), now)

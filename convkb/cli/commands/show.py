@@ -65,7 +65,7 @@ def _print(shown: Shown, now: datetime) -> None:
     if shown.insights:
         say()
     for insight in shown.insights:
-        print_insight([insight], now, with_kind=True)
+        print_insight(insight, now, with_kind=True)
     print_findings(shown.findings, now)
     if shown.neighbours:
         say(

@@ -9,20 +9,18 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from convkb.config.environment import Environment
-from convkb.knowledge import rules, strategies
+from convkb.kinds import Sort
+from convkb.knowledge import rules
 from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.identify import identify
-from convkb.knowledge.marking import merges_of
-from convkb.knowledge.work import Work
+from convkb.knowledge.marking import marks_on
 from convkb.memory.proposals import proposals
-from convkb.pages.dashboard.lists import whole_finding
 from convkb.pages.dashboard.prose import Span, marked, message_html, places_of
-from convkb.recall.show import Shown, show
+from convkb.recall.show import Shown, finding_of, show
 from convkb.store import exchanges, insights, messages, tool_calls
 from convkb.store.connection import Store
-from convkb.store.matters import Matter
+from convkb.store.items import Item
 from convkb.store.messages import Message
-from convkb.store.rules import Rule
 from convkb.text.times import Period, local
 
 _CONTEXT = 40
@@ -79,14 +77,16 @@ def opened(
         [] if said else [Quote.of_insight(insight) for insight in reversed(shown.insights)],
         calls=_calls_with(store, shown, words),
     )
-    thing = None if strategies.is_named(store, id_) else identify(store, id_)
-    if isinstance(thing, Matter):
-        return page._replace(item=whole_finding(store, env, thing), merges=len(merges_of(store, thing)))
-    if isinstance(thing, Rule):
-        is_proposed = any(proposal.id == thing.key for proposal in proposals(store, env))
-        repeated = (rule for rule in rules.repeated(store, None, env.now) if rule.id == thing.key)
-        return page._replace(item=next(repeated, None) or rules.finding(store, thing, env.now), is_proposed=is_proposed)
-    return page._replace(item=thing.finding()) if isinstance(thing, Work) else page
+    item = identify(store, id_)
+    if not isinstance(item, Item):
+        return page
+    repeated = rules.repeated(store, None, env.now) if item.sort == Sort.RULE else []
+    marks = marks_on(store, item)
+    return page._replace(
+        item=next((rule for rule in repeated if rule.id == item.key), None) or finding_of(store, item, env.now),
+        merges=sum(bool(mark.joins) for mark in marks),
+        is_proposed=item.sort == Sort.RULE and any(proposal.id == item.key for proposal in proposals(store, env)),
+    )
 
 
 def _calls_with(store: Store, shown: Shown, words: list[str]) -> list[Markup]:

@@ -143,8 +143,8 @@ def _source(site: Site, id_: str, words: str = "") -> Markup:
 
 def _quotable(material: Material) -> Iterator[tuple[str, str]]:
     yield from ((problem.title, problem.id) for problem in material.problems)
-    yield from ((work.line, work.exchanges[-1].key) for work in material.work)
-    yield from ((rule.line, rule.key) for rule in rules.in_force(material.store, material.period))
+    yield from ((work.wording, work.said[-1].key) for work in material.work)
+    yield from ((rule.wording, rule.key) for rule in rules.in_force(material.store, material.period))
     yield from ((insight.quote, insight.key) for insight in material.of_kind("decision"))
     if (closing := conclusion(material)) and closing.evidence:
         yield closing.step, closing.evidence.message

@@ -47,7 +47,7 @@ def write_dashboard(store: Store, env: Environment) -> Path:
         briefs=[made for made in briefs if made.lines],
         diaries=_latest_diaries(store, env, last_week),
         portrait=portrait(store, env),
-        history=history(store),
+        history=history(store, env),
     )
     return write_file(store, env.diary / FILE_NAME, page, RECIPE).path
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from convkb.config.environment import Environment
 from convkb.knowledge import strategies
 from convkb.knowledge.findings import Quote
 from convkb.knowledge.strategies import Strategy
@@ -24,7 +25,6 @@ class Event(NamedTuple):
     quotes: list[Quote]
     promotion: Promotion | None = None
     strategy: Strategy | None = None
-    """Only with a strategy's latest change, the one that can be taken back."""
     review: Listed | None = None
 
 
@@ -35,20 +35,14 @@ class History(NamedTuple):
     more: int
 
 
-def history(store: Store, skipped: int = 0) -> History:
+def history(store: Store, env: Environment, skipped: int = 0) -> History:
     events = [_promoted(promotion, False) for promotion in promotions.within(store, None, "undone")]
     events += (_promoted(promotion, True) for promotion in promotions.within(store, None))
-    changes = strategies.history(store)
-    latest = {change.strategy.id: change for change in changes}
-    events += (_changed(change, latest[change.strategy.id] is change) for change in changes)
+    events += map(_changed, strategies.everything(store, env))
     events += map(_reviewed, reviews.latest(store, keys.REVIEW, -1)[::-1])
     page = sorted(events, key=lambda event: event.at)[::-1][skipped : skipped + _ON_A_PAGE]
     seen = skipped + len(page)
     return History([_with_source(store, event) for event in page], seen, max(0, len(events) - seen))
-
-
-def evidence_of(strategy: Strategy) -> list[Quote]:
-    return [Quote.of_insight(insight) for insight in reversed(strategy.evidence)]
 
 
 def _promoted(promotion: Promotion, stands: bool) -> Event:
@@ -56,10 +50,9 @@ def _promoted(promotion: Promotion, stands: bool) -> Event:
     return Event(promotion.promoted_at, label, promotion.text, stands, [], promotion)
 
 
-def _changed(change: strategies.Change, is_latest: bool) -> Event:
-    strategy, label = change.strategy, tr("做法：", "Strategy: ") + strategies.change_label(change.change)
-    stands, quotes = is_latest and strategy.status == "active", evidence_of(strategy)
-    return Event(change.changed_at, label, strategy.text, stands, quotes, None, strategy if is_latest else None)
+def _changed(strategy: Strategy) -> Event:
+    label, stands = tr("做法：", "Strategy: ") + strategy.change_label, strategy.status == "active"
+    return Event(strategy.changed_at, label, strategy.text, stands, strategy.evidence[::-1], strategy=strategy)
 
 
 def _reviewed(review: Listed) -> Event:

@@ -3,14 +3,16 @@
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.kinds import Status
-from convkb.knowledge import statements, troubles, work
+from convkb.kinds import STILL_OPEN, Sort, State
+from convkb.knowledge import work
 from convkb.knowledge.findings import Finding
-from convkb.knowledge.recurring import lives_of
-from convkb.store import insights, matters
+from convkb.recall.listing import RECENT_DAYS
+from convkb.recall.show import finding_of
+from convkb.store import items
 from convkb.store.connection import Store
+from convkb.text.times import Period
 
-FINISHABLE = ("todo", "thread", "spark", "question")
+FINISHABLE = ("thread", "spark", "question")
 _LATEST_READ = 500
 _SHOWN = 30
 
@@ -22,16 +24,15 @@ class Pile(NamedTuple):
 
 
 def loose_ends(store: Store, env: Environment) -> list[Pile]:
-    """Todos by due date, everything else latest first."""
-    unfinished = [each.finding() for each in work.in_period(store, None) if each.state != "done"]
-    unfinished.sort(key=lambda found: found.quotes[0].sent_at, reverse=True)
-    piles = []
-    for kind in FINISHABLE:
-        groups = statements.merged(insights.within(store, None, (kind,), latest=_LATEST_READ))
-        groups = sorted((g for g in groups if g[-1].status == "open"), key=lambda group: group[-1].due or "~")
-        shown = [statements.finding(store, group, env.now.date()) for group in groups[:_SHOWN]]
-        piles.append(Pile(kind, shown, len(groups) - len(shown)))
-    unsolved = [item for item in matters.seen_in(store, None) if item.kind == "pain" and item.status == Status.OPEN]
-    hurting = [troubles.finding(store, life, env.now) for life in lives_of(store, unsolved[:_SHOWN], env.now)]
-    in_hand = Pile("work", unfinished[:_SHOWN], len(unfinished[_SHOWN:]))
-    return [piles[0], in_hand, Pile("pain", hurting, len(unsolved[_SHOWN:])), *piles[1:]]
+    """Return a pile for each kind: work by its deadline, and everything else latest first."""
+    # As in `ask`, a trouble of which no ending was said counts as open while it is recent.
+    since = Period.last_days(RECENT_DAYS, env.now).stamps[0]
+    hurting = items.of_sorts(store, [Sort.TROUBLE], None, STILL_OPEN, _LATEST_READ)
+    unfinished = work.unfinished(store)
+    found = {kind: [item for item in unfinished if item.kind == kind] for kind in ("todo", "work")}
+    found["pain"] = [item for item in hurting if item.state == State.OPEN or item.last_seen >= since]
+    found |= {kind: items.of_sorts(store, [Sort.REMARK], None, STILL_OPEN, _LATEST_READ, [kind]) for kind in FINISHABLE}
+    return [
+        Pile(kind, [finding_of(store, item, env.now) for item in listed[:_SHOWN]], len(listed[_SHOWN:]))
+        for kind, listed in found.items()
+    ]

@@ -1,19 +1,19 @@
 """What an insight or a recurring item could be merged with."""
 
-from functools import partial
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
-from convkb.knowledge import statements
+from convkb.kinds import STATEMENTS, Sort
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
 from convkb.language import tr
-from convkb.pages.dashboard.lists import Paged, paged, whole_finding
-from convkb.store import insights, matters
+from convkb.pages.dashboard.lists import Paged, paged
+from convkb.recall.show import finding_of
+from convkb.store import items
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
-from convkb.store.matters import Matter
+from convkb.store.items import Item
 from convkb.text.similarity import likeness
 from convkb.text.words import content_words
 
@@ -28,27 +28,13 @@ class MergeChoice(NamedTuple):
 
 def merge_choice(store: Store, env: Environment, id_: str, number: int = 1) -> MergeChoice:
     thing = identify(store, id_)
-    if isinstance(thing, Matter):
-        return _among_items(store, env, thing, number)
-    if isinstance(thing, Insight):
-        return _among_insights(store, env, thing, number)
-    raise BadInput(tr("只有洞察和反复出现的事可以合并。", "Only insights and recurring items can be merged."))
-
-
-def _among_items(store: Store, env: Environment, item: Matter, number: int) -> MergeChoice:
-    finding = partial(whole_finding, store, env)
-    others = [other for other in matters.seen_in(store, None) if other.id != item.id][:_COMPARED]
-    words = set(content_words(item.title))
-    others.sort(key=lambda other: (other.kind != item.kind, -likeness(words, set(content_words(other.title)))))
-    return MergeChoice(finding(item), paged(others, number, finding))
-
-
-def _among_insights(store: Store, env: Environment, insight: Insight, number: int) -> MergeChoice:
-    def finding(group: list[Insight]) -> Finding:
-        return statements.finding(store, group, env.now.date())
-
-    latest = insights.within(store, None, (insight.kind,), latest=_COMPARED)
-    groups = statements.merged(other for other in latest if other.group_key != insight.group_key)
-    words = set(insight.words.split())
-    groups.sort(key=lambda group: -likeness(words, set(group[-1].words.split())))
-    return MergeChoice(finding([insight]), paged(groups, number, finding))
+    item = next(iter(items.by_key(store, [thing.item])), None) if isinstance(thing, Insight) else thing
+    if not isinstance(item, Item):
+        raise BadInput(tr("只有洞察和反复出现的事可以合并。", "Only insights and recurring items can be merged."))
+    sorts = [item.sort] if item.sort in STATEMENTS else [Sort.TROUBLE, Sort.ROUTINE]
+    kinds, words = [item.kind] * (item.sort == Sort.REMARK), set(content_words(item.wording))
+    others = [other for other in items.of_sorts(store, sorts, limit=_COMPARED, kinds=kinds) if other.key != item.key]
+    others.sort(key=lambda other: (other.kind != item.kind, -likeness(words, set(content_words(other.wording)))))
+    return MergeChoice(
+        finding_of(store, item, env.now), paged(others, number, lambda other: finding_of(store, other, env.now))
+    )

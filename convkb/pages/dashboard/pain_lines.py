@@ -49,7 +49,7 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
     recent = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, zone)
     pains = [entry for entry in recurring_in(store, recent, now) if entry.item.kind == "pain"]
     # Whole, so that a pain has the same count in every week and on its own page.
-    shown = lives_of(store, (entry.item for entry in pains[:_MOST_LINES]), now)
+    shown = lives_of((entry.item for entry in pains[:_MOST_LINES]), now)
     first_day = min((local(entry.item.first_seen, zone).date() for entry in shown), default=last_day)
     days = min(max((last_day - first_day).days + 1, _SHORTEST_AXIS_DAYS), _LONGEST_AXIS_DAYS)
     axis = Period.of_days(last_day - timedelta(days=days - 1), last_day, zone)

@@ -6,10 +6,9 @@ from convkb.config.environment import Environment
 from convkb.knowledge import strategies
 from convkb.knowledge.findings import Quote
 from convkb.knowledge.strategies import Strategy
-from convkb.pages.dashboard.history import evidence_of
 from convkb.profile.portrait import CONFIDENT, profile
 from convkb.profile.traits import Trait, aspect_label
-from convkb.store import insights
+from convkb.store import items
 from convkb.store.connection import Store
 
 
@@ -30,7 +29,7 @@ class Portrait(NamedTuple):
 def portrait(store: Store, env: Environment) -> Portrait:
     aspects: dict[str, list[Line]] = {}
     for trait in profile(store, env):
-        said = insights.by_key(store, trait.id or "")
+        said = next(iter(items.by_key(store, [trait.id] * (trait.aspect == "preference"))), None)
         line = Line(trait, trait.confidence < CONFIDENT, trait.evidence, said.basis if said else "")
         aspects.setdefault(aspect_label(trait.aspect), []).append(line)
-    return Portrait(aspects, [(s, evidence_of(s)) for s in strategies.current(store) if s.status == "active"])
+    return Portrait(aspects, [(s, s.evidence[::-1]) for s in strategies.current(store, env) if s.status == "active"])

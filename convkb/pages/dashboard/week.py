@@ -59,7 +59,7 @@ def week_of(store: Store, env: Environment, day: date | None = None) -> Week:
         activity(store, period, today),
         topics_in(store, period)[:_TOPICS],
         pains,
-        [troubles.finding(store, life, env.now) for life in lives_of(store, others, env.now)],
+        [troubles.finding(store, life, env.now) for life in lives_of(others, env.now)],
         rules.repeated(store, lately, env.now),
         exchanges.unreviewed(store, period),
     )

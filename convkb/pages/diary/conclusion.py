@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from convkb.kinds import Basis
+from convkb.kinds import Basis, State
+from convkb.knowledge import work
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.pages.diary.material import Material
-from convkb.store import insights
-from convkb.store.insights import Insight
+from convkb.store.items import Item
 from convkb.store.notes import Note
 from convkb.text.display import in_quotes, one_line
 
 _DOUBTS = ("counter_evidence", "void_condition")
-_TODOS_READ = 200
 # A todo that is overdue for longer has been passed over already; it stays on the task board.
 _PRESSING_DAYS = 3
 
@@ -73,29 +72,26 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
     """Most pressing first."""
     for note in reversed(material.noted("next_step")):
         yield Conclusion(note.text, None, (note.key, note.message_key, note.session))
-    yield from map(_of_todo, _falling_due(material))
-    for work in material.work:
-        if work.state == "next":
-            said = Quote.of_exchange(work.exchanges[-1])
-            yield Conclusion(work.line, said, (work.key, said.message, said.session), work.basis)
-    for todo in sorted(material.of_kind("todo"), key=lambda todo: (todo.basis == Basis.GUESS, todo.due or "~")):
-        if todo.status == "open" and (todo.due or todo.basis != Basis.GUESS):
-            yield _of_todo(todo)
+    first, last = str(material.last_day - timedelta(days=_PRESSING_DAYS)), str(material.last_day)
+    known = [item for item in work.unfinished(material.store) if any(material.covers(x.session) for x in item.said)]
+    known = [item for item in known if item.first_seen < material.period.stamps[1]]
+    yield from (_of_work(item) for item in known[::-1] if first <= (item.due or "") <= last)
+    fresh = [item for item in known if material.period.holds(item.said[-1].said_at)]
+    named = (item for item in (*material.work, *fresh) if item.next_step or item.state == State.OPEN)
+    yield from map(
+        _of_work,
+        sorted(
+            (item for item in named if item.due or item.basis != Basis.GUESS),
+            key=lambda item: item.basis == Basis.GUESS,
+        ),
+    )
 
 
-def _falling_due(material: Material) -> list[Insight]:
-    day, end = material.last_day, material.period.stamps[1]
-    first = str(day - timedelta(days=_PRESSING_DAYS))
-    todos = insights.within(material.store, None, ("todo",), statuses=("open",), latest=_TODOS_READ)
-    known = (todo for todo in todos if todo.said_at < end and material.covers(todo.session))
-    due = (todo for todo in known if first <= (todo.due or "") <= str(day))
-    return sorted(due, key=lambda todo: todo.due or "", reverse=True)
-
-
-def _of_todo(todo: Insight) -> Conclusion:
-    words = todo.gist or _quoted(todo.quote)
-    due = tr(f"（{todo.due} 到期）", f" (due {todo.due})") if todo.due else ""
-    return Conclusion(words + due, Quote.of_insight(todo), (todo.key, todo.message, todo.session), todo.basis)
+def _of_work(item: Item) -> Conclusion:
+    words, said = item.wording if item.reviewed_at else _quoted(item.wording), item.said[-1]
+    step = tr("：", ": ").join(filter(None, (words, item.next_step)))
+    due = tr(f"（{item.due} 到期）", f" (due {item.due})") if item.due else ""
+    return Conclusion(step + due, Quote.of_exchange(said), (item.id, said.insight, said.key, said.session), item.basis)
 
 
 def _quoted(text: str) -> str:

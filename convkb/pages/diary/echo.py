@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from convkb.kinds import HURTING, KNOWLEDGE, Basis
+from convkb.judge.quoting import is_bare_choice
+from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.pages.diary.entries import stands_alone
 from convkb.pages.diary.material import Material
-from convkb.store import exchanges, insights
+from convkb.store import exchanges, items
+from convkb.text.fold import fold
 
 _INSIGHTS_TRIED = 100
 
@@ -29,23 +31,24 @@ def echo(material: Material) -> Echo | None:
 def _echoes(material: Material) -> Iterator[Echo]:
     store, recent = material.store, list(filter(stands_alone, material.insights[-_INSIGHTS_TRIED:]))
     for insight in recent:
-        for old in insights.closed_by(store, insight.message_id) if insight.message_id else ():
-            if old.confidence >= KNOWLEDGE and stands_alone(old):
-                is_reversed = old.status == "superseded"
-                remark = (
-                    tr("这次改了主意", "Now you changed your mind")
-                    if is_reversed
-                    else tr("这次有了结果", "Now it is settled")
+        for old in items.ended_by(store, [insight.source]):
+            if old.sort != Sort.TROUBLE and not is_bare_choice(fold(old.wording)):
+                changed, settled = (
+                    tr("这次改了主意", "Now you changed your mind"),
+                    tr("这次有了结果", "Now it is settled"),
                 )
-                yield Echo(Quote.of_insight(old), remark, insight.quote)
+                yield Echo(
+                    Quote.of_exchange(old.said[-1]),
+                    changed if old.state == State.SUPERSEDED else settled,
+                    insight.quote,
+                )
     for problem in material.problems:
         if problem.fix and not problem.is_open and material.period.holds(problem.fix[-1].sent_at):
             began = Quote.of_exchange(exchanges.by_key(store, problem.messages)[0])
             yield Echo(began, tr("这次有了结果", "Now it is settled"), problem.fix[-1].text)
     for insight in recent:
-        first = insights.by_key(store, insight.repeats) if insight.repeats and insight.kind not in HURTING else None
-        if first and first.status != "dismissed":
-            yield Echo(Quote.of_insight(first), tr("这次又说到了", "Now you said it again"), insight.quote)
+        for item in items.by_key(store, [insight.item] * (insight.sort != Sort.TROUBLE)):
+            yield Echo(Quote.of_exchange(item.said[0]), tr("这次又说到了", "Now you said it again"), insight.quote)
     for entry in material.recurring:
         if entry.item.basis != Basis.GUESS or entry.suggested_use == "skill":
             said = [Quote.of_exchange(asked) for asked in entry.times_asked() if material.covers(asked.session)]

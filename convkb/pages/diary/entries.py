@@ -8,7 +8,7 @@ from convkb.knowledge import rules, statements
 from convkb.knowledge.recurring import Life
 from convkb.pages.diary.material import Material
 from convkb.store.insights import Insight
-from convkb.store.rules import Rule
+from convkb.store.items import Item
 from convkb.text.fold import fold
 
 
@@ -22,15 +22,15 @@ class Notable(NamedTuple):
         return self.insight.gist
 
 
-def notable(material: Material, told: list[Rule]) -> list[Notable]:
+def notable(material: Material, told: list[Item]) -> list[Notable]:
     """Guesses last. Complaints are told as troubles, and a rule that is `told` is not told twice."""
-    said = {insight.key for rule in told for insight in rule.said} | {rule.key for rule in told}
-    kept = (i for i in _distinct(material.insights) if not _is_passing(i) and said.isdisjoint((i.key, i.rule)))
+    said = {rule.key for rule in told}
+    kept = (i for i in _distinct(material.insights) if not _is_passing(i) and i.item not in said)
     found = []
     for group in statements.merged(filter(stands_alone, kept)):
         latest = group[-1]
         status = "" if latest.kind in HURTING else status_label(latest.kind, latest.status)
-        remarks = [status, *statements.remarks(group, material.last_day), basis_label(latest.basis)]
+        remarks = [status, *statements.remarks_on(material.store, latest, material.last_day), basis_label(latest.basis)]
         found.append(Notable(latest, list(filter(None, remarks))))
     return sorted(found, key=lambda e: (e.insight.basis == Basis.GUESS, -e.insight.confidence, e.insight.said_at))
 
@@ -40,7 +40,7 @@ def stands_alone(insight: Insight) -> bool:
     return insight.basis != Basis.GUESS or not is_bare_choice(fold(insight.quote))
 
 
-def worth_remembering(material: Material) -> list[Rule]:
+def worth_remembering(material: Material) -> list[Item]:
     found = rules.in_force(material.store, material.period)
     covered = (rule for rule in found if any(material.covers(said.session) for said in rule.said))
     return sorted(covered, key=lambda rule: (rule.basis == Basis.GUESS, -len(rule.said)))

@@ -5,17 +5,18 @@ from functools import cached_property
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.knowledge import outcomes, rules, troubles
+from convkb.knowledge import rules, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
 from convkb.knowledge.note_input import CRITIQUE_KINDS
 from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
-from convkb.knowledge.work import Work
+from convkb.knowledge.work import in_period as work_in_period
 from convkb.store import cursors, exchanges, insights, messages, notes
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
+from convkb.store.items import Item
 from convkb.store.notes import Note
 from convkb.store.sessions import Session
 from convkb.text.keys import make_key
@@ -57,7 +58,7 @@ class Material:
 
     @cached_property
     def problems(self) -> list[Finding]:
-        found = troubles.in_period(self.store, self.period, self.env.now)
+        found = troubles.in_period(self.store, self.period, self.env.now, as_it_ended=True)
         return [problem for problem in found if any(self.covers(quote.session) for quote in problem.quotes)]
 
     @cached_property
@@ -65,9 +66,9 @@ class Material:
         return {entry.session.place for entry in self.sessions}
 
     @cached_property
-    def work(self) -> list[Work]:
-        found = outcomes.in_period(self.store, self.period)
-        return [work for work in found if any(self.covers(exchange.session) for exchange in work.exchanges)]
+    def work(self) -> list[Item]:
+        found = work_in_period(self.store, self.period)
+        return [item for item in found if any(self.covers(exchange.session) for exchange in item.said)]
 
     @cached_property
     def repeated(self) -> list[Finding]:

@@ -38,7 +38,7 @@ def subjects(material: Material) -> list[Subject]:
         by_session[exchange.session_id].append(exchange)
     # A later entry wins: work before troubles, and the weightier of each.
     named = {key: p.title for p in material.problems[::-1] if p.basis != Basis.GUESS for key in p.messages}
-    named |= {x.key: work.line for work in material.work[::-1] if work.basis != Basis.GUESS for x in work.exchanges}
+    named |= {x.key: work.wording for work in material.work[::-1] if work.basis != Basis.GUESS for x in work.said}
     found = (s for e in material.sessions for s in _of_session(material, e, by_session[e.session.id], named))
     joined: dict[str, Subject] = {}
     for subject in sorted(found, key=lambda subject: subject.exchanges[0].said_at):

@@ -37,7 +37,7 @@ def diary_text(material: Material, page: Path) -> str | None:
     rules = entries.worth_remembering(material)
     notable = entries.notable(material, rules)
     decided = [e for e in notable if e.insight.kind == "decision" and e.insight.status != "superseded"]
-    settled = [(e.line or e.insight.quote, e.insight.basis) for e in decided] + [(r.line, r.basis) for r in rules]
+    settled = [(e.line or e.insight.quote, e.insight.basis) for e in decided] + [(r.wording, r.basis) for r in rules]
     apps = Counter(entry.session.source for entry in material.sessions)
     return _render(
         material,

@@ -9,7 +9,7 @@ from convkb.errors import BadInput, ConvkbError
 from convkb.ids import bare
 from convkb.knowledge.identify import Unknown, identify
 from convkb.language import tr
-from convkb.store import erasing, tombstones
+from convkb.store import erasing, tombstones, wordings
 from convkb.store.connection import Store
 from convkb.store.erasing import Doomed
 from convkb.store.insights import Insight
@@ -20,8 +20,8 @@ from convkb.store.sessions import Session
 from convkb.store.tombstones import Tombstone, Tombstones
 from convkb.text import keys
 from convkb.text.display import one_line
+from convkb.text.echoes import SHORT_RUN, echoing, repeating_replies
 from convkb.text.times import Period, stamp
-from convkb.upkeep.forget.echoes import echoing, repeating_replies
 
 _SHORTEST_BEGINNING = 5
 
@@ -68,9 +68,16 @@ def by_period(period: Period) -> list[Tombstone]:
 
 def choose(store: Store, named: list[Tombstone]) -> Choice:
     doomed = erasing.covered(store, Tombstones(named))
+    forgotten = erasing.message_texts(store, doomed.messages)
     others = {key: text for key, text in erasing.uncited_texts(store).items() if key not in doomed.notes}
-    repeating = echoing(others.items(), erasing.message_texts(store, doomed.messages))
-    return Choice(named, doomed._replace(notes=[*doomed.notes, *sorted(repeating)]))
+    doomed = doomed._replace(notes=[*doomed.notes, *sorted(echoing(others.items(), forgotten))])
+    # An assistant that reviewed these words handed its answer to a tool, and then told the person what it had found.
+    worded = [text for entry in wordings.written_from(store, doomed.messages, doomed.notes) for text in entry.texts]
+    told = erasing.about_reviewing(store, doomed.messages)
+    copies = (echoing(told, worded, SHORT_RUN) | echoing(told, forgotten)).difference(doomed.keys)
+    replies = sorted(key for key in copies if key.startswith(keys.MESSAGE))
+    calls = sorted(copies.difference(replies))
+    return Choice(named, doomed._replace(messages=[*doomed.messages, *replies], calls=[*doomed.calls, *calls]))
 
 
 def _by_id(store: Store, written: str) -> Tombstone:

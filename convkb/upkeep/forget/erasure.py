@@ -1,7 +1,7 @@
 """Erasing for good.
 
-The pages are remade before the deletion commits. So a run that is killed has either forgotten nothing, or owes only
-the cleaning of the snapshots and the purge of the file, which the next command does.
+No file is touched before the deletion commits. So a run that fails or is killed has either changed nothing, or owes
+the remaking of the pages, the cleaning of the snapshots and the purge of the file, which the next command does.
 """
 
 import sqlite3
@@ -14,18 +14,16 @@ from convkb.ingest.progress import Progress
 from convkb.ingest.workers import Workers
 from convkb.language import tr
 from convkb.pages.remaking import remake_if_owed
-from convkb.store import deleting, erasing, outside, state, tombstones, upkeep
+from convkb.store import deleting, messages, outside, state, tombstones, upkeep
 from convkb.store.connection import Store
 from convkb.store.erasing import Doomed
-from convkb.store.verdicts import MOMENT_DAYS
-from convkb.text.times import days_between, shifted, stamp
+from convkb.text.times import stamp
 from convkb.upkeep.backup import forget_in_snapshots
 from convkb.upkeep.forget import strays
 from convkb.upkeep.forget.choosing import Choice, choose
 from convkb.upkeep.forget.traces import Traces, traces_of
 
 _READER_PATIENCE_SECONDS = 3
-_TRUSTED_SILENCE_DAYS = 2
 
 
 def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -> Traces:
@@ -38,7 +36,8 @@ def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -
                     "More was stored since the preview, so nothing changed. Run it again for a new preview.",
                 )
             )
-        present = _present(store, env)
+        # A forgotten period or project must not swallow what is said later.
+        present = messages.present(store, stamp(env.now))
         tombstones.add_all(store, (row._replace(until=min(row.until, present)) for row in choice.named))
         traces = erase(store, env, choice.doomed)
         remake(store, env, progress)
@@ -55,7 +54,7 @@ def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
 
 
 def remake(store: Store, env: Environment, progress: Progress) -> None:
-    """Makes the derived rows and the pages again. `finish` must follow the commit."""
+    """Make the derived rows again, and leave the pages owed. `finish` must follow the commit."""
     with Workers() as workers:
         try:
             deriving.derive(store, env, progress, workers)
@@ -63,7 +62,6 @@ def remake(store: Store, env: Environment, progress: Progress) -> None:
             progress.finish()
     deriving.index_again(store)
     state.put(store, state.PAGES_OWED, "1")
-    remake_if_owed(store, env)
 
 
 def is_owed(store: Store) -> bool:
@@ -112,14 +110,3 @@ def _purge(store: Store) -> list[str]:
             f"The deleted words are still in the store's file. {cause} The next convkb ingest then clears them.",
         )
     ]
-
-
-def _present(store: Store, env: Environment) -> str:
-    """Where a forgotten period or project ends at the latest, so that it does not swallow what is said later.
-
-    The clock is believed only while a recent conversation bears it out.
-    """
-    now, latest = stamp(env.now), erasing.latest_moment(store)
-    if latest and days_between(latest, now) <= _TRUSTED_SILENCE_DAYS:
-        return now
-    return latest and shifted(latest, MOMENT_DAYS)

@@ -15,7 +15,7 @@ from convkb.store import changes, outside, pages, state
 from convkb.store.connection import Store
 from convkb.store.pages import Page
 from convkb.text import keys
-from convkb.upkeep.forget.echoes import SHORT_RUN, echoing
+from convkb.text.echoes import SHORT_RUN, echoing
 from convkb.upkeep.forget.traces import Traces, files_around, text_of
 
 _WHOLE_FILES = re.compile(

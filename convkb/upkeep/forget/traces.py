@@ -10,12 +10,12 @@ from convkb.edits.documents import real
 from convkb.memory import skills
 from convkb.memory.audit import loaded_files
 from convkb.pages.block import Document
-from convkb.store import changes, copies, cursors, erasing, pages, reviews
+from convkb.store import changes, copies, cursors, erasing, pages, wordings
 from convkb.store.connection import FILE_NAME, Store
 from convkb.store.erasing import Doomed
+from convkb.text.echoes import echoing
 from convkb.upkeep import snapshots
 from convkb.upkeep.backup import known_backups
-from convkb.upkeep.forget.echoes import echoing
 
 _LARGEST_TEXT_FILE = 4 << 20
 _UNDER_ROOT = ("memory/*.md", "projects/*/memory/*.md", "skills/*/SKILL.md")
@@ -67,7 +67,7 @@ def traces_of(store: Store, doomed: Doomed) -> Traces:
     steps = [*(entry.title for entry in touched), *erasing.call_texts(store, doomed)]
     notes = erasing.note_texts(store, doomed)
     texts = [*erasing.message_texts(store, doomed.messages), *notes, *erasing.promoted_lines(store, doomed)]
-    texts += reviews.lines_written_from(store, doomed.messages)
+    texts += (text for entry in wordings.written_from(store, doomed.messages, doomed.notes) for text in entry.texts)
     own_words = [*erasing.message_texts(store, doomed.messages, "user"), *notes]
     return Traces(doomed.keys, texts, own_words, steps, sessions, erasing.working_directories(store, sessions))
 

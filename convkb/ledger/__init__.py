@@ -1,0 +1,1 @@
+"""How entries become items: the fold, and keeping its result up to date."""
