@@ -15,7 +15,7 @@ from convkb.store import cursors, messages, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.cursors import Skipped
 from convkb.store.messages import Message
-from convkb.text.display import one_line
+from convkb.text.display import in_quotes, one_line
 from convkb.text.times import Period, local
 
 _MOST_QUESTIONS = 3
@@ -30,8 +30,8 @@ class Change(NamedTuple):
 class Retrospect(NamedTuple):
     before: Period
     changes: list[Change]
-    failed_runs: list[list[Message]]
-    """The prompts of each scheduled task."""
+    failed_runs: list[str]
+    """A line for each scheduled task that went wrong."""
     skipped: list[list[Skipped]]
     questions: list[str]
 
@@ -56,7 +56,16 @@ def retrospect(material: Material) -> Retrospect:
     return Retrospect(
         before,
         [change for change in changes if change.before or change.now],
-        sorted(failures.values(), key=len, reverse=True),
+        [
+            tr(
+                "定时任务{}有 {} 次没跑成，最近一次在 {}", "The scheduled run {} did not succeed {} times, last at {}"
+            ).format(
+                in_quotes(one_line(runs[-1].text, 40)),
+                len(runs),
+                f"{local(runs[-1].sent_at, material.env.zone):%Y-%m-%d %H:%M}",
+            )
+            for runs in sorted(failures.values(), key=len, reverse=True)
+        ],
         list(skipped.values()),
         list(islice(_questions(material), _MOST_QUESTIONS)),
     )
