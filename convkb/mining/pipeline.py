@@ -161,7 +161,7 @@ def index_entries(stretch: Stretch) -> list[NewEntry]:
     indexed += (
         entry(None, call.id, "tool", call.called_at, call.searchable)
         for call in {call.searchable: call for call in stretch.calls}.values()
-        if call.searchable and call.called_at >= stretch.since and (call.writes or call.outcome == "failed")
+        if call.searchable and call.called_at >= stretch.since
     )
     if (stretch.title or stretch.project) and turns and not stretch.since:
         indexed.append(

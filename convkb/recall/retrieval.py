@@ -86,7 +86,7 @@ class Retrieval:
     def passage(self, match: Match) -> Finding:
         session, quotes = sessions.by_id(self.store, [match.session_id])[match.session_id], self.quotes(match)
         call = next(iter(tool_calls.by_id(self.store, [match.entries[0].tool_call_id or 0]).values()), None)
-        remark = f"{call.name}: {one_line(call.searchable, 80)}" if call else session.place or ""
+        remark = f"{call.label}: {one_line(call.searchable, 80)}" if call else session.place or ""
         episode = episodes.holding(self.store, quotes[0].message)
         title = episode.title if episode and episode.started_at > session.started_at else ""
         return Finding(quotes[0].message, "session", title or session.title, None, [session.session], quotes, remark)

@@ -67,7 +67,9 @@ def _literal_hits(store: Store, entries: list[Entry], words: list[str], wanted: 
     for entry in (entry for entry in entries if entry.session_id in known):
         session, call = known[entry.session_id], calls.get(entry.tool_call_id or 0)
         message = said.get((call.message_id if call else entry.message_id) or 0)
-        text = with_full_kana(f"{call.name}: {call.searchable}" if call else message.text if message else session.title)
+        text = with_full_kana(
+            f"{call.label}: {call.searchable}" if call else message.text if message else session.title
+        )
         folded = fold(text)
         places = [_places(folded, word, 1) for word in words]
         if all(places) and len(hits) < wanted:

@@ -12,6 +12,7 @@ from convkb.sources.records import Json, Said, Sender, TitleRank
 
 _NOT_THE_PERSON = ("inter_session", "internal_system")
 _AGENT = re.compile(r"[\\/](?:agents[\\/]|workspace-)([^\\/]+)(?:[\\/](?:sessions|agent)[\\/][^\\/]+)?$")
+_CRON = re.compile(r"\[cron:(?P<id>[^\s\]]+) (?P<name>[^\n]{1,200}?)\](?:\s|$)")
 _OTHER_ROLES = ("bashExecution", "custom", "hookMessage", "branchSummary", "compactionSummary", "system")
 _BOOKKEEPING = (
     "compaction",
@@ -72,7 +73,11 @@ class PiReader(Reader):
         ):
             self.not_understood("message/content")
         elif role == "user":
-            self.say(self.key(role, record.get("id")), role, *self.own_words(message))
+            key, said = self.key(role, record.get("id")), self.own_words(message)
+            if said.origin == Origin.SCHEDULED and (run := _CRON.match(said.words)):
+                self.start_run(key, said.words, run["id"], run["name"])
+            else:
+                self.say(key, role, *said)
         elif role == "assistant":
             self.say(key := self.key(role, record.get("id")), role, self.prose(message))
             if message.get("stopReason") == "error":

@@ -134,7 +134,7 @@ def test_a_run_that_nobody_typed_in_can_be_searched_and_is_not_counted(machine):
     assert "1 段对话" in machine.run("ask", "2026-07-29 干了啥")
     assert "finance" in machine.run("ask", "2026-07-29 干了啥")
     assert "cron" not in machine.run("report", "2026-07-29")
-    assert machine.rows("SELECT session, title, agent FROM v_sessions WHERE NOT attended") == [("run", "", "main")]
+    assert machine.rows("SELECT session, title, agent FROM v_sessions WHERE NOT attended") == [("run", "晨报", "main")]
     assert len(machine.json("search", "合同", "--project", "finance")["items"]) == 1
 
 

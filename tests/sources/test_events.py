@@ -71,6 +71,8 @@ def test_a_pick_is_kept_with_its_question_and_a_freehand_answer_is_typed(machine
     assert taken_in(machine, path, *records, mode="ab") == ["推送日报", TYPED]
     assert machine.rows(PICKS) == [("用哪种通道推送？ → 邮件, 短信",), ("几点推送？ → …",)]
     assert "推送日报〔随后选了：用哪种通道推送？ → 邮件, 短信〕" in machine.run("review")
+    assert "选择: 用哪种通道推送？ → 邮件, 短信" in machine.run("search", "短信")
+    assert "邮件, 短信" in machine.run("ask", "推送通道选的哪个")
 
 
 def test_a_pick_is_forgotten_with_its_turn(machine):

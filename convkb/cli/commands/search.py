@@ -57,7 +57,7 @@ def command(
     speakers = {
         "user": tr("我", "me"),
         "assistant": tr("助手", "assistant"),
-        "tool": tr("工具报错", "tool"),
+        "tool": tr("工具", "tool"),
         "title": tr("标题", "title"),
     }
     for hit in results.items:
