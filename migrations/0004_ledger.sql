@@ -190,8 +190,8 @@ SELECT i.id, i.key, i.message_id, i.said_at,
     CASE WHEN t.state IN ('done', 'superseded', 'dismissed') THEN t.state
         WHEN t.state = 'dropped' THEN 'superseded' ELSE 'open' END AS status,
     coalesce(e.quote, i.quote) AS quote,
-    iif(e.item IS NOT NULL AND t.basis != 'guess' AND t.wording != e.quote AND t.sort != 'rule', t.wording, i.subject)
-        AS subject,
+    CASE WHEN e.item IS NOT NULL AND t.basis != 'guess' AND t.wording != e.quote AND t.sort != 'rule' THEN t.wording
+        WHEN e.basis = 'reviewed' THEN '' ELSE i.subject END AS subject,
     i.rationale, i.qualifiers, iif(e.item IS NULL, i.due, t.due) AS due,
     iif(e.basis = 'reviewed' AND i.origin = 'rules', 'review', i.origin) AS origin,
     i.words, coalesce(t.basis, 'guess') AS basis, t.key AS item, t.sort, x.episode

@@ -178,7 +178,7 @@ class _Marker:
         """Return the entries for a verdict on one item, or on an insight that is in none."""
         verdict = self._wanted.verdict
         says: dict[str, Any] = {
-            "kind": {"kind": value},
+            "kind": {"kind": value, "verdict": "accept" if isinstance(thing, Insight) else None},
             "rename": {"wording": value},
             "done": {"state": State.DONE, "verdict": "reopen"},
         }.get(verdict, {"verdict": verdict})
@@ -255,7 +255,9 @@ class _Marker:
             for entry in entries_of(self._store, item)
             if entry.source in sources and entry.cites
         ]
-        apart = Entry(key, Basis.CONFIRMED, kind=item.kind, details={"is_apart": True})
+        is_done_by_hand = item.state == State.DONE and not item.changed_by
+        state = State.DONE if is_done_by_hand else None
+        apart = Entry(key, Basis.CONFIRMED, kind=item.kind, state=state, details={"is_apart": True})
         return [*self._taken_out(item, leaving), *moved, apart]
 
     def _taken_out(self, item: Item, leaving: list[Exchange]) -> list[Entry]:

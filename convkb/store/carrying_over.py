@@ -110,6 +110,10 @@ def _of_marks(
         says = _says(verdict, value, item in dismissed)
         if "verdict" in says:
             dismissed = dismissed | {item} if verdict == "dismiss" else dismissed - {item}
+        if verdict == "kind" and item[0] == keys.INSIGHT:
+            says["verdict"] = "accept"
+        if verdict == "split" and [mark[1] for mark in verdicts[:number] if mark[0] == value][-1:] == ["done"]:
+            says["state"] = State.DONE
         if verdict == "accept" and item[0] == keys.RULE:
             says["wording"] = lines.get(item)
         turns = held[target, at] or [keys.MESSAGE + item[1:]] * (item[0] == keys.RECURRING)

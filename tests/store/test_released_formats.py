@@ -83,3 +83,51 @@ def test_marks_of_format_1_keep_their_meaning(machine, arrival):
     }
     lines = [line for (line,) in machine.rows("SELECT line FROM v_rules WHERE state = 'in force'")]
     assert len(lines) == 3 and not any("抬头" in line for line in lines)
+
+
+@pytest.mark.parametrize("arrival", ["opened", "rebuilt", "merged", "PRAGMA user_version = 3", "INTO entries"])
+def test_reviews_and_marks_of_format_2_keep_their_meaning(machine, arrival):
+    """An invented history, which that release reviewed in part and marked in every way that it could.
+
+    An arrival that is a statement is an upgrade that was killed there.
+    """
+    machine.store.mkdir()
+    file = (machine.path if arrival == "merged" else machine.store) / "convkb.db"
+    shutil.copyfile(STORES / "marked" / "format-2.db", file)
+    if " " in arrival:
+        assert subprocess.run([sys.executable, "-c", KILLED_AT, arrival], env=machine.variables()).returncode == 9
+    machine.run(*{"rebuilt": ["ingest", "--rebuild"], "merged": ["merge", file]}.get(arrival, ["ingest"]))
+    assert set(machine.rows("SELECT substr(id, 1, 9), status, occasions FROM v_troubles")) == {
+        ("r5c4f0806", "resolved", 1),
+        ("r9912bea5", "unknown", 2),
+        ("r424f1220", "unknown", 2),
+        ("r9453ddc8", "resolved", 2),
+        ("rbc1962b8", "resolved", 1),
+    }
+    titles = {title for (title,) in machine.rows("SELECT title FROM v_troubles WHERE basis != 'guess'")}
+    assert titles == {"前台扫描仪卡纸", "考勤机没数据", "发票编码问题"}
+    assert set(machine.rows("SELECT substr(id, 1, 9), line, state FROM v_rules")) == {
+        ("p3926e8b2", "写通知的时候，日期要带上星期", "in force"),
+        ("p2351f927", "报价单用含税价", "in force"),
+        ("pd66d21de", "合同用繁体", "withdrawn"),
+        ("pcedd6b89", "以后周报都要先写结论", "in force"),
+        ("p0d28fbdb", "以后排班表都发群里", "in force"),
+        ("p66b7ded7", "海报一律横版", "in force"),
+        ("pc7036abc", "发票要当天扫描", "in force"),
+    }
+    assert set(machine.rows("SELECT line, state FROM v_work")) == {
+        ("花店开业方案", "done"),
+        ("春季课表", "next"),
+        ("寄合同给王姐", "done"),
+        ("给车加油", "next"),
+        ("提醒我周五前把房租交了", "done"),
+    }
+    stated = (
+        "SELECT kind, quote, subject, basis FROM v_insights WHERE kind IN ('decision', 'idea') AND confidence > 0.6"
+    )
+    assert set(machine.rows(stated)) == {
+        ("decision", "年会去杭州办", "年会在杭州办", "reviewed"),
+        ("idea", "我决定用飞书做盘点表", "", "confirmed"),
+    }
+    assert machine.json("review", "2026-07-01", "2026-07-09")["batch"] is None
+    assert "体检" not in str(machine.texts())
