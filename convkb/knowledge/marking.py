@@ -177,11 +177,12 @@ class _Marker:
     def _said(self, thing: Thing, item: Item | None, exchange: Exchange, value: str) -> list[Entry]:
         """Return the entries for a verdict on one item, or on an insight that is in none."""
         verdict = self._wanted.verdict
-        says: dict[str, Any] = {
+        special: dict[str, dict[str, Any]] = {
             "kind": {"kind": value, "verdict": "accept" if isinstance(thing, Insight) else None},
             "rename": {"wording": value},
             "done": {"state": State.DONE, "verdict": "reopen"},
-        }.get(verdict, {"verdict": verdict})
+        }
+        says = special.get(verdict, {"verdict": verdict})
         if isinstance(thing, Insight) and (not item or self._is_part(thing, item)):
             key = self._new_key(keys.INSIGHT) if item else thing.key
             own = claim_of(thing._replace(subject=""))._replace(item=key, basis=Basis.GUESS)

@@ -57,7 +57,7 @@ def test_a_renamed_trouble_is_asked_for_by_its_new_name(machine):
 def test_an_empty_review_leaves_what_the_person_asked_to_be_remembered(machine):
     on(machine, 20, "记住，以后排班表都发群里", "好的。")
     submit(machine, machine.json("review", *ALL_TIME), rules=[], insights=[])
-    assert "排班表都发群里" in machine.run("context", "--depth", "deep")
+    assert machine.rows("SELECT line, state FROM v_rules") == [("以后排班表都发群里", "in force")]
 
 
 def test_a_rule_outlives_one_of_the_conversations_that_state_it(machine):
