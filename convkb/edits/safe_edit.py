@@ -17,13 +17,12 @@ from convkb.edits.backups import backup_file, backups_of, home_file, relocated, 
 from convkb.edits.edit import Edit, diff_of, digest, edit_for, token_of
 from convkb.errors import ConvkbError
 from convkb.files import retry_while_held, write_atomically
-from convkb.ids import bare
 from convkb.language import tr
 from convkb.store import changes
 from convkb.store.changes import Change, ChangedFile
 from convkb.store.connection import Store
 from convkb.text.display import one_line
-from convkb.text.keys import make_key, short
+from convkb.text.keys import bare, make_key, short
 from convkb.text.times import stamp
 
 __all__ = ["Change", "Edit", "UndoPreview", "apply", "diff_of", "edit_for", "preview_undo", "token_of", "undo"]

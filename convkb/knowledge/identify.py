@@ -1,6 +1,5 @@
 """What an id that convkb printed stands for."""
 
-from convkb import ids
 from convkb.errors import ConvkbError
 from convkb.kinds import Sort
 from convkb.language import tr
@@ -27,7 +26,7 @@ class Unknown(ConvkbError):
 
 def identify(store: Store, written: str) -> Thing:
     """By a whole id, an unambiguous beginning of one, or an entity's name."""
-    written = ids.bare(written)
+    written = keys.bare(written)
     if session := sessions.named(store, written):
         return session
     found: list[Thing] = []

@@ -5,7 +5,6 @@ from typing import Any
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
-from convkb.ids import bare
 from convkb.ingest.deriving import conclude
 from convkb.ingest.sifting import sift
 from convkb.judge.criteria import Criteria, known_kind
@@ -30,6 +29,7 @@ from convkb.store.sessions import Session
 from convkb.store.verdicts import Verdict
 from convkb.text import keys
 from convkb.text.display import one_line
+from convkb.text.keys import bare
 from convkb.text.times import stamp
 
 VERDICTS = ("accept", "dismiss", "done", "reopen", "kind", "same", "split", "rename", "undo")

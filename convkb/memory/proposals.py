@@ -7,7 +7,6 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Assistant, Place, assistant_of, installed
-from convkb.ids import bare
 from convkb.judge.comparing import Index
 from convkb.judge.rule_lines import as_line
 from convkb.kinds import Basis, Sort, State
@@ -22,6 +21,7 @@ from convkb.store.items import Item
 from convkb.store.promotions import Imported, Promotion
 from convkb.store.sessions import Session
 from convkb.text.display import one_line
+from convkb.text.keys import bare
 from convkb.text.secrets import mask
 from convkb.text.times import Period
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
-from convkb.extras import how_to_add
+from convkb.failures import how_to_add
 from convkb.language import tr
 from convkb.money.currencies import currency_within
 from convkb.money.model import Place, Unreadable

@@ -21,3 +21,8 @@ def entity_key(name: str) -> str:
 def short(key: str) -> str:
     """The beginning of a key that is printed. Any unambiguous beginning resolves."""
     return key[:_SHOWN_LENGTH]
+
+
+def bare(written: str) -> str:
+    """Return a pasted id without the spaces and brackets that get copied along with it."""
+    return written.strip().strip("[]()")

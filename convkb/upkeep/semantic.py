@@ -2,7 +2,7 @@
 
 from convkb.config.embedding_model import MODEL_FILES, has_extra, hub_name, model_folder, usable_model
 from convkb.config.environment import Environment
-from convkb.extras import how_to_add
+from convkb.failures import how_to_add
 from convkb.ingest.progress import Progress
 from convkb.language import tr
 

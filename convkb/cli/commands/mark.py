@@ -5,11 +5,10 @@ import click
 from convkb.cli.base import Help, caught_up, define, json_option
 from convkb.cli.commands.report import refresh_pages
 from convkb.cli.output import say, say_json
-from convkb.ids import bare
 from convkb.kinds import kind_label
 from convkb.knowledge.marking import IN_CHINESE, VERDICTS, mark
 from convkb.language import tr
-from convkb.text.keys import NOTICED, short
+from convkb.text.keys import NOTICED, bare, short
 
 
 class _Verdict(click.Choice):  # type: ignore[type-arg]

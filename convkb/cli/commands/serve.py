@@ -8,7 +8,7 @@ from convkb.cli.base import Help, define, environment, json_option
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.progress import TerminalProgress
 from convkb.errors import ConvkbError
-from convkb.extras import how_to_add
+from convkb.failures import how_to_add
 from convkb.language import tr
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
-from convkb.ids import bare
 from convkb.knowledge.identify import Unknown, identify
 from convkb.language import tr
 from convkb.store import erasing, tombstones, wordings
@@ -21,6 +20,7 @@ from convkb.store.tombstones import Tombstone, Tombstones
 from convkb.text import keys
 from convkb.text.display import one_line
 from convkb.text.echoes import SHORT_RUN, echoing, repeating_replies
+from convkb.text.keys import bare
 from convkb.text.times import Period, stamp
 
 _SHORTEST_BEGINNING = 5
