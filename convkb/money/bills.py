@@ -10,9 +10,8 @@ from convkb.money.dates import is_date, starts_like_a_date
 from convkb.money.folder import SPREADSHEETS, tables_by_file
 from convkb.money.layouts import bill_columns
 from convkb.money.model import MOST_PROBLEMS_PER_FILE, Ledger, Problem, Record, Unreadable
-from convkb.money.overlaps import paid_once, without_overlaps
 from convkb.money.reader import BillReader
-from convkb.money.refunds import settled
+from convkb.money.settling import paid_once, settled, without_overlaps
 from convkb.money.table import Row, Section, Table, is_total, label, sections
 
 # Stricter than for a row without a date: a dated 水电合计 is a payment.

@@ -8,9 +8,8 @@ from convkb.config.environment import Environment
 from convkb.money.books import Books
 from convkb.money.cross_check import REFUND_WAIT, MoneyRemark, money_todos, said_in
 from convkb.money.model import Snapshot, Transaction
-from convkb.money.snapshots import account_key
+from convkb.money.snapshots import Change, NetWorth, account_key, changes_between, net_worth
 from convkb.money.spending import Totals, Unusual, Week, spending_by_week, totals, unusual_spending
-from convkb.money.worth import Change, NetWorth, changes_between, net_worth
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
 from convkb.text.times import Period

@@ -1,10 +1,12 @@
-"""Reading a folder of asset snapshots. A file, or a sheet of a workbook, counts whole or not at all."""
+"""Reading asset snapshots, and the net worth that they give. A file or sheet counts whole or not at all."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from convkb.language import tr
 from convkb.money.amounts import is_amount
@@ -136,3 +138,47 @@ def _conflict(balance: Balance, earlier: Balance) -> Problem:
         f"{name} has another amount on the same day in {earlier.place}. Keep only the right one.",
     )
     return Problem(balance.place, cause)
+
+
+class NetWorth(NamedTuple):
+    currency: str
+    assets: Decimal
+    liabilities: Decimal  # positive
+    net: Decimal
+
+
+class Change(NamedTuple):
+    account: str
+    currency: str
+    before: Decimal | None  # None when the snapshot does not list the account
+    after: Decimal | None
+    difference: Decimal  # the effect on net worth: paying off a debt is positive
+
+
+def net_worth(snapshot: Snapshot) -> list[NetWorth]:
+    worths = []
+    for currency in sorted({balance.currency for balance in snapshot.balances}):
+        amounts = [balance.amount for balance in snapshot.balances if balance.currency == currency]
+        assets = sum((amount for amount in amounts if amount > 0), ZERO)
+        liabilities = sum((-amount for amount in amounts if amount < 0), ZERO)
+        worths.append(NetWorth(currency, assets, liabilities, assets - liabilities))
+    return worths
+
+
+def changes_between(earlier: Snapshot, later: Snapshot) -> list[Change]:
+    """The accounts that moved: by currency, then the largest move first."""
+    before, after = _by_account(earlier), _by_account(later)
+    names = {account_key(balance.account): balance.account for balance in earlier.balances + later.balances}
+    changes = [
+        Change(names[key[0]], key[1], before.get(key), after.get(key), difference)
+        for key in before | after
+        if (difference := after.get(key, ZERO) - before.get(key, ZERO))
+    ]
+    return sorted(changes, key=lambda change: (change.currency, -abs(change.difference)))
+
+
+def _by_account(snapshot: Snapshot) -> dict[tuple[str, str], Decimal]:
+    amounts: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for balance in snapshot.balances:
+        amounts[account_key(balance.account), balance.currency] += balance.amount
+    return amounts

@@ -12,7 +12,7 @@ from convkb.money.books import Books, is_set_up, read_books
 from convkb.money.cross_check import said_in
 from convkb.money.model import Place, Transaction
 from convkb.money.overview import amount_label, moves_between, touches
-from convkb.money.worth import changes_between
+from convkb.money.snapshots import changes_between
 from convkb.store.connection import Store
 from convkb.text.display import one_line
 from convkb.text.times import Period

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from convkb.edits import documents, safe_edit
-from convkb.edits.reverting import revert
+from convkb.edits.backups import revert
 from convkb.edits.safe_edit import edit_for
 from convkb.errors import ConvkbError
 from tests.support.machine import Machine

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from convkb.money.snapshots import read_snapshots
-from convkb.money.worth import changes_between, net_worth
+from convkb.money.snapshots import changes_between, net_worth, read_snapshots
 
 SNAPSHOTS = Path(__file__).parents[2] / "fixtures" / "ledger" / "snapshots"
 HEADER = "| 账户 | 金额 |\n|---|---|\n"

@@ -8,8 +8,8 @@ from convkb.text.periods.rules import BARE, FAINT, LIKELY, SURE, Match, Reading,
 RULES: list[Rule] = []
 
 NUMBER = f"[{NUMERALS}]{{1,5}}+"
-UNIT = "(天|日|周|星期|礼拜|月|季度|年)"
-UNITS = {"天": DAY, "日": DAY, "周": WEEK, "星期": WEEK, "礼拜": WEEK, "月": MONTH, "季度": QUARTER, "年": YEAR}
+_UNIT = "(天|日|周|星期|礼拜|月|季度|年)"
+_UNITS = {"天": DAY, "日": DAY, "周": WEEK, "星期": WEEK, "礼拜": WEEK, "月": MONTH, "季度": QUARTER, "年": YEAR}
 _WEEK = "(?:周|星期|礼拜)"
 _WEEKDAYS = {name: index for names in ("一二三四五六日", "1234567") for index, name in enumerate(names)} | {"天": 6}
 _OFFSETS = {"前": -2, "昨": -1, "去": -1, "今": 0, "明": 1, "后": 2}
@@ -43,9 +43,11 @@ _AFTER_A_DAY = (
     "的到至那这当和跟与及或以之前后起开早上中下晚凌我你他她咱都有是在了就还也"
     "又要得把做干聊说问讨谈发写改提交去学忙卡遇吧呢吗啊左"
 )
+# 三天, 两个半月, 半年, 几周: the count, a further half, the unit.
+LENGTH = f"({NUMBER}|半|好?几) ?个?(半)?多?{_UNIT}"
 
 
-def is_claimed(match: Match) -> bool:
+def _is_claimed(match: Match) -> bool:
     return before(match).endswith(tuple(_CLAIMED_BY.get(match[0][0], "")))
 
 
@@ -74,7 +76,7 @@ def _weekday(name: str, following: str) -> steps.Step | None:
 @rule(RULES, "(大{0,2})(?!前[夜早晨]|后[日儿晚夜早晨])([前昨去今明后])(天|日|儿个?|晚|夜|早|晨|年)")
 def _near_day_or_year(match: Match) -> Reading:
     further, which, unit = match.groups()
-    if is_claimed(match) or after(match).startswith(("头条", "志")) or (which == "去" and unit != "年"):
+    if _is_claimed(match) or after(match).startswith(("头条", "志")) or (which == "去" and unit != "年"):
         return None
     offset = _OFFSETS[which] + len(further) * (-1 if which == "前" else which == "后")
     return SURE, [steps.current(YEAR if unit == "年" else DAY, offset)]
@@ -88,8 +90,8 @@ def _just_now(_: Match) -> Reading:
 @rule(RULES, "(上{1,3}|下{1,3}|这|本|当(?=月))(一?个?)(周|星期|礼拜|月|季度|年)份?度?")
 def _this_or_last_unit(match: Match) -> Reading:
     which, measure, name = match.groups()
-    unit, following = UNITS[name], after(match)
-    if (is_claimed(match) and len(which) == 1 and "个" not in measure) or (
+    unit, following = _UNITS[name], after(match)
+    if (_is_claimed(match) and len(which) == 1 and "个" not in measure) or (
         unit == YEAR and following[:1] in ("级", "纪", "头", "代")
     ):
         return None
@@ -195,7 +197,7 @@ def _quarter(match: Match) -> Reading:
 def _half(match: Match) -> Reading:
     index = int(match[1] in "下后")
     step = steps.of_year(HALF_YEAR, index + 1) if match[2] == "年" else steps.part(index, 2, MONTH)
-    return None if is_claimed(match) else (SURE, [step])
+    return None if _is_claimed(match) else (SURE, [step])
 
 
 @rule(RULES, "(上|中|下)旬")
@@ -206,9 +208,9 @@ def _ten_days(match: Match) -> Reading:
 @rule(RULES, "(?!季中)(年|月|季度?)(初|底|末|中)(?!步|始|稿|版|次|学|层|下|部|尾|文|旬|间|心|国)")
 def _early_or_late(match: Match) -> Reading:
     index = {"初": 0, "中": 1}.get(match[2], 2)
-    if _is_repeated(match) or is_claimed(match):
+    if _is_repeated(match) or _is_claimed(match):
         return None
-    return SURE, [steps.part(index, 3, UNITS.get(match[1], QUARTER))]
+    return SURE, [steps.part(index, 3, _UNITS.get(match[1], QUARTER))]
 
 
 @rule(RULES, "(初|底|(?<=[月年度])末)(?!步|始|稿|版|次|学|层|下|部|尾)")
@@ -222,12 +224,12 @@ def _season(match: Match) -> Reading:
     return LIKELY, [steps.season("春夏秋冬".index(match[1]))]
 
 
-@rule(RULES, f"(?:第 ?({NUMBER})|最后一) ?(个)?{UNIT}")
+@rule(RULES, f"(?:第 ?({NUMBER})|最后一) ?(个)?{_UNIT}")
 def _nth_unit(match: Match) -> Reading:
     if match[3] == "年" or after(match).startswith("期"):
         return None
     # 第3周 alone is as often a week of some course.
-    return FAINT if UNITS[match[3]] == WEEK and match[1] else BARE, [steps.nth(UNITS[match[3]], _place(match))]
+    return FAINT if _UNITS[match[3]] == WEEK and match[1] else BARE, [steps.nth(_UNITS[match[3]], _place(match))]
 
 
 @rule(RULES, f"(?:第({NUMBER})|最后一)个{_WEEK}(.)")
@@ -249,6 +251,71 @@ def _week_around_a_day(_: Match) -> Reading:
     "最近(?!的?那?一?次|邻)|近期|近来|近日|这一?(?:阵子?|段时间|些天|些日子)|(前一?(?:阵子?|段时间|些天|些日子)|前不久|不久前)",
 )
 def _recently(match: Match) -> Reading:
-    if is_claimed(match):
+    if _is_claimed(match):
         return None
     return SURE, [steps.latest(MONTH if match[1] else steps.RECENT_DAYS, DAY, vague=True)]
+
+
+def length(match: Match, group: int = 1) -> tuple[float, int]:
+    """The count and unit of a `LENGTH`. 几 is taken at its most."""
+    count, half, unit = match.group(group, group + 1, group + 2)
+    number = 0.5 if count == "半" else (7 if _UNITS[unit] == DAY else 4) if "几" in count else chinese_number(count)
+    return number + (0.5 if half else 0), _UNITS[unit]
+
+
+@rule(RULES, f"(最近|近|过去|之前|前|这)的?这? ?{LENGTH}(?:以?内|以?来|里)?")
+def _latest(match: Match) -> Reading:
+    which, count = match[1], match[2]
+    number, unit = length(match, 2)
+    if _is_claimed(match) or not number or (match[4] == "周" and after(match).startswith("期")):
+        return None
+    if unit == DAY and count == "两" and which in ("前", "这"):  # "the other day", "these days"
+        return SURE, [steps.latest(5 if which == "前" else 3, DAY, vague=True)]
+    if unit == DAY and count == "一" and which in ("前", "这"):  # of some day in a story, unless it stands alone
+        return FAINT, [steps.current(DAY, -(which == "前"))]
+    if match[4] in ("月", "日") and "个" not in match[0] and which in ("前", "这", "之前"):  # 之前3月, 之前5日
+        return None
+    return SURE, [steps.latest(number, unit, vague="几" in count)]
+
+
+@rule(RULES, f"(前|头|最后|后) ?{LENGTH}")
+def _first_or_last_few(match: Match) -> Reading:
+    """去年的前十天."""
+    return BARE, [(steps.closing if "后" in match[1] else steps.opening)(*length(match, 2))]
+
+
+@rule(RULES, f"之?(前|后)的?{LENGTH}")
+def _beside_a_day(match: Match) -> Reading:
+    """7月10号的前一周."""
+    step = steps.beside(*length(match, 2), steps.BACKWARD if match[1] == "前" else steps.FORWARD)
+    return BARE, [step._replace(within=(DAY,))]
+
+
+@rule(RULES, f"{LENGTH}(半)?多?(?:之|以)?(前|内|来)")
+def _ago_or_within(match: Match) -> Reading:
+    number, unit = length(match)
+    if continues_a_number(match) or is_a_date(match) or not number:
+        return None
+    number += 0.5 if match[4] else 0
+    if match[5] == "前":
+        if after(match).startswith(("端", "台")):
+            return None
+        return SURE, [steps.several_ago(unit) if "几" in match[1] else steps.ago(number, unit)]
+    if after(match).startswith(("存", "容", "部", "源")):
+        return None
+    # 三天内 may as well look ahead.
+    return SURE, [steps.latest(number, unit, vague=match[5] == "内" or "几" in match[1])]
+
+
+def is_a_date(match: Match) -> bool:
+    """Whether what matched as a length of time is really a date: 8月前, 20日前, 2018年前."""
+    if match[1][0] not in NUMERALS or match[1] == "两" or "个" in match[0]:
+        return False
+    if match[3] == "日":
+        return "内" not in match[0] or before(match).endswith("月")
+    return match[3] == "月" or (match[3] == "年" and length(match)[0] > 99)
+
+
+@rule(RULES, f"(?:最近|近|过去)的? ?({NUMBER}) ?个?小时(?:以?内)?")
+def _latest_hours(match: Match) -> Reading:
+    return SURE, [steps.latest_hours(chinese_number(match[1]))]

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from convkb.text.fold import fold
 from convkb.text.numbers import chinese_number
-from convkb.text.periods import chinese, chinese_lengths, english, steps
+from convkb.text.periods import chinese, english, steps
 from convkb.text.periods.days import DAY, IMPOSSIBLE, WEEK, moved, one_day, working_days_after
 from convkb.text.periods.phrases import find_phrases, is_trusted, lead_in, word_after
 from convkb.text.periods.ranges import is_range
@@ -22,17 +22,17 @@ def _from_now(count: float, unit: int) -> Reading:
     return SURE + 1, [steps.Step(DAY, lambda today: one_day(moved(today.first, count, unit)))]
 
 
-@rule(_RULES, f"{chinese_lengths.LENGTH}(?:之|以)?(?:后|内)")
+@rule(_RULES, f"{chinese.LENGTH}(?:之|以)?(?:后|内)")
 def _chinese_after(match: Match) -> Reading:
     is_other_word = after(match).startswith(("端", "台", "存", "容", "部"))
-    if is_other_word or "几" in match[1] or chinese.continues_a_number(match) or chinese_lengths.is_a_date(match):
+    if is_other_word or "几" in match[1] or chinese.continues_a_number(match) or chinese.is_a_date(match):
         return None
-    return _from_now(*chinese_lengths.length(match))
+    return _from_now(*chinese.length(match))
 
 
-@rule(_RULES, f"(?:(?<![超不经通错跳用做试])过|未来|接下来的?){chinese_lengths.LENGTH}")
+@rule(_RULES, f"(?:(?<![超不经通错跳用做试])过|未来|接下来的?){chinese.LENGTH}")
 def _chinese_ahead(match: Match) -> Reading:
-    return None if "几" in match[1] else _from_now(*chinese_lengths.length(match))
+    return None if "几" in match[1] else _from_now(*chinese.length(match))
 
 
 @rule(_RULES, f"({chinese.NUMBER}) ?个工作日(?:之|以)?(?:后|内)")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from convkb.text.periods import chinese, chinese_lengths, english, numeric
+from convkb.text.periods import chinese, english, numeric
 from convkb.text.periods.days import DAY, MONTH, WEEK
 from convkb.text.periods.rules import SURE, Piece, Rule, find_pieces
 from convkb.text.periods.steps import Step
@@ -73,7 +73,7 @@ def _rules_for(text: str) -> Iterator[Rule]:
     if re.search("[0-9]", text):
         yield from numeric.RULES
     if not text.isascii():
-        yield from chinese.RULES + chinese_lengths.RULES
+        yield from chinese.RULES
     if re.search("[a-z]", text):
         yield from english.RULES
 
