@@ -25,11 +25,12 @@ class Decoded(NamedTuple):
     has_mark: bool = False
 
     def encoded(self, text: str, errors: str = "strict") -> bytes:
-        """Other text, saved the way this was."""
+        """Return `text` as bytes, with this file's encoding and byte order mark."""
         return ("\ufeff" * self.has_mark + text).encode(self.encoding, errors)
 
 
 def decode(data: bytes, name: object = "", encodings: tuple[str, ...] = WRITABLE) -> Decoded:
+    """Return the text, with how it was saved. `name` says in an error which file it is."""
     with suppress(UnicodeDecodeError):
         return Decoded(data.decode("utf_8_sig"), has_mark=data.startswith(BOM_UTF8))
     from charset_normalizer import from_bytes  # slow to load, and every command reads config.toml

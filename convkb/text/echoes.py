@@ -1,4 +1,4 @@
-"""Which texts repeat forgotten words."""
+"""Finding the texts that repeat forgotten words."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,10 @@ _SHARED_BY_A_LATER_REPLY = re.compile(r"(?=([一-鿿]{5}))|([a-z]{10,}|[a-z]*\d[
 
 
 def echoing(candidates: Iterable[tuple[Name, str]], forgotten: Iterable[str], run: int = LONG_RUN) -> set[Name]:
-    """The texts that repeat a run of a forgotten one, or all of one at least half as long, punctuation aside."""
+    """Return the names of the candidates that repeat a forgotten text, punctuation aside.
+
+    A candidate must share `run` bytes with that text, or hold all of one that is at least half as long.
+    """
     half = run // 2
     by_beginning: defaultdict[bytes, set[bytes]] = defaultdict(set)
     for text in map(_bare, set(forgotten)):
@@ -36,7 +39,7 @@ def echoing(candidates: Iterable[tuple[Name, str]], forgotten: Iterable[str], ru
 
 
 def repeating_replies(conversation: Sequence[tuple[str, str, str]], forgotten: Set[str]) -> list[str]:
-    """The keys of the assistant's messages that say again what only the forgotten ones had said."""
+    """Return the keys of the assistant's messages that say again what only the forgotten ones had said."""
     found, private, follows = [], set[str](), False
     kept = fold("\n".join(text for key, role, text in conversation if role == "user" and key not in forgotten))
     for key, role, text in conversation:

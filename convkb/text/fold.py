@@ -5,15 +5,15 @@ from functools import cache
 from pathlib import Path
 
 HAN = "\u3400-\u9fff"
-_LONG = 24
+_LONG_TEXT = 24
 _PUNCTUATION = tuple(zip("，：；？！（）", ",:;?!()", strict=True))
 
 
 def fold(text: str) -> str:
-    """Lower case, half width and Simplified. The length stays, so a place in it is the same in the original."""
+    """Return the text in lower case, half width and Simplified. Every character keeps its position."""
     if text.isascii():
         return text.lower()
-    if len(text) < _LONG:
+    if len(text) < _LONG_TEXT:
         return text.translate(_table()).lower()
     # Translating costs 50 ns a character, and Simplified text has little to change but its punctuation.
     for wide, narrow in _PUNCTUATION:

@@ -10,7 +10,7 @@ _SHOWN_LENGTH = 9
 
 
 def make_key(letter: str, *parts: object) -> str:
-    """A stable hash of `parts`. Never change it: notes, verdicts and tombstones point at these keys."""
+    """Return a stable hash of `parts`. Never change it: notes, verdicts and tombstones point at these keys."""
     return letter + blake2b("\x1f".join(map(str, parts)).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
@@ -19,7 +19,7 @@ def entity_key(name: str) -> str:
 
 
 def short(key: str) -> str:
-    """The beginning of a key that is printed. Any unambiguous beginning resolves."""
+    """Return the beginning of a key, as it is printed. Commands accept any unambiguous beginning."""
     return key[:_SHOWN_LENGTH]
 
 

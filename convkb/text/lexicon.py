@@ -9,7 +9,9 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 _TOTAL_COUNT = 60_101_967
-_BLOCK = 2048
+# The counts in the dictionary at which a word has a rarity of 0 and of 1.
+_COMMON, _RARE = 200_000, 200
+_BLOCK, _LONGEST_LINE = 2048, 200
 _LONGEST_WORD = 6
 
 
@@ -19,14 +21,14 @@ class DictionaryWord(NamedTuple):
 
     @property
     def rarity(self) -> float:
-        return min(1.0, max(0.0, math.log(200_000 / self.frequency) / math.log(1000)))
+        return min(1.0, max(0.0, math.log(_COMMON / self.frequency, _COMMON / _RARE)))
 
 
 @lru_cache(maxsize=100_000)
 def look_up(word: str) -> DictionaryWord | None:
     data, wanted = _dictionary(), word.encode(errors="replace")
     start = max(0, bisect_right(range(len(data) // _BLOCK), wanted, key=_first_word) - 1) * _BLOCK
-    found = data.find(b"\n" + wanted + b" ", start, start + 2 * _BLOCK + 200)
+    found = data.find(b"\n" + wanted + b" ", start, start + 2 * _BLOCK + _LONGEST_LINE)
     if found < 0:
         return None
     _, count, tag = data[found + 1 : data.find(b"\n", found + 1)].split()
@@ -34,13 +36,13 @@ def look_up(word: str) -> DictionaryWord | None:
 
 
 def rarity(word: str) -> float:
-    """From 0 for the commonest Chinese words to 1 for rare and unknown ones."""
+    """Return a figure from 0 for the commonest Chinese words to 1 for rare and unknown ones."""
     entry = look_up(word)
     return 1.0 if entry is None else entry.rarity
 
 
 def cut_short(characters: str) -> list[str]:
-    """jieba's likeliest cut of a short run of Chinese, without its guessing of unknown words."""
+    """Cut a short run of Chinese into words as jieba would, without its guessing of unknown words."""
     best: dict[int, tuple[float, int]] = {len(characters): (0.0, 0)}
     for start in reversed(range(len(characters))):
         options = []
@@ -57,7 +59,7 @@ def cut_short(characters: str) -> list[str]:
 
 
 def jieba_file(*parts: str) -> str:
-    """jieba itself is never imported: it is slow, logs to stderr and raises SyntaxWarnings on newer Pythons."""
+    """Return the path of one of jieba's files. Importing jieba is slow, logs to stderr and raises SyntaxWarnings."""
     spec = find_spec("jieba")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("jieba")

@@ -10,7 +10,7 @@ _SKIPPED_PLACE = "_"
 
 
 def chinese_value(written: str) -> Decimal | None:
-    """38.5, 二十三, 两千零四, 1.2万, 三百五, and digit by digit as in 二〇一八. None for anything else."""
+    """Return the value of 38.5, 二十三, 两千零四, 1.2万, 三百五 or 二〇一八, and None for what is no number."""
     digits = re.sub("(?<=[百千万亿])[零〇]", _SKIPPED_PLACE, written).translate(_AS_DIGITS)
     total = group = Decimal(0)
     pending: Decimal | None = None
@@ -33,7 +33,7 @@ def chinese_value(written: str) -> Decimal | None:
 
 
 def chinese_number(written: str) -> int:
-    """The value of a run of `NUMERALS`, which is always whole."""
+    """Return the value of a run of `NUMERALS`, which is always whole."""
     return int(chinese_value(written) or 0)
 
 
@@ -58,7 +58,7 @@ NUMBER = "(?:[a-z]{3,5}ty[- ](?=one|two|thr|thi|fou|fi|s[ie]|eig|nin))?[a-z0-9]{
 
 
 def english_number(written: str) -> int:
-    """23, 23rd, twenty-three or twenty third; 0 for anything else."""
+    """Return the value of 23, 23rd, twenty-three or twenty third, and 0 for what is no number."""
     digits = written[:-2] if written.endswith(("st", "nd", "rd", "th")) else written
     if digits.isdecimal():
         return int(digits)

@@ -12,22 +12,22 @@ def mass(words: Collection[str]) -> float:
 
 
 def likeness(one: Set[str], other: Set[str]) -> float:
-    """From 0 to 1: the share of their words that two texts have in common."""
+    """Return the share of their words, by weight, that two texts have in common."""
     return 2 * mass(one & other) / (mass(one) + mass(other) or 1)
 
 
 def coverage(part: Set[str], whole: Set[str]) -> float:
-    """From 0 to 1: the share of `part` that `whole` has too."""
+    """Return the share of `part`, by weight, that `whole` has too."""
     return mass(part & whole) / (mass(part) or 1)
 
 
 def outermost(words: Set[str]) -> frozenset[str]:
-    """The words that are not inside longer ones, so that 报价单 does not count three times."""
+    """Return the words that are not inside longer ones, so that 报价单 does not count three times."""
     return frozenset(word for word in words if sum(word in other for other in words) == 1)
 
 
 def wording(text: str) -> set[tuple[str, str]]:
-    """The text's pairs of characters, for `wording_likeness`."""
+    """Return the text's pairs of neighbouring characters, for `wording_likeness`."""
     return set(pairwise(fold(text)))
 
 

@@ -17,17 +17,13 @@ RIVALS = (
 
 
 def canonical(word: str) -> str:
-    return names_of(word)[0]
-
-
-def names_of(word: str) -> tuple[str, ...]:
-    return _groups().get(word, (word,))
+    return _groups().get(word, (word,))[0]
 
 
 def other_words_for(word: str) -> list[str]:
-    """A word's synonyms, and words that are only near it in meaning."""
+    """Return a word's synonyms, and the words that are only near it in meaning."""
     near = (other for group in word_groups("other_words.txt") if word in group for other in group)
-    return list(dict.fromkeys((*names_of(word), *near)))
+    return list(dict.fromkeys((*_groups().get(word, (word,)), *near)))
 
 
 @cache
@@ -37,6 +33,6 @@ def _groups() -> dict[str, tuple[str, ...]]:
 
 @cache
 def word_groups(name: str) -> list[tuple[str, ...]]:
-    """The words on each line of a file in data/."""
+    """Return the words on each line of a file in data/."""
     lines = (Path(__file__).parent / "data" / name).read_text("utf-8").splitlines()
     return [tuple(line.split()) for line in lines if not line.startswith("#")]

@@ -4,13 +4,13 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 END_OF_TIME = "~"
-"""Sorts after every stamp."""
+"""Stands for "no end", since it sorts after every stamp."""
 MOMENT_DAYS = 1 / 86_400_000
 """The least step between two stamps."""
 
 
 def stamp(moment: datetime) -> str:
-    """`YYYY-MM-DDTHH:MM:SS.sssZ`, which sorts as text."""
+    """Return the moment as `YYYY-MM-DDTHH:MM:SS.sssZ`, which sorts as text."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
@@ -27,7 +27,7 @@ def shifted(stamped: str, days: float) -> str:
 
 
 class Period(NamedTuple):
-    """From `start` up to but not including `end`, both in the person's zone."""
+    """The time from `start` up to but not including `end`, both in the person's zone."""
 
     start: datetime
     end: datetime
@@ -38,7 +38,7 @@ class Period(NamedTuple):
 
     @classmethod
     def last_days(cls, count: int, now: datetime) -> "Period":
-        """`count` days that end with today."""
+        """Return the `count` days that end with today."""
         return cls.of_days(now.date() - timedelta(days=count - 1), now.date(), now.tzinfo)
 
     @classmethod

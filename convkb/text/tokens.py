@@ -9,17 +9,19 @@ from convkb.text.fold import HAN, fold, is_han
 # A private-use character is a token to FTS5. It stands for punctuation, so that no phrase matches across it.
 _BREAK = "\ue000"
 _UNSPACED = f"{HAN}\u3040-\u30ff"
+# The lengths at which a number may have been written with commas, and a word as two.
+_GROUPED_DIGITS, _COMPOUND_LETTERS = range(4, 16), range(5, 17)
 
 
 def index_tokens(text: str) -> str:
-    """A name in camelCase stands whole in its place, and again in parts at the end."""
+    """Return the text as it is indexed. A name in camelCase stands whole in its place, and in parts at the end."""
     names = (word for word in dict.fromkeys(re.findall("[A-Za-z]{4,}", text)) if not word[1:].islower())
     parts = (re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name) for name in names)
     return f" {_BREAK} ".join([_tokens(text), *(" ".join(words) for words in parts if len(words) > 1)])
 
 
 def phrase(text: str) -> str:
-    """An FTS5 phrase that matches `text` and can be nothing else; empty when `text` has nothing searchable."""
+    """Return an FTS5 phrase that matches `text` and can mean nothing else, or "" if nothing in it is searchable."""
     folded = fold(text)
     # A question's words are nearly all plain, and compiling the patterns below is a twentieth of `ask`.
     if folded.isalnum() and all(map(is_han, folded)):
@@ -32,13 +34,13 @@ def phrase(text: str) -> str:
 
 
 def spellings(word: str) -> str:
-    """An FTS5 query for a word, also where it was written apart: powerbi finds Power BI, gpt4 GPT-4, 12800 12,800."""
+    """Return an FTS5 query that also finds a word written apart: Power BI for powerbi, GPT-4, 12,800."""
     word = without_separators(word)
-    if word.isascii() and word.isdigit() and 4 <= len(word) <= 15 and word[0] != "0":
+    if word.isascii() and word.isdigit() and len(word) in _GROUPED_DIGITS and word[0] != "0":
         return f"({phrase(word)} OR {phrase(f'{int(word):,}')})"
     if numbered := word.isascii() and re.fullmatch("([a-zA-Z]{2,})-?([0-9][0-9.]*)", word):
         return f"({phrase(''.join(numbered.groups()))} OR {phrase('-'.join(numbered.groups()))})"
-    if not (word.isascii() and word.isalpha() and 5 <= len(word) <= 16):
+    if not (word.isascii() and word.isalpha() and len(word) in _COMPOUND_LETTERS):
         return phrase(word)
     apart = (phrase(f"{word[:cut]} {word[cut:]}") for cut in range(2, len(word) - 1))
     return f"({' OR '.join((phrase(word), *apart))})"
@@ -49,7 +51,7 @@ def without_separators(word: str) -> str:
 
 
 def with_full_kana(text: str) -> str:
-    """Widens half-width kana. `fold` cannot, since it keeps the length and ﾊﾞ becomes one character."""
+    """Widen half-width kana. `fold` cannot, since it keeps the length and ﾊﾞ becomes one character."""
     return re.sub("[\uff66-\uff9f]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
@@ -62,7 +64,8 @@ def _tokens(text: str) -> str:
 
 @cache
 def _punctuation() -> re.Pattern[str]:
-    """Also a space between two Chinese characters. The leading set lets the search skip quickly over the rest."""
+    """Return the pattern of a run of punctuation, or of spaces between two Chinese characters."""
+    # The leading set lets the search skip quickly over all other characters.
     after_punctuation, between_characters = r"(?<=[^\w\s]|_)[\W_]*", rf"(?<=[{_UNSPACED}]\s)\s*(?=[{_UNSPACED}])"
     return re.compile(rf"[\W_](?:{after_punctuation}|{between_characters})")
 

@@ -9,12 +9,12 @@ from convkb.text.fold import fold, is_han
 
 
 def cut(text: str, user_dictionary: str = "") -> list[str]:
-    """`user_dictionary` is in jieba's format: a word a line, optionally with a frequency and a tag."""
+    """Return the text's words. `user_dictionary` is in jieba's format: a word a line, perhaps with its frequency."""
     return _cutter(user_dictionary)(text)
 
 
 def content_words(text: str, user_dictionary: str = "") -> list[str]:
-    """The words that say what a text is about, folded and with repeats."""
+    """Return the words that say what a text is about, folded and with repeats."""
     return words_of_folded(fold(text), user_dictionary)
 
 
@@ -30,7 +30,7 @@ def words_of_folded(folded: str, user_dictionary: str = "") -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _meanings(word: str) -> tuple[str, ...]:
-    """A long word also stands for the words in it, so that 订单号 meets 单号."""
+    """Return the words that this one counts as. A long word also counts as those in it, so 订单号 meets 单号."""
     if word.isascii() and len(word) > 4 and word.endswith("s") and word.isalpha() and not word.endswith("ss"):
         word = word if word in vocabulary.stopwords() else word[:-1]
     if not vocabulary.weight(word):

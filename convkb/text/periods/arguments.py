@@ -25,7 +25,7 @@ _BEFORE_ANY_ASSISTANT = date(2020, 1, 1)
 
 
 def parse_when(words: Sequence[str], now: datetime) -> Period:
-    """A keyword, a date, two dates or a phrase, with nothing left over. Anything else raises `BadInput`."""
+    """Return the period that a keyword, a date, two dates or a phrase names. Anything else raises `BadInput`."""
     written = " ".join(" ".join(words).split())
     try:
         days = _read(fold(written), now.date())
@@ -68,7 +68,7 @@ def _read(text: str, today: date) -> Days | None:
 
 
 def _plain(word: str, today: date) -> Days | None:
-    """A keyword, 2026-07-10 or 20260710."""
+    """Read a keyword, 2026-07-10 or 20260710."""
     if word in _KEYWORDS:
         return unit_around(today, *_KEYWORDS[word])
     if word in ("all", "全部", "所有"):

@@ -1,17 +1,22 @@
 """Chinese time words. Without spaces, many only look like one, so most rules check their neighbours."""
 
+import re
+
 from convkb.text.numbers import NUMERALS, chinese_number
 from convkb.text.periods import steps
 from convkb.text.periods.days import DAY, HALF_YEAR, MONTH, QUARTER, WEEK, YEAR
 from convkb.text.periods.rules import BARE, FAINT, LIKELY, SURE, Match, Reading, Rule, after, before, rule
 
 RULES: list[Rule] = []
+SIGNS = "天日儿晚夜早晨年刚周期拜月季号旬初底近阵时久"
+"""Every rule needs one of these characters, so a text without any is spared the compiling of the patterns."""
 
 NUMBER = f"[{NUMERALS}]{{1,5}}+"
 _UNIT = "(天|日|周|星期|礼拜|月|季度|年)"
 _UNITS = {"天": DAY, "日": DAY, "周": WEEK, "星期": WEEK, "礼拜": WEEK, "月": MONTH, "季度": QUARTER, "年": YEAR}
 _WEEK = "(?:周|星期|礼拜)"
 _WEEKDAYS = {name: index for names in ("一二三四五六日", "1234567") for index, name in enumerate(names)} | {"天": 6}
+_YEARS = range(1900, 2200)
 _OFFSETS = {"前": -2, "昨": -1, "去": -1, "今": 0, "明": 1, "后": 2}
 
 # Characters that make another word of the one after them: 马上, 一下, 脚本, 以前, 如今, 说明, 然后.
@@ -48,6 +53,7 @@ LENGTH = f"({NUMBER}|半|好?几) ?个?(半)?多?{_UNIT}"
 
 
 def _is_claimed(match: Match) -> bool:
+    """Return whether the match's first character really ends the word before it, as 上 does in 马上."""
     return before(match).endswith(tuple(_CLAIMED_BY.get(match[0][0], "")))
 
 
@@ -121,29 +127,23 @@ def _day_of_week(match: Match) -> Reading:
 
 @rule(RULES, "(?:(?<=周)|(?<=星期|礼拜))(.)")
 def _day_after_a_week(match: Match) -> Reading:
-    """The 三 of 上周三."""
+    """Read the 三 of 上周三."""
     step = _weekday(match[1], after(match))
     return (BARE, [step]) if step else None
 
 
-@rule(RULES, f"({NUMBER}) ?年(?!代|级|前(?!半|.{{1,2}}(?:个|天|周|季))|后(?!半)|内|来)度?")
+@rule(RULES, f"({NUMBER}) ?年(?!代)度?")
 def _year(match: Match) -> Reading:
     written, number = match[1], chinese_number(match[1])
-    if continues_a_number(match):
+    # Four digits are a year whatever follows, as in 2018年前. 20年前 and 十年来 are lengths of time.
+    is_a_length = re.match("级|前(?!半|.{1,2}[个天周季])|后(?!半)|内|来", after(match)) and not match[0].endswith("度")
+    if continues_a_number(match) or (is_a_length and not (len(written) == 4 and written.isdigit())):
         return None
     if len(written) == 2 and "十" not in written and number < 100:
         # 10年 is more often a length of time; 08年, 98年 and 一八年 never are.
         is_plain = written[0] in "089" or not written.isdigit()
         return SURE if is_plain else FAINT, [steps.year(number, short=True)]
-    return (SURE, [steps.year(number)]) if 1900 <= number < 2200 else None
-
-
-@rule(RULES, "([12][0-9]{3}) ?年")
-def _year_in_full(match: Match) -> Reading:
-    """Four digits are a year whatever follows: 2018年前."""
-    if continues_a_number(match) or after(match).startswith("代") or not 1900 <= int(match[1]) < 2200:
-        return None
-    return SURE, [steps.year(int(match[1]))]
+    return (SURE, [steps.year(number)]) if number in _YEARS else None
 
 
 @rule(RULES, f"({NUMBER}|元) ?月份?")
@@ -168,7 +168,7 @@ def _day_of_month(match: Match) -> Reading:
 
 @rule(RULES, f"(?<=月){NUMBER}")
 def _day_without_its_sign(match: Match) -> Reading:
-    """一月二十三, but not 一月三个."""
+    """Read the day in 一月二十三, but none in 一月三个."""
     following = after(match).lstrip()[:1]
     if (following.isalpha() and following not in "的到至那和之以前") or following in ("%", ".", ":", "/"):
         return None
@@ -178,7 +178,7 @@ def _day_without_its_sign(match: Match) -> Reading:
 
 @rule(RULES, f"({NUMBER})(?= ?(?:到|至|-|~) ?\\w{{1,3}}?(月|号|日))")
 def _start_that_shares_a_unit(match: Match) -> Reading:
-    """The 3 of 3到5月."""
+    """Read the 3 of 3到5月."""
     number = chinese_number(match[1])
     if continues_a_number(match) or number > 31 or after(match).partition(match[2])[0].strip(NUMERALS + "到至-~ "):
         return None
@@ -215,7 +215,7 @@ def _early_or_late(match: Match) -> Reading:
 
 @rule(RULES, "(初|底|(?<=[月年度])末)(?!步|始|稿|版|次|学|层|下|部|尾)")
 def _end_of_what_came_before(match: Match) -> Reading:
-    """The 底 of 上月底. A 中 in that place means "during"."""
+    """Read the 底 of 上月底. A 中 in that place means "during"."""
     return BARE, [steps.part(0 if match[1] == "初" else 2, 3)]
 
 
@@ -257,7 +257,7 @@ def _recently(match: Match) -> Reading:
 
 
 def length(match: Match, group: int = 1) -> tuple[float, int]:
-    """The count and unit of a `LENGTH`. 几 is taken at its most."""
+    """Return the count and unit of a `LENGTH`. 几 is taken at its most."""
     count, half, unit = match.group(group, group + 1, group + 2)
     number = 0.5 if count == "半" else (7 if _UNITS[unit] == DAY else 4) if "几" in count else chinese_number(count)
     return number + (0.5 if half else 0), _UNITS[unit]
@@ -280,13 +280,13 @@ def _latest(match: Match) -> Reading:
 
 @rule(RULES, f"(前|头|最后|后) ?{LENGTH}")
 def _first_or_last_few(match: Match) -> Reading:
-    """去年的前十天."""
+    """Read the 前十天 of 去年的前十天."""
     return BARE, [(steps.closing if "后" in match[1] else steps.opening)(*length(match, 2))]
 
 
 @rule(RULES, f"之?(前|后)的?{LENGTH}")
 def _beside_a_day(match: Match) -> Reading:
-    """7月10号的前一周."""
+    """Read the 前一周 of 7月10号的前一周."""
     step = steps.beside(*length(match, 2), steps.BACKWARD if match[1] == "前" else steps.FORWARD)
     return BARE, [step._replace(within=(DAY,))]
 
@@ -308,7 +308,7 @@ def _ago_or_within(match: Match) -> Reading:
 
 
 def is_a_date(match: Match) -> bool:
-    """Whether what matched as a length of time is really a date: 8月前, 20日前, 2018年前."""
+    """Return whether what matched as a length of time is really a date: 8月前, 20日前, 2018年前."""
     if match[1][0] not in NUMERALS or match[1] == "两" or "个" in match[0]:
         return False
     if match[3] == "日":

@@ -6,11 +6,12 @@ from typing import NamedTuple
 # A unit is its usual length in days, so that units sort by size.
 DAY, WEEK, MONTH, QUARTER, HALF_YEAR, YEAR = 1, 7, 30, 90, 180, 365
 MONTHS_IN = {MONTH: 1, QUARTER: 3, HALF_YEAR: 6, YEAR: 12}
+_THURSDAY = 3
 IMPOSSIBLE = (ValueError, OverflowError)
 
 
 class Days(NamedTuple):
-    """Both ends are included."""
+    """A run of days, with both ends included."""
 
     first: date
     last: date
@@ -21,7 +22,7 @@ def one_day(day: date) -> Days:
 
 
 def moved(day: date, count: float, unit: int) -> date:
-    """A month after 31 January is the last day of February."""
+    """Return the day `count` units later. A month after 31 January is the last day of February."""
     if unit not in MONTHS_IN:
         return day + timedelta(days=int(count * unit))
     months = count * MONTHS_IN[unit]
@@ -31,12 +32,12 @@ def moved(day: date, count: float, unit: int) -> date:
 
 
 def months_from(year: int, month: int, count: int = 1) -> Days:
-    """`month` may run over either end of the year."""
+    """Return the days of `count` months. `month` may run over either end of the year."""
     return Days(_first_of(year, month), _first_of(year, month + count) - timedelta(days=1))
 
 
 def unit_around(day: date, unit: int, offset: int = 0) -> Days:
-    """The calendar unit that holds `day`, or the one `offset` units from it."""
+    """Return the calendar unit that holds `day`, or the one `offset` units from it."""
     if unit == DAY:
         return one_day(moved(day, offset, DAY))
     if unit == WEEK:
@@ -55,13 +56,13 @@ def starting_with(day: date, count: float, unit: int) -> Days:
 
 
 def working_days_after(day: date, count: int) -> date:
-    """Only weekends are skipped: public holidays change from year to year."""
+    """Return the day `count` weekdays later. Public holidays are not skipped, as they change from year to year."""
     weeks, weekday = divmod(min(day.weekday(), 4) + count, 5)
     return moved(day, weeks * WEEK + weekday - day.weekday(), DAY)
 
 
 def nth_weekday(scope: Days, weekday: int, place: int) -> date:
-    """Monday is 0. `place` counts from 1, and -1 is the last."""
+    """Return the first, second or, with a `place` of -1, last such weekday in `scope`. Monday is 0."""
     if place == -1:
         day = moved(scope.last, -((scope.last.weekday() - weekday) % WEEK), DAY)
     else:
@@ -70,17 +71,17 @@ def nth_weekday(scope: Days, weekday: int, place: int) -> date:
 
 
 def nth_unit(scope: Days, unit: int, place: int) -> Days:
-    """`place` counts from 1, and -1 is the last."""
+    """Return the first, second or, with a `place` of -1, last such unit in `scope`."""
     if unit == WEEK:
         # As in ISO 8601, a week belongs to the month or year that holds its Thursday.
-        return unit_around(nth_weekday(scope, 3, place), WEEK)
+        return unit_around(nth_weekday(scope, _THURSDAY, place), WEEK)
     found = unit_around(scope.last, unit) if place == -1 else unit_around(scope.first, unit, place - 1)
     _inside(scope, found.first)
     return found
 
 
 def share(scope: Days, index: int, parts: int) -> Days:
-    """One of two or three parts, counted from 0: whole months of a year, 10 or 15 days of a month."""
+    """Return one of two or three parts, counted from 0: whole months of a year, 10 or 15 days of a month."""
     length = (scope.last - scope.first).days + 1
     if length > 2 * MONTH:
         months = round(length / MONTH) // parts

@@ -53,9 +53,10 @@ def _end_of_day(_: Match) -> Reading:
 
 
 def find_due(written: str, said_at: datetime) -> date | None:
-    """The day, not before that of `said_at`, by which a todo is due. A week or month is due on its last day.
+    """Return the day by which a todo is due, never before that of `said_at`.
 
-    Of several days, one marked as a deadline wins, then one that lies ahead, then the first.
+    A week or month is due on its last day. Of several days, one marked as a deadline wins, then one that lies ahead,
+    then the first.
     """
     text, today = fold(written), said_at.date()
     phrases = find_phrases(text, _RULES)

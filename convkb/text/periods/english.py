@@ -2,7 +2,7 @@
 
 from convkb.text.numbers import NUMBER, english_number, is_ordinal
 from convkb.text.periods import steps
-from convkb.text.periods.days import DAY, HALF_YEAR, MONTH, QUARTER, WEEK, YEAR
+from convkb.text.periods.days import DAY, MONTH, QUARTER, WEEK, YEAR
 from convkb.text.periods.rules import (
     BARE,
     FAINT,
@@ -29,6 +29,7 @@ _SEASONS = {"spring": 0, "summer": 1, "autumn": 2, "fall": 2, "winter": 3}
 _UNITS = {"day": DAY, "week": WEEK, "month": MONTH, "quarter": QUARTER, "year": YEAR}
 _OFFSETS = {"last": -1, "previous": -1, "prior": -1, "past": -1, "this": 0, "current": 0, "next": 1, "coming": 0}
 _LOOSE_COUNTS = {"few": 5, "several": 5, "couple": 3}
+_DIRECTIONS = {"before": steps.BACKWARD, "prior to": steps.BACKWARD, "after": steps.FORWARD}
 _RANGE_WORDS = ("-", "–", "~", "to", "and", "through", "thru", "till", "until")
 
 # `\b` would not do: to it, Chinese characters are letters.
@@ -43,14 +44,14 @@ _DAY_STEMS = "|".join(name[:3] for name in _DAY_NAMES.split("|"))
 
 
 def length(match: Match, group: int = 1) -> tuple[int, int]:
-    """The count and unit of a `LENGTH`. The count is 0 if it is no number."""
+    """Return the count and unit of a `LENGTH`. The count is 0 if it is no number."""
     count, unit = match.group(group, group + 1)
     number = 1 if count in ("a", "an") else 0 if is_ordinal(count) else _LOOSE_COUNTS.get(count, english_number(count))
     return number, _UNITS[unit]
 
 
 def _words_before(match: Match) -> list[str]:
-    """The words before the match, the nearest first, padded so that there are at least two."""
+    """Return the words before the match, the nearest first, padded so that there are at least two."""
     return [*reversed(before(match).replace("-", " - ").replace("/", " ").replace(".", " ").split()), "", ""]
 
 
@@ -59,14 +60,10 @@ def _words_after(match: Match) -> list[str]:
     return [*(word.rstrip(".,?!") for word in words), "", ""]
 
 
-@rule(RULES, f"{START}(today|tonight|yesterday|tomorrow){END}")
+@rule(RULES, f"{START}(?:today|tonight|this (?:morning|afternoon|evening)|(yesterday|last (?:night|evening))){END}")
+@rule(RULES, f"{START}(tomorrow){END}")
 def _near_day(match: Match) -> Reading:
-    return SURE, [steps.current(DAY, {"yesterday": -1, "tomorrow": 1}.get(match[1], 0))]
-
-
-@rule(RULES, f"{START}(?:(last) (?:night|evening)|this (?:morning|afternoon|evening)){END}")
-def _part_of_a_day(match: Match) -> Reading:
-    return SURE, [steps.current(DAY, -1 if match[1] else 0)]
+    return SURE, [steps.current(DAY, 1 if match[1] == "tomorrow" else -1 if match[1] else 0)]
 
 
 @rule(RULES, f"{START}(last|previous|prior|past|this past|this|current|next) {_UNIT}{END}")
@@ -83,15 +80,9 @@ def _before_last(match: Match) -> Reading:
     return SURE, [steps.current(_UNITS[match[1]], -2)]
 
 
-@rule(RULES, f"{START}earlier this {_UNIT}{END}")
-def _earlier_in_this_unit(match: Match) -> Reading:
-    return SURE, [steps.so_far(_UNITS[match[1]])]
-
-
 @rule(RULES, f"{START}(?:{_UNIT}[- ]to[- ]date|ytd|mtd){END}")
 def _to_date(match: Match) -> Reading:
-    unit = _UNITS[match[1]] if match[1] else YEAR if match[0] == "ytd" else MONTH
-    return SURE, [steps.so_far(unit)]
+    return SURE, [steps.so_far(_UNITS.get(match[1], YEAR if match[0] == "ytd" else MONTH))]
 
 
 @rule(RULES, rf"{START}{_WHICH}((?:{_DAY_STEMS})[a-z]{{0,6}}|weekend){END}")
@@ -145,19 +136,6 @@ def _day_of_month(match: Match) -> Reading:
     return (BARE, [step]) if leads_a_month or (follows_a_month and not is_a_length) or in_a_range else None
 
 
-@rule(RULES, rf"{START}(two thousand(?: and)?|nineteen|twenty) ({NUMBER}){END}")
-def _year_in_words(match: Match) -> Reading:
-    rest = english_number(match[2])
-    if not 1 <= rest <= 99 or is_ordinal(match[2]) or (rest < 10 and "thousand" not in match[1]):
-        return None
-    return FAINT, [steps.year((1900 if match[1] == "nineteen" else 2000) + rest)]
-
-
-@rule(RULES, f"{START}(?:(?:calendar )?year (?:of )?|cy ?)((?:19|20)[0-9][0-9]){END}")
-def _year(match: Match) -> Reading:
-    return SURE, [steps.year(int(match[1]))]
-
-
 @rule(RULES, f"{START}{_WHICH}(spring|summer|autumn|fall|winter){END}")
 def _season(match: Match) -> Reading:
     which, name = match.groups()
@@ -185,16 +163,6 @@ def _nth(match: Match) -> Reading:
     if name == "half":
         return BARE, [steps.part(int(place != 1), 2)]
     return SURE if name == "quarter" and place > 0 else BARE, [steps.nth(_UNITS[name], place)]
-
-
-@rule(RULES, f"{START}(first|second) half of the year{END}")
-def _half_of_the_year(match: Match) -> Reading:
-    return SURE, [steps.of_year(HALF_YEAR, english_number(match[1]))]
-
-
-@rule(RULES, f"{START}week ([0-9][0-9]?){END}")
-def _week_number(match: Match) -> Reading:
-    return None if _words_before(match)[0] in _OFFSETS else (LIKELY, [steps.of_year(WEEK, int(match[1]))])
 
 
 @rule(RULES, f"{START}(early|beginning|start|mid|middle|late|end)(?: of (?:the )?{_UNIT})?{END}")
@@ -233,20 +201,16 @@ def _ago(match: Match) -> Reading:
 @rule(RULES, f"{START}{LENGTH} (before|after|prior to){END}")
 def _length_beside(match: Match) -> Reading:
     number, unit = length(match)
-    return (BARE, [steps.beside(number, unit, _direction(match[3]))]) if number else None
+    return (BARE, [steps.beside(number, unit, _DIRECTIONS[match[3]])]) if number else None
 
 
 @rule(RULES, f"{START}({_DAY_NAMES}|weekend|{_UNIT_NAMES}) (before|after|prior to){END}")
 def _unit_beside(match: Match) -> Reading:
-    name, direction = match[1], _direction(match[2])
+    name, direction = match[1], _DIRECTIONS[match[2]]
     if name in _UNITS:
         return FAINT, [steps.beside(1, _UNITS[name], direction)]
     first, count = (_WEEKDAYS["saturday"], 2) if name == "weekend" else (_WEEKDAYS[name], 1)
     return BARE, [steps.named_days_beside(first, count, direction)]
-
-
-def _direction(word: str) -> int:
-    return steps.FORWARD if word == "after" else steps.BACKWARD
 
 
 @rule(RULES, f"{START}(week|month)(?= of )")

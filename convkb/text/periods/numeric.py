@@ -29,7 +29,7 @@ _MEASURES = tuple("元块杯勺个次条行字分秒米克斤倍张页人台件�
 
 
 def _month_and_day(first: str, second: str) -> list[steps.Step]:
-    """Month first, unless that cannot be."""
+    """Return the steps for two numbers, taking the first for the month unless it is above 12."""
     month, day = (second, first) if int(first) > 12 else (first, second)
     return [steps.of_year(MONTH, int(month)), steps.day_of_month(int(day))]
 
@@ -53,11 +53,8 @@ def _year_first(match: Match) -> Reading:
 
 @rule(RULES, rf"{_START}{_YEAR}( ?)([01][0-9])\2([0-3][0-9]){_END}")
 def _without_separators(match: Match) -> Reading:
-    if _is_labelled(match) or _is_measured(match):
-        return None
-    return SURE if after(match).lstrip().startswith(("的", "那天")) else LIKELY, _full_date(
-        match[1], *match.group(3, 4)
-    )
+    trust = SURE if after(match).lstrip().startswith(("的", "那天")) else LIKELY
+    return None if _is_labelled(match) or _is_measured(match) else (trust, _full_date(*match.group(1, 3, 4)))
 
 
 @rule(RULES, rf"{_START}{_SMALL}([-/.]){_SMALL}(?:\2|, ?(?=19|20))((?:19|20)?[0-9][0-9]){_END}")

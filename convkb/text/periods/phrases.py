@@ -1,4 +1,4 @@
-"""Joins neighbouring time words into phrases (去年 + 5月), and finds which of them can be trusted."""
+"""Joining neighbouring time words into phrases (去年 + 5月), and finding which of them can be trusted."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,13 @@ from convkb.text.periods.steps import Step
 
 _GLUE = {"", "的", "(", ",", "-", "/", "of", "in", "on", "the", "of the", "in the", "on the", ", the"}
 _LONGEST_GLUE = 9
+# Spaces or punctuation marks on either side of a phrase that is the whole text.
+_MOST_PADDING = 2
 _PREPOSITIONS = ("in", "on", "during", "since", "from", "between", "by", "until", "before", "after", "自从", "从", "自")
 
 
 def find_phrases(text: str, more_rules: Sequence[Rule] = ()) -> list[Piece]:
-    """The longest phrase at each place, from left to right. Doubtful ones too: a range may vouch for them."""
+    """Return the longest phrase at each place, from left to right. Doubtful ones stay: a range may vouch for them."""
     pieces = find_pieces(text, [*_rules_for(text), *more_rules])
     phrases: list[Piece] = []
     for start in sorted(pieces):
@@ -34,45 +36,47 @@ def find_phrases(text: str, more_rules: Sequence[Rule] = ()) -> list[Piece]:
 
 def is_trusted(text: str, phrase: Piece) -> bool:
     start, preposition = lead_in(text, phrase.start)
-    stands_alone = start < 3 and len(text) - phrase.end < 3 and not (text[:start] + text[phrase.end :]).strip(" ?.。!")
+    stands_alone = max(start, len(text) - phrase.end) <= _MOST_PADDING and not (
+        text[:start] + text[phrase.end :]
+    ).strip(" ?.。!")
     return phrase.trust + bool(preposition) + 2 * stands_alone >= SURE
 
 
 def lead_in(text: str, start: int) -> tuple[int, str]:
-    """Where a phrase starts once it has its article and preposition, and that preposition."""
+    """Return where a phrase starts once it has its article and preposition, and that preposition."""
     start = word_before(text, start, ("the",))[0]
     return word_before(text, start, _PREPOSITIONS)
 
 
 def word_before(text: str, place: int, words: Sequence[str]) -> tuple[int, str]:
-    """The first of `words` that ends at `place`, and its start; or `place` and nothing."""
+    """Return the start and text of the first of `words` that ends at `place`; if none does, `place` and ""."""
     end = place - text.endswith(" ", 0, place)
     for word in words:
         start = end - len(word)
-        if text.endswith(word, 0, end) and not (_is_latin(word[0]) and _is_latin(text[max(0, start - 1) : start])):
+        if text.endswith(word, 0, end) and not _splits_a_word(text, start):
             return start, word
     return place, ""
 
 
 def word_after(text: str, place: int, words: Sequence[str]) -> tuple[int, str]:
-    """The first of `words` that starts at `place`, and its end; or `place` and nothing."""
+    """Return the end and text of the first of `words` that starts at `place`; if none does, `place` and ""."""
     start = place + text.startswith(" ", place)
     for word in words:
         end = start + len(word)
-        if text.startswith(word, start) and not (_is_latin(word[-1]) and _is_latin(text[end : end + 1])):
+        if text.startswith(word, start) and not _splits_a_word(text, end):
             return end, word
     return place, ""
 
 
-def _is_latin(character: str) -> bool:
-    return "a" <= character <= "z"
+def _splits_a_word(text: str, place: int) -> bool:
+    return place > 0 and bool(re.fullmatch("[a-z]{2}", text[place - 1 : place + 1]))
 
 
 def _rules_for(text: str) -> Iterator[Rule]:
-    """The rules for the scripts that the text has, so that no other pattern is compiled or tried."""
+    """Yield only the rules that could match the text, so that no other pattern is compiled or tried."""
     if re.search("[0-9]", text):
         yield from numeric.RULES
-    if not text.isascii():
+    if any(sign in text for sign in chinese.SIGNS):
         yield from chinese.RULES
     if re.search("[a-z]", text):
         yield from english.RULES
@@ -83,7 +87,7 @@ def _merit(text: str, phrase: Piece) -> tuple[bool, int, int]:
 
 
 def _chains(text: str, pieces: dict[int, list[Piece]], chain: list[Piece]) -> Iterator[list[Piece]]:
-    """`chain` and all that continue it. No kind of step comes twice, which keeps them few and short."""
+    """Yield `chain` and every longer one. No kind of step comes twice, which keeps them few and short."""
     yield chain
     end = chain[-1].end
     kinds = {(step.size, step.cycle) for piece in chain for step in piece.steps}

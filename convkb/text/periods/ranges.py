@@ -13,20 +13,8 @@ from convkb.text.times import Period
 
 _TO = ("到", "至", "一直到", "直到", "-", "--", "–", "—", "——", "~", "..", "to", "through", "thru", "till", "until")
 _AND = ("和", "与", "跟", "、", "and")
-_ONWARD = (
-    "以来",
-    "至今",
-    "到现在",
-    "到目前为止",
-    "到目前",
-    "之后",
-    "以后",
-    "to now",
-    "until now",
-    "till now",
-    "onwards",
-    "onward",
-)
+_ONWARD = ("以来", "至今", "到现在", "到目前为止", "到目前", "之后", "以后")
+_ONWARD_IN_ENGLISH = ("to now", "until now", "till now", "onwards", "onward")
 _STARTING = ("开始到现在", "开始至今", "起至今", "开始", "起")
 _NOT_YET = ("之前", "以前")
 # 最近2000年 is no period to search, and dates near year 1 overflow when moved to UTC.
@@ -52,7 +40,7 @@ class Mention(NamedTuple):
 
 
 def find_period(text: str, now: datetime) -> Found | None:
-    """The period that a question names, if it has begun: the first exact one, or else the first vague one."""
+    """Return the period that a question names, if it has begun: the first exact one, or else the first vague one."""
     today = now.date()
     found = [
         Found(Period.of_days(*days, now.tzinfo), start, end, vague)
@@ -63,7 +51,7 @@ def find_period(text: str, now: datetime) -> Found | None:
 
 
 def find_mentions(text: str, today: date) -> Iterator[Mention]:
-    """The periods that a folded text names."""
+    """Yield the periods that a folded text names."""
     phrases = find_phrases(text)
     index = 0
     while index < len(phrases):
@@ -92,7 +80,8 @@ def _single(text: str, phrase: Piece, today: date) -> Mention | None:
     # "Before July" has no start, and July is just what it leaves out.
     if preposition == "before" or (word_after(text, phrase.end, _NOT_YET)[1] and phrase.steps[0].size != STRETCH):
         return None
-    end, onward = word_after(text, phrase.end, _STARTING + _ONWARD if preposition.endswith(("从", "自")) else _ONWARD)
+    starting = _STARTING if preposition.endswith(("从", "自")) else ()
+    end, onward = word_after(text, phrase.end, starting + _ONWARD + _ONWARD_IN_ENGLISH)
     vague = any(step.vague for step in phrase.steps)
     try:
         days = resolve(phrase.steps, today, BACKWARD)
@@ -124,7 +113,7 @@ def _range(text: str, left: Piece, right: Piece, today: date) -> Mention | None:
 
 
 def _from_to(left: list[Step], right: list[Step], today: date) -> Days:
-    """The end that says more is placed first, and the other as near to it as it fits."""
+    """Return the days between two phrases. The one that says more is placed first, the other as near as it fits."""
     left_cycle, right_cycle = left[0].cycle, right[0].cycle
     if left_cycle and (not right_cycle or right_cycle > left_cycle):
         last = resolve(right, today, BACKWARD).last
@@ -138,6 +127,6 @@ def _from_to(left: list[Step], right: list[Step], today: date) -> Days:
 
 
 def _side_by_side(left: list[Step], right: list[Step], today: date) -> Days | None:
-    """昨天和今天 is one period; 周一和周五 is not."""
+    """Return the days of two phrases if they touch: 昨天和今天 is one period, but 周一和周五 is not."""
     earlier, later = sorted(resolve(steps, today, BACKWARD) for steps in (left, right))
     return Days(earlier.first, later.last) if moved(earlier.last, 1, DAY) == later.first else None

@@ -18,6 +18,8 @@ Reading = tuple[int, list[Step]] | None
 Reader = Callable[[Match], Reading]
 Rule = tuple[str, Reader]
 
+# How many characters a rule sees on each side of its match. Looking no further keeps the whole search linear.
+_CONTEXT = 24
 _FUNCTION_WORDS = (
     " a about after and at before between but by did do does for from had he how i if in is it last my next of on or"
     " our she so that the they this through thru till to until was we were what when where which who why with you"
@@ -26,6 +28,8 @@ _FUNCTION_WORDS = (
 
 
 class Piece(NamedTuple):
+    """A time word or a whole phrase: where it stands, how far it can be trusted, and what it means."""
+
     start: int
     end: int
     trust: int
@@ -33,7 +37,7 @@ class Piece(NamedTuple):
 
 
 def rule(rules: list[Rule], pattern: str) -> Callable[[Reader], Reader]:
-    """Adds the decorated function to `rules`, as the reader of what `pattern` matches."""
+    """Add the decorated function to `rules`, as the reader of what `pattern` matches."""
 
     def add(reader: Reader) -> Reader:
         rules.append((pattern, reader))
@@ -43,7 +47,7 @@ def rule(rules: list[Rule], pattern: str) -> Callable[[Reader], Reader]:
 
 
 def find_pieces(text: str, rules: Iterable[Rule]) -> dict[int, list[Piece]]:
-    """Every reading, overlapping or not, by where it starts."""
+    """Return every reading, overlapping or not, keyed by where it starts."""
     pieces: dict[int, list[Piece]] = {}
     for pattern, reader in rules:
         for match in re.finditer(pattern, text):
@@ -53,21 +57,20 @@ def find_pieces(text: str, rules: Iterable[Rule]) -> dict[int, list[Piece]]:
 
 
 def before(match: Match) -> str:
-    """The few characters before a match. Looking no further keeps the whole search linear."""
-    return match.string[max(0, match.start() - 24) : match.start()]
+    return match.string[max(0, match.start() - _CONTEXT) : match.start()]
 
 
 def after(match: Match) -> str:
-    return match.string[match.end() : match.end() + 24]
+    return match.string[match.end() : match.end() + _CONTEXT]
 
 
 def next_word(match: Match) -> str:
-    """The English word that follows, unless punctuation comes first."""
+    """Return the English word that follows the match, or "" if punctuation comes first."""
     rest = after(match).lstrip(" ")
     return rest[: len(rest) - len(rest.lstrip("abcdefghijklmnopqrstuvwxyz"))]
 
 
 def leads_a_word(match: Match) -> bool:
-    """Whether it may count or govern the next word, as in "2nd attempt", "8/10 tests" and "may fail"."""
+    """Return whether the match may count or govern the next word, as in "2nd attempt", "8/10 tests" and "may fail"."""
     word = next_word(match)
     return bool(word) and f" {word} " not in _FUNCTION_WORDS

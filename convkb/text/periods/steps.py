@@ -31,6 +31,10 @@ BACKWARD, FORWARD = -1, 1
 RECENT_DAYS = 14
 # Two 29ths of February can be eight years apart.
 _CYCLES_TRIED = 9
+# A year of two digits is the latest such year that is at most this far ahead.
+_MOST_YEARS_AHEAD = 10
+_SEVERAL = 7
+_SATURDAY = 5
 
 
 class Step(NamedTuple):
@@ -45,7 +49,11 @@ class Step(NamedTuple):
 
 
 def resolve(steps: Sequence[Step], today: date, direction: int) -> Days:
-    """Steps that fit many times give the nearest: the last to have begun, or the first not to have ended."""
+    """Return the days that the steps name.
+
+    Steps that fit many times, as 周三 does, give the nearest fit: going `BACKWARD` the last to have begun, and going
+    `FORWARD` the first not to have ended.
+    """
     cycle = steps[0].cycle
     if not cycle:
         return _narrow(one_day(today), steps)
@@ -66,26 +74,25 @@ def _narrow(scope: Days, steps: Sequence[Step]) -> Days:
 
 
 def current(unit: int, offset: int = 0) -> Step:
-    """This week, last month, the day before yesterday."""
+    """Pick the unit `offset` units from today's: this week, last month, the day before yesterday."""
     return Step(unit, lambda today: unit_around(today.first, unit, offset))
 
 
 def in_another_year(unit: int, offset: int) -> Step:
-    """This day or month, so many years away."""
+    """Pick today's day or month, `offset` years away."""
     return Step(unit, lambda today: unit_around(moved(today.first, offset, YEAR), unit))
 
 
 def year(number: int, *, short: bool = False) -> Step:
     def pick(today: Days) -> Days:
-        # Two digits mean the latest such year that is at most ten years ahead.
-        horizon = today.first.year + 10
+        horizon = today.first.year + _MOST_YEARS_AHEAD
         return months_from(horizon - (horizon - number) % 100 if short else number, 1, 12)
 
     return Step(YEAR, pick)
 
 
 def of_year(unit: int, place: int) -> Step:
-    """A month, quarter, half or week by its number."""
+    """Pick a month, quarter, half or week by its number."""
     return Step(unit, lambda scope: nth_unit(scope, unit, place), (YEAR,), YEAR)
 
 
@@ -102,23 +109,23 @@ def weekend() -> Step:
 
 
 def season(index: int) -> Step:
-    """Spring is 0, March to May. A winter belongs to the year in which it begins."""
+    """Pick a season. Spring is 0, March to May, and a winter belongs to the year in which it begins."""
     return Step(QUARTER, lambda scope: months_from(scope.first.year, 3 + 3 * index, 3), (YEAR,), YEAR)
 
 
 def nth(unit: int, place: int) -> Step:
-    """The second week, or with -1 the last day, of something longer."""
+    """Pick a unit of something longer by its place: the second week, or with -1 the last day."""
     longer = tuple(size for size in LONG_UNITS if size > unit)
     return Step(unit, lambda scope: nth_unit(scope, unit, place), longer, YEAR)
 
 
 def nth_named_day(index: int, place: int) -> Step:
-    """The first Friday of something."""
+    """Pick a weekday of something longer by its place: the first Friday."""
     return Step(DAY, lambda scope: one_day(nth_weekday(scope, index, place)), LONG_UNITS[1:], MONTH)
 
 
 def part(index: int, parts: int, cycle: int = 0) -> Step:
-    """Early, middle or late; the first or second half."""
+    """Pick the early, middle or late third, or the first or second half."""
     return Step(STRETCH, lambda scope: share(scope, index, parts), (cycle,) if cycle else LONG_UNITS, cycle)
 
 
@@ -131,17 +138,17 @@ def closing(count: float, unit: int) -> Step:
 
 
 def latest(count: float, unit: int, *, vague: bool = False) -> Step:
-    """So many units that end with today."""
+    """Pick `count` units that end with today."""
     return Step(STRETCH, lambda today: ending_with(today.last, count, unit), vague=vague)
 
 
 def latest_hours(count: int) -> Step:
-    """Every day that the last so many hours could reach into, whatever the time now."""
+    """Pick every day that the last `count` hours could reach into, whatever the time now."""
     return latest(1 + (count + 23) // 24, DAY, vague=True)
 
 
 def ago(count: float, unit: int) -> Step:
-    """Only days are counted exactly: "two weeks ago" is the week around that day."""
+    """Pick the time `count` units ago. Only days are exact: "two weeks ago" is the week around that day."""
     margin = int(unit * min(count, 1)) // 2
 
     def pick(today: Days) -> Days:
@@ -152,11 +159,13 @@ def ago(count: float, unit: int) -> Step:
 
 
 def several_ago(unit: int) -> Step:
-    return Step(STRETCH, lambda today: Days(moved(today.first, -7, unit), moved(today.first, -1, unit)), vague=True)
+    return Step(
+        STRETCH, lambda today: Days(moved(today.first, -_SEVERAL, unit), moved(today.first, -1, unit)), vague=True
+    )
 
 
 def beside(count: float, unit: int, direction: int) -> Step:
-    """The week before a date is seven days; two days before it is one day."""
+    """Pick the time before or after a date. The week before it is seven days, but two days before it is one day."""
 
     def pick(scope: Days) -> Days:
         edge = scope.first if direction == BACKWARD else scope.last
@@ -169,12 +178,12 @@ def beside(count: float, unit: int, direction: int) -> Step:
 
 
 def around(unit: int) -> Step:
-    """The week or month of a date."""
+    """Pick the week or month that holds a date."""
     return Step(STRETCH, lambda day: unit_around(day.first, unit), (DAY,))
 
 
 def named_days_beside(first_index: int, count: int, direction: int) -> Step:
-    """The Friday before a date, the weekend after it."""
+    """Pick named days next to a date: the Friday before it, the weekend after it."""
 
     def pick(scope: Days) -> Days:
         edge = moved(scope.first, -WEEK - count + 1, DAY) if direction == BACKWARD else moved(scope.last, 1, DAY)
@@ -184,7 +193,7 @@ def named_days_beside(first_index: int, count: int, direction: int) -> Step:
 
 
 def last_finished(step: Step) -> Step:
-    """Said in August, "last summer" is not the one that is still going on."""
+    """Pick the latest fit of `step` that is over. Said in August, "last summer" is not the one still going on."""
 
     def pick(today: Days) -> Days:
         found = resolve([step], today.first, BACKWARD)
@@ -194,7 +203,7 @@ def last_finished(step: Step) -> Step:
 
 
 def nth_weekend(place: int) -> Step:
-    return Step(STRETCH, lambda scope: starting_with(nth_weekday(scope, 5, place), 2, DAY), LONG_UNITS[1:])
+    return Step(STRETCH, lambda scope: starting_with(nth_weekday(scope, _SATURDAY, place), 2, DAY), LONG_UNITS[1:])
 
 
 def so_far(unit: int) -> Step:

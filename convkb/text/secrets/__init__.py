@@ -6,7 +6,7 @@ __all__ = ["MASK", "looks_random", "mask"]
 
 
 def mask(text: str) -> str:
-    """Masks a text that stands alone. Turns of a conversation go through `conversation.Conversation`."""
+    """Mask a text that stands alone. Turns of a conversation go through `conversation.Conversation`."""
     from convkb.text.secrets.conversation import Conversation
 
     conversation = Conversation()

@@ -45,13 +45,13 @@ _LIKE_A_PASSWORD = re.compile(r"(?!1\d{10}$)(?=.{6,24}$).*(?:\d{3}|\d[A-Za-z]+\d
 _LIKE_NOTHING_ELSE = re.compile(
     r"(?=.*[a-z])(?:[A-Za-z]{1,12}\d{5,}[!@#.]?|[A-Z][A-Za-z]*[!@#$&]\d{3,}|[a-z]+@\d{3,})$"
 )
-"""As people make passwords up, such as Qw123456 and Tiger#2025."""
+"""The forms in which people make passwords up, such as Qw123456 and Tiger#2025."""
 _LONGEST_ANSWER, _OPENING, _CLOSING = 400, 100, 600
 _TURNS_IN_MIND = 3
 
 
 class Conversation:
-    """Give it every text in order, and then give each result to `without_repeats`."""
+    """Masks the texts of one conversation. Give it each in order, and then each result to `without_repeats`."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self.secrets = dict.fromkeys(secrets)
@@ -62,11 +62,11 @@ class Conversation:
         self._about_logging_in: deque[bool] = deque(maxlen=_TURNS_IN_MIND)
 
     def read(self, text: str) -> str:
-        """Masks a text that is no turn, such as a title or a command."""
+        """Mask a text that is no turn, such as a title or a command."""
         return self._masked(text, _Text(text).spans())
 
     def hear(self, role: str, text: str, *copies: str) -> list[str]:
-        """Masks a turn, and other forms of it that hold the same words."""
+        """Return a turn masked, followed by its `copies`, which are other forms of it with the same words."""
         turn = _Text(text)
         spans = turn.spans()
         if self._unexplained and turn.acknowledges():
@@ -88,6 +88,7 @@ class Conversation:
         return [self._masked(text, spans), *others]
 
     def without_repeats(self, masked: str) -> str:
+        """Mask the places where a text repeats a secret that was found elsewhere in the conversation."""
         present = [value for value in self.secrets if value[:4] in masked]
         forms = {form for value in present for form in (value, quote(value, safe=""), value.replace(" ", ""))}
         spans = [span for span in _places(masked, forms) if _is_repeat(masked, *span)] if forms else []
@@ -116,7 +117,7 @@ class _Text:
         return [*spans, *labels.spans(self.text, unexplained)]
 
     def requests(self) -> set[Kind]:
-        """The kinds of secret that it asks for or promises. One that it only mentions counts as a possible key."""
+        """Return the kinds of secret that the text asks for or promises. A mere mention counts as a possible key."""
         kinds = set()
         for label in (label for label in self.labels if label.end > len(self.text) - _CLOSING):
             if _REQUEST.search(around := self._around(label)):
@@ -126,9 +127,11 @@ class _Text:
         return kinds | {Kind.MAYBE_PASSWORD} if _REFUSAL.search(self.lowered[-_CLOSING:]) else kinds
 
     def acknowledges(self) -> bool:
+        """Return whether the text opens by saying that it received a secret."""
         return any(label.start < _OPENING and _RECEIPT.search(self._around(label)) for label in self.labels)
 
     def answers(self, awaited: set[Kind]) -> Iterator[Span]:
+        """Yield the values that may answer a request for one of the `awaited` kinds of secret."""
         text = self.text
         if not awaited or len(text) > _LONGEST_ANSWER:
             return
@@ -162,7 +165,7 @@ class _Text:
                 link = _ANOTHER_ATTEMPT.match(self.text, value.end)
 
     def siblings(self, spans: list[Span]) -> list[Span]:
-        """The rest of a list of keys under one label. Hashes are too often as long as a key to count."""
+        """Return the other keys of a list under one label. Lower-case values are left: most are hashes."""
         keys = (self.text[start:end] for start, end in spans if end - start >= 24)
         lengths = {len(key) for key in keys if key.isalnum() and key != key.lower()}
         values = labels.values_in(self.text, 0, len(self.text)) if lengths else ()
@@ -170,6 +173,7 @@ class _Text:
         return [(value.start, value.end) for value in alike if labels.stands_free(self.text, value)]
 
     def bare_values(self) -> list[str]:
+        """Return the lines that hold only an odd value, which the next turn may show to be a secret."""
         if len(self.text) > _LONGEST_ANSWER or not re.search(r"[!-~]{8}", self.text):
             return []
         lines = (line.strip(" \r`\"'") for line in self.text.split("\n"))
@@ -177,7 +181,7 @@ class _Text:
         return [line for line in bare if look_of(line) >= Look.CONTRIVED]
 
     def _around(self, label: Label) -> str:
-        """The label's sentence, and for an item of a list the line that opens the list."""
+        """Return the label's sentence, and for an item of a list also the line that opens the list."""
         before = self.text[max(0, label.start - 160) : label.start]
         *earlier, own = re.split(r"[\n。！!？?]", before)
         opener = [line for line in earlier if line.rstrip("* \r").endswith((":", "："))][-1:]
@@ -194,7 +198,7 @@ def _places(text: str, values: Iterable[str]) -> Iterator[Span]:
 
 
 def _is_repeat(text: str, start: int, end: int) -> bool:
-    """A word or a short number also turns up by chance, so it needs more than to be the same."""
+    """Return whether this place repeats a secret. A word or a short number also turns up by chance."""
     value, before, after = text[start:end], text[max(0, start - 2) : start], text[end : end + 2]
     look = look_of(value)
     if (look >= Look.CONTRIVED and len(value) >= 6) or len(value) >= 20:

@@ -163,7 +163,7 @@ def labels_in(text: str, lowered: str) -> list[Label]:
 
 
 def values_in(text: str, start: int, end: int) -> Iterator[Value]:
-    """The strings that could be secrets and begin between `start` and `end`."""
+    """Yield the strings that could be secrets and begin between `start` and `end`."""
     while start < end and (match := _TOKEN.search(text, start, end + 4096)) and match.start() < end:
         name = re.match(r"[A-Za-z_][\w.-]*[:=](?=[^/\\=:])", match[0])
         yield from [] if name else [_value(match)]
@@ -171,7 +171,7 @@ def values_in(text: str, start: int, end: int) -> Iterator[Value]:
 
 
 def fits(kind: Kind, value: Value, least: Look) -> bool:
-    """Whether it could be a secret of this kind. A password must look at least as odd as `least`."""
+    """Return whether the value could be a secret of this kind. A password must look at least as odd as `least`."""
     text, look = value.text, value.look
     if is_id(text):
         return False
@@ -194,12 +194,12 @@ def fits(kind: Kind, value: Value, least: Look) -> bool:
 
 
 def is_id(value: str) -> bool:
-    """Whether it has a prefix that apps give to ids, which are no secret."""
+    """Return whether the value has a prefix that apps give to ids, which are no secret."""
     return bool(_ID.match(value))
 
 
 def stands_free(text: str, value: Value) -> bool:
-    """Whether a value is neither a count, as in 2025年, nor named as something else, as in 端口 8080."""
+    """Return whether a value is neither a count, as in 2025年, nor named as something else, as in 端口 8080."""
     is_counted = value.text.isdigit() and _UNIT.match(text, value.end)
     return not (is_counted or _NAMES_ANOTHER.search(text, max(0, value.start - 16), value.start))
 
@@ -242,7 +242,7 @@ def _right_after(text: str, label: Label) -> Iterator[Span]:
 
 
 def _is_said_of_it(text: str, value: Value, is_tied: bool) -> bool:
-    """Whether the words only describe the secret, as in 密码是2025年改的 and 密码是Excel2016设的."""
+    """Return whether the words only describe the secret, as in 密码是2025年改的 and 密码是Excel2016设的."""
     if value.text.isdigit():
         is_year = re.fullmatch(r"20[0-3]\d", value.text) and not (is_tied or _CLAUSE_ENDS.match(text, value.end))
         return bool(is_year or _UNIT.match(text, value.end))
@@ -360,7 +360,7 @@ def _on_next_line(text: str, label: Label) -> Iterator[Span]:
 
 
 def _in_table(text: str, label: Label) -> Iterator[Span]:
-    """The cell beside the label, or all below it."""
+    """Yield the secrets in the cell beside the label and in the cells below it."""
     start = text.rfind("\n", max(0, label.start - 300), label.start) + 1
     if label.start - start > 300:
         return
@@ -414,7 +414,7 @@ PLACES = (
 
 
 def spans(text: str, labels: list[Label]) -> Iterator[Span]:
-    """Where each label's value stands. Of `PLACES`, only the first that has one counts."""
+    """Yield where each label's value stands. Only the first of `PLACES` that has one counts."""
     for label in labels:
         # What is masked close to a label is its value, unless it is only the first of a pair.
         places = PLACES[:1] if MASK in text[label.end : label.end + 12] else PLACES

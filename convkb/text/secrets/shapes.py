@@ -10,7 +10,7 @@ from convkb.text.secrets.values import Look, Span, look_of
 
 
 def _is_given(match: re.Match[str]) -> bool:
-    """Whether it is a value, and not a variable or a placeholder."""
+    """Return whether the secret is a value, and not a variable or a placeholder."""
     return look_of(match["secret"]) > Look.ORDINARY
 
 
@@ -55,19 +55,8 @@ _OPTIONS = r"[^\n|;&]{0,160}?(?<= )"
 _PREFIXES = (
     *("sk-", "sk_", "rk_live_", "rk_test_", "gsk_", "xai-", "pplx-", "nvapi-", "tvly-", "jina_", "bce-v3/", "r8_"),
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "dckr_pat_", "pypi-Ag", "whsec_", "GOCSPX-"),
-    *(
-        "xoxa-",
-        "xoxb-",
-        "xoxp-",
-        "xoxs-",
-        "xoxe-",
-        "xapp-",
-        "shpat_",
-        "dop_v1_",
-        "lin_api_",
-        "ya29.",
-        "AGE-SECRET-KEY-",
-    ),
+    *("xoxa-", "xoxb-", "xoxp-", "xoxs-", "xoxe-", "xapp-"),
+    *("shpat_", "dop_v1_", "lin_api_", "ya29.", "AGE-SECRET-KEY-"),
 )
 
 SHAPES = (
@@ -259,7 +248,7 @@ def spans(text: str, lowered: str) -> Iterator[Span]:
 
 @cache
 def _any_hint() -> re.Pattern[str]:
-    """Grouped by first character, which makes it four times as fast as trying each hint."""
+    """Return a pattern for all hints. Grouping them by first character is four times as fast as trying each."""
     hints = sorted(hint for shape in SHAPES for hint in shape.hints)
     groups = (
         (first, "|".join(re.escape(hint[1:]) for hint in group)) for first, group in groupby(hints, lambda h: h[0])

@@ -47,6 +47,7 @@ _ORDINARY = {
 _ANY_ORDINARY = "|".join(_ORDINARY.values())
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _LONGEST_JUDGED = 300
+_LEAST_SPOKEN_SHARE = 0.6
 
 
 @lru_cache(maxsize=1024)
@@ -66,7 +67,7 @@ def look_of(value: str) -> Look:
 
 
 def looks_random(text: str) -> bool:
-    """Whether all that the text has is a key, password, code or id: nothing that could serve as a title or quote."""
+    """Return whether the text is only a key, password, code or id, and so cannot serve as a title or quote."""
     words = [word.strip("`\"'“”*,.;:，。") for word in text.split(None, 4)]
     if not 0 < len(words) < 5 or not all(word.isascii() for word in words):
         return False
@@ -83,7 +84,7 @@ def _is_meaningless(word: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    """Whether a long part of it falls into pieces too short, or too hard to say, to be words."""
+    """Return whether a long part of the value falls into pieces too short, or too hard to say, to be words."""
     if re.search(_UUID, value) or re.fullmatch(r"(?=.*\d.*[A-Za-z])(?:[A-Za-z0-9]{4}-){3,}\w{4}", value):
         return True
     for run in re.findall(r"[A-Za-z0-9]{12,}", re.sub("[-_+/]", "", value) if _has_both_cases(value) else value):
@@ -91,7 +92,7 @@ def _is_random(value: str) -> bool:
         spoken = sum(len(piece) for piece in pieces if _can_be_said(piece.lower()))
         if re.fullmatch(r"(?:0x)?[0-9a-f]{16,}", run.lower()) and not run.isdigit():
             return True
-        if spoken < 0.6 * len(run) and (len(pieces) >= 5 or (run.isalpha() and len(run) >= 16)):
+        if spoken < _LEAST_SPOKEN_SHARE * len(run) and (len(pieces) >= 5 or (run.isalpha() and len(run) >= 16)):
             return True
     return False
 
