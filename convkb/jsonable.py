@@ -7,7 +7,7 @@ from typing import Any
 
 
 def jsonable(value: Any) -> Any:
-    """Decimals become strings, since a JSON number would be read as a float."""
+    """Return the value in plain types. Decimals become strings, since a JSON number would be read as a float."""
     value = value._asdict() if hasattr(value, "_asdict") else value
     if isinstance(value, dict):
         return {name: jsonable(inner) for name, inner in value.items()}

@@ -11,6 +11,7 @@ from convkb.money.table import Row, Section, label
 from convkb.text.fold import fold
 
 _SCALES = {"": 1, "千": 1000, "k": 1000, "万": 10_000, "w": 10_000, "亿": 100_000_000}
+_LONGEST_AMOUNT = 40
 _SIGNS = str.maketrans("−–—﹣。\u202f\u2009", "----.  ")
 _CELL = re.compile(r"([-+(]?) ?([-+(]?) ?([\d.,' ]*\d\.?)(e[-+]?0?\d)? ?([千k万w亿]?) ?([-)]?)")
 _POINT = re.compile(r"(\d*|[1-9]\d{0,2}([,' ])\d{3}(\2\d{3})*|[1-9]\d?(,\d\d)+,\d{3}|[1-9]\d{0,3}(,\d{4})+)(\.\d*)?")
@@ -24,7 +25,7 @@ class Money(NamedTuple):
 
 
 class AmountColumns:
-    """The rest of a column shows what its commas mean, and its header may give a currency or 万."""
+    """Reads a table's amounts. The other cells show what a comma means, and the header may give a currency or 万."""
 
     def __init__(self, section: Section, roles: tuple[str, ...], currency: str, headings: tuple[str, ...] = ()) -> None:
         self._section = section
@@ -36,7 +37,7 @@ class AmountColumns:
         self._decimal_marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
 
     def check_single(self) -> None:
-        """Refuses two amount columns of one name, as of tables side by side: only one would be counted."""
+        """Refuse two amount columns of one name, as in tables side by side: only one would be counted."""
         labels = [column_label(cell) for cell in self._section.header.cells]
         for role in self.roles:
             index = self._section.columns[role]
@@ -49,6 +50,7 @@ class AmountColumns:
                 raise Unreadable(cause, self._section.header.line)
 
     def filled(self, row: Row) -> list[str]:
+        """Return the amount columns, by role, in which this row has something."""
         return [role for role in self.roles if not is_blank(self._section.cell(row, role))]
 
     def read(self, row: Row, role: str) -> Money:
@@ -64,9 +66,8 @@ class AmountColumns:
                 )
             )
         unit = match[5] or next((scale for scale in "万千亿" if scale in header + self._stated_unit), "")
-        amount = (
-            self._choose(readings, cell, scaled=bool(unit or match[4])) * Decimal(f"1{match[4] or ''}") * _SCALES[unit]
-        )
+        scale = Decimal(f"1{match[4] or ''}") * _SCALES[unit]
+        amount = self._choose(readings, cell, scaled=bool(unit or match[4])) * scale
         negative = bool(set(match[1] + match[2] + match[6]) & set("-("))
         return Money(-amount if negative else amount, self._currency_of(row, cell, header))
 
@@ -113,7 +114,7 @@ class AmountColumns:
 
 
 def column_label(cell: str) -> str:
-    """金额/元, 金额（万元） and Amount USD are all named by their first word, but 金额(收入) is not."""
+    """Return a column's name without its unit, as in 金额/元 or Amount USD. The 收入 of 金额(收入) stays."""
     return label(re.sub(rf"[万千]?(?:{CURRENCY})|\((收入|支出)\)", r"\1", fold(cell)))
 
 
@@ -127,8 +128,9 @@ def is_amount(cell: str) -> bool:
 
 
 def _parts(cell: str) -> re.Match[str] | None:
+    """Split a cell into two opening signs, digits, exponent, scale and closing sign. Return None if it is no amount."""
     text = re.sub(r"\(已(?:全额)?退款[^)]*\)$", "", fold(cell)).translate(_SIGNS)
-    if len(text) > 40 or len({currency_code(name) for name in re.findall(CURRENCY, text)}) > 1:
+    if len(text) > _LONGEST_AMOUNT or len({currency_code(name) for name in re.findall(CURRENCY, text)}) > 1:
         return None
     # Only at the ends: taking 块 out of 3块5 would make it 35.
     text = re.sub(rf"^([-+( ]*)(?:(?:{CURRENCY}) *)+|(?: *(?:{CURRENCY}))+(?=[-) ]*$)", r"\1", text)
@@ -136,7 +138,7 @@ def _parts(cell: str) -> re.Match[str] | None:
 
 
 def _readings(digits: str) -> dict[str, Decimal]:
-    """The value under each decimal mark that the digits allow."""
+    """Return the value of the digits under each decimal mark that they allow."""
     readings = {}
     if _POINT.fullmatch(digits):
         readings["."] = Decimal(re.sub("[,' ]", "", digits))

@@ -98,7 +98,7 @@ def _is_debt(name: str) -> bool:
 
 
 def _leaves_kind_to_first_row(section: Section) -> bool:
-    """A first column that says 负债 once, and is then left empty, speaks for the rows below."""
+    """Return whether the kind stands in the first column, where one 负债 speaks for the empty cells below it."""
     return 0 in (section.columns.get("kind"), section.columns.get("category"))
 
 

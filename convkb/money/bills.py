@@ -16,10 +16,11 @@ from convkb.money.table import Row, Section, Table, is_total, label, sections
 
 # Stricter than for a row without a date: a dated 水电合计 is a payment.
 _DATED_TOTAL = re.compile("(?:[当本]?[日周月年])?[合小总]计|(?:sub|daily|weekly|monthly)?total")
+_FOOTER_ROWS = 10
 
 
 def read_ledger(folder: Path) -> Ledger:
-    """`folder` may also be one file."""
+    """Return the entries of all ledger files in a folder, or of one file, and the problems met."""
     problems: list[Problem] = []
     files = [
         [record for table in _without_notes(tables) for record in _read_table(table, problems)]
@@ -32,7 +33,7 @@ def read_ledger(folder: Path) -> Ledger:
 
 
 def _without_notes(tables: list[Table]) -> list[Table]:
-    """Beside a ledger, a sheet in which no row has both a date and an amount is a cover or a summary."""
+    """Leave out a workbook's covers and summaries: the sheets in which no row has both a date and an amount."""
     if len(tables) == 1:
         return tables
     return [table for table in tables if any(_could_be_entry(row) for row in table.rows)] or tables
@@ -86,7 +87,7 @@ def _read_section(reader: BillReader, problems: list[Problem]) -> list[Record]:
 
 
 def _is_remark(section: Section, row: Row, roles: Sequence[str], is_export: bool) -> bool:
-    """Totals, subheadings and footers stand among the rows."""
+    """Return whether the row is a total, subheading or footer, and so no entry."""
     when = section.cell(row, "date")
     if not is_date(when) and any(is_total(cell) for cell in row.cells):
         return True
@@ -102,7 +103,7 @@ def _is_remark(section: Section, row: Row, roles: Sequence[str], is_export: bool
 
 
 def _check_nothing_spent(section: Section, row: Row, roles: Sequence[str], is_export: bool) -> None:
-    """A date alone, or a dash for the amount, is a day without spending."""
+    """Refuse a row with no amount, unless a date alone or a dash shows a day without spending."""
     date_alone = is_date(section.cell(row, "date")) and len(list(filter(None, row.cells))) == 1
     if is_export or not (date_alone or any(section.cell(row, role) for role in roles)):
         raise Unreadable(
@@ -124,8 +125,8 @@ def _check_nothing_above(section: Section, roles: Sequence[str]) -> None:
 
 
 def _missing_rows(section: Section, read: int) -> list[Problem]:
-    """Warns if a bill states more rows than it holds. It still counts, since people delete rows on purpose."""
-    for row in section.above + section.rows[-10:]:
+    """Return a warning if a bill states more rows than it holds. It still counts: people delete rows on purpose."""
+    for row in section.above + section.rows[-_FOOTER_ROWS:]:
         if (stated := re.match(r"共[:：]?\s*(\d{1,9})\s*笔记录", row.cells[0])) and int(stated[1]) > read:
             cause = tr(
                 f"账单写着共 {stated[1]} 笔，实际只有 {read} 笔，已按 {read} 笔计算。如果不是有意删掉的，请重新导出。",

@@ -27,7 +27,7 @@ def is_set_up(env: Environment) -> bool:
 
 
 def snapshot_folder(env: Environment) -> Path | None:
-    """The default counts only if it is there; a folder that the person named is missed when it is not."""
+    """Return the folder of snapshots, if any. The default counts only if it exists, so it is never reported missing."""
     written = env.settings["money.snapshot_folder"]
     if not written:
         return None
@@ -51,7 +51,7 @@ def _version(path: Path) -> tuple[object, ...]:
 
 @lru_cache(maxsize=1)
 def _read(bills: Path | None, balances: Path | None, _valid_for: object) -> Books:
-    """One run can write many diaries, and each asks for links; 10,000 rows take over a second to read."""
+    """Read the files, cached while `_valid_for` stays the same. Each diary asks, and 10,000 rows take a second."""
     ledger = read_ledger(bills) if bills else Ledger([], [], 0)
     assets = read_snapshots(balances) if balances else Assets([], [])
     entries, problems = ledger.entries, ledger.problems

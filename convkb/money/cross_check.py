@@ -15,6 +15,7 @@ from convkb.text.words import content_words
 
 REFUND_WAIT = 90
 """Days for which a promised refund is looked for."""
+_NEAR_DAYS = 3
 _REFUND = re.compile(r"退(?:[款钱费回还给我]|差价|押金| ?[¥$\d一二两三四五六七八九十])|refund")
 _PROMISE = re.compile(
     r"(?:答应|说好|同意|承诺|申请|客服说|[家方]说|会|等)[^。?\n]{0,16}退|退[^。?\n]{0,12}(?:[没未]到|没收到|[日天]内?到账)"
@@ -41,8 +42,8 @@ class MoneyRemark(NamedTuple):
 
 
 def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzinfo | None) -> list[MoneyRemark]:
-    """Each amount or promised refund that the person spoke of, oldest first."""
-    first, last = period.first_day - timedelta(days=3), period.last_day + timedelta(days=REFUND_WAIT)
+    """Return each amount or promised refund that the person spoke of, oldest first."""
+    first, last = period.first_day - timedelta(days=_NEAR_DAYS), period.last_day + timedelta(days=REFUND_WAIT)
     near = [entry for entry in entries if first <= entry.day <= last]
     found: list[MoneyRemark] = []
     for insight in insights.within(store, period, ("money",)):
@@ -56,7 +57,8 @@ def said_in(store: Store, entries: list[Transaction], period: Period, zone: tzin
             promised = next(after, mentions[-1] if mentions else None)
             found.append(MoneyRemark(insight, day, promised, _refund(near, insight, promised, day, found), True))
             mentions = [mention for mention in mentions if mention != promised]
-        found += [MoneyRemark(insight, day, each, matching_entry(near, each, day), False) for each in mentions]
+        those_days = [entry for entry in near if abs((entry.day - day).days) <= _NEAR_DAYS]
+        found += [MoneyRemark(insight, day, each, matching_entry(those_days, each, day), False) for each in mentions]
     return found
 
 
@@ -69,6 +71,7 @@ def money_todos(store: Store, period: Period) -> list[Insight]:
 def _refund(
     entries: list[Transaction], insight: Insight, mention: Mention | None, day: date, earlier: list[MoneyRemark]
 ) -> Transaction | None:
+    """Return the ledger row that keeps a promised refund: by its amount, or by its subject if none was said."""
     subject = _subject(insight.quote)
     # One refund cannot keep two promises, though one promise may be spoken of twice.
     taken = [
@@ -76,11 +79,11 @@ def _refund(
         for said in earlier
         if said.is_promise and subject and (other := _subject(said.insight.quote)) and not subject & other
     ]
-    refunds = [entry for entry in entries if entry.flow == "refund" and entry not in taken]
+    in_time = (entry for entry in entries if -1 <= (entry.day - day).days <= REFUND_WAIT)
+    refunds = [entry for entry in in_time if entry.flow == "refund" and entry not in taken]
     if mention:
-        return matching_entry(refunds, mention, day, before=1, after=REFUND_WAIT, flow="refund")
-    later = (entry for entry in refunds if -1 <= (entry.day - day).days <= REFUND_WAIT)
-    return next((entry for entry in later if subject & _subject(f"{entry.payee} {entry.description}")), None)
+        return matching_entry(refunds, mention, day)
+    return next((entry for entry in refunds if subject & _subject(f"{entry.payee} {entry.description}")), None)
 
 
 def _subject(text: str) -> set[str]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from convkb.text.fold import fold
 
 DEFAULT_CURRENCY = "CNY"
-"""That of an amount which names none."""
+"""The currency of an amount that names none."""
 _NAMES = {
     "CNY": "rmb 人民币 人民币元 元 块 块钱 yuan ¥ ￥ cn¥",
     "USD": "美元 美金 美刀 us$ $ dollar dollars bucks",
@@ -44,13 +44,13 @@ _SHARED_SIGNS = {
 
 @lru_cache
 def currency_within(text: str) -> str:
-    """The first name or sign of a currency in the text, folded; empty if there is none."""
+    """Return the first name or sign of a currency in the text, folded, or "" if there is none."""
     match = re.search(CURRENCY, fold(text))
     return match[0] if match else ""
 
 
 def currency_code(name: str, expected: str = "") -> str:
-    """`expected` settles a sign that several currencies share. Empty for an unknown name."""
+    """Return a currency's ISO code, or "" for an unknown name. `expected` settles a sign that several share."""
     name = fold(name).strip()
     if expected in _SHARED_SIGNS.get(name, ()):
         return expected

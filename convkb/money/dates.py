@@ -20,11 +20,12 @@ _CLOCK = re.compile(
 _THREE_NUMBERS = re.compile(r"(\d{1,4}) ?([-/.年 ]) ?(\d\d?) ?[-/.月 ] ?(\d{1,4}) ?[日号.]?")
 _WITHIN = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/._年] ?(\d\d?)[-/._月] ?(\d\d?)|(\d\d)(\d\d))(?!\d)")
 _STARTS_LIKE_A_DATE = re.compile(r"\W*\d{1,4}(?:[-/.年]\d\d?[-/.月]\d|月\d)")
+_YEARS = range(1970, 2100)
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 
 
 class DateColumn:
-    """Whether 01/02/2026 is in January is settled by the other dates of the column, or not at all."""
+    """Reads a column's dates. Whether 01/02/2026 is in January is settled by its other dates, or not at all."""
 
     def __init__(self, cells: Iterable[str]) -> None:
         readings = [reading for cell in cells if (reading := _readings(cell)) and "" not in reading]
@@ -62,7 +63,7 @@ def starts_like_a_date(cell: str) -> bool:
 
 
 def date_within(text: str) -> date | None:
-    """The first date, written year first, in a file name or heading."""
+    """Return the first date, written year first, in a file name or heading."""
     for match in _WITHIN.finditer(fold(text)):
         with suppress(ValueError):
             return date(*(int(part) for part in match.groups() if part))
@@ -71,7 +72,7 @@ def date_within(text: str) -> date | None:
 
 @lru_cache(maxsize=20_000)  # each cell is asked about several times
 def _readings(cell: str) -> dict[str, datetime]:
-    """The moment under each possible order of year, month and day; under "" when the spelling leaves no doubt."""
+    """Return the moment under each possible order of year, month and day, or under "" if there is no doubt."""
     text = " ".join(_WEEKDAY.sub(" ", fold(cell)).split())
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
         return {"": _EXCEL_DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))}
@@ -88,7 +89,7 @@ def _readings(cell: str) -> dict[str, datetime]:
     readings = {}
     for order, (year, month, day) in _orders(text).items():
         full_year = int(year) + (2000 if len(year) == 2 else 0)
-        if 1970 <= full_year < 2100:
+        if full_year in _YEARS:
             with suppress(ValueError):
                 readings[order] = datetime(full_year, int(month), int(day)) + time_of_day
     return readings

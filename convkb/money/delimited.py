@@ -10,15 +10,16 @@ from convkb.money.model import Unreadable
 from convkb.money.table import HeaderReader, Row, tidy
 
 _SEPARATORS = ",\t;|，；"
+_HEADER_WITHIN = 200
 
 
 def delimited_rows(text: str, read_header: HeaderReader) -> list[Row]:
-    """The separator is the one that reveals a header: title lines mislead any count of characters."""
+    """Return the rows, split at the separator that reveals a header. Title lines would mislead `csv.Sniffer`."""
     lines = [line + "\n" for line in text.split("\n")]
     readings = [list(_rows(lines, separator)) for separator in _SEPARATORS if separator in text]
     return max(
         readings or [list(_rows(lines, ","))],
-        key=lambda rows: max((len(read_header(row.cells)) for row in rows[:200]), default=0),
+        key=lambda rows: max((len(read_header(row.cells)) for row in rows[:_HEADER_WITHIN]), default=0),
     )
 
 
@@ -27,9 +28,8 @@ def _rows(lines: list[str], separator: str) -> Iterator[Row]:
     usual = max(counts, key=lambda count: counts[count] * count, default=1)
     start = 0
     while start < len(lines):
-        reader = csv.reader(
-            (lines[index] for index in range(start, len(lines))), delimiter=separator, skipinitialspace=True
-        )
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
         try:
             cells = next(reader)
         except csv.Error as error:

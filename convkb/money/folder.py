@@ -22,13 +22,15 @@ _UNSUPPORTED = (".xlsb", ".et", ".ods", ".numbers", ".zip", ".rar", ".7z")
 def tables_by_file(
     folder: Path, suffixes: Collection[str], read_header: HeaderReader, problems: list[Problem]
 ) -> Iterator[list[Table]]:
-    """Files that cannot be opened are added to `problems`."""
+    """Yield the tables of each file. One that cannot be opened is added to `problems`."""
     for path in files_in(folder, problems):
         if path.suffix.lower() in (*suffixes, *_UNSUPPORTED):
             try:
                 tables = [table for table in _tables(path, read_header) if table.rows]
             except Unreadable as error:
                 problems.append(error.at(Place(path)))
+            except UnknownEncoding as error:
+                problems.append(Problem(Place(path), str(error)))
             except OSError as error:
                 problems.append(_cannot_open(path, error))
             else:
@@ -80,10 +82,7 @@ def _tables(path: Path, read_header: HeaderReader) -> list[Table]:
 
 
 def _text(data: bytes) -> str:
-    try:
-        text = decode(data, tr("这个文件", "this file"), READABLE).text
-    except UnknownEncoding as error:
-        raise Unreadable(str(error)) from error
+    text = decode(data, tr("这个文件", "this file"), READABLE).text
     # Files that were joined keep a mark in the middle; old Windows tools end a file with Ctrl-Z.
     return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a\0")
 

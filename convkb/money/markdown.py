@@ -1,6 +1,7 @@
 """The tables of a Markdown note, with the headings that they stand under."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from convkb.money.model import Place
@@ -11,53 +12,44 @@ _CAPTION = re.compile(r"\*\*([^*]+)\*\*[:：]?|(.{1,12})[:：]|((?:单位|币种
 _FRONT_MATTER_DATE = re.compile(r"(?:date|日期)\s*[:：]\s*(.*)", re.IGNORECASE)
 _LINK = re.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|\[([^\]]*)\]\([^)]*\)")
 _RULE = re.compile(r"[\s|:-]+")
+_FIGURE = re.compile(r"\W*\d[\d,.]*")
+# The date in front matter stands above every heading, and a caption such as **负债** below them all.
+_FRONT_MATTER_LEVEL, _CAPTION_LEVEL = 0, 7
 
 
 def markdown_tables(path: Path, text: str) -> list[Table]:
+    """Return the note's tables. A blank line inside one is taken for a slip; only text or a header ends it."""
     tables: list[Table] = []
     headings: dict[int, str] = {}
     in_table = in_code = False
-    for number, raw in enumerate(text.split("\n"), 1):
-        line = _LINK.sub(r"\1\2", raw.strip().lstrip("> ")).replace("｜", "|")
+    lines = [_LINK.sub(r"\1\2", line.strip().lstrip("> ")).replace("｜", "|") for line in text.split("\n")]
+    for number, (line, below) in enumerate(pairwise([*lines, ""]), 1):
         in_code ^= line.startswith(("```", "~~~"))
-        if in_code:
+        if in_code or not line:
             continue
-        if "|" in line and not _HEADING.match(line):
-            if not in_table:
-                tables.append(Table(Place(path), [], tuple(headings.values())))
-            in_table = True
-            if not _RULE.fullmatch(line):
-                tables[-1].rows.append(Row(number, _cells(line)))
-        elif line:
+        if "|" not in line or _HEADING.match(line):
             in_table = False
             if found := _heading(line):
                 headings = {level: title for level, title in headings.items() if level < found[0]} | dict([found])
-    return [part for table in tables for part in _split_at_headers(table, text.split("\n"))]
+        elif not _RULE.fullmatch(line):
+            cells = _cells(line)
+            is_header = "-" in below and _RULE.fullmatch(below) and not any(map(_FIGURE.fullmatch, cells))
+            if is_header or not in_table:
+                tables.append(Table(Place(path), [], tuple(headings.values())))
+            in_table = True
+            tables[-1].rows.append(Row(number, cells))
+    return tables
 
 
 def _heading(line: str) -> tuple[int, str] | None:
+    """Return the level and text of a line that serves as a heading."""
     if match := _HEADING.match(line):
         return len(match[1]), match[2]
     if match := _FRONT_MATTER_DATE.match(line):
-        return 0, match[1]
-    return (7, line) if _CAPTION.fullmatch(line) else None
+        return _FRONT_MATTER_LEVEL, match[1]
+    return (_CAPTION_LEVEL, line) if _CAPTION.fullmatch(line) else None
 
 
 def _cells(line: str) -> list[str]:
     cells = re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))
     return [tidy(re.sub(r"\*|`|==|__|\\(?=\W)", "", cell)) for cell in cells]
-
-
-def _split_at_headers(table: Table, lines: list[str]) -> list[Table]:
-    """A blank line inside a table is a slip. Only a header, which has a rule under it, starts another."""
-    parts: list[Table] = []
-    for row in table.rows:
-        below = lines[row.line].lstrip("> ") if row.line < len(lines) else ""
-        if not parts or ("-" in below and _RULE.fullmatch(below) and not any(map(_is_figure, row.cells))):
-            parts.append(table._replace(rows=[]))
-        parts[-1].rows.append(row)
-    return parts
-
-
-def _is_figure(cell: str) -> bool:
-    return bool(re.fullmatch(r"\W*\d[\d,.]*", cell))

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from convkb.money.currencies import CURRENCY, DEFAULT_CURRENCY, currency_code
-from convkb.money.model import Flow, Transaction
+from convkb.money.model import Transaction
 from convkb.text.fold import fold, is_han
 from convkb.text.numbers import chinese_number, chinese_value
 
@@ -42,7 +42,8 @@ _COUNTED_BEFORE = re.compile(
 )
 _NOT_YUAN = re.compile("旦|宵|组|素|数据|函数|方程|运算|表达式|[一二三]次|论|化")
 _CODE = re.compile(r"[`{}\\]|\b(?:awk|sed|echo|select|where|bash|shell)\b|正则|参数|变量")
-_ROUGH_MARGIN = Decimal("0.2")
+# The share by which a ledger row may differ from 三百多, from 1.2万, and from a whole number.
+_ROUGH_MARGIN, _ROUNDED_MARGIN, _WHOLE_MARGIN = Decimal("0.2"), Decimal("0.04"), Decimal("0.05")
 
 
 class Mention(NamedTuple):
@@ -54,54 +55,35 @@ class Mention(NamedTuple):
 
 
 def amounts_in(text: str) -> list[Mention]:
-    """A number counts when a currency, a word such as 花了, or 万 marks it as money."""
+    """Return the numbers that a currency, a word such as 花了, or 万 marks as money."""
     folded = fold(text)
     mentions = []
     for match in _MENTION.finditer(folded):
         before, after = folded[max(0, match.start() - 24) : match.start()], folded[match.end() : match.end() + 12]
         amount = _amount(match)
         if amount and _is_money(match, before, after):
-            unit = {"刀": "usd"}.get(match["after"], match["after"])
-            named = currency_code(match["before"] or ""), currency_code(unit or "")
-            rough = (
-                match["more"] or re.search(rf"(?:{_ROUGHLY}) ?\D{{0,2}}$", before) or re.match("多|左右|上下", after)
-            )
+            unit = match["before"] or match["after"] or ""
+            currency = "USD" if unit == "刀" else currency_code(unit) or DEFAULT_CURRENCY
+            is_hedged = re.search(rf"(?:{_ROUGHLY}) ?\D{{0,2}}$", before) or re.match("多|左右|上下", after)
             written = text[match.start() : match.end()]
-            mentions.append(
-                Mention(amount, named[0] or named[1] or DEFAULT_CURRENCY, written, match.start(), bool(rough))
-            )
+            mentions.append(Mention(amount, currency, written, match.start(), bool(match["more"] or is_hedged)))
     return mentions
 
 
-def matching_entry(
-    entries: Iterable[Transaction],
-    mention: Mention,
-    day: date,
-    *,
-    before: int = 3,
-    after: int = 3,
-    flow: Flow | None = None,
-) -> Transaction | None:
-    """The entry closest in amount, then in date, from `before` days before `day` to `after` days after it."""
+def matching_entry(entries: Iterable[Transaction], mention: Mention, day: date) -> Transaction | None:
+    """Return the entry that is closest to the mention in amount, and then to `day`, if any is close enough."""
     margin = _margin(mention)
-    candidates = (
-        entry
-        for entry in entries
-        if entry.currency == mention.currency
-        and flow in (None, entry.flow)
-        and -before <= (entry.day - day).days <= after
-        and abs(entry.amount - mention.amount) <= margin
-    )
-    return min(candidates, key=lambda entry: (abs(entry.amount - mention.amount), abs(entry.day - day)), default=None)
+    close = (e for e in entries if e.currency == mention.currency and abs(e.amount - mention.amount) <= margin)
+    return min(close, key=lambda entry: (abs(entry.amount - mention.amount), abs(entry.day - day)), default=None)
 
 
 def _margin(mention: Mention) -> Decimal:
     if mention.approximate:
         return mention.amount * _ROUGH_MARGIN
     if re.search(r"\d ?[万wk]|万", fold(mention.text)):
-        return mention.amount / 25  # 1.2万 is a rounded figure
+        return mention.amount * _ROUNDED_MARGIN
     # People drop the cents, but someone who gives them means them.
-    return min(Decimal("0.99"), mention.amount / 20) if mention.amount % 1 == 0 else Decimal(0)
+    return min(Decimal("0.99"), mention.amount * _WHOLE_MARGIN) if mention.amount % 1 == 0 else Decimal(0)
 
 
 def _amount(match: re.Match[str]) -> Decimal | None:

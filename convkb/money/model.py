@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from convkb.language import tr
+from convkb.text.display import in_quotes, one_line
 
 # A transfer moves money between the person's own accounts: neither spending nor income.
 Flow = Literal["expense", "refund", "income", "transfer"]
@@ -14,6 +15,7 @@ Flow = Literal["expense", "refund", "income", "transfer"]
 ZERO = Decimal(0)
 # A wrong column makes every row a problem; the first few say it all.
 MOST_PROBLEMS_PER_FILE = 5
+_LONGEST_CELL_SHOWN = 40
 
 
 class Place(NamedTuple):
@@ -78,22 +80,18 @@ class Assets(NamedTuple):
 
 
 class Unreadable(Exception):
-    """Becomes a Problem where the file, and the line if it is not given here, are known."""
+    """A fault in a file. It becomes a `Problem` where the file, and the line if it is not given here, are known."""
 
     def __init__(self, cause: str, line: int = 0) -> None:
         super().__init__(cause)
-        self.cause = cause
         self.line = line
 
     def at(self, place: Place) -> Problem:
-        return Problem(place._replace(line=self.line or place.line), self.cause)
+        return Problem(place._replace(line=self.line or place.line), str(self))
 
 
 def quoted(cell: str) -> str:
-    """A cell as a message shows it: short, on one line and without control characters."""
-    shown = "".join(character if character.isprintable() else " " for character in cell[:40])
-    shown += "…" if len(cell) > 40 else ""
-    return tr(f"“{shown}”", f'"{shown}"')
+    return in_quotes(one_line(cell, _LONGEST_CELL_SHOWN))
 
 
 class State(IntEnum):

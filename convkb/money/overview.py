@@ -84,14 +84,14 @@ def moves_between(earlier: Snapshot, later: Snapshot, entries: list[Transaction]
 
 
 def touches(entry: Transaction, account: str) -> bool:
-    """Whether a transaction names the account. An export's 招商银行储蓄卡(1234) is the snapshot's 招商银行."""
+    """Return whether a transaction names the account. An export's 招商银行储蓄卡(1234) is the snapshot's 招商银行."""
     key, own = account_key(account), account_key(entry.account)
     far_end = account_key(entry.payee + entry.description) if entry.flow == "transfer" else ""
     return bool(key) and (key in own or key in far_end or (len(own) > 1 and own in key))
 
 
 def amount_label(amount: Decimal, currency: str = "", signed: bool = False) -> str:
-    """An amount as it is shown. It is never rounded: one with more than two decimals keeps them."""
+    """Return an amount as it is shown. It is never rounded: one with more than two decimals keeps them."""
     places = "" if amount != round(amount, 2) else ".2"
     return f"{amount:{'+' if signed else ''},{places}f} {currency}".strip()
 

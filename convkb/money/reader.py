@@ -71,7 +71,7 @@ class BillReader:
         return [record for record in records if record.entry.amount] or records[:1]
 
     def _flow(self, row: Row, role: str, amount: Decimal, flow: Flow | None) -> Flow:
-        """Rules then tell repayments and refunds from the rest of what went out and came in."""
+        """Return the row's flow. The layout's rules tell repayments and refunds from other money out and in."""
         as_spending = not amount or (amount < 0) == self._spending_is_negative
         if flow is None:
             flow = self._flow_by_sign(row, self.section.cell(row, role), as_spending) if amount else "expense"
@@ -126,7 +126,7 @@ class BillReader:
         return "\n".join(label(cell) if column == "category" else re.sub(r"[\W_]", "", fold(cell)) for cell in cells)
 
     def _mostly_negative(self) -> bool:
-        """Banks write spending as negative; people mostly do not. Refunds and repayments have no vote."""
+        """Return whether spending is written as negative, as banks do. Refunds and repayments are not counted."""
         spending: list[Decimal] = []
         for row in self.section.rows:
             with suppress(Unreadable):  # reported when the row is read
@@ -144,7 +144,7 @@ class BillReader:
         return abs(self.amounts.read(row, role).amount) if cell and not is_blank(cell) else ZERO
 
     def _with_direction(self, section: Section) -> Section:
-        """类型 holds 支出 and 收入 in some files and 餐饮 in others. 借 and 贷 are a direction under any name."""
+        """Find the direction column by its cells: 类型 may hold 支出 or 餐饮, and 借 and 贷 count under any name."""
         columns = dict(section.columns)
         for index in set(range(len(section.header.cells))) - set(columns.values()):
             words = [label(cell) for row in section.rows for cell in row.cells[index : index + 1] if cell]
@@ -158,7 +158,7 @@ class BillReader:
         return section._replace(columns=columns)
 
     def _with_whole_dates(self, section: Section) -> Section:
-        """A card's row may have only the day it was posted, and its year only in the title."""
+        """Complete the dates. A card's row may have only the day it was posted, and its year only in the title."""
         title = re.search(r"(\d{4})年(\d\d?)月", " ".join(cell for row in section.above for cell in row.cells))
         index, rows = section.columns["date"], []
         for row in section.rows:

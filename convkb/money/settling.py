@@ -20,7 +20,7 @@ _SHORTEST_ORDER = 8
 
 
 def without_overlaps(files: Iterable[list[Record]]) -> list[Record]:
-    """Rows pair off one to one between files. Within one, only a row that repeats with its id is a copy."""
+    """Return each row once. Rows pair off one to one between files; within a file, a copy must repeat the id."""
     kept: list[Record] = []
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for records in files:
@@ -40,7 +40,7 @@ def without_overlaps(files: Iterable[list[Record]]) -> list[Record]:
 
 
 def paid_once(entries: list[Transaction]) -> list[Transaction]:
-    """What an app charged to a card is in both bills. The app's row stays, since it says what was bought."""
+    """Leave out a bank's row for what an app charged to the card. The app's row says what was bought."""
     known_as = {layout.platform: layout.known_as for layout in layouts()}
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for index, entry in enumerate(entries):
@@ -72,7 +72,7 @@ def _looks(entry: Transaction) -> list[str]:
 
 
 def _combined(first: Record, second: Record) -> Record:
-    """The later export knows that an order was paid, closed or refunded; only one may know its category."""
+    """Join two rows of one order. The later export knows how it ended, and only one may know its category."""
     latest, other = (second, first) if second.state > first.state else (first, second)
     return latest._replace(
         entry=latest.entry._replace(
@@ -86,6 +86,7 @@ def _combined(first: Record, second: Record) -> Record:
 
 
 def settled(records: list[Record]) -> list[Transaction]:
+    """Return the entries that count once closed orders, refunds and fees are settled, oldest first."""
     records = sorted(records, key=lambda record: record.moment)
     purchases = _Purchases([record for record in records if record.entry.flow != "refund"])
     dated = [
@@ -110,6 +111,7 @@ class _Purchases:
             self._by_order[record.entry.platform, record.order].append(index)
 
     def refund(self, refund: Record) -> Transaction:
+        """Return the refund's entry, and note its amount against the purchase that it undoes."""
         lengths = range(len(refund.order), _SHORTEST_ORDER - 1, -1)
         keys = ((refund.entry.platform, refund.order[:length]) for length in lengths)
         same_id = next(filter(None, map(self._by_order.get, keys)), [])
@@ -124,7 +126,10 @@ class _Purchases:
         return refund.entry._replace(category=purchase.entry.category)
 
     def _by_likeness(self, refund: Record, same_id: list[int]) -> int | None:
-        """The likeliest purchase where ids fail: WeChat gives a refund its own, masked ones repeat, Excel cuts them."""
+        """Return the index of the likeliest purchase.
+
+        Ids can fail to match: WeChat gives a refund its own, masked ones repeat, and Excel cuts them short.
+        """
         candidates = []
         for index in same_id or range(len(self.records)):
             purchase, platform = self.records[index], refund.entry.platform

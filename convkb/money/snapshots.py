@@ -23,7 +23,7 @@ _DatedTable = tuple[Table, date | None]
 
 
 def read_snapshots(folder: Path) -> Assets:
-    """`folder` may also be one file."""
+    """Return the snapshots in a folder, or in one file, and the problems met."""
     problems: list[Problem] = []
     known: dict[_Key, Balance] = {}
     for tables in _dated_sheets(folder, problems):
@@ -46,7 +46,7 @@ def read_snapshots(folder: Path) -> Assets:
 
 
 def _dated_sheets(folder: Path, problems: list[Problem]) -> Iterator[list[_DatedTable]]:
-    """The tables of each file, or of each sheet of a workbook."""
+    """Yield the tables of each file, or of each sheet of a workbook, with the day of each."""
     for tables in tables_by_file(folder, (*SPREADSHEETS, ".md"), balance_columns, problems):
         days = [_own_day(table) for table in tables]
         # A title may give the day of printing, so the name wins unless the file holds several days.
@@ -82,7 +82,7 @@ def _read_sheet(tables: list[_DatedTable], problems: list[Problem]) -> dict[_Key
 
 
 def account_key(name: str) -> str:
-    """Case, width and spaces differ from week to week; the remark in 招行（工资卡） tells accounts apart."""
+    """Return an account's name without case, width and spaces. A remark, as in 招行（工资卡）, tells accounts apart."""
     return "".join(fold(name).split())
 
 
@@ -93,6 +93,7 @@ def _own_day(table: Table) -> date | None:
 
 
 def _check(stated: Balance, day: date, balances: dict[_Key, Balance]) -> list[Problem]:
+    """Return a warning if the net worth that the person stated is not the sum of that day's balances."""
     that_day = [balance for key, balance in balances.items() if key[0] == day]
     total = sum((balance.amount for balance in that_day), ZERO)
     # With several currencies the person's figure rests on rates that we do not have.
@@ -166,7 +167,7 @@ def net_worth(snapshot: Snapshot) -> list[NetWorth]:
 
 
 def changes_between(earlier: Snapshot, later: Snapshot) -> list[Change]:
-    """The accounts that moved: by currency, then the largest move first."""
+    """Return the accounts that moved: by currency, then the largest move first."""
     before, after = _by_account(earlier), _by_account(later)
     names = {account_key(balance.account): balance.account for balance in earlier.balances + later.balances}
     changes = [

@@ -44,7 +44,7 @@ def totals(entries: Iterable[Transaction]) -> list[Totals]:
 
 
 def spending_by_week(entries: Iterable[Transaction]) -> list[Week]:
-    """Oldest first. A week with no entries is left out: it may be a gap between exports, not a week of thrift."""
+    """Return each week's totals, oldest first. A week with no entries is left out: it may be a gap in exports."""
     weeks: dict[date, list[Transaction]] = defaultdict(list)
     for entry in entries:
         weeks[entry.day - timedelta(days=entry.day.weekday())].append(entry)
@@ -52,7 +52,7 @@ def spending_by_week(entries: Iterable[Transaction]) -> list[Week]:
 
 
 def unusual_spending(entries: Sequence[Transaction], since: date) -> list[Unusual]:
-    """Purchases from `since` on that are far above the earlier ones, unless they were refunded in full."""
+    """Return the purchases from `since` on that are far above earlier ones and were not refunded in full."""
     purchases = [entry for entry in entries if entry.flow == "expense"]
     refunds = [entry for entry in entries if entry.flow == "refund"]
     found = []

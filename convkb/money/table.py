@@ -51,7 +51,7 @@ class Section(NamedTuple):
         return self.place._replace(line=row.line)
 
     def check_width(self, row: Row, amount_roles: Sequence[str]) -> None:
-        """A separator inside an unquoted cell shifts the rest, and would turn 1,234.50 into 1."""
+        """Refuse a row that a separator inside an unquoted cell has shifted, which would turn 1,234.50 into 1."""
         width = max(index for index, name in enumerate(self.header.cells) if name) + 1
         shifted = any(row.cells[max(width, len(self.header.cells)) :])
         for index in (self.columns[role] for role in amount_roles if role in self.columns):
@@ -79,12 +79,12 @@ def sections(table: Table, read_header: HeaderReader) -> Iterator[Section]:
 
 
 def label(cell: str) -> str:
-    """A name without its case, spaces, punctuation or bracketed remark: 金额（元） is 金额."""
+    """Return a name without its case, spaces, punctuation or bracketed remark: 金额（元） is 金额."""
     return re.sub(r"[(\[【].*?[)\]】]|[\W_]", "", fold(cell))
 
 
 def columns_named(labels: Sequence[str], names: Mapping[str, str]) -> Columns:
-    """Each role takes the first of its space-separated names that the header has and no earlier role took."""
+    """Return each role's column: that of the first of its space-separated names that no earlier role took."""
     columns: Columns = {}
     for role, choices in names.items():
         free = (labels.index(name) for name in choices.split() if name in labels)
@@ -99,6 +99,6 @@ def is_total(cell: str) -> bool:
 
 
 def tidy(cell: str) -> str:
-    """The cell without padding, invisible marks, or the wrapping that stops a spreadsheet from reading a number."""
+    """Return the cell without padding, invisible marks, or the wrapping that stops Excel from reading a number."""
     cell = re.sub("[\u200b-\u200f\u202a-\u202e\u2060]", "", cell).strip()
     return re.sub(r"""^="(.*)"$|^['`](?=[-+\d¥￥$])([^`]*)$""", r"\1\2", cell).strip()

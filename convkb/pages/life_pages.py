@@ -13,7 +13,7 @@ RECIPE = "life"
 
 
 def write_life_pages(store: Store, env: Environment) -> list[Written]:
-    """Writes the pages of plans if there is a plan, and the money page if there is a ledger or snapshot."""
+    """Write the pages of plans if there is a plan, and the money page if there is a ledger or snapshot."""
     states = plan_states(store, env)
     written = write_plan_pages(store, env, states) if states else []
     if is_set_up(env):

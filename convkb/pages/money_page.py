@@ -10,7 +10,7 @@ from convkb.jsonable import jsonable
 from convkb.language import tr
 from convkb.money.cross_check import MoneyRemark
 from convkb.money.overview import Overview, amount_label
-from convkb.pages.money_links import described, row_of
+from convkb.pages.money_links import QUOTE_LENGTH, described, row_of
 from convkb.pages.vault_links import diary_of
 from convkb.pages.writing import render
 from convkb.text.display import one_line
@@ -55,12 +55,12 @@ def money_json(view: Overview) -> dict[str, Any]:
 
 
 def _diaries(env: Environment, view: Overview) -> list[tuple[Path, date, list[str]]]:
-    """The diaries that exist for days on which something happened to money, newest first."""
+    """Return the diaries of days on which something happened to money, with the reasons, newest first."""
     reasons: dict[date, list[str]] = defaultdict(list)
     for snapshot in filter(None, (view.previous, view.latest)):
         reasons[snapshot.day].append(tr("这天记了资产快照", "a snapshot was taken"))
     for said in (*view.recorded, *view.refunds_awaited, *view.unrecorded):
-        quote = one_line(said.insight.quote, 40)
+        quote = one_line(said.insight.quote, QUOTE_LENGTH)
         row = tr(f"，对应 {described(said.entry)}", f", matching {described(said.entry)}") if said.entry else ""
         reasons[said.day].append(tr(f"说过「{quote}」{row}", f"said “{quote}”{row}"))
     for entry in (*(each.entry for each in view.unusual), *(move.receipt for move in view.moves if move.receipt)):

@@ -15,6 +15,7 @@ from convkb.pages.money_links import money_links
 from convkb.store import episodes, items
 from convkb.store.connection import Store
 from convkb.text.display import one_line
+from convkb.text.periods.days import WEEK
 from convkb.text.similarity import coverage
 from convkb.text.times import Period, local
 from convkb.text.words import content_words
@@ -36,17 +37,17 @@ class Link(NamedTuple):
 
 
 def suggested_links(store: Store, env: Environment, period: Period) -> list[Link]:
-    """The links for a period's diary; none without a vault. A week or more looks further back."""
+    """Return the links for a period's diary, or none without a vault. A week or more looks further back."""
     if not env.vault or not env.vault.is_dir():
         return []
-    days = _WEEKLY_REACH if period.days >= 7 else _DAILY_REACH
+    days = _WEEKLY_REACH if period.days >= WEEK else _DAILY_REACH
     reach = Period(period.start - timedelta(days=days), period.end)
     kinds = [_own_notes(env, period), _lessons(store, env, period, reach), *money_links(store, env, period, reach)]
-    usable = ([Link(*link) for link in dict.fromkeys(kind) if resolves(env, link[0])] for kind in kinds)
+    usable = ([Link(*link) for link in dict.fromkeys(kind) if _can_be_linked(env, link[0])] for kind in kinds)
     return [link for kind in usable for link in kind[-_MOST_OF_A_KIND:]]
 
 
-def resolves(env: Environment, path: Path) -> bool:
+def _can_be_linked(env: Environment, path: Path) -> bool:
     if not env.vault or not path.is_relative_to(env.vault) or not path.is_file():
         return False
     return not _BREAKS_A_LINK.search(path.relative_to(env.vault).as_posix())
@@ -57,7 +58,7 @@ def diary_of(env: Environment, day: date) -> Path:
 
 
 def _own_notes(env: Environment, period: Period) -> list[Link]:
-    """The person's daily notes, wherever they keep them. Snapshots have a reason of their own."""
+    """Return links to the person's daily notes, wherever they keep them. Snapshots are linked by `money_links`."""
     days = {f"{day}.md": day for day in (period.first_day + timedelta(days=n) for n in range(period.days))}
     passed_over, found = (env.diary, env.notes, snapshot_folder(env)), []
     for parent, folders, names in os.walk(env.vault or ""):
@@ -71,7 +72,7 @@ def _own_notes(env: Environment, period: Period) -> list[Link]:
 
 
 def _lessons(store: Store, env: Environment, period: Period, reach: Period) -> Iterator[Link]:
-    """Links from a day on a lesson's subject back to the lesson, and from the lesson to the days since."""
+    """Yield links from a day on a lesson's subject back to the lesson, and from the lesson to the days since."""
     lessons = items.of_sorts(
         store, STATEMENTS, reach, (State.OPEN, State.DONE, State.DOUBTED), _MOST_LESSONS, ["lesson"]
     )

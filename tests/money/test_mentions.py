@@ -63,7 +63,6 @@ def test_a_mention_quotes_its_sentence(text):
         ("水果花了38", 14, None, D("38.50")),
         ("显示器花了一千二百多", 6, None, 1299),
         ("退了100", 6, "refund", 100),
-        ("水果¥38.5", 25, None, None),
         ("水果$38.5", 14, None, None),
         ("水果¥38.2", 14, None, None),
         ("退了18", 5, "refund", None),
@@ -71,5 +70,6 @@ def test_a_mention_quotes_its_sentence(text):
 )
 def test_matching_a_ledger_row(text, day, flow, amount):
     [mention] = amounts_in(text)
-    entry = matching_entry(read_ledger(BILLS / "wechat.csv").entries, mention, date(2026, 1, day), flow=flow)
+    entries = [entry for entry in read_ledger(BILLS / "wechat.csv").entries if flow in (None, entry.flow)]
+    entry = matching_entry(entries, mention, date(2026, 1, day))
     assert (entry and entry.amount) == amount

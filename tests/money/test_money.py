@@ -99,6 +99,13 @@ def test_signals_from_conversation(machine, vault):
     assert [machine.json("money")[name] for name in ("unrecorded", "refunds_awaited")] == [[], []]
 
 
+def test_a_row_bears_out_an_amount_only_within_three_days(machine, vault):
+    note(vault / "账本" / "补记.csv", HEADER + "2026-01-11,支出,购物,77,现金,\n2026-01-10,支出,购物,88,现金,\n")
+    for number, text in enumerate(["雨伞花了 77 元", "水杯花了 88 元"]):
+        machine.say(f"s{number}", text, "好的。", at=f"2026-01-14T1{number}:00")
+    assert quotes(machine.json("money")["unrecorded"]) == ["水杯花了 88 元"]
+
+
 def test_a_refund_keeps_one_promise_and_one_without_an_amount_is_known_by_its_subject(machine, vault):
     for number, text in enumerate(
         ["灯泡坏了，商家答应退款 60.1 元", "雨伞漏水，商家答应退款 60.1 元", "灯泡的事商家答应退款了"]
