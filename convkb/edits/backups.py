@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.edits import documents
@@ -23,17 +22,17 @@ def backups_of(env: Environment, change_key: str) -> Path:
 
 
 def backup_file(env: Environment, change_key: str, place: int, side: str, original: Path) -> Path:
-    """`side` is before or after."""
+    """Return where one file of a change is kept. `side` is before or after."""
     return backups_of(env, change_key) / f"{place}-{side}-{original.name}"
 
 
 def home_file(env: Environment, change_key: str) -> Path:
-    """The file that records where the person's home folder was at the time of the change."""
+    """Return the file that records where the person's home folder was at the time of the change."""
     return backups_of(env, change_key) / "home.txt"
 
 
 def relocated(env: Environment, change: Change) -> Change:
-    """The change with its files' present paths, in case the home folder was moved or copied since."""
+    """Return the change with its files' present paths, in case the home folder was moved or copied since."""
     written = documents.bytes_of(home_file(env, change.key))
     if not written:
         return change
@@ -47,7 +46,7 @@ def relocated(env: Environment, change: Change) -> Change:
 
 
 def reversal(env: Environment, change: Change, file: ChangedFile) -> tuple[Edit, bool]:
-    """The edit that takes back the change to one file, and whether it takes back all of it."""
+    """Return the edit that takes back the change to one file, and whether it takes back all of it."""
     now = documents.read(Path(file.path))
     hidden = tr("（内容可能含密钥，不显示）", " (not shown: it may hold tokens)")
     preview = tr(f"恢复 {now.path}{hidden}", f"Restore {now.path}{hidden}") if file.is_private else None
@@ -84,14 +83,12 @@ def _backed_up(env: Environment, change: Change, file: ChangedFile, side: str) -
     return documents.decode(path, data)
 
 
-class Reverted(NamedTuple):
-    text: str
-    is_whole: bool
-    """False if some of the changed lines were rewritten or removed since, and are left as they are."""
+def revert(before: str, after: str, current: str) -> tuple[str, bool]:
+    """Return `current` without the change from `before` to `after`, and whether all of the change is out.
 
-
-def revert(before: str, after: str, current: str) -> Reverted:
-    old, new, now = map(_lines, (before, after, current))
+    Changed lines that someone has rewritten or removed since are left as they are.
+    """
+    old, new, now = map(documents.lines_of, (before, after, current))
     places = _places(new, now)
     removed: set[int] = set()
     restored: dict[int, list[str]] = {}
@@ -110,15 +107,11 @@ def revert(before: str, after: str, current: str) -> Reverted:
     for place in range(len(now) + 1):
         lines += restored.get(place, [])
         lines += [] if place in removed else now[place : place + 1]
-    return Reverted("\n".join(lines) + ("\n" if lines and current.endswith("\n") else ""), is_whole)
-
-
-def _lines(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
+    return "\n".join(lines) + ("\n" if lines and current.endswith("\n") else ""), is_whole
 
 
 def _places(written: list[str], now: list[str]) -> dict[int, int]:
-    """Where each line that was written stands now, also if it was moved."""
+    """Return where each line that was written stands now, also if it was moved."""
     blocks = SequenceMatcher(None, written, now, autojunk=False).get_matching_blocks()
     places = {start + step: now_start + step for start, now_start, size in blocks for step in range(size)}
     taken = set(places.values())

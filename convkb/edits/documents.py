@@ -31,7 +31,7 @@ class Document(NamedTuple):
         return with_lf(self.raw)
 
     def respelled(self, text: str) -> str:
-        """`text` with this file's line ends. In a file of mixed ends, each unchanged line keeps its own."""
+        """Return `text` with this file's line ends. In a file of mixed ends, each unchanged line keeps its own."""
         old, new = self.text.split("\n")[:-1], with_lf(text).split("\n")
         old_ends = _LINE_END.findall(self.raw)
         ends = [max(("\n", "\r\n", "\r"), key=old_ends.count)] * (len(new) - 1)
@@ -82,5 +82,9 @@ def real(path: Path) -> Path:
 
 
 def length(text: str) -> int:
-    """The length as the apps count it: in UTF-16 code units."""
+    """Return the length as the apps count it, in UTF-16 code units."""
     return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []

@@ -34,7 +34,7 @@ class Edit(NamedTuple):
 
 
 def edit_for(file: Path | Document, new_text: str | None, preview: str | None = None) -> Edit:
-    """With no `new_text` the file is deleted; a missing one is created.
+    """Return the edit that gives a file this text, creating it if need be. With no `new_text` it is deleted.
 
     When the new text is made from the old, pass the Document that it was read from, so that a change made in between
     is noticed. `preview` stands in for the diff of a file that may hold tokens; `undo` then shows none of it either.
@@ -69,6 +69,6 @@ def _diff(old: Document, new: Document) -> str:
         return ""
     absent = tr("（没有这个文件）", "(no such file)")
     names = (f"{side} {absent if d.data is None else d.path}" for side, d in (("---", old), ("+++", new)))
-    before, after = (d.text.removesuffix("\n").split("\n") if d.text else [] for d in (old, new))
+    before, after = documents.lines_of(old.text), documents.lines_of(new.text)
     # A memory file may already hold a password, and the diff can reach an assistant's model.
     return "\n".join([*names, mask("\n".join(list(unified_diff(before, after, lineterm="", n=2))[2:]))]).rstrip("\n")

@@ -53,9 +53,10 @@ def apply(
     purpose: str,
     record: Callable[[Change], None] = lambda change: None,
 ) -> Change:
-    """All or none. `record` writes the caller's own rows, in one transaction with the journal's.
+    """Make all the edits or none, and return the change as the journal has it.
 
-    Call it outside any transaction: the journal must be committed before the first file is written.
+    `record` writes the caller's own rows, in one transaction with the journal's. Call this outside any transaction: the
+    journal must be committed before the first file is written.
     """
     edits = [edit for edit in edits if edit.changes_anything]
     if not edits:
@@ -86,7 +87,7 @@ def apply(
 
 
 def preview_undo(store: Store, env: Environment, change_id: str | None = None) -> UndoPreview:
-    """What undoing the last change, or a named one, would do. Raises if nothing can be taken back."""
+    """Return what undoing the last change, or a named one, would do. Raise if nothing can be taken back."""
     with store.locked():
         for unfinished in changes.unfinished(store):
             _settle(store, relocated(env, unfinished))
@@ -108,7 +109,7 @@ def preview_undo(store: Store, env: Environment, change_id: str | None = None) -
 
 
 def undo(store: Store, env: Environment, change_id: str | None = None, token: str | None = None) -> Change:
-    """Restores byte for byte where nobody has edited since. With a preview's `token`, only what that showed."""
+    """Take a change back, byte for byte where nobody has edited since. A preview's `token` must still hold."""
     with store.locked():
         undoing = preview_undo(store, env, change_id)
         if token not in (None, undoing.token):
@@ -211,11 +212,15 @@ def _settle_unfinished(store: Store, env: Environment) -> None:
 
 
 def _settle(store: Store, change: Change) -> bool:
-    """Closes the journal's entry if all of its files were written, or none. Returns whether it did."""
+    """Close the journal's entry if all of its files were written, or none, and return whether it was closed."""
     found = [digest(documents.bytes_of(Path(file.path))) for file in change.files]
     if found == [file.after_hash for file in change.files]:
-        return bool(_mark(store, change, "applied"))
-    return found == [file.before_hash for file in change.files] and bool(_mark(store, change, "undone"))
+        _mark(store, change, "applied")
+    elif found == [file.before_hash for file in change.files]:
+        _mark(store, change, "undone")
+    else:
+        return False
+    return True
 
 
 def _mark(store: Store, change: Change, state: str) -> Change:

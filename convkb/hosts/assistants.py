@@ -40,7 +40,7 @@ class Assistant(NamedTuple):
     host: Host
     root: Path
     folder: Path
-    """Of its user files: the root, or one agent's workspace."""
+    """Where its user files lie: the root, or one agent's workspace."""
     mcp_files: tuple[Path, ...]
 
     @property
@@ -61,7 +61,7 @@ class Assistant(NamedTuple):
 
     @property
     def skill_file(self) -> Path:
-        """convkb's own, which all agents share."""
+        """The file of convkb's own skill, which all agents share."""
         return self.root / "skills" / "convkb" / "SKILL.md"
 
     @property
@@ -77,13 +77,16 @@ class Assistant(NamedTuple):
         return self.user_files[0]
 
     def project_files(self, env: Environment, cwd: str | None) -> list[Place]:
-        """The first one takes new rules. None in the home folder, or one that is gone or was on another system."""
+        """Return the memory files that it loads in a project. The first one takes new rules.
+
+        The home folder has none, and neither has a folder that is gone or was on another system.
+        """
         if not self.host.project_file or not (folder := _folder_here(cwd)) or folder == env.user_home:
             return []
         return self._places(self.host.project_file, folder)
 
     def skill_names(self, project: Path | None = None) -> set[str]:
-        """The names of the skills that are installed for the person and, if given, in a project."""
+        """Return the names of the skills that are installed for the person and, if given, in a project."""
         own = [project / name for name in (f".{self.name}", ".codebuddy", ".agents")] if project else []
         files = (file for folder in (self.root, self.folder, *own) for file in folder.glob("skills/*/SKILL.md"))
         return {file.parent.name.lower() for file in files}
@@ -107,15 +110,15 @@ class Assistant(NamedTuple):
         return [place]
 
     def _falls_back_above(self, file: File, folder: Path) -> bool:
+        """Return whether the host reads a fallback file of a folder above, which a new `file` would switch off."""
         names = (file.name, f".{self.name}/{file.name}", file.name.replace(".md", ".local.md"))
         own = {each / name for each in (folder, *folder.parents) for name in names} - {self.rules.path}
-        return any(os.path.isfile(each / file.fallback) for each in folder.parents) and not any(
-            map(os.path.isfile, own)
-        )
+        has_fallback_above = any(os.path.isfile(each / file.fallback) for each in folder.parents)
+        return has_fallback_above and not any(map(os.path.isfile, own))
 
 
 def installed(env: Environment, names: Collection[str] | None = None) -> list[Assistant]:
-    """The named assistants that are on this machine; by default, those whose conversations are read."""
+    """Return the named assistants that are on this machine; by default, those whose conversations are read."""
     names = [app.name for app in enabled_apps(env)] if names is None else names
     found: dict[str, Assistant] = {}  # two roots can be one, linked
     for host in (host for host in HOSTS if host.name in names):
@@ -137,12 +140,12 @@ def is_inside_workbuddy(env: Environment) -> bool:
 
 
 def app_options(env: Environment, name: str) -> list[str]:
-    """The options that limit an assistant to reviewing what was said to it, so that no vendor sees anything new."""
+    """Return the options that limit an assistant to reviewing its own conversations, so no vendor sees more."""
     return [] if name in env.settings["review.all_apps"] else ["--app", name]
 
 
 def assistant_of(env: Environment, assistants: list[Assistant], session: Session | None) -> Assistant | None:
-    """The agent that held the conversation. What was said to an app with no memory here goes to the first."""
+    """Return the agent that held the conversation, or the first assistant if that app has no memory here."""
     own = [assistant for assistant in assistants if session and assistant.name == session.source]
     if not session or not own:
         return next(iter(assistants), None)
@@ -168,7 +171,7 @@ def _folder_here(written: str | None) -> Path | None:
 
 
 def _workspace(env: Environment, root: Path, agent: str, cwd: str | None) -> Path:
-    """The workspace of one of OpenClaw's agents. A session's folder may be only where the gateway was started."""
+    """Return the workspace of one of OpenClaw's agents. A session's folder may be only where the gateway began."""
     if named := _configured_workspace(root, agent):
         return env.path(named)
     if (folder := _folder_here(cwd)) and (folder.parent == root or os.path.isfile(folder / "SOUL.md")):

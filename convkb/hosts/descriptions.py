@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class File(NamedTuple):
-    """One that the host loads into a conversation."""
+    """A memory file that the host loads into a conversation."""
 
     name: str
     job: str = "rules"
@@ -45,7 +45,7 @@ class Host(NamedTuple):
     has_agents: bool = False
     """Whether each agent keeps the user files in a workspace of its own."""
     uses_every_root: bool = False
-    """Otherwise the later roots only hold old transcripts."""
+    """Whether each of its roots is an installation. If not, the later ones only hold old transcripts."""
     strays: tuple[str, ...] = ()
     """What another app leaves in its root. A root that holds nothing else is no installation."""
     mcp_files: tuple[str, ...] = ()
@@ -61,8 +61,8 @@ class Host(NamedTuple):
     """Whether a hook can be a program and its arguments, with no shell."""
     hooks_need_git_bash: bool = False
     call: Call | None = None
-    """WorkBuddy has none as its login cannot be used from outside, Codex as it always sends the person's AGENTS.md, and
-    OpenClaw as it takes the text on its command line."""
+    """None where convkb cannot call the host: WorkBuddy's login cannot be used from outside, Codex always sends the
+    person's AGENTS.md, and OpenClaw takes the text on its command line."""
 
 
 IN_REVIEW = "CONVKB_IN_REVIEW"

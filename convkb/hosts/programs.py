@@ -19,6 +19,8 @@ from convkb.text.display import one_line
 from convkb.text.secrets import mask
 
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+# More is masked than is shown, since the label of a secret may stand before the part that is shown.
+_MASKED_TAIL, _REASON_LENGTH = 2000, 300
 
 
 class Finished(NamedTuple):
@@ -30,7 +32,9 @@ class Finished(NamedTuple):
     def checked(self) -> "Finished":
         if self.status:
             said = (self.errors.strip() or self.output.strip()).decode(locale.getencoding(), "replace")
-            reason = one_line(mask(said[-2000:])[-300:], 300) or tr("它没说原因", "it gave no reason")
+            reason = one_line(mask(said[-_MASKED_TAIL:])[-_REASON_LENGTH:], _REASON_LENGTH) or tr(
+                "它没说原因", "it gave no reason"
+            )
             raise ConvkbError(
                 tr(
                     f"{self.name} 没有成功（返回 {self.status}）：{reason}。请按它的提示处理后再试。",

@@ -305,7 +305,8 @@ def test_on_windows_no_hook_opens_with_a_quote(machine, everyone, monkeypatch):
     shell, direct = (json.loads(plan.steps[-1].edit.after)["hooks"]["SessionStart"][0]["hooks"][0] for plan in plans)
     assert shell["command"].startswith('C:/Users/"张 三"/venv/python.exe -P ')
     assert shlex.split(shell["command"]) == [direct["command"], *direct["args"]]
-    assert settings_files.with_hooks(plans[1].steps[-1].edit.after.decode(), None) == ""
+    edit = plans[1].steps[-1].edit
+    assert settings_files.changed(edit.path, edit.after.decode(), lambda s: settings_files.put_hooks(s, None)) == ""
 
 
 def test_with_no_assistant_it_says_where_it_looked(machine, workbuddy):

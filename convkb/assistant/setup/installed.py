@@ -5,8 +5,8 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from convkb.assistant.setup import settings_files
 from convkb.assistant.setup.planning import MARKER, plan_install
+from convkb.assistant.setup.settings_files import hook_command, server_command
 from convkb.config.environment import Environment
 from convkb.edits import documents
 from convkb.errors import ConvkbError
@@ -18,27 +18,26 @@ _SKILL_COMMAND = re.compile(r"^ {4}(\S.* -m convkb.*)$", re.MULTILINE)
 
 
 def entered_commands(assistant: Assistant) -> list[tuple[Path, list[str]]]:
-    """The commands that `setup` wrote, each with its file. One in another form is not ours to run."""
+    """Return the commands that `setup` wrote, each with its file. One in another form is not ours to run."""
     found = []
     with suppress(ValueError, ConvkbError):
         text = documents.read(assistant.skill_file).text
         if MARKER in text and (line := _SKILL_COMMAND.search(text)):
             found.append((assistant.skill_file, [*shlex.split(line[1]), "--version"]))
-    found += [(path, server) for path in assistant.mcp_files if (server := _server(path))]
-    with suppress(ValueError, ConvkbError):
-        if path := assistant.hooks_file:
-            found += [(path, command) for command in settings_files.hook_commands(documents.read(path).text)[:1]]
-    return found
+    found += [(path, server_command(path)) for path in assistant.mcp_files]
+    if path := assistant.hooks_file:
+        found.append((path, hook_command(path)))
+    return [(path, command) for path, command in found if command]
 
 
 def update_notices(env: Environment) -> list[str]:
-    """A line for each assistant in which `setup` would now change what it once wrote."""
+    """Return a line for each assistant in which `setup` would now change what it once wrote."""
     names = {assistant.name for assistant in installed(env, NAMES) if entered_commands(assistant)}
     labels = {"skill": tr("技能", "skill"), "mcp": tr("MCP 设置", "MCP entry"), "hooks": tr("钩子", "hooks")}
     notices = []
     for plan in plan_install(env, names, hooks=None):
         assistant = plan.assistant
-        server = next(filter(None, map(_server, assistant.mcp_files)), [])
+        server = next(filter(None, map(server_command, assistant.mcp_files)), [])
         # Allow rules that are missing may have been declined, so they are no reason for a notice.
         is_there = {"skill": assistant.skill_file.is_file(), "mcp": bool(server), "hooks": True}
         outdated = dict.fromkeys(labels[step.part] for step in plan.steps if is_there.get(step.part))
@@ -54,9 +53,3 @@ def update_notices(env: Environment) -> list[str]:
             )
         notices.append(notice + tr("请运行 convkb setup。", "Run convkb setup."))
     return notices
-
-
-def _server(path: Path) -> list[str]:
-    with suppress(ValueError, ConvkbError):
-        return settings_files.server_command(documents.read(path).text, path.suffix == ".toml")
-    return []

@@ -91,7 +91,7 @@ def command(
     preview = preview or (as_json and not yes)
     if not (remove or preview or yes) and can_ask():
         env = _asked_about_other_apps(env, plans)
-        wants_hooks = hooks is None and _could_have_hooks(plans) and _wants_hooks()
+        wants_hooks = hooks is None and _could_have_hooks(plans) and agrees(_hooks_question())
         plans = plan_install(env, names, wants_hooks or hooks, allow)
     if not as_json:
         _print_plans(plans)
@@ -142,7 +142,7 @@ def _was_asked(env: Environment, setting: str) -> bool:
 
 
 def _asked_about_other_apps(env: Environment, plans: list[Plan]) -> Environment:
-    """Once only: either answer is written to the settings."""
+    """Ask which assistants may review the others, and return the new settings. It is asked only once."""
     file, apps = env.home / "config.toml", [found.name for found in installed(env, NAMES)]
     if len(set(apps)) < 2 or _was_asked(env, "all_apps"):
         return env
@@ -151,9 +151,8 @@ def _asked_about_other_apps(env: Environment, plans: list[Plan]) -> Environment:
         "May {} also review your conversations with other assistants? Excerpts of them would reach its model.",
     )
     labels = {plan.assistant.name: plan.assistant.label for plan in plans}
-    set_value(
-        file, "review.all_apps", ",".join(name for name, label in labels.items() if agrees(question.format(label)))
-    )
+    allowed = [name for name, label in labels.items() if agrees(question.format(label))]
+    set_value(file, "review.all_apps", ",".join(allowed))
     return env.again()
 
 
@@ -161,12 +160,11 @@ def _could_have_hooks(plans: list[Plan]) -> bool:
     return any(plan.assistant.hooks_file for plan in plans) and not any(plan.has_hooks for plan in plans)
 
 
-def _wants_hooks() -> bool:
-    question = tr(
+def _hooks_question() -> str:
+    return tr(
         "要不要让助手在对话开始时自动知道你的规矩、待办和没解决的问题，并在老问题再出现时提醒你？",
         "Should conversations start with your rules, todos and open problems, and recall a fix when one returns?",
     )
-    return agrees(question)
 
 
 def _print_plans(plans: list[Plan]) -> None:
@@ -202,10 +200,8 @@ def _print_first_steps(env: Environment, stored: str, restart: list[str], plans:
     first = tr(f"请完全退出并重新打开 {apps}，然后", f"Quit and reopen {apps}, then ") if restart else tr("", "Now ")
     say(first + tr("对它说：“整理对话”。收工时说：“准备结束工作”。", 'say "review my conversations", or "wrap up".'))
     if offer_hooks:
-        say(
-            tr("想让每次对话自动带上过去的要点：", "To start conversations with the context pack: ")
-            + "convkb setup --hooks"
-        )
+        purpose = tr("想让每次对话自动带上过去的要点：", "To start conversations with the context pack: ")
+        say(purpose + "convkb setup --hooks")
     if not env.settings["review.auto"]:
         say(tr("想让对话每晚自动整理好：", "To have conversations reviewed each night: ") + "convkb setup --review")
         say(tr("只想每晚写纪要、做备份：", "For only the nightly diary and snapshot: ") + "convkb schedule --install")
