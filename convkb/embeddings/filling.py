@@ -18,7 +18,7 @@ def embed(store: Store, folder: Path, step: Callable[[str, int, int], None], war
         with store.transaction():
             embeddings.drop(store)
             state.put(store, _MODEL, folder.name)
-    total, done = embeddings.count_missing(store), 0
+    total, done = len(embeddings.missing(store)), 0
     while waiting := embeddings.missing(store, _MESSAGES_A_COMMIT):
         try:
             vectors = encoder_in(folder).encode([text for _, text in waiting])

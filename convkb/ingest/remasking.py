@@ -106,11 +106,11 @@ class Remasker:
         A copy that cannot be read or written stays as it is, and is named like the person's own backups.
         """
         named = _unmasked_backups(self._store)
-        own = [path for start in copies.OWN_COPIES for path in env.backups.glob(f"{start}-*.db")]
+        own = [path for start in outside.OWN_COPIES for path in env.backups.glob(f"{start}-*.db")]
         for path in (path for path in own if self._changed or str(path) in named):
             with suppress(ConvkbError, OSError, sqlite3.Error), copies.private_copy(path) as copy:
-                if self._mask_copy(copy):
-                    copies.write_over(copy, path)
+                if not copy.losses and self._mask_copy(copy):
+                    copies.write(copy, path)
                     named = [name for name in named if name != str(path)]
         state.put_list(self._store, _UNMASKED_BACKUPS, named)
 

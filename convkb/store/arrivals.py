@@ -3,19 +3,14 @@
 from convkb.store.connection import Store
 
 
-def newest_message_id(store: Store) -> int:
-    """Ids only grow, so a greater one arrived later, whenever it was said."""
-    newest: int = store.value("SELECT coalesce(max(id), 0) FROM messages")
-    return newest
-
-
-def messages_after(store: Store, message_id: int) -> int:
-    count: int = store.value(
-        """SELECT count(*) FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
-        WHERE m.id > ? AND m.is_turn""",
+def messages_after(store: Store, message_id: int) -> tuple[int, int]:
+    """Return how many turns arrived after that message, and the newest id. Ids only grow, whenever a turn was said."""
+    ((count, newest),) = store.tuples(
+        """SELECT count(*), (SELECT coalesce(max(id), 0) FROM messages) FROM messages m
+        CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden WHERE m.id > ? AND m.is_turn""",
         (message_id,),
     )
-    return count
+    return count, newest
 
 
 def moments_touched(store: Store, message_id: int, since: str, not_before: str) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.store import entries
-from convkb.store.connection import Store
+from convkb.store.connection import STARTS_WITH, Store
 
 
 class ChangedFile(NamedTuple):
@@ -58,7 +58,7 @@ def paths(store: Store) -> list[Path]:
 
 
 def starting_with(store: Store, key_prefix: str) -> list[Change]:
-    return _where(store, "key >= ?1 AND key < ?1 || '~'", (key_prefix,))
+    return _where(store, f"key {STARTS_WITH}", (key_prefix,))
 
 
 def _where(store: Store, condition: str, parameters: Iterable[object] = ()) -> list[Change]:

@@ -21,7 +21,11 @@ MIGRATIONS = next(
     if folder.is_dir()
 )
 IN = "IN (SELECT value FROM json_each(?))"
-_BUSY_SECONDS = 5
+STARTS_WITH = "BETWEEN ?1 AND ?1 || '~'"
+"""Unlike LIKE, this can use an index. The tilde sorts after every character of a key."""
+MOST_MATCHES = 10
+"""How many rows are listed when the beginning of an id is ambiguous."""
+_BUSY_SECONDS, _HOOK_BUSY_SECONDS = 5, 0.2
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 Row = TypeVar("Row")
@@ -32,7 +36,7 @@ class Store:
     def __init__(self, home: Path, on_wait: Callable[[], None] = lambda: None) -> None:
         """Opens the store in `home`, creating or migrating it first if need be."""
         self.home, self.path, self._on_wait = home, home / FILE_NAME, on_wait
-        self._lock_depth = 0
+        self._is_locked = False
         self._no_room: sqlite3.Error | None = None
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.db = self._connect()
@@ -57,20 +61,20 @@ class Store:
 
     @contextmanager
     def locked(self, patience: float | None = None) -> Iterator[None]:
-        """Keep other convkb processes from writing. May be nested."""
+        """Keep other convkb processes from writing. Calls may be nested."""
         if self._no_room:
             raise self._no_room
-        descriptor = None if self._lock_depth else lock.acquire(self.home / LOCK_NAME, patience, self._on_wait)
-        self._lock_depth += 1
-        try:
-            if descriptor is not None:
-                # Whoever will not wait long for another convkb will not wait long for a SQLite browser either.
-                self.run(f"PRAGMA busy_timeout = {int(1000 * (_BUSY_SECONDS if patience is None else patience))}")
+        if self._is_locked:
             yield
-        finally:
-            self._lock_depth -= 1
-            if descriptor is not None:
-                lock.release(descriptor)
+            return
+        with lock.alone(self.home / LOCK_NAME, patience, self._on_wait):
+            # Whoever will not wait long for another convkb will not wait long for a SQLite browser either.
+            self.run(f"PRAGMA busy_timeout = {int(1000 * (_BUSY_SECONDS if patience is None else patience))}")
+            self._is_locked = True
+            try:
+                yield
+            finally:
+                self._is_locked = False
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -96,8 +100,7 @@ class Store:
         return not self._no_room and os.access(self.home, os.W_OK)
 
     def version(self) -> int:
-        version: int = self.value("PRAGMA user_version")
-        return version
+        return int(self.value("PRAGMA user_version"))
 
     def rows(self, make: Callable[..., Row], sql: str, parameters: Parameters = ()) -> list[Row]:
         return [make(*row) for row in self.db.execute(sql, parameters)]
@@ -129,7 +132,7 @@ class Store:
                 return db
             except sqlite3.DatabaseError as error:
                 db.close()
-                if error.sqlite_errorcode & 0xFF not in _NO_ROOM or not self.path.stat().st_size:
+                if error_code(error) not in _NO_ROOM or not self.path.stat().st_size:
                     raise
                 self._no_room = error
         # Even to read, WAL needs a file of 32 KB, which a read-only folder or a full disk does not allow.
@@ -158,8 +161,13 @@ def refuse_newer(version: int, path: Path) -> None:
         )
 
 
-def is_damage(error: BaseException) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+def error_code(error: sqlite3.Error) -> int:
+    """Return SQLite's primary result code, without the detail that an extended one adds."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def uri_of(path: Path, options: str) -> str:
@@ -179,9 +187,10 @@ class ReadOnlyStore(Store):
     def __init__(self, home: Path) -> None:
         """Raises sqlite3.Error unless there is a store of exactly this version's format."""
         self.home, self.path = home, home / FILE_NAME
-        self.db = sqlite3.connect(uri_of(self.path, "mode=ro"), uri=True, timeout=0.2, isolation_level=None)
+        uri = uri_of(self.path, "mode=ro")
+        self.db = sqlite3.connect(uri, uri=True, timeout=_HOOK_BUSY_SECONDS, isolation_level=None)
         try:
-            if self.value("PRAGMA user_version") != current_version():
+            if self.version() != current_version():
                 raise sqlite3.DatabaseError("the store has another version's format")
         except BaseException:
             self.db.close()

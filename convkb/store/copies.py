@@ -9,13 +9,11 @@ from convkb.errors import ConvkbError
 from convkb.files import drafted
 from convkb.language import tr
 from convkb.store import derived, salvage, state, tombstones
-from convkb.store.connection import Store, current_version, is_damage, listed, refuse_newer, uri_of
+from convkb.store.connection import Store, current_version, error_code, is_damage, listed, refuse_newer, uri_of
 from convkb.store.salvage import Losses
 from convkb.store.tombstones import Tombstones
 
-OWN_COPIES = ("snapshot", "before-upgrade")
-"""How the names begin of the copies in backups/ that convkb makes unasked, and may therefore change."""
-_TELLING_TABLES = {"sessions", "messages", "holdings", "tool_calls", "notes", "verdicts", "tombstones"}
+_TABLES_OF_EVERY_FORMAT = {"sessions", "messages", "holdings", "tool_calls", "notes", "verdicts", "tombstones"}
 
 
 class Unusable(ConvkbError):
@@ -42,25 +40,24 @@ class Copy(Store):
             derived.drop(self)
 
 
-def write(store: Store, empty_file: Path) -> bool:
-    """Writes a consistent copy of the store, without its free pages. Returns whether the copy is sound."""
-    store.run("VACUUM INTO ?", (str(empty_file),))
-    with closing(_read_only(empty_file)) as copy:
-        return _is_sound(copy)
+def write(store: Store, target: Path, with_derived: bool = False) -> None:
+    """Write a copy of the store, which takes the name `target` only after it has been verified.
 
-
-def write_originals(store: Store, empty_file: Path) -> bool:
-    """Like `write`, but without derived rows, which are most of the size and can be made again."""
-    with Copy(empty_file) as copy:
-        copy.take_originals(store.db, store.version())
-        return not copy.losses and _is_sound(copy.db)
-
-
-def write_over(copy: Copy, path: Path) -> None:
-    """Replace a file by its changed `private_copy`, unless that would lose a row."""
-    with drafted(path) as draft:
-        if copy.losses or not write_originals(copy, draft):
-            raise _unreadable(path)
+    Derived rows are most of the size and can be made again, so only the person's own backups have them.
+    """
+    with drafted(target) as draft:
+        if with_derived:
+            store.run("VACUUM INTO ?", (str(draft),))
+        with Copy(draft) as copy:
+            if not with_derived:
+                copy.take_originals(store.db, store.version())
+            if copy.losses or not _is_sound(copy.db):
+                raise ConvkbError(
+                    tr(
+                        "备份没有通过校验，已丢弃。请运行 convkb doctor 检查数据库，或换一个磁盘再试。",
+                        "The backup failed verification and was discarded. Run convkb doctor, or try another disk.",
+                    )
+                )
 
 
 @contextmanager
@@ -71,14 +68,14 @@ def private_copy(path: Path) -> Iterator[Copy]:
             with closing(_read_only(path)) as other:
                 tables = {name for (name,) in other.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
                 (version,) = other.execute("PRAGMA user_version").fetchone()
-                if version < 1 or not tables >= _TELLING_TABLES:
+                if version < 1 or not tables >= _TABLES_OF_EVERY_FORMAT:
                     raise _foreign(path)
                 refuse_newer(version, path)
                 copy.take_originals(other, version)
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_NOTADB:
+            if error_code(error) == sqlite3.SQLITE_NOTADB:
                 raise _foreign(path) from error
-            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CANTOPEN):
+            if error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CANTOPEN):
                 raise _unreadable(path) from error
             raise
         copy.run("PRAGMA foreign_keys = ON")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from convkb.store.connection import Store
+from convkb.text.times import END_OF_TIME
 
 # In place of a cursor's size: its file is to be read again from the start, or has more to read.
 _REWOUND, UNFINISHED = -2, -3
@@ -43,10 +44,18 @@ def of_session(store: Store, session: str) -> list[Cursor]:
     return store.rows(_cursor, "SELECT * FROM cursors WHERE session = ?", (session,))
 
 
-def bundling(store: Store) -> dict[str, set[str]]:
-    """The files that hold many sessions, such as an export, each with its sessions."""
-    files = store.rows(_cursor, "SELECT * FROM cursors WHERE session IS NULL")
-    return {cursor.path: set(json.loads(cursor.state).get("sessions", ())) for cursor in files}
+def sessions_by_file(store: Store) -> dict[Path, set[str]]:
+    """Return the sessions that were read from each file, also where the file is gone. An export holds many."""
+    rows = store.tuples("SELECT path, session, iif(session IS NULL, state, NULL) FROM cursors")
+    return {
+        Path(os.fsdecode(path)): set(json.loads(state).get("sessions", ())) if state else {session}
+        for path, session, state in rows
+    }
+
+
+def sessions_under(store: Store, folder: Path) -> set[str]:
+    """Return the sessions that were read from a resolved folder or file."""
+    return {each for path, held in sessions_by_file(store).items() if path.is_relative_to(folder) for each in held}
 
 
 def of_source(store: Store, source: str) -> list[Cursor]:
@@ -58,10 +67,6 @@ def owed(store: Store) -> list[Cursor]:
     # The inner query reads only the index, which is far smaller than the table.
     sql = "SELECT * FROM cursors WHERE rowid IN (SELECT rowid FROM cursors WHERE size IN (?, ?))"
     return store.rows(_cursor, sql, (_REWOUND, UNFINISHED))
-
-
-def everything(store: Store) -> list[Cursor]:
-    return store.rows(_cursor, "SELECT * FROM cursors ORDER BY path")
 
 
 def save(store: Store, cursor: Cursor) -> None:
@@ -97,7 +102,7 @@ def note_skipped(store: Store, path: str, skipped: list[Skipped], replaces_earli
     return new
 
 
-def skipped_between(store: Store, start: str = "", end: str = "~") -> list[Skipped]:
+def skipped_between(store: Store, start: str = "", end: str = END_OF_TIME) -> list[Skipped]:
     sql = "SELECT path, line, reason FROM skipped_lines WHERE noticed_at >= ? AND noticed_at < ? ORDER BY path, line"
     return store.rows(_skipped, sql, (start, end))
 
@@ -117,10 +122,3 @@ def _cursor(path: str | bytes, *rest: Any) -> Cursor:
 
 def _skipped(path: str | bytes, line: int, reason: str) -> Skipped:
     return Skipped(os.fsdecode(path), line, reason)
-
-
-def sessions_under(store: Store, folder: Path) -> set[str]:
-    """The sessions read from a resolved folder or file, also where the files are gone since."""
-    read = everything(store)
-    alone = {cursor.session for cursor in read if cursor.session and Path(cursor.path).is_relative_to(folder)}
-    return alone.union(*(held for path, held in bundling(store).items() if Path(path).is_relative_to(folder)))

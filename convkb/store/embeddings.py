@@ -6,7 +6,7 @@ from convkb.store.connection import Store
 from convkb.store.search_index import IN_SCOPE, Scope
 
 
-def missing(store: Store, limit: int) -> list[tuple[int, str]]:
+def missing(store: Store, limit: int = -1) -> list[tuple[int, str]]:
     """Id and text of what has no vector yet, in the sessions that wait to be mined: the person's turn, and the last
     reply to it together with that turn. Replies in between only tell what the assistant is about to do."""
     return store.tuples(
@@ -19,10 +19,6 @@ def missing(store: Store, limit: int) -> list[tuple[int, str]]:
             AND (sent_at, position) > (m.sent_at, m.position) ORDER BY sent_at, position LIMIT 1)) LIMIT ?""",
         (limit,),
     )
-
-
-def count_missing(store: Store) -> int:
-    return len(missing(store, -1))
 
 
 def add(store: Store, rows: Iterable[tuple[int, bytes]]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from convkb.store import ownership, tombstones
-from convkb.store.connection import IN, Store, listed
+from convkb.store.connection import IN, MOST_MATCHES, STARTS_WITH, Store, listed
 from convkb.store.notes import Note
 from convkb.store.tombstones import Tombstone, Tombstones
 
@@ -36,9 +36,9 @@ def starting_with(store: Store, prefix: str) -> list[Tombstone]:
     """Sessions, messages and imported lines, each as the tombstone that would forget it."""
     return store.rows(
         Tombstone,
-        """SELECT 'session', session FROM sessions WHERE session >= ?1 AND session < ?1 || '~'
-        UNION ALL SELECT 'message', key FROM messages WHERE key >= ?1 AND key < ?1 || '~'
-        UNION ALL SELECT 'note', key FROM imported_memories WHERE key >= ?1 AND key < ?1 || '~' LIMIT 10""",
+        f"""SELECT 'session', session FROM sessions WHERE session {STARTS_WITH}
+        UNION ALL SELECT 'message', key FROM messages WHERE key {STARTS_WITH}
+        UNION ALL SELECT 'note', key FROM imported_memories WHERE key {STARTS_WITH} LIMIT {MOST_MATCHES}""",
         (prefix,),
     )
 

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from typing import NamedTuple
 
-from convkb.store.connection import MIGRATIONS, Store
+from convkb.store.connection import MIGRATIONS, Store, error_code
 from convkb.store.migrate import upgrade
 
 
@@ -24,7 +24,7 @@ class Part(NamedTuple):
         return self.type == "table" and ("-- ARCHIVE" in self.sql or "-- OWN" in self.sql)
 
 
-def parts() -> list[Part]:
+def _parts() -> list[Part]:
     """The tables, indexes, views and triggers of a new store, in the order of making."""
     with closing(sqlite3.connect(":memory:")) as model:
         upgrade(model, MIGRATIONS)
@@ -38,25 +38,22 @@ def parts() -> list[Part]:
 def restore_missing_parts(store: Store) -> list[Part]:
     """Makes what the schema lacks. Tables come back empty, so a rebuild must follow."""
     present = set(store.column("SELECT name FROM sqlite_schema"))
-    missing = [part for part in parts() if part.name not in present]
-    if missing:
-        with store.transaction():
-            for part in missing:
-                store.run(part.sql)
+    missing = [part for part in _parts() if part.name not in present]
+    with store.transaction():
+        for part in missing:
+            store.run(part.sql)
     return missing
 
 
-def damaged_full_text(store: Store) -> list[Part]:
-    return [part for part in parts() if part.is_full_text and not _passes_own_check(store, part.name)]
-
-
-def remake_full_text(store: Store, indexes: list[Part]) -> None:
-    """Makes the full-text tables anew. They come back empty, so a rebuild must follow."""
+def remake_damaged_indexes(store: Store) -> bool:
+    """Make damaged full-text tables anew, and return whether there were any. A rebuild must then fill them."""
+    damaged = [part for part in _parts() if part.is_full_text and not _passes_own_check(store, part.name)]
     with store.transaction():
-        for index in indexes:
+        for index in damaged:
             _make_openable(store, index)
             store.run(f"DROP TABLE {index.name}")
             store.run(index.sql)
+    return bool(damaged)
 
 
 def index_has_gaps(store: Store) -> bool:
@@ -79,8 +76,7 @@ def enable_wal(store: Store) -> bool:
     """A backup put in place by hand has none, and its readers would block its writers. Returns whether that changed."""
     if store.value("PRAGMA journal_mode") == "wal":
         return False
-    with store.locked():
-        return bool(store.value("PRAGMA journal_mode = WAL") == "wal")
+    return bool(store.value("PRAGMA journal_mode = WAL") == "wal")
 
 
 def sessions_by_source(store: Store) -> dict[str, int]:
@@ -111,7 +107,7 @@ def _passes_own_check(store: Store, index: str) -> bool:
         with store.transaction():
             store.run(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
+        if error_code(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
             raise
         return False
     return True

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from convkb.origins import PERSONS_OWN, Origin, speaker_label
-from convkb.store.connection import Store, listed
-from convkb.text.times import MOMENT_DAYS, Period, days_between, shifted
+from convkb.store.connection import IN, MOST_MATCHES, STARTS_WITH, Store, listed
+from convkb.text.times import END_OF_TIME, MOMENT_DAYS, Period, days_between, shifted
 
-ALL_TIME = ("", "~")
+ALL_TIME = ("", END_OF_TIME)
 _TRUSTED_SILENCE_DAYS = 2
 
 
@@ -52,8 +52,8 @@ def bounds(period: Period | None) -> tuple[str, str]:
     return period.stamps if period else ALL_TIME
 
 
-def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Message]:
-    return store.rows(Message, f"{_SELECT} WHERE m.key >= ?1 AND m.key < ?1 || '~' LIMIT ?2", (key_prefix, limit))
+def starting_with(store: Store, key_prefix: str) -> list[Message]:
+    return store.rows(Message, f"{_SELECT} WHERE m.key {STARTS_WITH} LIMIT {MOST_MATCHES}", (key_prefix,))
 
 
 def by_key(store: Store, key: str) -> Message | None:
@@ -61,14 +61,14 @@ def by_key(store: Store, key: str) -> Message | None:
 
 
 def by_id(store: Store, message_ids: Iterable[int]) -> dict[int, Message]:
-    sql = f"{_SELECT} WHERE m.id IN (SELECT value FROM json_each(?))"
+    sql = f"{_SELECT} WHERE m.id {IN}"
     return {message.id: message for message in store.rows(Message, sql, (listed(message_ids),))}
 
 
-def of_session(store: Store, session_id: int, period: Period | None = None, limit: int = -1) -> list[Message]:
+def of_session(store: Store, session_id: int, period: Period | None = None) -> list[Message]:
     """The turns that the session owns."""
-    sql = f"{_TURNS} AND m.session_id = ? AND m.sent_at >= ? AND m.sent_at < ? {_ORDER} LIMIT ?"
-    return store.rows(Message, sql, (session_id, *bounds(period), limit))
+    sql = f"{_TURNS} AND m.session_id = ? AND m.sent_at >= ? AND m.sent_at < ? {_ORDER}"
+    return store.rows(Message, sql, (session_id, *bounds(period)))
 
 
 def held_by(store: Store, session_id: int, period: Period | None = None) -> list[Message]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from convkb.store import entries
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, MOST_MATCHES, STARTS_WITH, Store, listed
 from convkb.store.messages import bounds
 from convkb.store.verdicts import is_dismissed
 from convkb.text.times import Period
@@ -38,13 +38,13 @@ def add(store: Store, note: Note) -> None:
     entries.queue(store, [note.key])
 
 
-def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Note]:
-    return store.rows(Note, "SELECT * FROM notes WHERE key >= ?1 AND key < ?1 || '~' LIMIT ?2", (key_prefix, limit))
+def starting_with(store: Store, key_prefix: str) -> list[Note]:
+    return store.rows(Note, f"SELECT * FROM notes WHERE key {STARTS_WITH} LIMIT {MOST_MATCHES}", (key_prefix,))
 
 
 def within(store: Store, period: Period | None, kinds: Collection[str]) -> list[Note]:
     """By the time that they speak of, oldest first, unless dismissed."""
-    sql = f"{_SHOWN} AND kind IN (SELECT value FROM json_each(?)) AND about_at >= ? AND about_at < ? {_ORDER}"
+    sql = f"{_SHOWN} AND kind {IN} AND about_at >= ? AND about_at < ? {_ORDER}"
     return store.rows(Note, sql, (listed(kinds), *bounds(period)))
 
 
@@ -60,7 +60,7 @@ def without_insight(store: Store, kinds: Collection[str]) -> list[Note]:
     """Notes of these kinds that no insight stands for yet. An insight's key is its note's, after the first letter."""
     return store.rows(
         Note,
-        """SELECT * FROM notes WHERE kind IN (SELECT value FROM json_each(?))
+        f"""SELECT * FROM notes WHERE kind {IN}
         AND NOT EXISTS (SELECT 1 FROM insights WHERE key = 'i' || substr(notes.key, 2))""",
         (listed(kinds),),
     )

@@ -11,6 +11,8 @@ from convkb.store import state, tombstones
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstone
 
+OWN_COPIES = ("snapshot", "before-upgrade")
+"""The first words in the names of the copies in backups/ that convkb makes unasked, and may therefore change."""
 BACKUP = "backup"
 """Stands where a page has its recipe."""
 _FORGOTTEN, _WRITTEN = "forgotten.jsonl", "written.jsonl"

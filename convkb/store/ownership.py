@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from convkb.store import archive
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, Store, listed
 
 
 class _Holder(NamedTuple):
@@ -16,7 +16,7 @@ class _Holder(NamedTuple):
 
 
 def mark_sharing(store: Store, session_ids: Iterable[int]) -> None:
-    sql = "UPDATE sessions SET shares_messages = 1 WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"UPDATE sessions SET shares_messages = 1 WHERE id {IN}"
     store.run(sql, (listed(session_ids),))
 
 
@@ -44,7 +44,7 @@ def settle(store: Store, session_id: int) -> None:
 
 def _owner(store: Store, group: frozenset[int]) -> int:
     """The declared parent, else the holder that has no message of its own or whose own come first, ties by id."""
-    sql = "SELECT id, session, parent, hidden FROM sessions WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT id, session, parent, hidden FROM sessions WHERE id {IN}"
     holders = store.rows(_Holder, sql, (listed(group),))
     names, parents = {holder.session for holder in holders}, {holder.parent for holder in holders}
 

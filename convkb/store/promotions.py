@@ -65,5 +65,4 @@ def sessions_since(store: Store, moment: str, cwd_of_session: str | None) -> int
     """How many began after `moment`: anywhere, or in the working directory of the given session."""
     sql = """SELECT count(*) FROM sessions WHERE ended_at > ?1 AND started_at > ?1 AND attended AND NOT hidden
         AND (?2 IS NULL OR cwd = (SELECT cwd FROM sessions WHERE session = ?2))"""
-    count: int = store.value(sql, (moment, cwd_of_session))
-    return count
+    return int(store.value(sql, (moment, cwd_of_session)))

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import IN, MOST_MATCHES, STARTS_WITH, Store, listed
 from convkb.text.times import Period
+
+_RECENT_SESSIONS, _FEWEST_USUAL, _USUAL_SHARE = 100, 5, 0.45
 
 
 class Session(NamedTuple):
@@ -38,12 +40,12 @@ def named(store: Store, session: str) -> Session | None:
     return store.row(Session, f"{_SELECT} WHERE s.session = ?", (session,))
 
 
-def starting_with(store: Store, prefix: str, limit: int = 10) -> list[Session]:
-    return store.rows(Session, f"{_SELECT} WHERE s.session >= ?1 AND s.session < ?1 || '~' LIMIT ?2", (prefix, limit))
+def starting_with(store: Store, prefix: str) -> list[Session]:
+    return store.rows(Session, f"{_SELECT} WHERE s.session {STARTS_WITH} LIMIT {MOST_MATCHES}", (prefix,))
 
 
 def by_id(store: Store, session_ids: Iterable[int]) -> dict[int, Session]:
-    sql = f"{_SELECT} WHERE s.id IN (SELECT value FROM json_each(?))"
+    sql = f"{_SELECT} WHERE s.id {IN}"
     return {session.id: session for session in store.rows(Session, sql, (listed(session_ids),))}
 
 
@@ -83,15 +85,15 @@ def coverage(store: Store) -> Coverage:
 
 def count(store: Store) -> int:
     """Near enough for BM25."""
-    total: int = store.value("SELECT count(*) FROM sessions")
-    return total
+    return int(store.value("SELECT count(*) FROM sessions"))
 
 
 def usual_project(store: Store) -> str | None:
     """The project of most recent sessions, if there is one."""
     project: str | None = store.value(
-        """WITH recent AS (SELECT project FROM sessions ORDER BY ended_at DESC LIMIT 100)
+        """WITH recent AS (SELECT project FROM sessions ORDER BY ended_at DESC LIMIT ?)
         SELECT project FROM recent WHERE project IS NOT NULL GROUP BY project
-        HAVING count(*) > max(5, 0.45 * (SELECT count(*) FROM recent))"""
+        HAVING count(*) > max(?, ? * (SELECT count(*) FROM recent))""",
+        (_RECENT_SESSIONS, _FEWEST_USUAL, _USUAL_SHARE),
     )
     return project

@@ -58,5 +58,4 @@ def extend(store: Store, name: str, values: Iterable[object]) -> None:
 
 def size(store: Store) -> int:
     """The number of messages and notes."""
-    count: int = store.value("SELECT (SELECT count(*) FROM messages) + (SELECT count(*) FROM notes)")
-    return count
+    return int(store.value("SELECT (SELECT count(*) FROM messages) + (SELECT count(*) FROM notes)"))

@@ -27,8 +27,8 @@ def project_hash(project: str) -> str:
     return make_key("t", project.lower())
 
 
-def add(store: Store, kind: str, values: Iterable[str], until: str = "") -> None:
-    add_all(store, (Tombstone(kind, value, until) for value in values))
+def add(store: Store, kind: str, values: Iterable[str]) -> None:
+    add_all(store, (Tombstone(kind, value) for value in values))
 
 
 def add_all(store: Store, rows: Iterable[Tombstone]) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 
 from convkb.store import state
-from convkb.store.connection import Store
+from convkb.store.connection import Store, error_code
 
 
 def purge(store: Store, patience: float = 0.2) -> bool:
@@ -16,9 +16,11 @@ def purge(store: Store, patience: float = 0.2) -> bool:
         store.run(f"PRAGMA busy_timeout = {int(patience * 1000)}")
         try:
             # While a reader holds the WAL, each rewrite would only add another copy of the store to it.
-            is_done = _empty_wal(store) and _rewrite(store)
+            if is_done := _empty_wal(store):
+                store.run("VACUUM")
+                is_done = _empty_wal(store)
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            if error_code(error) not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 raise
             is_done = False
         finally:
@@ -33,13 +35,6 @@ def prepare_for_bulk_writes(store: Store) -> None:
     store.run("PRAGMA cache_size = -12000")
     store.run("PRAGMA temp_store = MEMORY")  # or each statement that may fail halfway writes a journal file
     store.run("PRAGMA wal_autocheckpoint = 8000")
-
-
-def _rewrite(store: Store) -> bool:
-    from convkb.store.migrate import as_database
-
-    as_database(store.db).vacuum()
-    return _empty_wal(store)
 
 
 def _empty_wal(store: Store) -> bool:

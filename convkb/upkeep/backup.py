@@ -3,13 +3,12 @@
 import os
 import re
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
-from convkb.files import drafted, drafts_in, write_atomically
+from convkb.files import drafts_in, write_atomically
 from convkb.language import tr
 from convkb.store import copies, deleting, erasing, merging, outside, state, tombstones
 from convkb.store.connection import Store
@@ -35,7 +34,7 @@ def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
         if not target.is_relative_to(env.backups):
             # Noted first, so that there is no copy that forget does not know of.
             outside.note_written(store, str(target), True, outside.BACKUP)
-        _write(copies.write, store, target)
+        copies.write(store, target, with_derived=True)
     return target
 
 
@@ -50,7 +49,7 @@ def rotate_snapshots(store: Store, env: Environment) -> Path:
         older = [name for name in record.names if (env.backups / name).exists()]
         # Noted first, or after a kill it would pass for the snapshot of an earlier store.
         SnapshotLog([*older, target.name], record.made + 1, stamp(env.now), state.size(store)).save(store)
-        _write(copies.write_originals, store, target)
+        copies.write(store, target)
         outside.save_forgotten(store)
         settings = (env.home / "config.toml", env.own_cues, env.user_dictionary)
         for path in filter(Path.is_file, settings):
@@ -76,7 +75,7 @@ def forget_in_snapshots(store: Store, env: Environment) -> None:
                 with copy.transaction():
                     tombstones.add_all(copy, new)
                     deleting.erase(copy, erasing.covered(copy, Tombstones(new), spared))
-                _write(copies.write_originals, copy, path)
+                copies.write(copy, path)
 
 
 def known_backups(store: Store, env: Environment) -> list[Path]:
@@ -89,14 +88,3 @@ def unused_name(folder: Path, purpose: str, env: Environment) -> Path:
     names = filter(None, (re.fullmatch(rf"{stem}(?:-(\d+))?\.db", path.name) for path in folder.glob(f"{stem}*")))
     last = max((int(name[1] or 1) for name in names), default=0)
     return folder / (f"{stem}-{last + 1}.db" if last else f"{stem}.db")
-
-
-def _write(write: Callable[[Store, Path], bool], store: Store, target: Path) -> None:
-    with drafted(target) as draft:
-        if not write(store, draft):
-            raise ConvkbError(
-                tr(
-                    "备份没有通过校验，已丢弃。请运行 convkb doctor 检查数据库，或换一个磁盘再试。",
-                    "The backup failed verification and was discarded. Run convkb doctor, or try another disk.",
-                )
-            )

@@ -35,12 +35,12 @@ def take_in_arrivals(store: Store, env: Environment) -> int:
         judged = arrivals.moments_judged(store, account.looked_at)
         moments += [moment for moment in judged if moment >= account.not_before]
         days = {local(moment, env.zone).date() for moment in moments}
-        periods = {period for day in days for period in (Period.of_days(day, day, env.zone), _week(env, day))}
+        periods = {Period.of_days(day, day, env.zone) for day in days} | {Period.week_of(day, env.zone) for day in days}
         periods |= {period for period in _written(store, env) if any(map(period.holds, judged))}
         owed = sorted({*map(tuple, account.owed), *(tuple(_spelled(period)) for period in periods)})
-        newest = arrivals.newest_message_id(store)
+        count, newest = arrivals.messages_after(store, account.message_id)
         _write(store, _Account(account.not_before, newest, stamp(env.now), list(map(list, owed))))
-        return arrivals.messages_after(store, account.message_id)
+        return count
 
 
 def due_reports(store: Store, env: Environment) -> list[Period]:
@@ -64,16 +64,12 @@ def _written(store: Store, env: Environment) -> list[Period]:
     return [period_of(page.recipe, env.zone) for page in diaries if page.path.parent == env.diary]
 
 
-def _week(env: Environment, day: date) -> Period:
-    return Period.week_of(day, env.zone)
-
-
 def _spelled(period: Period) -> list[str]:
     return [period.first_day.isoformat(), period.last_day.isoformat()]
 
 
 def _read(store: Store, env: Environment) -> _Account:
-    not_before = _week(env, env.now.date() - timedelta(days=_DAYS_BEFORE_THE_FIRST_CYCLE)).stamps[0]
+    not_before = Period.week_of(env.now.date() - timedelta(days=_DAYS_BEFORE_THE_FIRST_CYCLE), env.zone).stamps[0]
     if not (saved := state.get(store, _STATE)):
         return _Account(not_before, 0, "", [])
     account = _Account(**json.loads(saved))

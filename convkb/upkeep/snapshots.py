@@ -7,7 +7,7 @@ from typing import NamedTuple
 from convkb.config.environment import Environment
 from convkb.store import state
 from convkb.store.connection import Store
-from convkb.store.copies import OWN_COPIES
+from convkb.store.outside import OWN_COPIES
 from convkb.text.times import days_between, stamp
 
 RECORD = "snapshots"

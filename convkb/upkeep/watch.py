@@ -3,10 +3,10 @@
 import os
 import signal
 import sqlite3
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import watchfiles
@@ -36,23 +36,21 @@ def follow(
     store: Store, env: Environment, progress: Progress, paths: Sequence[Path], report: Callable[[Summary], None]
 ) -> None:
     """Runs until Ctrl+C or SIGTERM. An interrupted batch is rolled back, and the next run takes it up."""
-    with suppress(KeyboardInterrupt), _terminated_like_interrupted():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
         progress.warn(tr("正在跟进新对话，按 Ctrl+C 停止。", "Following new turns. Press Ctrl+C to stop."))
         _Follower(store, env, progress, paths, report).run()
     progress.warn(tr("已停止跟进。", "Stopped following."))
 
 
+@dataclass
 class _Follower:
-    def __init__(
-        self,
-        store: Store,
-        env: Environment,
-        progress: Progress,
-        paths: Sequence[Path],
-        report: Callable[[Summary], None],
-    ) -> None:
-        self.store, self.env, self.progress, self.paths, self.report = store, env, progress, paths, report
-        self.complaint = ""
+    store: Store
+    env: Environment
+    progress: Progress
+    paths: Sequence[Path]
+    report: Callable[[Summary], None]
+    complaint: str = ""
 
     def run(self) -> None:
         while True:
@@ -126,15 +124,3 @@ def _ticks(folders: list[str]) -> Iterator[bool]:
         for tick in range(_TICKS_TO_RETRY):
             time.sleep(_TICK_MS / 1000)
             yield bool(folders) and not tick
-
-
-@contextmanager
-def _terminated_like_interrupted() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

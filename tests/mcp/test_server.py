@@ -46,10 +46,9 @@ def test_reading_through_the_real_client(machine, connect):
         assert assistant.call("recurring")["range"]["end"].startswith("2026-08-01")
         assert assistant.call("context", about="打印机一直卡纸")["items"] == []
 
-        held = lock.acquire(machine.store / "convkb.lock", 0, lambda: None)  # so the server holds none between calls
-        machine.say("unread", "再核对一批", "好。")
-        assert assistant.call("search", words="再核对")["stale"]
-        lock.release(held)
+        with lock.alone(machine.store / "convkb.lock"):  # so the server holds none between calls
+            machine.say("unread", "再核对一批", "好。")
+            assert assistant.call("search", words="再核对")["stale"]
 
         assert assistant.text("report", fails=True, when="猴年马月").startswith("[convkb] 看不懂时间")
         assistant.text("search", fails=True, words="发票", offset=-1)

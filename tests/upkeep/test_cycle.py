@@ -128,9 +128,8 @@ def test_a_program_is_not_waited_for_because_its_child_lives_on(machine):
 
 def test_two_cycles_do_not_overlap(machine):
     machine.run("ingest")
-    held = lock.acquire(machine.store / "cycle.lock", 0, lambda: None)
-    assert machine.invoke("cycle").exit_code == 1 and machine.invoke("cycle", "--quick").exit_code == 0
-    lock.release(held)
+    with lock.alone(machine.store / "cycle.lock"):
+        assert machine.invoke("cycle").exit_code == 1 and machine.invoke("cycle", "--quick").exit_code == 0
 
 
 def test_it_runs_with_no_console(machine):

@@ -20,8 +20,7 @@ from convkb.upkeep.snapshots import SNAPSHOT
 def checks(store: Store, env: Environment, progress: Progress, salvaged: Salvaged | None) -> Iterator[Check]:
     """The caller holds the lock. Also takes in new conversations, since that is the best test of the store."""
     missing = health.restore_missing_parts(store)
-    damaged = health.damaged_full_text(store)
-    health.remake_full_text(store, damaged)
+    damaged = health.remake_damaged_indexes(store)
     had_no_wal, owed = health.enable_wal(store), erasure.is_owed(store)
     was_edited = bool(state.get(store, state.EDITED) or health.has_orphans(store))
     if was_edited or missing or any(copies.may_hold_lost(path, store) for path in snapshots.files(env, SNAPSHOT)):

@@ -74,9 +74,8 @@ def traces_of(store: Store, doomed: Doomed) -> Traces:
 
 def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
     """Where the words still stand. Call it once the pages are remade and the snapshots cleaned."""
-    files = {cursor.path for session in traces.sessions for cursor in cursors.of_session(store, session)}
-    files |= {path for path, held in cursors.bundling(store).items() if not held.isdisjoint(traces.sessions)}
-    transcripts = sorted(Path(path) for path in files if os.path.exists(path))
+    files, sessions = cursors.sessions_by_file(store), set(traces.sessions)
+    transcripts = sorted(path for path, held in files.items() if held & sessions and os.path.exists(path))
     if not traces.keys:
         return Copies([], [], [], [], transcripts)
     backups, memory_files = known_backups(store, env), _memory_files(store, env, traces.folders)
