@@ -1,11 +1,17 @@
 """Putting a batch into the archive: nothing twice, and nothing that was forgotten."""
 
+from collections.abc import Iterable, Sequence
+
 from convkb.origins import PERSONS_OWN, Event, Origin
 from convkb.sources.projects import project_of
 from convkb.sources.records import Batch, CatalogEntry, Said
 from convkb.store import archive, ownership, tombstones
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
+from convkb.text.secrets import mask
+
+SHORT_FIELD = 400
+"""The most characters kept of a title, or of a tool call's target or error."""
 
 
 def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
@@ -15,11 +21,8 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     has_news = batch.messages or batch.calls or batch.outcomes or batch.retracted or batch.title or batch.rewound
     if not (has_news or (batch.notices and archive.stored(store, batch.notices))):
         return 0
-    session_id = archive.open_session(
-        store, batch.session, batch.source, batch.cwd, project_of(batch.cwd), batch.parent, batch.rewritten_ids
-    )
-    if batch.agent:
-        archive.set_agent(store, session_id, batch.agent)
+    about = (batch.source, batch.cwd, project_of(batch.cwd), batch.parent, batch.agent, batch.rewritten_ids)
+    session_id = archive.open_session(store, batch.session, about)
     if batch.title:
         archive.set_title(store, batch.session, *batch.title)
     batch = _under_stored_keys(store, session_id, batch)
@@ -50,15 +53,15 @@ def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
     return sum(said.origin in (*PERSONS_OWN, Origin.GUEST) for said in new)
 
 
-def apply_catalog(store: Store, entries: list[CatalogEntry], forgotten: Tombstones) -> None:
-    """The app changes its catalog at every turn, and nearly all of it is as it was."""
+def apply_catalog(store: Store, entries: Iterable[CatalogEntry], forgotten: Tombstones) -> None:
+    """Take over an app's titles and deletions. It rewrites its catalog at every turn, so most are passed over."""
     listed = archive.listings(store)
     latest = {entry.session: entry for entry in entries if entry.session in listed}
     for session, title, deleted in latest.values():
         old_title, old_rank, was_deleted = listed[session]
         is_new = title and title.rank >= old_rank and title != (old_title, old_rank)
         if title and is_new and not forgotten.has(tombstones.TITLE, session):
-            archive.set_title(store, session, *title)
+            archive.set_title(store, session, mask(title.text)[:SHORT_FIELD], title.rank)
         if deleted != was_deleted:
             after_hiding(store, archive.set_deleted_in_app(store, session, deleted))
 
@@ -75,7 +78,7 @@ def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Bat
         # What is said in it later must not come back through a fork either.
         elsewhere = archive.stored(store, (said.key for said in batch.messages))
         tombstones.add(store, tombstones.MESSAGE, (said.key for said in batch.messages if said.key not in elsewhere))
-        return batch._replace(title=None, messages=[], retracted=[], calls=[], outcomes=[], rewound=(), notices=())
+        return Batch(batch.source, batch.session)
     project = project_of(batch.cwd)
 
     def is_forgotten(said: Said) -> bool:
@@ -123,7 +126,9 @@ def _under_stored_keys(store: Store, session_id: int, batch: Batch) -> Batch:
     )
 
 
-def _without_regenerated(messages: list[Said], stored: dict[str, archive.Stored]) -> tuple[list[Said], dict[str, int]]:
+def _without_regenerated(
+    messages: Sequence[Said], stored: dict[str, archive.Stored]
+) -> tuple[list[Said], dict[str, int]]:
     """With the keys of the turns that were sent again unchanged, and the line at which each last was."""
     texts = {key: message.text for key, message in stored.items()}
     kept, sent_again = [], {}
@@ -139,7 +144,7 @@ def _without_regenerated(messages: list[Said], stored: dict[str, archive.Stored]
 
 def _retract(store: Store, session_id: int, batch: Batch) -> list[str]:
     keys = set(batch.retracted).difference(said.key for said in batch.messages)
-    gone = archive.stored(store, keys).values() if keys else ()
+    gone = archive.stored(store, keys).values()
     if gone:
         archive.release(store, session_id, [message.id for message in gone])
     return [message.sent_at for message in gone]
@@ -147,7 +152,7 @@ def _retract(store: Store, session_id: int, batch: Batch) -> list[str]:
 
 def _update_own(store: Store, session_id: int, again: list[Said]) -> list[str]:
     """Only the owner's copy of a record can change it. Returns the times at which the session changed."""
-    stored = archive.stored(store, (said.key for said in again)) if again else {}
+    stored = archive.stored(store, (said.key for said in again))
     changed_at: list[str] = []
     for said in again:
         old = stored[said.key]
@@ -167,7 +172,7 @@ def _reclassify(store: Store, session_id: int, batch: Batch, sent_again: dict[st
     origins |= {key: Origin.REWOUND for key, line in batch.rewound if line > sent_again.get(key, 0)}
     changed = [
         old._replace(origin=origins[key], unwrapped=True)
-        for key, old in (archive.stored(store, origins) if origins else {}).items()
+        for key, old in archive.stored(store, origins).items()
         if old.session_id == session_id
         and old.origin != origins[key]
         and (origins[key] == Origin.NOTICE or old.origin in (Origin.TYPED, Origin.REWOUND))

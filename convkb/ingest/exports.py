@@ -1,41 +1,24 @@
 """A web app's export, zipped or not, to JSON values, a conversation at a time."""
 
 import io
-import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
-from convkb.sources.discovery import is_export_name, is_transcript
+from convkb.sources.discovery import START_BYTES, is_export_name, is_manifest, opens_a_list
 
-_START_BYTES = 4096
 _CHUNK_CHARACTERS = 1 << 18
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _DEEPEST = 100
 """Real exports nest about ten levels deep."""
-_MANIFEST = re.compile(rb'\A\W*\{.*"data_files"', re.DOTALL)
 _PAIR_LENGTH = len(r"\ud83d\ude00")
 _HALF_A_PAIR = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
 
 
 class BadExport(Exception):
     """Its argument is the reason, as `progress.describe` knows it."""
-
-
-def is_export(path: str) -> bool:
-    """Whether a file that the person pointed at is a zip or one JSON list, whatever it was renamed to."""
-    if is_transcript(os.path.basename(path)) or not os.path.isfile(path):
-        return False
-    try:
-        with open(path, "rb") as file:
-            start = file.read(_START_BYTES)
-    except OSError:
-        return False  # reading it as a transcript reports that
-    if not start:
-        return path.lower().endswith((".zip", ".json"))  # a download that failed
-    return start.startswith(b"PK") or _opens_a_list(start) or (path.endswith(".json") and bool(_MANIFEST.match(start)))
 
 
 def conversations(path: str) -> Iterator[tuple[Any, int]]:
@@ -64,10 +47,6 @@ def conversations(path: str) -> Iterator[tuple[Any, int]]:
             raise BadExport("damaged export") from error
 
 
-def _opens_a_list(start: bytes) -> bool:
-    return start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
-
-
 def _parts(file: IO[bytes], zips_around: int = 0) -> Iterator[IO[bytes]]:
     """Yield each list of conversations. OpenAI's privacy portal wraps the export's zips in one more."""
     is_zip = file.read(2) == b"PK"
@@ -88,9 +67,9 @@ class _Utf8:
     """The text as ijson needs it: UTF-8 with no byte order mark, and no half of an emoji, at which it would stop."""
 
     def __init__(self, part: IO[bytes]) -> None:
-        start = part.read(_START_BYTES)
-        if start and not _opens_a_list(start):
-            raise BadExport("manifest" if _MANIFEST.match(start) else "unknown export")
+        start = part.read(START_BYTES)
+        if start and not opens_a_list(start):
+            raise BadExport("manifest" if is_manifest(start) else "unknown export")
         encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         part.seek(0)
         self._text = io.TextIOWrapper(part, encoding, newline="")

@@ -5,21 +5,20 @@ stands, and the next run reads them from there: even a hash would give a weak pa
 """
 
 import json
-import zlib
 from collections import Counter
 from contextlib import suppress
 
-from convkb.ingest import lines
+from convkb.ingest import lines, naming
+from convkb.ingest.archiving import SHORT_FIELD
 from convkb.ingest.reading import Reading
-from convkb.sources.generic import OPENING
-from convkb.sources.records import Batch, CatalogEntry, Said
+from convkb.sources.records import Batch
+from convkb.sources.registry import GENERIC
 from convkb.store import archive, masking, tombstones
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
-from convkb.text.secrets import mask
 from convkb.text.secrets.conversation import Conversation, speaks_of_secrets
 
-_FAILURE_LINES, _SHORT_FIELD = 5, 400
+_FAILURE_LINES = 5
 _PLACES, _PLACES_KEPT = "secrets at", 500
 _TURNS_RECALLED = 6
 _LENGTHS_TRIED = 120
@@ -39,15 +38,11 @@ def masked(store: Store, raw: Reading) -> tuple[Reading, dict[str, list[str]]]:
         batches.append(_masked_batch(conversation, batch))
         if new := [value for value in conversation.secrets if value not in known]:
             found[batch.session] = new
-    if OPENING in state:
-        state[OPENING] = _masked_checksums(state[OPENING], raw.batches[0], batches[0])
-    if found and raw.cursor.byte_offset:  # an event store has none, and its sessions are read whole
+    if raw.cursor.source == GENERIC.name:
+        naming.note_opening(state, batches[0].messages)
+    if found and raw.cursor.byte_offset:  # a bundle has none, and its sessions are read whole
         state[_PLACES] = [*state.get(_PLACES, []), *_places(raw, found[batches[0].session])][-_PLACES_KEPT:]
     return raw._replace(batches=batches, cursor=raw.cursor._replace(state=json.dumps(state))), found
-
-
-def catalog(entries: list[CatalogEntry]) -> list[CatalogEntry]:
-    return [e._replace(title=e.title and e.title._replace(text=mask(e.title.text)[:_SHORT_FIELD])) for e in entries]
 
 
 def keep_forgotten(store: Store, raw: list[Batch], masked: list[Batch], forgotten: Tombstones) -> bool:
@@ -64,15 +59,12 @@ def keep_forgotten(store: Store, raw: list[Batch], masked: list[Batch], forgotte
             if said.key in stored or said.time_is_guessed or not is_told_by_time:
                 continue
             if written.text != said.text or speaks_of_secrets(written.text):
-                lengths = {n for size in (len(written.text), len(said.text)) for n in _near(size)}
+                sizes = (len(written.text), len(said.text))
+                lengths = {n for size in sizes for n in range(max(1, size - _LENGTHS_TRIED), size + _LENGTHS_TRIED)}
                 hashes = (tombstones.moment_hash(said.role, said.sent_at, " " * n) for n in lengths)
                 copies += [said.key] if any(forgotten.has(tombstones.MOMENT, one) for one in hashes) else []
     tombstones.add(store, tombstones.MESSAGE, copies)
     return bool(copies)
-
-
-def _near(length: int) -> range:
-    return range(max(1, length - _LENGTHS_TRIED), length + _LENGTHS_TRIED)
 
 
 def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
@@ -82,7 +74,7 @@ def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
     others += (text for call in batch.calls for text in (call.name, call.target))
     once = {text: conversation.read(text) for text in dict.fromkeys(others) if text}
     # Cut only now, so that half a secret is not left unrecognised.
-    short = {text: conversation.without_repeats(read)[:_SHORT_FIELD] for text, read in once.items()} | {"": ""}
+    short = {text: conversation.without_repeats(read)[:SHORT_FIELD] for text, read in once.items()} | {"": ""}
     return batch._replace(
         title=batch.title and batch.title._replace(text=short[batch.title.text]),
         messages=[
@@ -95,16 +87,6 @@ def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
             for o in batch.outcomes
         ],
     )
-
-
-def _masked_checksums(checksums: list[int], raw: Batch, masked: Batch) -> list[int]:
-    """The generic reader's checksums of a file's first messages would confirm a guess at a password in one."""
-
-    def checksum(said: Said) -> int:
-        return zlib.crc32(f"{None if said.time_is_guessed else said.sent_at} {said.role} {said.text}".encode())
-
-    changed = {checksum(a): checksum(b) for a, b in zip(raw.messages, masked.messages, strict=True) if a != b}
-    return [changed.get(old, old) for old in checksums]
 
 
 def _places(raw: Reading, values: list[str]) -> list[tuple[int, int]]:

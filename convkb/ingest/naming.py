@@ -2,16 +2,31 @@
 
 import json
 import os
+import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from convkb.ingest import reading
-from convkb.sources.generic import OPENING
+from convkb.sources.records import Json, Said
 from convkb.sources.registry import GENERIC
 from convkb.store import cursors
 from convkb.store.connection import Store
 from convkb.store.cursors import Cursor
 from convkb.text.keys import make_key
+
+_OPENING, _OPENING_LENGTH = "opening", 8
+_SUFFIX_LENGTH = 6
+
+
+def note_opening(state: Json, masked: Sequence[Said]) -> None:
+    """Keep checksums of a file's first messages in its cursor's state, so that a renamed or copied file is known.
+
+    They are taken after masking, or they would confirm a guess at a password.
+    """
+    opening = state.setdefault(_OPENING, [])
+    for said in masked[: _OPENING_LENGTH - len(opening)]:
+        opening.append(zlib.crc32(f"{None if said.time_is_guessed else said.sent_at} {said.role} {said.text}".encode()))
 
 
 class Namer:
@@ -35,7 +50,7 @@ class Namer:
             other for other in cursors.of_session(self._store, cursor.session or "") if other.path != cursor.path
         )
         if any(other.source != GENERIC.name or not _begin_alike(cursor, other) for other in namesakes):
-            return f"{cursor.session}-{make_key('', cursor.path)[:6]}"
+            return f"{cursor.session}-{make_key('', cursor.path)[:_SUFFIX_LENGTH]}"
         return cursor.session
 
     @cached_property
@@ -48,7 +63,7 @@ class Namer:
 
 
 def _opening(cursor: Cursor) -> list[int]:
-    opening: list[int] = json.loads(cursor.state).get(OPENING, [])
+    opening: list[int] = json.loads(cursor.state).get(_OPENING, [])
     return opening
 
 

@@ -5,19 +5,18 @@ import os
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from convkb.ingest import lines
-from convkb.sources import app_database
-from convkb.sources.discovery import EVENT_STORE, Found
+from convkb.sources.discovery import Found
 from convkb.sources.reader import Reader
 from convkb.sources.records import Batch, CatalogEntry, Json
-from convkb.sources.registry import APPS, SOURCES, Source, detect
-from convkb.store.cursors import UNFINISHED, Cursor, Skipped
+from convkb.sources.registry import APPS, GENERIC, SOURCES, Source, detect
+from convkb.store.cursors import UNFINISHED, UNTRUSTED, Cursor, Skipped
 from convkb.text.times import stamp
 
 _BATCH_BYTES = 32 << 20
@@ -30,7 +29,7 @@ UNKNOWN_KEPT = 20
 class Task(NamedTuple):
     file: Found
     cursor: Cursor | None
-    wrapper_tags: tuple[str, ...]
+    wrapper_tags: tuple[str, ...] = ()
     session: str | None = None
     """In place of the file's name, when another file has that or the file was renamed."""
 
@@ -42,8 +41,7 @@ class Reading(NamedTuple):
     batches: list[Batch]
     skipped: list[Skipped]
     from_start: bool = False
-    listed: tuple[CatalogEntry, ...] = ()
-    """Which conversations are deleted in the app, where the same file tells."""
+    catalog: Sequence[CatalogEntry] = ()
 
 
 def read(task: Task) -> Reading:
@@ -52,11 +50,9 @@ def read(task: Task) -> Reading:
         if found.size <= 0 and os.path.exists(found.path) and not os.path.isfile(found.path):
             # Opening a pipe would wait for ever. A folder is here because it could not be listed.
             raise PermissionError if found.size else lines.Undecodable
-        if found.path.endswith(EVENT_STORE):
-            return _read_event_store(task)
         with lines.opened(found.path) as file:
             return _read_lines(task, file)
-    except (OSError, sqlite3.Error, lines.Undecodable) as error:
+    except (OSError, lines.Undecodable) as error:
         return failed(task, error)
 
 
@@ -68,7 +64,7 @@ def failed(task: Task, error: Exception) -> Reading:
     # Another program may let go of a file without changing it; anything else stays broken until it changes.
     is_lasting = isinstance(error, IsADirectoryError | FileNotFoundError | lines.Undecodable | sqlite3.Error)
     earlier = task.cursor or Cursor(found.path, 0, 0)
-    cursor = earlier._replace(size=found.size, modified_ns=found.modified_ns, fingerprint=-1)
+    cursor = earlier._replace(size=found.size, modified_ns=found.modified_ns, fingerprint=UNTRUSTED)
     return Reading(task, cursor if is_lasting else None, [], [Skipped(found.path, 0, reason)])
 
 
@@ -86,7 +82,10 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
         is_fault = first and (isinstance(first.record, str) or not all(map(_is_bookkeeping, _first_records(file))))
         return Reading(task, fresh, [], [Skipped(found.path, 0, reason)] if is_fault else [], True)
 
-    reader = reader_for(source, task, json.loads(cursor.state), task.session or (task.cursor and task.cursor.session))
+    state = json.loads(cursor.state)
+    if source is GENERIC and (session := task.session or (task.cursor and task.cursor.session)):
+        state.setdefault("session", session)
+    reader = reader_for(source, task, state)
     skipped: list[Skipped] = []
     end, lines_read, size = cursor.byte_offset, cursor.lines, found.size
     for line in lines.read(file, end, lines_read):
@@ -99,7 +98,6 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
             size = UNFINISHED
             break
     skipped += (Skipped(found.path, number, "message") for number in reader.passed_over[:SKIPS_KEPT])
-    state = reader.state
     state["unknown"] = dict((Counter(state.get("unknown", {})) + reader.unknown).most_common(UNKNOWN_KEPT))
     if reader.is_lost:
         skipped.append(Skipped(found.path, 0, "unrecognised"))
@@ -109,34 +107,17 @@ def _read_lines(task: Task, file: BinaryIO) -> Reading:
     return Reading(task, moved, [batch], skipped, cursor is fresh)
 
 
-def _read_event_store(task: Task) -> Reading:
-    """Its sessions are short, so one that changed is read again whole."""
-    found, source = task.file, SOURCES["openclaw"]
-    state = json.loads(task.cursor.state) if task.cursor and not task.cursor.fingerprint else {}
-    known, unknown = state.setdefault("sessions", {}), Counter[str]()
-    batches, skipped = [], []
-    for session, summary, events in app_database.changed_sessions(Path(found.path), known):
-        reader = reader_for(source, task, {"session": session}, None)
-        for number, event in enumerate(events, 1):
-            record = lines.decode(event)
-            if isinstance(record, dict):
-                reader.feed(record, number)
-            else:
-                skipped.append(Skipped(found.path, number, record))
-        skipped += (Skipped(found.path, number, "message") for number in reader.passed_over)
-        if reader.is_lost:
-            skipped.append(Skipped(found.path, 0, "unrecognised"))
-        known[session] = summary
-        unknown += reader.unknown
-        batches.append(reader.batch())
-    state["unknown"] = dict((Counter[str](state.get("unknown", {})) | unknown).most_common(UNKNOWN_KEPT))
-    cursor = Cursor(found.path, found.size, found.modified_ns, source.name, state=json.dumps(state))
-    return Reading(task, cursor, batches, list(dict.fromkeys(skipped))[:SKIPS_KEPT])
+def read_catalog(task: Task) -> Reading:
+    """Read the list in which an app keeps its sessions' titles and deletions."""
+    found = task.file
+    try:
+        entries = SOURCES[found.source or ""].reader_class().read_catalog(Path(found.path))
+    except (OSError, sqlite3.Error) as error:
+        return failed(task, error)
+    return Reading(task, Cursor(found.path, found.size, found.modified_ns, found.source), [], [], True, entries)
 
 
-def reader_for(source: Source, task: Task, state: Json, session: str | None) -> Reader:
-    if session and source.name == "generic":
-        state.setdefault("session", session)
+def reader_for(source: Source, task: Task, state: Json) -> Reader:
     modified_at = stamp(datetime.fromtimestamp(max(0, task.file.modified_ns) / 1e9, UTC))
     return source.reader_class()(source.name, Path(task.file.path), state, task.wrapper_tags, modified_at)
 

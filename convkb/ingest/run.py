@@ -1,13 +1,12 @@
 """One ingest, as a chain of stages. Each commits whole steps, so a run that is killed is finished by the next."""
 
 import os
-import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.ingest import archiving, bundles, deriving, masking, planning, reading, remasking
+from convkb.ingest import archiving, deriving, masking, planning, reading, remasking
 from convkb.ingest.naming import Namer
 from convkb.ingest.progress import Progress, describe
 from convkb.ingest.summary import Summary
@@ -16,11 +15,9 @@ from convkb.language import tr
 from convkb.sources import discovery
 from convkb.sources.discovery import Found
 from convkb.sources.projects import exclusions, is_excluded
-from convkb.sources.registry import SOURCES
 from convkb.store import archive, cursors, derived, ownership, sessions, state, upkeep
 from convkb.store import masking as stored_text
 from convkb.store.connection import Store, refuse_newer
-from convkb.store.cursors import Cursor, Skipped
 from convkb.store.tombstones import Tombstones
 from convkb.text.times import stamp
 
@@ -110,7 +107,7 @@ class _Run:
         tags = tuple(tag.strip("<>/ ") for tag in self.env.settings["sources.wrapper_tags"])
         files = sorted(files, key=lambda file: (file.modified_ns, file.path))
         tasks = [reading.Task(file, cursors.of(self.store, file.path), tags) for file in files]
-        bundled = {task.file.path: task for task in tasks if bundles.is_bundle(task.file)}
+        bundled = {task.file.path: task for task in tasks if discovery.is_bundle(task.file)}
         label, total, done = tr("读取对话", "Reading"), sum(map(_unread_bytes, tasks)), 0
         if total > _BYTES_WORTH_WORKERS:
             upkeep.prepare_for_bulk_writes(self.store)
@@ -128,6 +125,8 @@ class _Run:
                 self.progress.step(label, done, total)
             tasks = unfinished
         for task in bundled.values():
+            from convkb.ingest import bundles  # slow to load, and most runs read none
+
             for part, position in bundles.read(task):
                 self._commit([part])
                 self.progress.step(label, done + position, total)
@@ -135,20 +134,9 @@ class _Run:
 
     def read_catalogs(self) -> None:
         for file in self.catalogs:
-            if (cursor := cursors.of(self.store, file.path)) and cursor[1:3] == (file.size, file.modified_ns):
-                continue
-            is_settled = True
-            try:
-                entries, skipped = SOURCES[file.source or ""].reader_class().read_catalog(Path(file.path)), []
-            except (OSError, sqlite3.Error) as error:
-                is_settled = not isinstance(error, OSError)  # the app may let go of it without changing it
-                entries, skipped = [], [Skipped(file.path, 0, "unreadable" if is_settled else "denied")]
-            with self.store.transaction():
-                archiving.apply_catalog(self.store, masking.catalog(entries), Tombstones(self.store))
-                stored_text.settle(self.store)
-                if is_settled:
-                    cursors.save(self.store, Cursor(file.path, file.size, file.modified_ns, file.source))
-                self._report(file.path, skipped, True)
+            cursor = cursors.of(self.store, file.path)
+            if not cursor or (cursor.size, cursor.modified_ns) != (file.size, file.modified_ns):
+                self._commit([reading.read_catalog(reading.Task(file, cursor))])
 
     def _commit(self, readings: list[reading.Reading]) -> list[reading.Reading]:
         """Returns them as they were stored."""
@@ -178,14 +166,15 @@ class _Run:
                     # The catalog may have named this session before it had any words.
                     cursors.drop(self.store, [file.path for file in self.catalogs])
                 self.turns[batch.session] += archiving.add(self.store, batch, forgotten)
-        if result.listed:
-            archiving.apply_catalog(self.store, list(result.listed), forgotten)
+        if result.catalog:
+            archiving.apply_catalog(self.store, result.catalog, forgotten)
         if result.cursor:
             cursors.save(self.store, result.cursor)
-        self._report(result.task.file.path, result.skipped, result.from_start)
+        self._report(result)
 
-    def _report(self, path: str, skipped: list[Skipped], replaces_earlier: bool) -> None:
-        new = cursors.note_skipped(self.store, path, skipped, replaces_earlier, stamp(self.env.now))
+    def _report(self, result: reading.Reading) -> None:
+        path = result.task.file.path
+        new = cursors.note_skipped(self.store, path, result.skipped, result.from_start, stamp(self.env.now))
         self.skipped += len(new)
         for entry in new[:_WARNINGS_A_FILE]:
             self.progress.warn(f"[WARN-E01] {describe(entry)}")
@@ -195,5 +184,5 @@ class _Run:
 
 
 def _unread_bytes(task: reading.Task) -> int:
-    is_resumed = task.cursor is not None and task.cursor.fingerprint >= 0
+    is_resumed = task.cursor is not None and task.cursor.fingerprint != cursors.UNTRUSTED
     return max(0, task.file.size - (task.cursor.byte_offset if task.cursor and is_resumed else 0))

@@ -4,8 +4,6 @@ What a reader gave is kept beside the result, so every verdict here can be taken
 being repeated, since a plugin's preamble looks just like a form or a standing request that the person pastes each day.
 """
 
-from functools import cache
-
 from convkb.ingest.clockwork import clockwork_in, shape_of
 from convkb.ingest.senders import senders_in
 from convkb.origins import PERSONS_OWN, Origin
@@ -25,14 +23,13 @@ def sift(store: Store) -> None:
     """Sift the stretches that wait to be mined, or everything when something new was noticed or overruled."""
     with store.transaction():
         _place_old_sessions(store)
-        mender = _Mender(store)
-        _notice(store, mender)
+        _notice(store)
         sieve = _Sieve(store)
         is_new = state.get(store, state.SIFTED_BY) != sieve.signature
         changed = [
             (message, sifted)
             for message in (sifting.everything(store) if is_new else sifting.waiting(store))
-            if (sifted := sieve.sifted(message, *mender.mended(message))) != (message.text, message.origin)
+            if (sifted := sieve.sifted(message)) != (message.text, message.origin)
         ]
         for message, (text, origin) in changed:
             sifting.put(store, message, text, origin)
@@ -44,31 +41,26 @@ def sift(store: Store) -> None:
             state.put(store, state.SIFTED_BY, sieve.signature)
 
 
-class _Mender:
-    """Gives messages of format 1 to their readers again, since their transcripts may be gone."""
-
-    def __init__(self, store: Store) -> None:
-        self._session = cache(lambda session_id: sifting.source_and_opening(store, session_id))
-
-    def mended(self, message: Received) -> tuple[str, str]:
-        if message.unwrapped:
-            return message.received, message.read_as
-        source, opening = self._session(message.session_id)
-        stored = Said("", message.role, message.read_as, message.sent_at, 0, message.received)
-        mended = SOURCES.get(source, GENERIC).reader_class().mended(stored, opening)
-        return mended.text, mended.origin
+def _mended(message: Received) -> tuple[str, str]:
+    """Return a message's text and origin as today's reader would give them. Its transcript may be gone."""
+    if message.unwrapped:
+        return message.received, message.read_as
+    stored = Said("", message.role, message.read_as, message.sent_at, 0, message.received)
+    mended = SOURCES.get(message.source, GENERIC).reader_class().mended(stored, message.opening)
+    return mended.text, mended.origin
 
 
 class _Sieve:
     def __init__(self, store: Store) -> None:
         found = [entry for entry in sifting.noticed(store) if entry.holds]
-        self.signature = make_key("", *sorted((entry.key, entry.boundary) for entry in found))
-        self._clockwork = {entry.edge for entry in found if entry.kind == NoticedKind.CLOCKWORK}
+        self.signature = make_key("", *sorted((entry.key, entry.sender_ids) for entry in found))
+        self._clockwork = {entry.text for entry in found if entry.kind == NoticedKind.CLOCKWORK}
         self._guests = {
-            id_ for entry in found if entry.kind == NoticedKind.SENDER for id_ in entry.boundary.split("\n")
+            id_ for entry in found if entry.kind == NoticedKind.SENDER for id_ in entry.sender_ids.split("\n")
         }
 
-    def sifted(self, message: Received, text: str, origin: str) -> tuple[str, str]:
+    def sifted(self, message: Received) -> tuple[str, str]:
+        text, origin = _mended(message)
         if message.role != "user" or origin not in PERSONS_OWN:
             return text, origin
         if self._clockwork and shape_of(text) in self._clockwork:
@@ -78,11 +70,11 @@ class _Sieve:
         return text, Origin.TYPED if message.sender and origin == Origin.GROUP else origin
 
 
-def _notice(store: Store, mender: _Mender) -> None:
+def _notice(store: Store) -> None:
     prompts, has_senders = [], False
     is_first_look = state.get(store, state.SIFTED_BY) is None
     for message in sifting.prompts(store) if is_first_look else sifting.around_waiting(store, _EARLIER_PROMPTS):
-        text, origin = mender.mended(message)
+        text, origin = _mended(message)
         has_senders |= message.sender is not None
         if origin in PERSONS_OWN:
             prompts.append((message.sent_at, text))

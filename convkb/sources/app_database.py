@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 
 @contextmanager
@@ -29,21 +28,22 @@ _EVENTS = """SELECT *, CAST(event_json AS BLOB) AS plain FROM transcript_events 
 _LONGEST_EVENT = 128 << 20
 
 
-def changed_sessions(path: Path, known: dict[str, str]) -> Iterator[tuple[str, str, list[bytes]]]:
-    """From OpenClaw's store, each session whose summary is not the known one: its id, summary and events in order."""
+def openclaw_sessions(path: Path) -> Iterator[tuple[str, str, Iterator[bytes]]]:
+    """Yield each session of OpenClaw's store: its id, a summary that changes with it, and its events in order."""
     with copy_of(path) as database:
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").fetchone():
             return  # Before 2026.8 the file holds only caches and sign-ins.
         for session, summary in database.execute(_SUMMARIES).fetchall():
-            if known.get(str(session)) != summary:
-                yield str(session), summary, [_event_in(dict(row)) for row in database.execute(_EVENTS, (session,))]
+            yield str(session), summary, _events(database, session)
 
 
-def _event_in(row: dict[str, Any]) -> bytes:
-    """Return the event's JSON, or nothing if it is damaged. From 2026.9 a long one is compressed."""
+def _events(database: sqlite3.Connection, session: object) -> Iterator[bytes]:
+    """Yield each event's JSON, which is empty if it is damaged. From 2026.9 a long one is compressed."""
     import zstandard
 
-    if isinstance(frame := row.get("event_zstd"), bytes) and not row["plain"]:
-        with suppress(zstandard.ZstdError), zstandard.ZstdDecompressor().stream_reader(frame) as stream:
-            return stream.read(_LONGEST_EVENT)
-    return row["plain"] or b""
+    for row in map(dict, database.execute(_EVENTS, (session,))):
+        event = row["plain"] or b""
+        if isinstance(frame := row.get("event_zstd"), bytes) and not event:
+            with suppress(zstandard.ZstdError), zstandard.ZstdDecompressor().stream_reader(frame) as stream:
+                event = stream.read(_LONGEST_EVENT)
+        yield event

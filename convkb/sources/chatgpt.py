@@ -1,11 +1,10 @@
 """ChatGPT's export."""
 
 import re
-from collections.abc import Iterator
 
-from convkb.sources.fields import id_of, object_of, text_of
+from convkb.sources.fields import object_of, text_of
 from convkb.sources.records import Json
-from convkb.sources.trees import Node, Outline, TreeReader
+from convkb.sources.trees import MappingReader, Node, Outline
 
 _NOT_PROSE = ("thoughts", "reasoning_recap", "code", "system_error", "user_editable_context", "model_editable_context")
 # Private characters enclose what the page draws as a citation or a card. Only a named thing is part of the sentence.
@@ -14,7 +13,7 @@ _DRAFT = re.compile(r"^:::writing\b[^\n]*\n(.*?)(?:\n?:::[ \t]*$|\Z)", re.DOTALL
 _CITATION = re.compile(r"【[\d:]+†[^】\n]*】")
 
 
-class ChatGptReader(TreeReader):
+class ChatGptReader(MappingReader):
     family = "chatgpt"
 
     @staticmethod
@@ -26,12 +25,7 @@ class ChatGptReader(TreeReader):
         get = conversation.get
         return Outline(get("conversation_id") or get("id"), get("title"), get("create_time"), get("current_node"))
 
-    def nodes(self, conversation: Json) -> Iterator[Node]:
-        for name, entry in object_of(conversation.get("mapping")).items():
-            node, message = Node(name, id_of(object_of(entry).get("parent"))), object_of(entry).get("message")
-            yield node if message is None else self._with_words(node, object_of(message))
-
-    def _with_words(self, node: Node, message: Json) -> Node:
+    def with_words(self, node: Node, message: Json) -> Node:
         role, content = text_of(object_of(message.get("author")).get("role")), object_of(message.get("content"))
         if (
             role in ("system", "tool")

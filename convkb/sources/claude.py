@@ -1,7 +1,6 @@
 """Claude Code, and Qoder, which writes the same records."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 from convkb.origins import Origin
@@ -125,10 +124,8 @@ class ClaudeReader(Reader):
         words, sender = self._own_words(blocks), Sender()
         if speaker == "channel" and (channel := _CHANNEL.fullmatch(words)):
             about = dict(re.findall(r'(\w+)="([^"]*)"', channel["attributes"]))
-            words, sender = (
-                channel["words"],
-                Sender(about.get("user_id") or about.get("user", ""), about.get("user", "")),
-            )
+            name = about.get("user", "")
+            words, sender = channel["words"], Sender(about.get("user_id") or name, name)
         elif record.get("isMeta") or record.get("isCompactSummary") or speaker not in (None, "human"):
             words = ""
         if words.startswith(_OBSERVER_OPENINGS) and "branch" not in self.state:
@@ -167,10 +164,8 @@ class QoderReader(ClaudeReader):
     """Qoder and QoderWork describe each session in a file beside it."""
 
     def batch(self) -> Batch:
-        with suppress(OSError, ValueError):
-            sidecar = self.path.with_name(f"{self.session_in_name()}-session.json")
-            about = object_of(fields.parsed(sidecar.read_text("utf-8-sig")))
-            self.set_title(about.get("title"), TitleRank.GENERATED)
-            self.set_cwd(about.get("working_dir"))
-            self.set_parent(about.get("fork_from") or about.get("parent_session_id"))
+        about = fields.object_in(self.path.with_name(f"{self.session_in_name()}-session.json"))
+        self.set_title(about.get("title"), TitleRank.GENERATED)
+        self.set_cwd(about.get("working_dir"))
+        self.set_parent(about.get("fork_from") or about.get("parent_session_id"))
         return super().batch()

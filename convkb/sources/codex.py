@@ -40,6 +40,7 @@ _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _FILE_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<session>[^_.]+)(?:_(?P<segment>[^.]+))?")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)$", re.MULTILINE)
 _EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,9})")
+_EXIT_CODE_REACH = 300
 
 
 class CodexReader(Reader):
@@ -192,8 +193,7 @@ class CodexReader(Reader):
                 self.pick(key, number, questions[name], ", ".join(picked))
         if notes:
             self.say(key, "user", "\n".join(notes))
-            for turn in self.state.get("branch", [])[-1:]:
-                turn.append(key)  # a rollback counts it with the turn that it was given in
+            self.join_last_turn(key)
 
     def _key_in_turn(self, role: str, is_preferred: bool) -> str:
         turn = self.state.get("turn")
@@ -214,9 +214,9 @@ class CodexReader(Reader):
 
 def _failure(output: Any) -> str | None:
     text = fields.joined_text(output)
-    if text.startswith("{") and '"exit_code"' in text[-300:] + text[:300]:
+    if text.startswith("{") and '"exit_code"' in text[-_EXIT_CODE_REACH:] + text[:_EXIT_CODE_REACH]:
         wrapped = object_of(fields.parsed(text))
         return text_of(wrapped.get("output")) if object_of(wrapped.get("metadata")).get("exit_code") else None
-    code = _EXIT_CODE.search(text, 0, 300)
+    code = _EXIT_CODE.search(text, 0, _EXIT_CODE_REACH)
     has_failed = int(code[1]) if code else fields.reads_as_error(text)
     return (text.partition("Output:\n")[2] or text) if has_failed else None

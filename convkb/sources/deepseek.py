@@ -1,16 +1,15 @@
 """DeepSeek's export. Its messages have no role: the kind of a fragment tells who wrote it."""
 
 import re
-from collections.abc import Iterator
 
-from convkb.sources.fields import id_of, object_of, objects_of, text_of
+from convkb.sources.fields import object_of, objects_of, text_of
 from convkb.sources.records import Json
-from convkb.sources.trees import Node, Outline, TreeReader
+from convkb.sources.trees import MappingReader, Node, Outline
 
 _CITATION = re.compile(r"\[(?:citation|reference):\d+\]")
 
 
-class DeepSeekReader(TreeReader):
+class DeepSeekReader(MappingReader):
     family = "deepseek"
 
     @staticmethod
@@ -24,12 +23,7 @@ class DeepSeekReader(TreeReader):
     def outline(conversation: Json) -> Outline:
         return Outline(conversation.get("id"), conversation.get("title"), conversation.get("inserted_at"))
 
-    def nodes(self, conversation: Json) -> Iterator[Node]:
-        for name, entry in object_of(conversation.get("mapping")).items():
-            node, message = Node(name, id_of(object_of(entry).get("parent"))), object_of(entry).get("message")
-            yield node if message is None else self._with_words(node, object_of(message))
-
-    def _with_words(self, node: Node, message: Json) -> Node:
+    def with_words(self, node: Node, message: Json) -> Node:
         fragments = objects_of(message.get("fragments"))
         for kind, role in (("REQUEST", "user"), ("RESPONSE", "assistant")):
             if texts := [f.get("content") for f in fragments if f.get("type") == kind]:

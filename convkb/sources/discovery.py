@@ -1,17 +1,20 @@
 """Finding transcripts. This runs before every command, so it works on plain strings and one stat a file."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.sources.registry import EDITOR, enabled_sources
+from convkb.sources.registry import EDITOR, EXPORTS, enabled_sources
 
-EVENT_STORE = "openclaw-agent.sqlite"
+OPENCLAW_STORE = "openclaw-agent.sqlite"
 CHERRY_STORE = "cherrystudio.sqlite"
 EDITOR_INDEX = "index.json"
+START_BYTES = 4096
+"""How much of a file is read to tell what it is."""
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _DATABASES = (".sqlite", ".db")
 _NOT_CONVERSATIONS = frozenset(("subagents", "tool-results", "audit-log", "node_modules", ".git"))
@@ -72,12 +75,39 @@ def under(paths: Iterable[Path]) -> list[Found]:
 def is_transcript(name: str) -> bool:
     if _is_side_file(name):
         return False
-    return name.endswith(_SUFFIXES) or name == EVENT_STORE or ".jsonl.reset." in name or ".jsonl.deleted." in name
+    return name.endswith(_SUFFIXES) or name == OPENCLAW_STORE or ".jsonl.reset." in name or ".jsonl.deleted." in name
 
 
 def is_export_name(name: str) -> bool:
     """Return whether it is conversations.json, a part such as conversations-000.json, or a zip of those."""
     return name.lower().startswith("conversations") and name.endswith((".json", ".zip"))
+
+
+def is_bundle(file: Found) -> bool:
+    """Return whether the file holds whole conversations, as an export or a database does, and is no transcript."""
+    name = os.path.basename(file.path)
+    if name.endswith((CHERRY_STORE, OPENCLAW_STORE)) or is_editor_index(file.path, file.source):
+        return os.path.isfile(file.path)
+    may_be_export = file.source is None or file.source in (source.name for source in EXPORTS)
+    if not may_be_export or is_transcript(name) or not os.path.isfile(file.path):
+        return False
+    try:
+        with open(file.path, "rb") as opened:
+            start = opened.read(START_BYTES)
+    except OSError:
+        return False  # reading it as a transcript reports that
+    if not start:
+        return name.lower().endswith((".zip", ".json"))  # a download that failed
+    return start.startswith(b"PK") or opens_a_list(start) or (name.endswith(".json") and is_manifest(start))
+
+
+def opens_a_list(start: bytes) -> bool:
+    return start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
+
+
+def is_manifest(start: bytes) -> bool:
+    """Return whether a file that starts so is the list of downloads that Claude.ai sends in place of an export."""
+    return bool(re.match(rb'(?s)\W*\{.*"data_files"', start))
 
 
 def _is_side_file(name: str) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from convkb.sources.records import Json
@@ -127,3 +128,11 @@ def targets_of(arguments: Any) -> list[str]:
             return [value]
     files = parsed(fields.get("files"))
     return [file for file in (files if isinstance(files, list) else [files]) if isinstance(file, str)]
+
+
+def object_in(path: Path) -> Json:
+    """Return the JSON object in a small file of an app's. One that is missing or damaged counts as empty."""
+    try:
+        return object_of(parsed(path.read_text("utf-8-sig", "replace")))
+    except (OSError, ValueError):
+        return {}

@@ -1,6 +1,5 @@
 """Any JSONL whose lines have a role and a content, or a list of such messages."""
 
-import zlib
 from typing import Any
 
 from convkb.sources import fields
@@ -8,9 +7,6 @@ from convkb.sources.reader import Reader, is_unique
 from convkb.sources.records import Json
 from convkb.text.keys import MESSAGE, make_key
 
-OPENING = "opening"
-"""In the state: checksums of the first messages, by which a renamed or copied file is known."""
-_OPENING_LENGTH = 8
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
 _TIME_FIELDS = ("timestamp", "time", "ts", "created_at", "createdAt", "sent_at", "date")
 
@@ -41,9 +37,6 @@ class GenericReader(Reader):
         else:
             key = self.key(role, identifier)
         self.say(key, role, fields.without_wrappers(text, self.wrapper_tags) if role == "user" else text)
-        opening = self.state.setdefault(OPENING, [])
-        if len(opening) < _OPENING_LENGTH and key in self.messages:
-            opening.append(zlib.crc32(f"{moment} {role} {self.messages[key].text}".encode()))
 
 
 def _messages(record: Json) -> list[Json]:

@@ -17,7 +17,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEMBERED, _RESENDS = 64, 20
 _NOBODY = Sender()
 _WORD_FIELDS = frozenset(("role", "speaker", "content", "text", "message", "body", "words", "prompt"))
-_LONGEST_FIELD = 2000
+_LONGEST_FIELD, _LONGEST_PATH, _LONGEST_NAME, _LONGEST_TYPE = 2000, 1000, 100, 60
+_RANDOM_LENGTH, _RANDOM_VARIETY = 20, 10
 _LONGEST_QUESTION = 250
 """A call's target is cut short, and the option that follows the question must survive that."""
 
@@ -89,7 +90,7 @@ class Reader:
     def batch(self) -> Batch:
         state = self.state
         if state.get("sub_agent"):
-            return Batch(self.source, valid(state["session"]), None, None, None, False, [], self.retracted, [], [])
+            return Batch(self.source, valid(state["session"]), retracted=self.retracted)
         return Batch(
             self.source,
             valid(state["session"]),
@@ -136,9 +137,8 @@ class Reader:
         elif not moment and (self._undated or "time" not in self.state):
             self._undated.append(key)
         sent_at = self.state["time"] = moment or self.state.get("time") or self.modified_at
-        self.messages[key] = Said(key, role, origin, sent_at, self.line, valid(text), (), moment is None)
-        if sender.id:
-            self.messages[key] = self.messages[key]._replace(sender=Sender(*(valid(part[:100]) for part in sender)))
+        sender = Sender(*(valid(part[:_LONGEST_NAME]) for part in sender)) if sender.id else _NOBODY
+        self.messages[key] = Said(key, role, origin, sent_at, self.line, valid(text), (), moment is None, sender)
         self.state["last"] = key
 
     def extend_branch(self, key: str, anchor: str = "") -> None:
@@ -150,6 +150,11 @@ class Reader:
         if not branch or branch[-1][1] != key:
             branch.append([anchor, key, *resends[:_RESENDS]])
             del branch[:-_REMEMBERED]
+
+    def join_last_turn(self, key: str) -> None:
+        """Count an answer with the turn that it was given in, so that a rewind takes back both."""
+        if key in self.messages and self.state.get("branch"):
+            self.state["branch"][-1].append(key)
 
     def turns_back_to(self, anchor: str) -> int:
         """How many turns a rewind to `anchor` takes back; 0 if it is not on the branch."""
@@ -250,7 +255,7 @@ class Reader:
 
     def set_cwd(self, cwd: Any) -> None:
         if "cwd" not in self.state and cwd and isinstance(cwd, str):
-            self.state["cwd"] = repository_of(valid(cwd[:1000]))
+            self.state["cwd"] = repository_of(valid(cwd[:_LONGEST_PATH]))
 
     def set_parent(self, session: Any) -> None:
         if session and isinstance(session, str):
@@ -264,7 +269,7 @@ class Reader:
     def not_understood(self, kind: Any, may_hold_words: bool = True) -> None:
         if may_hold_words:
             self.state["doubted"] = True
-        self.unknown[valid(text_of(kind)[:60]) or "?"] += 1
+        self.unknown[valid(text_of(kind)[:_LONGEST_TYPE]) or "?"] += 1
 
     def unknown_speaker(self, role: Any, content: Any) -> None:
         """Unlike new bookkeeping, words that are passed over are reported by their line."""
@@ -291,7 +296,7 @@ class Reader:
 
 def is_unique(identifier: str) -> bool:
     """Long and varied enough to be random, as a UUID is and `message-000042` is not."""
-    return len(identifier) >= 20 and len(set(identifier)) >= 10
+    return len(identifier) >= _RANDOM_LENGTH and len(set(identifier)) >= _RANDOM_VARIETY
 
 
 def valid(text: str) -> str:

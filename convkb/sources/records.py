@@ -1,5 +1,6 @@
 """What a reader hands on: the same few records, whichever app wrote the file."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -67,16 +68,16 @@ class Batch(NamedTuple):
 
     source: str
     session: str
-    cwd: str | None
-    parent: str | None
-    title: Title | None
-    rewritten_ids: bool
+    cwd: str | None = None
+    parent: str | None = None
+    title: Title | None = None
+    rewritten_ids: bool = False
     """A copy whose records got new ids, so they are matched to their originals by time and words."""
-    messages: list[Said]
-    retracted: list[str]
+    messages: Sequence[Said] = ()
+    retracted: Sequence[str] = ()
     """Keys of records that turned out to be copies, or a sub-agent's."""
-    calls: list[Call]
-    outcomes: list[Outcome]
+    calls: Sequence[Call] = ()
+    outcomes: Sequence[Outcome] = ()
     opens_file: bool = False
     """Read from the start of its file, which may have been read before in another form."""
     agent: str | None = None

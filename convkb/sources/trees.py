@@ -11,6 +11,8 @@ from convkb.sources.reader import Reader, is_unique, valid
 from convkb.sources.records import Json, TitleRank
 from convkb.text.keys import MESSAGE, make_key
 
+_LONGEST_ID = 200
+
 
 class Outline(NamedTuple):
     """What a conversation says of itself, as the app wrote it."""
@@ -51,7 +53,7 @@ class TreeReader(Reader):
     @classmethod
     def session_of(cls, conversation: Json) -> str:
         outline = cls.outline(conversation)
-        name = valid(fields.id_of(outline.id)[:200]) or make_key("", outline.began_at, outline.title)
+        name = valid(fields.id_of(outline.id)[:_LONGEST_ID]) or make_key("", outline.began_at, outline.title)
         return name if is_unique(name) else f"{cls.family}-{name}"
 
     def read(self, record: Json) -> None:
@@ -88,6 +90,19 @@ class TreeReader(Reader):
         if key in self.messages:
             self.messages[key] = self.messages[key]._replace(resends=tuple(reversed(earlier.values())))
             earlier[words] = key
+
+
+class MappingReader(TreeReader):
+    """For exports that keep a conversation's nodes in a `mapping`, by id. A subclass implements `with_words`."""
+
+    def with_words(self, node: Node, message: Json) -> Node:
+        raise NotImplementedError
+
+    def nodes(self, conversation: Json) -> Iterator[Node]:
+        for name, entry in fields.object_of(conversation.get("mapping")).items():
+            entry = fields.object_of(entry)
+            node, message = Node(name, fields.id_of(entry.get("parent"))), entry.get("message")
+            yield node if message is None else self.with_words(node, fields.object_of(message))
 
 
 def _joined(listed: Iterator[Node]) -> dict[str, Node]:

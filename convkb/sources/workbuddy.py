@@ -1,7 +1,6 @@
 """WorkBuddy and CodeBuddy Code, which share an engine."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -126,8 +125,7 @@ class WorkBuddyReader(Reader):
     def batch(self) -> Batch:
         if "parent" not in self.state:
             # Looked for at every reading, as it may be written after the transcript's first lines.
-            with suppress(OSError, ValueError):
-                self._notice_fork(fields.parsed(self.path.with_suffix(".meta.json").read_text("utf-8-sig")))
+            self._notice_fork(fields.object_in(self.path.with_suffix(".meta.json")))
         return super().batch()
 
     def _notice_fork(self, *places: Any) -> None:
@@ -190,8 +188,7 @@ class WorkBuddyReader(Reader):
         if typed or (error is None and record.get("name") == _ASKS_THE_PERSON):
             key = self.key("user", f"{fields.id_of(record.get('id'))} {call_id}")
             self.say(key, "user", typed or self.answered(key, _answers_in(output, self.questions_of(call_id))))
-            for turn in self.state.get("branch", [])[-1:] if key in self.messages else ():
-                turn.append(key)  # A resend takes it back with the turn that it was given in.
+            self.join_last_turn(key)
 
 
 def own_words(blocks: list[str], own_tags: tuple[str, ...]) -> tuple[str, str]:

@@ -21,24 +21,17 @@ class Stored(NamedTuple):
     unwrapped: bool
 
 
-def open_session(
-    store: Store, session: str, source: str, cwd: str | None, project: str | None, parent: str | None, rewritten: bool
-) -> int:
-    """Return the session's id. One that was taken for CodeBuddy's becomes WorkBuddy's when it is found there."""
-    session_id: int = store.value(
-        """INSERT INTO sessions (session, source, cwd, project, parent, rewritten_ids) VALUES (?, ?, ?, ?, ?, ?)
-        ON CONFLICT (session) DO UPDATE SET
+def open_session(store: Store, session: str, about: tuple[object, ...]) -> int:
+    """Return the session's id. `about` is its source, cwd, project, parent, agent and whether its ids are rewritten."""
+    # One that was taken for CodeBuddy's becomes WorkBuddy's when it is found there.
+    sql = """INSERT INTO sessions (session, source, cwd, project, parent, agent, rewritten_ids)
+        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (session) DO UPDATE SET
             source = iif(source = 'codebuddy' AND excluded.source = 'workbuddy', 'workbuddy', source),
             cwd = coalesce(cwd, excluded.cwd), project = iif(cwd IS NULL, excluded.project, project),
-            parent = coalesce(excluded.parent, parent), rewritten_ids = rewritten_ids OR excluded.rewritten_ids
-        RETURNING id""",
-        (session, source, cwd, project, parent, rewritten),
-    )
-    return session_id
-
-
-def set_agent(store: Store, session_id: int, agent: str) -> None:
-    store.run("UPDATE sessions SET agent = ? WHERE id = ?", (agent, session_id))
+            parent = coalesce(excluded.parent, parent), agent = coalesce(excluded.agent, agent),
+            rewritten_ids = rewritten_ids OR excluded.rewritten_ids
+        RETURNING id"""
+    return int(store.value(sql, (session, *about)))
 
 
 def set_title(store: Store, session: str, title: str, rank: int) -> None:

@@ -10,6 +10,8 @@ from convkb.text.times import END_OF_TIME
 
 # In place of a cursor's size: its file is to be read again from the start, or has more to read.
 _REWOUND, UNFINISHED = -2, -3
+UNTRUSTED = -1
+"""In place of a fingerprint: no file matches it, so reading starts at the first byte."""
 
 
 class Cursor(NamedTuple):
@@ -81,8 +83,8 @@ def drop(store: Store, paths: list[str]) -> None:
 
 def rewind(store: Store, source: str | None = None) -> None:
     """Have the files of one source, or of all, read again from their start."""
-    sql = "UPDATE cursors SET size = ?2, fingerprint = -1 WHERE ?1 IS NULL OR source IS NULL OR source = ?1"
-    store.run(sql, (source, _REWOUND))
+    sql = "UPDATE cursors SET size = ?2, fingerprint = ?3 WHERE ?1 IS NULL OR source IS NULL OR source = ?1"
+    store.run(sql, (source, _REWOUND, UNTRUSTED))
 
 
 def mark_gone(store: Store, paths: list[str]) -> None:

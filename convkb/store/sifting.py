@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from convkb.store.connection import Store
+from convkb.text.times import END_OF_TIME
 
 
 class NoticedKind(StrEnum):
@@ -15,8 +16,9 @@ class NoticedKind(StrEnum):
 class Noticed(NamedTuple):
     key: str
     kind: str
-    edge: str
-    boundary: str
+    text: str
+    """The prompt that comes like clockwork, or the sender's name."""
+    sender_ids: str
     turns: int
     holds: bool
     """Whether it is kept out of the person's words."""
@@ -33,6 +35,9 @@ class Received(NamedTuple):
     unwrapped: bool
     origin: str
     text: str
+    source: str
+    opening: str
+    """The first prompt of its session. Like `source`, it is given only for a message that is not `unwrapped`."""
 
 
 class Speaking(NamedTuple):
@@ -52,7 +57,9 @@ class OldSession(NamedTuple):
 
 
 _SELECT = """SELECT m.id, m.session_id, m.role, m.sent_at, m.read_as, coalesce(m.received, m.text), m.sender,
-    m.unwrapped, m.origin, m.text"""
+    m.unwrapped, m.origin, m.text, iif(m.unwrapped, '', (SELECT source FROM sessions WHERE id = m.session_id)),
+    iif(m.unwrapped, '', coalesce((SELECT coalesce(received, text) FROM messages WHERE session_id = m.session_id
+        AND +role = 'user' ORDER BY sent_at, position LIMIT 1), ''))"""
 _CAN_CHANGE = "(m.role = 'user' OR NOT m.unwrapped)"
 _WAITING = "FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id AND m.sent_at >= u.since"
 
@@ -73,7 +80,7 @@ def around_waiting(store: Store, earlier: int) -> Iterator[Received]:
     return prompts(store, store.value(sql, (first, earlier)) or "", last)
 
 
-def prompts(store: Store, first: str = "", last: str = "~") -> Iterator[Received]:
+def prompts(store: Store, first: str = "", last: str = END_OF_TIME) -> Iterator[Received]:
     sql = f"{_SELECT} FROM messages m WHERE m.role = 'user' AND m.sent_at BETWEEN ? AND ? ORDER BY m.sent_at"
     return map(Received._make, store.db.execute(sql, (first, last)))
 
@@ -84,16 +91,6 @@ def old_sessions(store: Store) -> list[OldSession]:
         f"""SELECT s.id, s.source, s.cwd, (SELECT path FROM cursors WHERE session = s.session AND typeof(path) = 'text')
         FROM sessions s WHERE s.id IN (SELECT m.session_id {_WAITING} WHERE NOT m.unwrapped)""",
     )
-
-
-def source_and_opening(store: Store, session_id: int) -> tuple[str, str]:
-    """The opening is the session's first prompt."""
-    ((source, opening),) = store.tuples(
-        """SELECT source, coalesce((SELECT coalesce(received, text) FROM messages WHERE session_id = s.id
-            AND role = 'user' ORDER BY sent_at, position LIMIT 1), '') FROM sessions s WHERE id = ?""",
-        (session_id,),
-    )
-    return source, opening
 
 
 def place_session(store: Store, session_id: int, cwd: str | None, project: str | None, agent: str | None) -> None:

@@ -16,6 +16,8 @@ from convkb.text.display import one_line
 from convkb.text.keys import short
 from convkb.upkeep.doctor.check import OK, WARNING, Check
 
+_SHOWN_CHARACTERS = 50
+
 
 def checks(store: Store, env: Environment) -> Iterator[Check]:
     yield _sources(store, env)
@@ -103,7 +105,7 @@ def _noticed(store: Store) -> Iterator[Check]:
         is_sender = entry.kind == NoticedKind.SENDER
         what = tr("发消息的人", "a sender") if is_sender else tr("定时发出的", "sent like clockwork")
         taken = tr("不算你说的", "not taken as yours") if entry.holds else tr("算你说的", "taken as yours")
-        words, name = one_line(entry.edge, 50), short(entry.key)
+        words, name = one_line(entry.text, _SHOWN_CHARACTERS), short(entry.key)
         details.append(
             tr(
                 f"{name} {what}「{words}」，见到 {entry.turns} 次：{taken}",
