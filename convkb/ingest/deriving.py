@@ -25,7 +25,7 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
     criteria, model = Criteria.of(env), usable_model(env)
     linker = Linker(store)
     if model:
-        from convkb.embeddings.filling import embed
+        from convkb.embeddings.meaning import embed
 
         embed(store, model, progress.step, progress.warn)
     if waiting := derived.unmined(store):

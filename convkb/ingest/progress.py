@@ -1,5 +1,7 @@
 """How a long job tells the person what is going on. By itself it says nothing; the command line prints."""
 
+from typing import NamedTuple
+
 from convkb.language import tr
 from convkb.store.cursors import Skipped
 
@@ -60,3 +62,11 @@ def describe(skipped: Skipped) -> str:
     }
     place = f"{skipped.path}:{skipped.line}" if skipped.line and skipped.reason != "conversation" else skipped.path
     return f"{place} {reasons[skipped.reason]}"
+
+
+class Summary(NamedTuple):
+    files_found: int
+    files_read: int = 0
+    sessions_updated: int = 0
+    new_messages: int = 0
+    skipped: int = 0

@@ -8,8 +8,7 @@ from pathlib import Path
 from convkb.config.environment import Environment
 from convkb.ingest import archiving, deriving, masking, planning, reading, remasking
 from convkb.ingest.naming import Namer
-from convkb.ingest.progress import Progress, describe
-from convkb.ingest.summary import Summary
+from convkb.ingest.progress import Progress, Summary, describe
 from convkb.ingest.workers import Workers, in_groups
 from convkb.language import tr
 from convkb.sources import discovery

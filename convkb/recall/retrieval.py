@@ -34,7 +34,7 @@ class Retrieval:
         self.store, self.question = store, question._replace(terms=_with_names(store, question.terms))
         closeness = {}
         if model := usable_model(env):
-            from convkb.embeddings.questions import closeness_to
+            from convkb.embeddings.meaning import closeness_to
 
             closeness = closeness_to(store, model, question.without_period, question.period, scope)
         self.ranking = rank(store, self.question, scope, closeness)

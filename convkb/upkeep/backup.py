@@ -10,7 +10,7 @@ from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.files import drafts_in, write_atomically
 from convkb.language import tr
-from convkb.store import copies, deleting, erasing, merging, outside, state, tombstones
+from convkb.store import copies, erasing, merging, outside, state, tombstones
 from convkb.store.connection import Store
 from convkb.store.tombstones import Tombstones
 from convkb.text.times import stamp
@@ -74,7 +74,7 @@ def forget_in_snapshots(store: Store, env: Environment) -> None:
             if (new := forgotten - tombstones.everything(copy)) and not copy.losses:
                 with copy.transaction():
                     tombstones.add_all(copy, new)
-                    deleting.erase(copy, erasing.covered(copy, Tombstones(new), spared))
+                    erasing.erase(copy, erasing.covered(copy, Tombstones(new), spared))
                 copies.write(copy, path)
 
 

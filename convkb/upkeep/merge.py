@@ -19,7 +19,6 @@ from convkb.store import (
     archive,
     copies,
     cursors,
-    deleting,
     derived,
     erasing,
     merging,
@@ -245,7 +244,7 @@ def _take_tombstones(store: Store, env: Environment, rows: set[Tombstone], spare
     doomed = erasing.covered(store, Tombstones(new), spared)
     tombstones.add_all(store, new)
     state.put(store, state.COPIES_OWED, "1")
-    has_erased = any(doomed) or deleting.clear_titles(store)
+    has_erased = any(doomed) or erasing.clear_titles(store)
     traces = erasure.erase(store, env, doomed) if has_erased else Traces.joined([])
     # A transcript that has not been read yet holds the words too.
     traces.sessions.extend(row.value for row in new if row.kind in (tombstones.SESSION, tombstones.TITLE))

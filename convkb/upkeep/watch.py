@@ -15,9 +15,8 @@ from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
 from convkb.failures import explain
 from convkb.ingest import planning
-from convkb.ingest.progress import Progress
+from convkb.ingest.progress import Progress, Summary
 from convkb.ingest.run import ingest
-from convkb.ingest.summary import Summary
 from convkb.language import tr
 from convkb.sources import discovery
 from convkb.sources.registry import enabled_sources

@@ -9,8 +9,7 @@ from convkb.cli.progress import TerminalProgress
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.ingest import planning
-from convkb.ingest.progress import describe
-from convkb.ingest.summary import Summary
+from convkb.ingest.progress import Summary, describe
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
 from convkb.sources.discovery import Found

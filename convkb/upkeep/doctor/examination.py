@@ -10,7 +10,7 @@ from convkb.ingest.progress import Progress
 from convkb.language import tr
 from convkb.store.connection import Store
 from convkb.upkeep.catch_up import snapshot_if_due
-from convkb.upkeep.doctor import database, installation, reading, surroundings
+from convkb.upkeep.doctor import assistants, database, reading, surroundings
 from convkb.upkeep.doctor.check import FAULT, Check
 from convkb.upkeep.restoring import Salvaged, salvage_if_damaged
 
@@ -22,7 +22,7 @@ def examine(env: Environment, progress: Progress) -> list[Check]:
         *_guarded("database", _with_store(env, progress)),
         *_guarded("folder", surroundings.of_folder(env)),
         *_guarded("named_folder", surroundings.of_named_folders(env)),
-        *_guarded("assistant", installation.checks(env)),
+        *_guarded("assistant", assistants.of_setup(env)),
     ]
     progress.finish()
     # A store that cannot be read stops several checks for one reason.
@@ -35,8 +35,8 @@ def _with_store(env: Environment, progress: Progress) -> Iterator[Check]:
         yield from _guarded("database", _under_lock(store, env, progress, salvaged))
         snapshot_if_due(store, env, progress)
         yield from _guarded("sources", reading.checks(store, env))
-        yield from _guarded("review", surroundings.of_review(store, env))
-        yield from _guarded("reviewer", surroundings.of_reviewers(store, env))
+        yield from _guarded("review", assistants.of_review(store, env))
+        yield from _guarded("reviewer", assistants.of_reviewers(store, env))
         yield from _guarded("cycle", surroundings.of_upkeep(store, env))
 
 

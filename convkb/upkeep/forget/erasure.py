@@ -14,7 +14,7 @@ from convkb.ingest.progress import Progress
 from convkb.ingest.workers import Workers
 from convkb.language import tr
 from convkb.pages.remaking import remake_if_owed
-from convkb.store import deleting, messages, outside, state, tombstones, upkeep
+from convkb.store import erasing, messages, outside, state, tombstones, upkeep
 from convkb.store.connection import Store
 from convkb.store.erasing import Doomed
 from convkb.text.times import stamp
@@ -48,7 +48,7 @@ def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
     """Deletes the rows, inside the caller's transaction, in which `remake` must follow."""
     traces = traces_of(store, doomed)
     strays.find_pages(store, env, traces)
-    deleting.erase(store, doomed)
+    erasing.erase(store, doomed)
     state.put(store, state.COPIES_OWED, "1")
     return traces
 

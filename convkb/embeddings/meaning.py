@@ -1,15 +1,21 @@
-"""Giving new exchanges their vectors, when [semantic] is on."""
+"""Matching by meaning: giving new messages their vectors, and finding those nearest to a question."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from convkb.embeddings.encoder import encoder_in, packed
+import numpy
+
+from convkb.embeddings.encoder import encoder_in, packed, unpacked
 from convkb.language import tr
 from convkb.store import embeddings, state
 from convkb.store.connection import Store
+from convkb.store.search_index import Scope
+from convkb.text.times import Period
 
 _MODEL = "embedding model"
 _MESSAGES_A_COMMIT = 128
+# Bounds memory and time; older messages are found by their words, or by naming their period.
+_COMPARED, _KEPT = 40_000, 300
 
 
 def embed(store: Store, folder: Path, step: Callable[[str, int, int], None], warn: Callable[[str], None]) -> None:
@@ -35,3 +41,18 @@ def embed(store: Store, folder: Path, step: Callable[[str, int, int], None], war
             embeddings.add(store, ((id_, packed(vector)) for (id_, _), vector in zip(waiting, vectors, strict=True)))
         done += len(waiting)
         step(tr("理解语义", "Embedding"), done, total)
+
+
+def closeness_to(store: Store, model: Path, question: str, period: Period | None, scope: Scope) -> dict[int, float]:
+    """Cosines from 0 to 1, by index entry."""
+    rows = embeddings.latest(store, scope, _COMPARED)
+    if period and len(rows) == _COMPARED:
+        start, end = period.stamps
+        rows += embeddings.latest(store, scope._replace(start=start, end=end), _COMPARED // 4)
+    if not rows:
+        return {}
+    try:
+        cosines = unpacked([vector for _, vector in rows]) @ encoder_in(model).encode([question])[0]
+    except Exception:  # a damaged model, of which ingest warns; tokenizers raises plain Exception
+        return {}
+    return {rows[place][0]: max(0.0, float(cosines[place])) for place in numpy.argsort(-cosines)[:_KEPT]}
