@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from convkb.errors import ConvkbError
 from convkb.language import tr
 
+_SQLITE_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM)
 _PACKAGES = {
     "web": "flask waitress",
     "xlsx": "openpyxl xlrd",
@@ -32,11 +33,7 @@ def explain(error: BaseException) -> str:
             "数据库被别的程序占着，多半是 SQLite 浏览器里有没保存的改动。请关掉它再试。",
             "Another program holds the store, probably a SQLite browser with unsaved changes. Close it and try again.",
         )
-    elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM) or number in (
-        errno.EACCES,
-        errno.EPERM,
-        errno.EROFS,
-    ):
+    elif code in _SQLITE_CANNOT_WRITE or number in (errno.EACCES, errno.EPERM, errno.EROFS):
         cause = tr(
             f"写不进{place or ' convkb 的文件夹'}：它是只读的，或正被别的程序占用。"
             "请检查权限、关掉占用它的程序，或换一个文件夹。",
@@ -68,7 +65,7 @@ def explain(error: BaseException) -> str:
 
 
 def describe_losses(losses: Mapping[str, int | None]) -> str:
-    """Of the rows of a damaged file that could not be read, by table."""
+    """Say in words how many rows of a damaged store could not be read, given their count by table."""
     labels = {
         "sessions": tr("对话的标题和项目", "titles and projects of conversations"),
         "messages": tr("消息", "messages"),
@@ -89,7 +86,7 @@ def describe_losses(losses: Mapping[str, int | None]) -> str:
 
 
 def how_to_add(extra: str) -> str:
-    """Ends with the command, so that no punctuation is copied with it."""
+    """Return advice on installing an extra here. It ends with the command, so no punctuation is copied along."""
     # An environment that uv made has no pip.
     installer = '"{}" -m pip install' if find_spec("pip") else 'uv pip install --python "{}"'
     # PowerShell takes a line that starts with a quoted path for a string.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 # On Windows an editor, indexer or virus scanner holds a file for a moment after it changes.
 _RETRY_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
-_DRAFT = re.compile(r"\.(.+)\.\w{8}\.tmp(-journal)?")
+_DRAFT = r"\.(.+)\.\w{8}\.tmp(-journal)?"
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -21,7 +21,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextmanager
 def drafted(path: Path, is_private: bool = True) -> Iterator[Path]:
-    """An empty file that takes the place of `path`, and its permissions, if the block ends well."""
+    """Yield an empty file that takes the place of `path`, and its permissions, if the block ends well."""
     path.parent.mkdir(mode=0o700 if is_private else 0o777, parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     draft.touch(mode=0o600 if is_private or path.exists() else 0o666, exist_ok=False)
@@ -37,12 +37,12 @@ def drafted(path: Path, is_private: bool = True) -> Iterator[Path]:
 
 
 def target_of(draft: Path) -> Path | None:
-    """The file that it was to replace, if it is a draft. Only a kill leaves one behind."""
-    return draft.with_name(found[1]) if (found := _DRAFT.fullmatch(draft.name)) else None
+    """Return the file that a draft was to replace, or None if this is no draft. Only a kill leaves one behind."""
+    return draft.with_name(found[1]) if (found := re.fullmatch(_DRAFT, draft.name)) else None
 
 
 def drafts_in(folder: Path) -> dict[Path, Path]:
-    """Each with its target."""
+    """Return each draft in the folder, with the file that it was to replace."""
     return {draft: target for draft in folder.glob(".*.tmp*") if (target := target_of(draft))}
 
 

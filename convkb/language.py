@@ -8,7 +8,7 @@ _language = ContextVar("language", default="zh")
 
 
 def tr(chinese: str, english: str) -> str:
-    """Both wordings stand side by side at the place of use, so neither can fall behind."""
+    """Return the wording in the person's language. The two stand side by side so that neither falls behind."""
     return english if _language.get() == "en" else chinese
 
 

@@ -6,7 +6,7 @@ from convkb.language import tr
 
 
 class Origin(StrEnum):
-    """Apps file all of these under the role `user`."""
+    """Who a message came from. Apps file all of these under the role `user`."""
 
     TYPED = "typed"
     """The person's own words. The assistant's prose has this origin too."""

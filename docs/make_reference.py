@@ -83,7 +83,7 @@ def reference() -> str:
         with_yes = _names(context for context in runnable if "-y, --yes" in _options(context))
         parts = [OPENING.format(without_json=without_json, with_yes=with_yes)]
         for title, names in SECTIONS.items():
-            parts.append(f"## {title.said()}\n")
+            parts.append(f"## {said(title)}\n")
             parts += (_entry(context) for context in runnable if context.command_path.split()[1] in names)
     return "\n".join([*parts, SETTINGS, f"```toml\n{DEFAULTS_FILE.read_text('utf-8')}```\n", CLOSING])
 

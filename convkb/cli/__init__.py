@@ -1,5 +1,5 @@
 """The command line. Each command is a file that loads only when it is used."""
 
-from convkb.cli.group import Convkb
+from convkb.cli.group import main
 
-main = Convkb("convkb")
+__all__ = ["main"]

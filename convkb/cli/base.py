@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
@@ -13,18 +14,16 @@ from convkb.cli.output import warn
 from convkb.config.environment import Environment
 from convkb.errors import BadInput, ConvkbError
 from convkb.language import tr
+from convkb.text.times import Period
 
 if TYPE_CHECKING:
-    from datetime import date
-
     from click.shell_completion import CompletionItem
 
     from convkb.store.connection import Store
-    from convkb.text.times import Period
     from convkb.upkeep.catch_up import Current
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _BETWEEN = "\x1f"
+_WIDEST_COLUMN = 24
 
 
 class Help(str):
@@ -33,12 +32,9 @@ class Help(str):
     def __new__(cls, chinese: str, english: str) -> Self:
         return super().__new__(cls, f"{chinese}{_BETWEEN}{english}")
 
-    def said(self) -> str:
-        return said(self)
-
 
 def said(help_text: str | None) -> str:
-    """The half of a `Help` that is in the person's language."""
+    """Return the half of a `Help` that is in the person's language."""
     chinese, _, english = (help_text or "").partition(_BETWEEN)
     return tr(chinese, english or chinese)
 
@@ -87,7 +83,7 @@ class Group(Command, click.Group):
 def _write_table(formatter: click.HelpFormatter, heading: str, rows: list[tuple[str, str]]) -> None:
     # Not write_dl: it wraps at spaces, which Chinese does not have.
     if rows:
-        width = min(24, max(len(name) for name, _ in rows))
+        width = min(_WIDEST_COLUMN, max(len(name) for name, _ in rows))
         lines = (f"  {name.ljust(width)}  {text}".rstrip() for name, text in rows)
         formatter.write(f"\n{heading}{tr('：', ':')}\n" + "\n".join(lines) + "\n")
 
@@ -96,28 +92,20 @@ def define(name: str, help_text: Help, *examples: str) -> Callable[[Callable[...
     return click.command(name, cls=Command, help=help_text, examples=examples)
 
 
-def json_option(function: Function) -> Function:
-    return click.option("--json", "as_json", is_flag=True, help=Help("输出 JSON。", "Print JSON."))(function)
-
-
-def yes_option(function: Function) -> Function:
-    return click.option("--yes", "-y", is_flag=True, help=Help("不再询问，直接执行。", "Do not ask first."))(function)
-
-
-def when_argument(function: Function) -> Function:
-    return click.argument("when", nargs=-1)(function)
+json_option = click.option("--json", "as_json", is_flag=True, help=Help("输出 JSON。", "Print JSON."))
+yes_option = click.option("--yes", "-y", is_flag=True, help=Help("不再询问，直接执行。", "Do not ask first."))
+when_argument = click.argument("when", nargs=-1)
 
 
 class GivenPath(click.Path):
-    """Windows shells leave ~ to the program. Whether the path can be used is for the command to say."""
+    """A path with ~ expanded, which Windows shells leave undone. The command says whether it can be used."""
 
     def __init__(self) -> None:
         super().__init__(readable=False)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        path = Path(value)
-        is_in_home = path.parts[:1] == ("~",) and ctx and isinstance(ctx.obj, Environment)
-        return ctx.obj.path(str(path)) if ctx and is_in_home else path
+        path, env = Path(value), ctx and ctx.obj
+        return env.path(str(path)) if path.parts[:1] == ("~",) and isinstance(env, Environment) else path
 
 
 def environment() -> Environment:
@@ -129,6 +117,7 @@ def environment() -> Environment:
 
 @contextmanager
 def caught_up(salvages: bool = False) -> Iterator["Current"]:
+    """Open the store, and take in what is new before the command reads it."""
     from convkb.cli.progress import TerminalProgress
     from convkb.upkeep.catch_up import current
 
@@ -141,15 +130,14 @@ def caught_up(salvages: bool = False) -> Iterator["Current"]:
         yield opened
 
 
-def period_of(when: Sequence[str], default_days: int) -> "Period":
+def period_of(when: Sequence[str], default_days: int) -> Period:
     from convkb.text.periods import parse_when
-    from convkb.text.times import Period
 
     now = environment().now
     return parse_when(when, now) if when else Period.last_days(default_days, now)
 
 
-def day_of(written: str) -> "date":
+def day_of(written: str) -> date:
     period = period_of([written], 1)
     if period.first_day != period.last_day:
         raise BadInput(tr(f"--date 只能是一天，{written} 不止一天。", f"--date takes one day; {written} is more."))
@@ -157,7 +145,7 @@ def day_of(written: str) -> "date":
 
 
 def warn_if_unknown(store: "Store", project: str | None) -> None:
-    """A mistyped name would otherwise look like a project in which nothing happened."""
+    """Warn of a mistyped project, which would otherwise look like one in which nothing happened."""
     from convkb.store import sessions
 
     if project and not sessions.in_project(store, project):
@@ -169,7 +157,7 @@ def warn_if_unknown(store: "Store", project: str | None) -> None:
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Returns only on a yes. With nobody to ask, it refuses."""
+    """Return only on a yes, and raise otherwise. With nobody to ask, the answer is no."""
     if yes:
         return
     if not can_ask():

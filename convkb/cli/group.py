@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from convkb import __version__
-from convkb.cli.base import Group, Help
+from convkb.cli.base import Group, Help, said
 from convkb.cli.output import warn
 from convkb.cli.usage import describe
 from convkb.config.environment import Environment
@@ -38,6 +38,8 @@ _ABOUT = Help(
     "把你和 AI 助手的对话存成本地知识库：能问、能回顾、能沉淀。数据不离开这台电脑。",
     "A local knowledge base of your conversations with AI assistants. Nothing leaves this machine.",
 )
+_HELP_OPTIONS = {"help_option_names": ["-h", "--help"]}
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _EXAMPLES = (
     "convkb demo",
     Help('convkb ask "上周卡在哪"', 'convkb ask "where was I stuck last week"'),
@@ -46,14 +48,6 @@ _EXAMPLES = (
 
 
 class Convkb(Group):
-    def __init__(self, name: str) -> None:
-        super().__init__(
-            name, help=_ABOUT, examples=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
-        )
-        click.version_option(__version__, message="convkb %(version)s", help=Help("显示版本。", "Show the version."))(
-            self
-        )
-
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in SECTIONS.values() for name in names]
 
@@ -68,11 +62,11 @@ class Convkb(Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():
-            self.list_section(ctx, formatter, heading.said(), names)
+            self.list_section(ctx, formatter, said(heading), names)
 
     def __call__(self, *args: Any, **options: Any) -> Any:
-        """Runs as a process of its own. Garbage collection among fresh imports would cost a tenth of a command."""
-        gc.set_threshold(50_000)
+        """Run as a process of its own, with less garbage collection, which would cost a tenth of a command."""
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
         return self.main(*args, **options)
 
@@ -94,22 +88,26 @@ class Convkb(Group):
             status = super().main(*args, **options)
             return status if isinstance(status, int) else 0
         except click.UsageError as error:
-            return _fail(describe(error), 2)
+            warn(describe(error))
+            return 2
         except (click.Abort, KeyboardInterrupt):
-            return _fail(tr("已取消。", "Cancelled."), 1)
+            warn(tr("已取消。", "Cancelled."))
+            return 1
         except Exception as error:
             if os.environ.get("CONVKB_DEBUG"):
                 raise
-            return _fail(explain(error), 2 if isinstance(error, BadInput) else 1)
-
-
-def _fail(message: str, status: int) -> int:
-    warn(message)
-    return status
+            warn(explain(error))
+            return 2 if isinstance(error, BadInput) else 1
 
 
 def _tolerate_any_character() -> None:
-    """A GBK console or pipe has no emoji; a question mark is better than a crash."""
+    """Print a question mark for what a GBK console or pipe cannot hold, such as an emoji, instead of crashing."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
+
+
+@click.group("convkb", cls=Convkb, help=_ABOUT, examples=_EXAMPLES, context_settings=_HELP_OPTIONS)
+@click.version_option(__version__, message="convkb %(version)s", help=Help("显示版本。", "Show the version."))
+def main() -> None:
+    pass

@@ -9,7 +9,6 @@ import click
 
 from convkb.language import tr
 from convkb.text.display import printable
-from convkb.text.keys import short
 
 if TYPE_CHECKING:
     from convkb.pages.writing import Written
@@ -21,7 +20,7 @@ def say(text: str = "", bold: bool = False, dim: bool = False) -> None:
 
 
 def styled(text: str, bold: bool = False, dim: bool = False, colour: str | None = None) -> str:
-    """Text made safe and styled, for a line that is put together from parts and given to `click.echo`."""
+    """Return the text made safe and styled, for a line that is put together from parts for `click.echo`."""
     text = printable(text)
     return click.style(text, fg=colour, bold=bold or None, dim=dim or None) if bold or dim or colour else text
 
@@ -45,7 +44,7 @@ def say_json(result: Mapping[str, object], stale: bool = False) -> None:
 
 
 def print_diff(diff: str, as_json: bool) -> None:
-    """With --json it goes to stderr, so that stdout stays one object."""
+    """Print a diff in colour. With --json it goes to stderr, so that stdout stays one object."""
     for line in diff.split("\n"):
         colour = None if line.startswith(("+++ ", "--- ")) else {"+": "green", "-": "red"}.get(line[:1])
         click.echo(styled(line, dim=line.startswith("@@"), colour=colour), err=as_json)
@@ -53,4 +52,6 @@ def print_diff(diff: str, as_json: bool) -> None:
 
 
 def say_done(what: str, change: "Change") -> None:
+    from convkb.text.keys import short  # It loads OpenSSL, which `search` and an idle `ingest` can do without.
+
     say(f"{what}{tr('想撤销：', ' To take it back: ')}convkb undo {short(change.key)}")

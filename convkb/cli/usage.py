@@ -35,9 +35,8 @@ def _about_the_period(error: click.UsageError, path: str) -> str:
 
 def _in_chinese(error: click.UsageError) -> str:
     if isinstance(error, click.NoSuchOption):
-        return f"没有 {error.option_name} 这个选项。" + _perhaps(
-            [o for o in error.possibilities or () if o != "--help"]
-        )
+        near = [option for option in error.possibilities or () if option != "--help"]
+        return f"没有 {error.option_name} 这个选项。{_perhaps(near)}"
     if isinstance(error, click.BadOptionUsage):
         return f"{error.option_name} 的写法不对：少了值，或者多了值。"
     if isinstance(error, click.BadParameter) and error.param:

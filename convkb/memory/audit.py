@@ -33,7 +33,7 @@ _QUARTER_DAYS = 90
 _WORKSPACES = 100
 _DECISIONS = 1000
 _ALIKE = 0.8
-"""Set by hand, above the chance likeness of sentences in real memory files."""
+"""The likeness from which two lines are about one thing. It lies above that of unrelated lines in real memory files."""
 _FIELD = re.compile(r"\D{1,20}?:")
 # Words of a heading that limit nothing under it.
 _GENERAL = re.compile(
@@ -76,7 +76,7 @@ def audit(store: Store, env: Environment) -> Audit:
 
 
 def overdue_days(store: Store, env: Environment) -> int | None:
-    """Days since the last review, once a quarter has passed."""
+    """Return the days since memory was last audited, or None if that is less than a quarter ago."""
     last = state.get(store, _REVIEWED)
     days = int(days_between(last, stamp(env.now))) if last else 0
     return days if days >= _QUARTER_DAYS else None
@@ -99,7 +99,7 @@ def note_review(store: Store, env: Environment) -> None:
 
 
 def loaded_files(store: Store, env: Environment) -> dict[Assistant, list[Place]]:
-    """The memory files that each agent loads, with those of the projects that it worked in lately."""
+    """Return the memory files that each agent loads, with those of the projects that it worked in lately."""
     assistants = installed(env)
     files = {assistant: assistant.user_files for assistant in assistants}
     for session in sessions.by_id(store, promotions.latest_per_folder(store, _WORKSPACES)).values():
@@ -109,6 +109,7 @@ def loaded_files(store: Store, env: Environment) -> dict[Assistant, list[Place]]
 
 
 def _between_lines(memories: list[Memory]) -> Iterator[Finding]:
+    """Yield the lines that repeat or contradict another."""
     entries = [e for memory in memories for e in memory.entries if e.place.job != "identity" and _is_statement(e)]
     unread = {entry for memory in memories for entry in memory.unread()}
     # Of two that say the same, the one to keep comes first: read, general, and the fuller.
@@ -148,7 +149,7 @@ def _is_statement(entry: Entry) -> bool:
 
 
 def _limits(entry: Entry) -> frozenset[str]:
-    """What its headings say it is about. Under 前端 and under 后端 the same words are two rules."""
+    """Return the words by which a line's headings limit it. Under 前端 and under 后端 the same words are two rules."""
     named = _GENERAL.sub(" ", fold(" ".join(entry.under)))
     letters = re.findall(r"\b[a-z]\b", named, re.ASCII)  # 项目A
     return meaning_of(named).words.union(meaning_of(named).nouns, letters)
@@ -159,14 +160,14 @@ def _holds_for(entry: Entry, other: Entry) -> bool:
 
 
 def _repeats(entry: Entry, kept: Entry) -> bool:
-    """Whether `entry` adds nothing to `kept`. Tried both ways: a long line has the words of many short ones."""
+    """Return whether `entry` adds nothing to `kept`. Sharing words is not enough: a long line has those of many."""
     if not _holds_for(kept, entry) or _CODE.findall(entry.text) != _CODE.findall(kept.text):
         return False
     return meaning_of(entry.text).nouns <= meaning_of(kept.text).nouns and says(entry.text, kept.text)
 
 
 def _clashes(entry: Entry, other: Entry) -> bool:
-    """Whether two lines are alike except in what they choose. Other sentences share words by chance."""
+    """Return whether two lines are alike except in what they choose. Other sentences share words by chance."""
     one, two = (m.words.difference(m.choice, *RIVALS) for m in (meaning_of(entry.text), meaning_of(other.text)))
     is_alike = one == two or likeness(meaning_of(entry.text).words, meaning_of(other.text).words) >= _ALIKE
     are_two_fields = len({field[0].strip("* :") for e in (entry, other) if (field := _FIELD.match(fold(e.text)))}) > 1
@@ -186,7 +187,7 @@ def _where(entry: Entry, seen_from: Entry) -> str:
 
 
 def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterator[Finding]:
-    """A line is outdated if the person's last word on its subject contradicts it."""
+    """Yield the lines that the person's last word on their subject contradicts."""
     index = Index((e.text, e) for memory in memories for e in memory.entries if e.place.job != "identity")
     found = items.of_sorts(store, STATEMENTS, None, (State.OPEN, State.DONE), _DECISIONS, RULES) if memories else []
     stated = [item for item in found[::-1] if item.sort == Sort.RULE or _reverses(item)]
@@ -195,20 +196,12 @@ def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterato
     last_word: dict[Entry, Exchange | None] = {}
     for item in stated:
         said = item.said[-1]
-        session, line = (
-            held_in.get(said.session_id),
-            item.wording if item.sort == Sort.RULE else line_in(said.quote, cues),
-        )
-        is_general = not item.has("project") and (item.has("standing") or item.kind == "remember")
-        is_general = (
-            item.scope == "user"
-            if item.sort == Sort.RULE and item.basis != Basis.GUESS
-            else is_general or item.reason == "asked"
-        )
+        session = held_in.get(said.session_id)
+        line = item.wording if item.sort == Sort.RULE else line_in(said.quote, cues)
         # Only the whole quote names what it takes back; only the line is free of chatter.
         for entry in {*index.contradicted_by(said.quote), *index.contradicted_by(line or "")}:
             folder = entry.place.workspace_folder
-            if (session and folder == Path(session.cwd or "")) if folder else is_general:
+            if (session and folder == Path(session.cwd or "")) if folder else _holds_everywhere(item):
                 last_word[entry] = said
         for entry in [entry for entry, word in last_word.items() if word and word.key != said.key]:
             if says(line or said.quote, entry.text):
@@ -216,10 +209,15 @@ def _outdated(store: Store, env: Environment, memories: list[Memory]) -> Iterato
     for entry, word in last_word.items():
         # The line that was made from these very words names what they take back.
         if word and entry.text not in word.quote:
-            why = tr("你在 {} 说过「{}」", "on {} you said “{}”").format(
-                when(word.said_at, env.now), one_line(word.quote, 100)
-            )
+            day, quote = when(word.said_at, env.now), one_line(word.quote, 100)
+            why = tr(f"你在 {day} 说过「{quote}」", f"on {day} you said “{quote}”")
             yield Finding.on(entry, "outdated", why, "remove")
+
+
+def _holds_everywhere(item: Item) -> bool:
+    if item.sort == Sort.RULE and item.basis != Basis.GUESS:
+        return item.scope == "user"
+    return item.reason == "asked" or (not item.has("project") and (item.has("standing") or item.kind == "remember"))
 
 
 def _reverses(item: Item) -> bool:

@@ -56,7 +56,7 @@ class Memory(NamedTuple):
         return documents.length(self.document.respelled(text))
 
     def unread(self) -> list[Entry]:
-        """The entries that end after the point at which the app stops reading."""
+        """Return the entries that end after the point at which the app stops reading."""
         if self.place.cut is None or self.size <= self.place.cut:
             return []
         read = self.document.raw.encode("utf-16-le")[: 2 * self.place.cut].decode("utf-16-le", "ignore")
@@ -65,7 +65,7 @@ class Memory(NamedTuple):
 
 
 def rewritten(text: str, replacements: Mapping[Entry, str]) -> str:
-    """An entry that is replaced by nothing takes its line with it, if no more than a bullet is left."""
+    """Return the text with entries replaced. One replaced by "" takes its line along if only a bullet is left."""
     for entry in sorted(replacements, key=lambda entry: -entry.start):
         head, tail = text[: entry.start] + replacements[entry], text[entry.end :]
         first, (rest, _, below) = head.rfind("\n") + 1, tail.partition("\n")
@@ -104,14 +104,14 @@ def _entries(place: Place, text: str) -> Iterator[Entry]:
 
 
 def _depth(line: str) -> int:
-    """Headings, then paragraphs, then list items by their indent."""
+    """Return how deep a line lies in the outline: headings first, then paragraphs, then list items by indent."""
     if line.startswith("#"):
         return len(line) - len(line.lstrip("#"))
     return _PARAGRAPH + (BULLET.sub("", line, 1) != line) + len(line) - len(line.lstrip())
 
 
 def _sentences(line: str) -> list[tuple[int, int]]:
-    """An exception stays with the rule that it limits."""
+    """Return the span of each sentence in a line. An exception stays with the rule that it limits."""
     spans: list[tuple[int, int]] = []
     for match in _SENTENCE.finditer(line, len(line) - len(BULLET.sub("", line, 1))):
         if spans and _EXCEPTS.match(match[0]):

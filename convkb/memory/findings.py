@@ -8,7 +8,7 @@ from convkb.memory.entries import Entry
 from convkb.text.secrets import mask
 
 KINDS = ("secret", "size", "contradiction", "outdated", "duplicate", "missing", "temporary", "misplaced", "history")
-"""Most harmful first."""
+"""The kinds of finding, the most harmful first."""
 
 
 class Finding(NamedTuple):

@@ -15,6 +15,7 @@ from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.secrets import mask
 
+_FEWEST_STEPS = 3
 _DATE = r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?月\d\d?[日号])"
 _TEMPORARY = re.compile(
     r"^(?:\W*待办|\W*todo\b)|这一?次先|就这一?次|仅限?本次|暂时|暂且|先这样|临时(?:先|用|改|方案|安排|把)|^(?:今天|明天|今晚|本周|这周|下周)"
@@ -68,7 +69,7 @@ def check(env: Environment, assistant: Assistant, memory: Memory) -> Iterator[Fi
 
 
 def is_record(entry: Entry) -> bool:
-    """Under a date, a line tells of that day unless it is worded as a rule."""
+    """Return whether the line only tells of a day: it stands under a date, and is not worded as a rule."""
     return bool(re.search(_DATE, " ".join(entry.under))) and not _LASTING.search(fold(entry.text))
 
 
@@ -86,7 +87,7 @@ def _size(memory: Memory) -> Iterator[Finding]:
 
 
 def _secrets(memory: Memory) -> Iterator[Finding]:
-    """Searches the whole text, as a key may stand in a code block or run over several lines."""
+    """Yield the lines with a secret. The whole text is searched, as a key may be in code or span lines."""
     text = memory.document.text
     masked = mask(text)
     why = tr("每一轮都会发给模型，建议删掉并换一个新的", "sent to the model on every turn; remove it and change it")
@@ -99,7 +100,7 @@ def _secrets(memory: Memory) -> Iterator[Finding]:
 def _procedures(memory: Memory) -> Iterator[Finding]:
     steps = {e.line: e for e in memory.entries if e.is_numbered and _STEPS_HEADING.search(fold(e.heading))}
     for heading, count in Counter(entry.heading for entry in steps.values()).items():
-        if count >= 3:
+        if count >= _FEWEST_STEPS:
             why = tr(
                 f"这是 {count} 步的操作流程，做成技能后只在用到时才读",
                 f"a procedure of {count} steps; as a skill it would be read only when needed",
@@ -144,7 +145,7 @@ def _missing_paths(env: Environment, entry: Entry) -> Iterator[str]:
 
 
 def _path_of(env: Environment, entry: Entry, written: str) -> Path | None:
-    """The local path that is meant. None for a pattern, a network share, an address, or a drive that is absent."""
+    """Return the local path that is meant, or None for a pattern, a share, an address or an absent drive."""
     if re.search(r"[*?<>{}$%|\0]|^[\\/]{2}|://|YYYY|xx", written):
         return None
     if written[:2] in ("~/", "~\\"):

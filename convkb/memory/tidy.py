@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
@@ -27,17 +26,13 @@ class TidyPreview(NamedTuple):
     edits: list[Edit]
     fixed: list[Finding]
     left: list[Finding]
-    """For the person to decide."""
+    """The findings that only the person can settle."""
     sizes: list[Size]
     unreadable: list[str]
 
 
-def history_file(env: Environment) -> Path:
-    return env.home / "memory-history.md"
-
-
 def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -> TidyPreview:
-    """Writes nothing."""
+    """Return the edits that would fix what an audit finds. Nothing is written."""
     result = audit(store, env)
     memories = {memory.place: memory for memory in result.memories}
     wanted = [finding for finding in result.findings if finding.fix and finding.kind not in skipped_kinds]
@@ -77,7 +72,7 @@ def draft(store: Store, env: Environment, skipped_kinds: Collection[str] = ()) -
 
 
 def history_edit(env: Environment, removed: list[Finding]) -> Edit:
-    old = documents.read(history_file(env))
+    old = documents.read(env.home / "memory-history.md")
     heading = tr("从记忆里整理出来的内容", "Lines taken out of memory")
     text = old.text or f"<!-- convkb memory history -->\n# {heading}\n"
     lines = (f"{f.text} ({finding_label(f.kind)}, {f.place.path})" for f in removed)

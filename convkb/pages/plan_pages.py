@@ -28,7 +28,7 @@ def plan_pages(env: Environment, states: list[PlanState]) -> dict[str, str]:
 
 
 def log(state: PlanState) -> list[LogRow]:
-    """A row for each day so far. After the end, only days on which something happened."""
+    """Return a row for each day so far. After the plan's end, only days on which something happened have one."""
     reached = {point.day: point.actual or 0 for point in state.points if point.day <= state.today}
     ended = next((day for day, done in reached.items() if done == state.done == state.plan.units), date.max)
     events = {day: list(found) for day, found in groupby(state.events, lambda event: event.day)}
@@ -49,7 +49,7 @@ def log(state: PlanState) -> list[LogRow]:
 
 
 def weeks(state: PlanState) -> list[tuple[date, Point, int]]:
-    """Each week's first day, its last day so far, and how many days were off."""
+    """Return each week's first day, its last day so far, and how many days were off."""
     by_week = (list(days) for _, days in groupby(state.points, lambda point: point.day.isocalendar()[:2]))
     return [
         (days[0].day, ([day for day in days if day.actual is not None] or days)[-1], sum(day.is_rest for day in days))
@@ -58,18 +58,13 @@ def weeks(state: PlanState) -> list[tuple[date, Point, int]]:
 
 
 def _day(state: PlanState, day: date, before: int, done: int, events: list[Event]) -> tuple[str, str, str]:
-    """The type, text and completion of a day in the reading log."""
+    """Return the type, text and completion of a day in the reading log."""
     schedule, number = state.schedule, state.schedule.number_of(day)
     first, last = (schedule.units_after(number - 1) + 1, schedule.units_after(number)) if number else (1, 0)
     total = f"{done}/{state.plan.units}"
     if done > before:
-        kind = (
-            tr("加读", "extra")
-            if last < first
-            else tr("补读", "catch-up")
-            if before + 1 < first
-            else tr("阅读", "reading")
-        )
+        planned = tr("补读", "catch-up") if before + 1 < first else tr("阅读", "reading")
+        kind = tr("加读", "extra") if last < first else planned
         return kind, schedule.text(before + 1, done), tr(f"完成（{total}）", f"done ({total})")
     if done < before:
         return tr("更正", "correction"), "", tr(f"改为 {total}", f"set to {total}")

@@ -28,26 +28,33 @@ from convkb.text.times import Period, stamp
 _LONGEST_DAYS = 3660
 _MOST_UNITS = 100_000
 _QUIET_DAYS = 3
+_LONGEST_NAME, _LONGEST_TITLE, _LONGEST_SETTING = 60, 80, 200
 _NAMES_A_MONTH = re.compile(
     r"[\d一二三四五六七八九十] ?月|\d[-/.]\d|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)"
 )
 _LOOKS_AHEAD = timedelta(days=270)
 
 
-def set_plan(store: Store, env: Environment, name: str, **given: Any) -> Plan:
+def set_plan(store: Store, env: Environment, name: str, days: int | None, **given: Any) -> Plan:
     """Create the plan, or change the given fields of the one with that name."""
-    name = one_line(cleaned(name), 60)
+    name = one_line(cleaned(name), _LONGEST_NAME)
     if not name:
         raise BadInput(tr("请给计划起个名字，比如书名。", "Give the plan a name, such as the book's title."))
     fields = {key: value for key, value in given.items() if value is not None}
-    fields |= {key: one_line(cleaned(fields[key]), 200) for key in ("unit", "tone") if key in fields}
+    fields |= {key: one_line(cleaned(fields[key]), _LONGEST_SETTING) for key in ("unit", "tone") if key in fields}
     if "titles" in fields:
-        fields["titles"] = tuple(filter(None, (one_line(cleaned(title), 80) for title in fields["titles"])))
+        titles = (one_line(cleaned(title), _LONGEST_TITLE) for title in fields["titles"])
+        fields["titles"] = tuple(filter(None, titles))
         fields.setdefault("units", len(fields["titles"]))
     if fields.get("send_time"):
         fields["send_time"] = _clock(fields["send_time"])
+    if days is not None and not 0 < days <= _LONGEST_DAYS:
+        raise BadInput(tr(f"--days 要在 1 到 {_LONGEST_DAYS} 之间。", f"--days must be from 1 to {_LONGEST_DAYS}."))
     with store.transaction():
         old = next((plan for plan in plans.everything(store) if fold(plan.name) == fold(name)), None)
+        if days:
+            first = fields.get("first_day", old.first_day if old else env.now.date())
+            fields["last_day"] = first + timedelta(days=days - 1)
         if old and "last_day" in fields:
             # The day that the person names is the end, whatever rests lie before it.
             fields["rests"] = dict.fromkeys(old.rests, False)
@@ -58,7 +65,7 @@ def set_plan(store: Store, env: Environment, name: str, **given: Any) -> Plan:
 
 
 def chosen(store: Store, env: Environment, name: str | None) -> Plan:
-    """The plan that has this name or a part of it; with no name, the only unfinished plan."""
+    """Return the plan that has this name or a part of it; with no name, the only unfinished plan."""
     known = plans.everything(store)
     if not known:
         raise BadInput(no_plan_yet())
@@ -74,7 +81,7 @@ def chosen(store: Store, env: Environment, name: str | None) -> Plan:
 
 
 def days_ahead(env: Environment, words: Sequence[str]) -> Period:
-    """Elsewhere 8月10日 is the last such day. For a plan it is the coming one, unless it has only just passed."""
+    """Return the days that the words name. For a plan, 8月10日 is the coming one, unless it has only just passed."""
     text = fold(" ".join(words))
     lacks_year = _NAMES_A_MONTH.search(text) and not re.search(r"年|\d{4}|year|last|next|[今明昨后]天|today", text)
     return parse_when(words, env.now + _LOOKS_AHEAD if lacks_year else env.now)
@@ -88,7 +95,7 @@ def no_plan_yet() -> str:
 
 
 def record_done(store: Store, env: Environment, plan: Plan, unit: int | None, day: date, remark: str) -> None:
-    """Notes progress up to `unit`, or without one up to what was planned for that day."""
+    """Note progress up to `unit`, or without one up to what was planned for that day."""
     schedule = Schedule(plan)
     if day > env.now.date():
         raise BadInput(tr(f"{day} 还没到，只能记今天或以前的进度。", f"{day} is still to come; give an earlier day."))
@@ -115,7 +122,7 @@ def record_remark(store: Store, env: Environment, plan: Plan, remark: str) -> No
 
 
 def set_rest(store: Store, plan: Plan, period: Period, postpones: bool | None) -> None:
-    """Makes these days a rest, or with None reading days again."""
+    """Make these days a rest or, when `postpones` is None, reading days again."""
     last = Schedule(plan).last_day
     if period.days > _LONGEST_DAYS or period.last_day < plan.first_day or period.first_day > last:
         dates = f"{plan.first_day} ~ {last}"
@@ -137,13 +144,6 @@ def remove_plan(store: Store, env: Environment, plan: Plan) -> None:
         key = keys.make_key(keys.NOTE, REMOVAL, plan.name, now, details)
         notes.add(store, Note(key, REMOVAL, "person", plan.name, None, None, None, details, now, now))
         plans.remove(store, plan.name)
-
-
-def last_of_days(store: Store, env: Environment, name: str, first: date | None, days: int) -> date:
-    known = (plan.first_day for plan in plans.everything(store) if fold(plan.name) == fold(name))
-    if not 0 < days <= _LONGEST_DAYS:
-        raise BadInput(tr(f"--days 要在 1 到 {_LONGEST_DAYS} 之间。", f"--days must be from 1 to {_LONGEST_DAYS}."))
-    return (first or next(known, env.now.date())) + timedelta(days=days - 1)
 
 
 def _new(env: Environment, name: str, fields: dict[str, Any]) -> Plan:

@@ -26,7 +26,7 @@ OVERRUN = timedelta(days=30)
 """How long after its last day remarks still count for a plan."""
 NOTE_KINDS, REMOVAL = ("progress", "hook", "concept"), "plan_removed"
 _MOST_MENTIONS = 5000
-_REPLIES_READ = 3
+_MESSAGES_BEFORE, _REPLIES_READ, _CHARACTERS_READ = 4, 3, 4000
 
 
 class Event(NamedTuple):
@@ -36,7 +36,7 @@ class Event(NamedTuple):
     """done, partly, note, or a load: heavy, light or pace."""
     words: str
     id: str
-    """Of the message, insight or note."""
+    """The key of the message, insight or note that it comes from."""
     is_quote: bool
     reached: int | None = None
     """The last unit that is finished, or for `partly` the one that was begun."""
@@ -72,7 +72,7 @@ class PlanHistory:
         return self.plan.units in [*progress_by_day(self.events).values()][-1:]
 
     def add_progress(self, reported: Reported, event: Event) -> None:
-        """Adds the report as an event, unless its number lies beyond the plan."""
+        """Add the report as an event, unless its number lies beyond the plan."""
         number = self.schedule.days_through(event.day) if reported.counts == "today" else reported.number
         if 0 < number <= (self.plan.units if reported.counts == "unit" else len(self.schedule.days)):
             reached = number if reported.counts == "unit" else self.schedule.units_after(number)
@@ -80,7 +80,7 @@ class PlanHistory:
 
 
 def progress_by_day(events: list[Event]) -> dict[date, int]:
-    """Units finished by the end of each day that has a report. Only a correction moves back."""
+    """Return the units finished by the end of each day that has a report. Only a correction moves back."""
     done, by_day = 0, {}
     for event in events:
         if event.kind == "done" and event.reached is not None:
@@ -106,14 +106,13 @@ def histories_of(store: Store, env: Environment, schedules: list[Schedule]) -> l
         history.events.sort(key=lambda event: event.at)
         asking = _turns_with(store, env, [history], plan_remarks.ASKING_WORDS) if history.sessions else []
         asked = (turn for turn in asking if turn.session in history.sessions)
-        history.concepts = _merge_by_term(
-            [*(found for turn in asked for found in _terms_asked(store, env, turn)), *history.concepts]
-        )
+        terms = [found for turn in asked for found in _terms_asked(store, env, turn)]
+        history.concepts = _merge_by_term(terms + history.concepts)
     return histories
 
 
 def _turns_with(store: Store, env: Environment, histories: list[PlanHistory], words: Iterable[str]) -> list[Message]:
-    """The typed turns within the plans' dates that have one of `words`, oldest first."""
+    """Return the typed turns within the plans' dates that have one of `words`, oldest first."""
     searchable = [word for word in words if phrase(word)]
     # To the index, day6 is one word.
     numbered = (f"{phrase(f'{word}{digit}')}*" for word in searchable if word.isascii() for digit in range(10))
@@ -126,7 +125,7 @@ def _turns_with(store: Store, env: Environment, histories: list[PlanHistory], wo
 
 
 def _sessions_naming(store: Store, name: str, period: Period) -> set[str]:
-    """The sessions that mention the plan, or whose project has its name."""
+    """Return the sessions that mention the plan, or whose project has its name."""
     query, scope = phrase(name), search_index.Scope(*period.stamps)
     entries = search_index.latest(store, query, scope, _MOST_MENTIONS) if query else []
     named = {found.session for found in sessions.by_id(store, {entry.session_id for entry in entries}).values()}
@@ -137,7 +136,7 @@ def _sessions_naming(store: Store, name: str, period: Period) -> set[str]:
 
 
 def _plan_meant(candidates: list[PlanHistory], text: str, session: str | None) -> PlanHistory | None:
-    """The plan that the words name, else the one that their session names, else the only one. Never a guess."""
+    """Return the plan that the words name, else the one that their session names, else the only one, or None."""
     named = [history for history in candidates if history.name in text]
     if named:
         longest = max(named, key=lambda history: len(history.name))
@@ -151,21 +150,22 @@ def _running(histories: list[PlanHistory], at: str) -> list[PlanHistory]:
 
 
 def _own_words(store: Store, turn: Message) -> str:
-    replies = (earlier.text for earlier in messages.before(store, turn, 4) if earlier.role == "assistant")
+    replies = (
+        earlier.text for earlier in messages.before(store, turn, _MESSAGES_BEFORE) if earlier.role == "assistant"
+    )
     return speech_in(turn.text, replies).own
 
 
 def _add_progress(store: Store, env: Environment, histories: list[PlanHistory], turn: Message) -> None:
-    folded, units = fold(turn.text[:4000]), {fold(history.plan.unit) for history in histories}
+    folded, units = fold(turn.text[:_CHARACTERS_READ]), {fold(history.plan.unit) for history in histories}
     if not plan_remarks.MAY_BE_PROGRESS.search(folded) or not any(plan_remarks.progress_in(folded, u) for u in units):
         return
     own, running = _own_words(store, turn), _running(histories, turn.sent_at)
     if any(history.name in own for history in histories) and not any(history.name in own for history in running):
         return
     found = {history: plan_remarks.progress_in(own, fold(history.plan.unit)) for history in running}
-    if history := _plan_meant(
-        [history for history in running if found[history] or history.name in own], own, turn.session
-    ):
+    candidates = [history for history in running if found[history] or history.name in own]
+    if history := _plan_meant(candidates, own, turn.session):
         for reported in found[history]:
             words = excerpt(turn.text, reported.start)
             event = Event(turn.sent_at, local(turn.sent_at, env.zone).date(), "", words, turn.key, True)
@@ -222,7 +222,7 @@ def whole_number(detail: object) -> int | None:
 
 
 def _add_pace(store: Store, env: Environment, history: PlanHistory, histories: list[PlanHistory]) -> None:
-    """Adds remarks on the load, such as 今天太满了. They count for every plan, unless they name another."""
+    """Add remarks on the load, such as 今天太满了. They count for every plan, unless they name another."""
     until = history.events[-1].at if history.is_finished() else stamp(env.now)
     for insight in insights.within(store, history.period, ("pace",)):
         text = fold(insight.quote)
@@ -234,7 +234,7 @@ def _add_pace(store: Store, env: Environment, history: PlanHistory, histories: l
 
 
 def _terms_asked(store: Store, env: Environment, turn: Message) -> Iterator[Concept]:
-    """The terms whose meaning the turn asks for, each with the definition that the reply gave."""
+    """Yield the terms whose meaning the turn asks for, each with the definition that the reply gave."""
     for start, end in plan_remarks.terms_in(_own_words(store, turn)):
         term, definition = turn.text[start:end].strip(), None
         for reply in messages.after(store, turn, _REPLIES_READ):
@@ -247,7 +247,7 @@ def _terms_asked(store: Store, env: Environment, turn: Message) -> Iterator[Conc
 
 
 def _merge_by_term(concepts: list[Concept]) -> list[Concept]:
-    """One concept for each term, with its latest definition."""
+    """Return one concept for each term, with its latest definition."""
     merged: dict[str, Concept] = {}
     for concept in concepts:
         known = merged.get(fold(concept.term), concept._replace(times=0))

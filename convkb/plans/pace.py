@@ -22,13 +22,13 @@ class NextReading(NamedTuple):
 
 
 def quiet_days(schedule: Schedule, events: list[Event], today: date) -> int:
-    """Whole reading days without a word. Days off are not silence."""
+    """Count the reading days before today since the person last spoke of the plan. Days off are not silence."""
     since = events[-1].day + _DAY if events else schedule.plan.first_day
     return sum(1 for _ in takewhile(lambda day: day < today, schedule.reading_days(since)))
 
 
 def is_quiet(schedule: Schedule, quiet: int) -> bool:
-    """Whether the silence is long enough to count. In a plan of a chapter a week, six days are not."""
+    """Return whether the silence is long enough to count. In a plan of a chapter a week, six days are not."""
     return quiet >= max(schedule.plan.quiet_days, ceil(len(schedule.days) / schedule.plan.units))
 
 
@@ -46,12 +46,13 @@ def suggestion(schedule: Schedule, events: list[Event], done: int, today: date) 
 
 
 def earliest_finish(schedule: Schedule, done: int, day: date) -> date:
-    """The day on which the plan ends, if the daily maximum is read from `day` on."""
+    """Return the day on which the plan ends, if the daily maximum is read from `day` on."""
     needed = ceil((schedule.plan.units - done) / schedule.plan.daily_max)
     return next(islice(schedule.reading_days(day), needed - 1, None))
 
 
 def _load(schedule: Schedule, events: list[Event], done: int, today: date, day: date) -> tuple[int, str]:
+    """Return how many units to read on `day`, and why."""
     plan, quiet = schedule.plan, quiet_days(schedule, events, today)
     if is_quiet(schedule, quiet) and plan.when_quiet != "keep":
         if plan.when_quiet == "pause":

@@ -18,7 +18,8 @@ from convkb.text.display import one_line
 from convkb.text.keys import short
 
 _DAY = timedelta(days=1)
-_IN_CONTEXT = 5
+_LATELY = timedelta(days=7)
+_IN_CONTEXT, _LONGEST_LINE = 5, 400
 _BARE_REPORT_LENGTH = 16
 
 
@@ -63,7 +64,7 @@ class PlanState(NamedTuple):
 
     @property
     def summary(self) -> str:
-        """Such as 进行中，Day 8，已完成 6/24 章，落后 1 章."""
+        """The state in a line, such as 进行中，Day 8，进度 6/24 章，落后 1 章."""
         number, gap = self.schedule.number_of(self.today), self.done - self.planned
         amount, whole = self.schedule.amount(abs(gap)), self.schedule.amount(self.plan.units)
         pace = tr(f"领先 {amount}", f"{amount} ahead") if gap > 0 else tr(f"落后 {amount}", f"{amount} behind")
@@ -112,24 +113,22 @@ class PlanState(NamedTuple):
 
 
 def plan_states(store: Store, env: Environment) -> list[PlanState]:
-    """The state of every plan, the earliest first."""
-    return _states(store, env, [Schedule(plan) for plan in plans.everything(store)])
+    """Return the state of every plan, the earliest first."""
+    schedules = [Schedule(plan) for plan in plans.everything(store)]
+    return [_state(history, env) for history in histories_of(store, env, schedules)]
 
 
 def context_lines(store: Store, env: Environment) -> list[str]:
-    """Plain single lines for the context pack, on the plans that are still of interest."""
+    """Return plain single lines for the context pack, on the plans that are running or have just ended."""
     today, schedules = env.now.date(), map(Schedule, plans.everything(store))
-    states = _states(store, env, [schedule for schedule in schedules if today <= schedule.last_day + OVERRUN])
-    current = (state for state in states if state.status != "finished" or (today - state.events[-1].day).days <= 7)
-    return [one_line(line, 400) for state in current for line in _context(state)]
+    recent = [schedule for schedule in schedules if today <= schedule.last_day + OVERRUN]
+    states = (_state(history, env) for history in histories_of(store, env, recent))
+    current = (state for state in states if state.status != "finished" or today - state.events[-1].day <= _LATELY)
+    return [one_line(line, _LONGEST_LINE) for state in current for line in _context(state)]
 
 
 def _is_bare(report: Event) -> bool:
     return len(report.words) <= _BARE_REPORT_LENGTH if report.is_quote else report.words.endswith((" 完成", " done"))
-
-
-def _states(store: Store, env: Environment, schedules: list[Schedule]) -> list[PlanState]:
-    return [_state(history, env) for history in histories_of(store, env, schedules)]
 
 
 def _state(history: PlanHistory, env: Environment) -> PlanState:
@@ -174,9 +173,8 @@ def _points(schedule: Schedule, by_day: dict[date, int], today: date) -> list[Po
     actual, points = next((done for day, done in reversed(by_day.items()) if day < first), 0), []
     for day in (first + offset * _DAY for offset in range((last - first).days + 1)):
         actual = by_day.get(day, actual)
-        points.append(
-            Point(day, schedule.planned_by(day), actual if day <= today else None, day in schedule.plan.rests)
-        )
+        is_rest = day in schedule.plan.rests
+        points.append(Point(day, schedule.planned_by(day), actual if day <= today else None, is_rest))
     return points
 
 
@@ -186,15 +184,15 @@ def _context(state: PlanState) -> list[str]:
     settings = [tr(f"每天 {limits}", f"{limits} a day"), state.quiet_rule]
     settings += [tr(f"语气：{plan.tone}", f"tone: {plan.tone}")] if plan.tone else []
     settings += [tr(f"发送时间 {plan.send_time}", f"send at {plan.send_time}")] if plan.send_time else []
-    settings += state.schedule.rests_since(state.today - 7 * _DAY)[:3]
+    settings += state.schedule.rests_since(state.today - _LATELY)[:3]
     lines = [
         tr(f"计划「{plan.name}」（{dates}）：{state.summary}。", f"Plan “{plan.name}” ({dates}): {state.summary}."),
         state.advice,
         tr("设置：", "Settings: ") + tr("；", "; ").join(settings),
     ]
     # Bare reports say nothing that the summary has not; remarks are what an assistant can come back to.
-    telling = {event.id: event for event in (*state.remarks, *state.events[-1:])}
-    for event in list(telling.values())[-_IN_CONTEXT:]:
+    shown = {event.id: event for event in (*state.remarks, *state.events[-1:])}
+    for event in list(shown.values())[-_IN_CONTEXT:]:
         words = one_line(event.words)
         quote = tr(f"{event.day} 说：「{words}」", f"{event.day} said: “{words}”")
         lines.append(quote if event.is_quote else tr(f"{event.day} 记录：{words}", f"{event.day} noted: {words}"))

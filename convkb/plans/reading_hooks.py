@@ -28,7 +28,7 @@ class Hook(NamedTuple):
 
 
 def hooks_from(notes: list[Note], schedule: Schedule, done: int, today: date, zone: tzinfo | None) -> list[Hook]:
-    """The hooks that these notes plant. A note that is `about` another one answers it."""
+    """Return the hooks that these notes plant. A note that is `about` another one answers it."""
     answers = {str(note.details()["about"]): note for note in notes if "about" in note.details()}
     planted = {note.key for note in notes if "about" not in note.details()}
     hooks = []

@@ -24,7 +24,7 @@ class Schedule:
         return self.days[-1] if self.days else self.plan.last_day
 
     def reading_days(self, first: date) -> Iterator[date]:
-        """The reading days from `first` on. They never end, since a plan may overrun."""
+        """Yield the reading days from `first` on. They never end, since a plan may overrun."""
         days = (max(first, self.plan.first_day) + offset * _DAY for offset in count())
         return (day for day in days if day not in self.plan.rests)
 
@@ -39,7 +39,7 @@ class Schedule:
         return len(self.days) - bisect_left(self.days, day)
 
     def units_after(self, number: int) -> int:
-        """How far the plan has come when Day `number` is done."""
+        """Return how many units are finished when Day `number` is done."""
         units, days = self.plan.units, max(1, len(self.days))
         # A near-daily plan has something for Day 1; a chapter a week falls due at the end of its week.
         return -(-units * number // days) if 2 * units > days else units * number // days
@@ -51,7 +51,7 @@ class Schedule:
         return next((day for number, day in enumerate(self.days, 1) if self.units_after(number) >= unit), self.last_day)
 
     def rests(self) -> list[tuple[date, date]]:
-        """The first and last day of each unbroken rest."""
+        """Return the first and last day of each unbroken rest."""
         spans: list[tuple[date, date]] = []
         for day in sorted(self.plan.rests):
             first = spans.pop()[0] if spans and spans[-1][1] + _DAY == day else day
@@ -67,7 +67,7 @@ class Schedule:
         return f"{units} {unit}{'s' if unit.isascii() and units != 1 and not unit.endswith('s') else ''}"
 
     def text(self, first: int, last: int) -> str:
-        """The name of a range of units, such as 第 6 章 损失厌恶. Empty for an empty range."""
+        """Return the name of a range of units, such as 第 6 章 损失厌恶, or "" for an empty range."""
         if last < first:
             return ""
         numbers = str(first) if first == last else f"{first}-{last}"

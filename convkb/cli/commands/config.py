@@ -29,9 +29,8 @@ def command(key: str | None, value: str | None, as_json: bool) -> None:
         shown = {key: environment().settings[settings.known_key(key, defaults)]}
     else:
         if key == "mining.disabled_kinds":
-            value = json.dumps(
-                [known_kind(name, settings.read_own(path.with_name("cues.toml"))) for name in parsed(value, [])]
-            )
+            own_cues = settings.read_own(path.with_name("cues.toml"))
+            value = json.dumps([known_kind(name, own_cues) for name in parsed(value, [])])
         env = click.get_current_context().obj  # an error, if the settings are broken
         before = env.settings.get(key) if isinstance(env, Environment) else None
         shown = {key: set_value(path, key, value)}

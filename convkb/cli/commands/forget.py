@@ -54,6 +54,7 @@ def command(
                 "Say what to forget, as one of: ids of sessions or messages, --project NAME, --when WHEN.",
             )
         )
+    tell = warn if as_json else say
     period = period_of([when, *ids], 0) if when else None  # the second of two dates arrives as an id
     with caught_up(salvages=True) as (store, env, stale):
         if period:
@@ -64,9 +65,9 @@ def command(
         replies, kept = ([], repeating) if keep_replies else (repeating, [])
         choice, sought = choosing.choose(store, named + replies), traces.Traces.joined([])
         if period:
-            (warn if as_json else say)(tr(f"时间范围：{period.label}", f"Period: {period.label}"))
+            tell(tr(f"时间范围：{period.label}", f"Period: {period.label}"))
         if not choice.is_empty:
-            _preview(store, env, choice.doomed, [reply.value for reply in replies], warn if as_json else say)
+            _preview(store, env, choice.doomed, [reply.value for reply in replies], tell)
             confirm(tr("删掉后无法恢复。确定吗？", "This cannot be undone. Go on?"), yes)
             sought = erasure.forget(store, env, TerminalProgress(), choice)
         obstacles = erasure.finish(store, env)

@@ -78,13 +78,13 @@ def command(paths: tuple[Path, ...], watch: bool, rebuild: bool, as_json: bool) 
 
 
 def _not_read(store: Store, given: list[Found]) -> list[Skipped]:
-    """Files that failed as a whole. Whoever names one again is told again."""
+    """Return the given files that failed as a whole, so that whoever names one again is told again."""
     paths = {file.path for file in given}
     return [entry for entry in cursors.skipped_between(store) if not entry.line and entry.path in paths]
 
 
 def _existing(path: Path) -> list[Path]:
-    """Windows shells leave wildcards to the program."""
+    """Return the files that a path names, expanding the wildcards that Windows shells leave to the program."""
     if path.exists():
         return [path]
     pattern = str(path).replace("[", "[[]")

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -7,6 +7,7 @@ import click
 from convkb.cli.base import GivenPath, Group, Help, caught_up, confirm, define, json_option, yes_option
 from convkb.cli.output import print_diff, say, say_done, say_json, warn
 from convkb.edits import safe_edit
+from convkb.hosts.assistants import Place
 from convkb.language import tr
 from convkb.memory import audit, importing, rewording, tidy
 from convkb.memory.entries import Memory
@@ -55,9 +56,8 @@ def audit_command(as_json: bool) -> None:
     for memory in result.memories:
         limit = f" / {memory.place.cut}" if memory.place.cut else ""
         say(f"\n{memory.place.path}" + tr(f"（{memory.size}{limit} 字）", f" ({memory.size}{limit} characters)"))
-        for finding in result.findings:
-            if finding.place == memory.place:
-                _print(finding, say)
+        for line in _lines_on(memory.place, result.findings):
+            say(line)
     if fixable := sum(finding.fix is not None for finding in result.findings):
         say(
             tr(f"\n其中 {fixable} 处可以交给 convkb memory tidy。", f"\nconvkb memory tidy can fix {fixable} of these.")
@@ -154,20 +154,18 @@ def _file_json(memory: Memory) -> dict[str, object]:
 
 
 def _print_all(heading: str, findings: list[Finding], tell: Callable[[str], None]) -> None:
-    if not findings:
-        return
-    tell(heading)
-    for place in dict.fromkeys(finding.place for finding in findings):
-        tell(str(place.path))
-        for finding in findings:
-            if finding.place == place:
-                _print(finding, tell)
-    tell("")
+    if findings:
+        tell(heading)
+        for place in dict.fromkeys(finding.place for finding in findings):
+            tell("\n".join([str(place.path), *_lines_on(place, findings)]))
+        tell("")
 
 
-def _print(finding: Finding, tell: Callable[[str], None]) -> None:
-    line = tr(f"第 {finding.line} 行：", f"line {finding.line}: ") if finding.line else ""
-    tell(f"  [{finding_label(finding.kind)}] {line}{one_line(finding.text, 60)}\n      {finding.why}")
+def _lines_on(place: Place, findings: list[Finding]) -> Iterator[str]:
+    for finding in findings:
+        if finding.place == place:
+            line = tr(f"第 {finding.line} 行：", f"line {finding.line}: ") if finding.line else ""
+            yield f"  [{finding_label(finding.kind)}] {line}{one_line(finding.text, 60)}\n      {finding.why}"
 
 
 for _subcommand in (audit_command, tidy_command, import_command):

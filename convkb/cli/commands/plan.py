@@ -86,13 +86,11 @@ def set_plan(
 ) -> None:
     if end and days is not None:
         raise BadInput(tr("--end 和 --days 只写一个就行。", "Give --end or --days, not both."))
-    first = editing.days_ahead(environment(), [start]).first_day if start else None
-    last = editing.days_ahead(environment(), [end]).last_day if end else None
+    given["first_day"] = editing.days_ahead(environment(), [start]).first_day if start else None
+    given["last_day"] = editing.days_ahead(environment(), [end]).last_day if end else None
     with caught_up() as current:
-        store, env, _ = current
-        last = last if days is None else editing.last_of_days(store, env, name, first, days)
         lines = decode(titles.read(), "--titles", READABLE).text.splitlines() if titles else None
-        plan = editing.set_plan(store, env, name, titles=lines, first_day=first, last_day=last, **given)
+        plan = editing.set_plan(current.store, current.env, name, days, titles=lines, **given)
         _show(current, as_json, plan)
 
 

@@ -51,11 +51,7 @@ def command(port: int | None, no_open: bool, as_json: bool) -> None:
             say(tr(f"看板地址：{address}", f"The dashboard is at {address}"), bold=True)
             say(tr("看的时候别关这个窗口；按 Ctrl+C 停止。", "Keep this window open; Ctrl+C stops it."))
         if not no_open:
-            _open_browser(single_use)
+            # Some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=(single_use,), daemon=True).start()
 
     serve(env, wanted, TerminalProgress(), ready)
-
-
-def _open_browser(address: str) -> None:
-    # Some browsers return only when they are closed.
-    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
