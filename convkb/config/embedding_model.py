@@ -11,7 +11,7 @@ MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 def hub_name(env: Environment) -> str | None:
-    """The model's name on the hub, or None when the setting is a local folder."""
+    """Return the model's name on the hub, or None when the setting is a local folder."""
     name = env.settings["semantic.model"]
     return name if re.fullmatch(r"[A-Za-z0-9][\w.-]*/[\w.-]+", name) and not env.path(name).is_dir() else None
 

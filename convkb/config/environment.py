@@ -25,7 +25,7 @@ class Environment(NamedTuple):
         return cls(_user_home(variables), home, read_clock(variables), own, dict(variables))
 
     def again(self) -> "Environment":
-        """The same with today's clock and settings, for a process that outlives a command."""
+        """Return the environment with the clock and settings read anew, for a process that outlives a command."""
         return self.read(self.variables)
 
     @property
@@ -60,7 +60,7 @@ class Environment(NamedTuple):
         return self.path(self.settings[key]) if self.settings[key] else None
 
     def path(self, written: str) -> Path:
-        """A path from the settings: `~` is the home folder, and a relative one starts in convkb's folder."""
+        """Return a path from the settings. `~` is the home folder, and a relative one starts in convkb's folder."""
         return self.home / _expanded(written, self.user_home)
 
     @property

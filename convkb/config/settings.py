@@ -40,7 +40,7 @@ def unusable(path: Path, error: Exception) -> ConvkbError:
 
 
 def read_own(path: Path) -> str:
-    """A file that the person edits, in whichever encoding Notepad saved it; empty if there is none."""
+    """Return the text of a file that the person edits, however Notepad saved it, or nothing if it is missing."""
     try:
         return decode(path.read_bytes(), path).text
     except (FileNotFoundError, NotADirectoryError):
@@ -56,7 +56,7 @@ def known_key(key: str, known: Settings) -> str:
 
 
 def checked(key: str, value: Any, known: Settings) -> Any:
-    """A value must be of its default's type. Every fraction lies in 0..1 and every count is positive."""
+    """Return the value if it has its default's type. A fraction must lie in 0..1, and a count be positive."""
     default = known[known_key(key, known)]
     if key in _CHOICES:
         fits, wanted = value in _CHOICES[key], " / ".join(_CHOICES[key])

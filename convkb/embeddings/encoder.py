@@ -14,7 +14,7 @@ import numpy
 from numpy.typing import NDArray
 
 Vectors = NDArray[numpy.float32]
-_TOKENS, _BATCH = 128, 16
+_TOKENS, _CHARACTERS_A_TOKEN, _BATCH = 128, 6, 16
 _TYPES = {"F32": numpy.float32, "F16": numpy.float16}
 
 
@@ -29,7 +29,7 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """A row of length 1 for each text."""
+        """Return a vector of length 1 for each text."""
         tokens = [self._tokens(text) for text in texts]
         order = sorted(range(len(texts)), key=lambda place: len(tokens[place]))
         vectors = numpy.zeros((len(texts), self._config["hidden_size"]), numpy.float32)
@@ -39,7 +39,7 @@ class Encoder:
         return unit(vectors)
 
     def _tokens(self, text: str) -> list[int]:
-        encoded = self._tokenizer.encode(text[: _TOKENS * 6])
+        encoded = self._tokenizer.encode(text[: _TOKENS * _CHARACTERS_A_TOKEN])
         ids = [id_ for id_, is_real in zip(encoded.ids, encoded.attention_mask, strict=True) if is_real]
         return ids if len(ids) <= _TOKENS else [*ids[: _TOKENS - 1], ids[-1]]
 
@@ -87,7 +87,7 @@ def encoder_in(folder: Path) -> Encoder:
 
 
 def packed(vector: Vectors) -> bytes:
-    """A byte a dimension: a quarter of the size, and the same neighbours."""
+    """Return the vector with a byte a dimension, which is a quarter of the size and has the same neighbours."""
     return bytes(numpy.round(vector * (127 / numpy.abs(vector).max())).astype(numpy.int8))
 
 

@@ -15,11 +15,11 @@ from convkb.text.times import Period
 _MODEL = "embedding model"
 _MESSAGES_A_COMMIT = 128
 # Bounds memory and time; older messages are found by their words, or by naming their period.
-_COMPARED, _KEPT = 40_000, 300
+_COMPARED, _COMPARED_IN_PERIOD, _KEPT = 40_000, 10_000, 300
 
 
 def embed(store: Store, folder: Path, step: Callable[[str, int, int], None], warn: Callable[[str], None]) -> None:
-    """The caller holds the lock. An interrupted run loses one batch at most."""
+    """Give new messages their vectors, under the caller's lock. An interrupted run loses one batch at most."""
     if state.get(store, _MODEL) != folder.name:
         with store.transaction():
             embeddings.drop(store)
@@ -44,11 +44,11 @@ def embed(store: Store, folder: Path, step: Callable[[str, int, int], None], war
 
 
 def closeness_to(store: Store, model: Path, question: str, period: Period | None, scope: Scope) -> dict[int, float]:
-    """Cosines from 0 to 1, by index entry."""
+    """Return the cosines, from 0 to 1, of the messages nearest to the question, by index entry."""
     rows = embeddings.latest(store, scope, _COMPARED)
     if period and len(rows) == _COMPARED:
         start, end = period.stamps
-        rows += embeddings.latest(store, scope._replace(start=start, end=end), _COMPARED // 4)
+        rows += embeddings.latest(store, scope._replace(start=start, end=end), _COMPARED_IN_PERIOD)
     if not rows:
         return {}
     try:

@@ -15,7 +15,7 @@ SHORT_FIELD = 400
 
 
 def add(store: Store, batch: Batch, forgotten: Tombstones) -> int:
-    """Inside the caller's transaction. Returns the number of new turns."""
+    """Store a batch inside the caller's transaction, and return the number of new turns."""
     if forgotten:
         batch = _without_forgotten(store, batch, forgotten)
     has_news = batch.messages or batch.calls or batch.outcomes or batch.retracted or batch.title or batch.rewound
@@ -67,7 +67,7 @@ def apply_catalog(store: Store, entries: Iterable[CatalogEntry], forgotten: Tomb
 
 
 def after_hiding(store: Store, session_ids: list[int]) -> None:
-    """For sessions that were just hidden or shown again: a fork takes over what a hidden session shared with it."""
+    """Queue sessions that were just hidden or shown again. A fork takes over what a hidden one shared with it."""
     for session_id in session_ids:
         archive.mark_unmined(store, session_id)
         ownership.settle(store, session_id)
@@ -107,7 +107,7 @@ def _without_forgotten(store: Store, batch: Batch, forgotten: Tombstones) -> Bat
 
 
 def _under_stored_keys(store: Store, session_id: int, batch: Batch) -> Batch:
-    """Where a copy or a rewritten file has other ids for the same words, whichever came first keeps its key."""
+    """Return the batch with the stored keys for messages that a copy or a rewritten file gave other ids."""
     is_read_again = batch.opens_file and not archive.is_empty(store, batch.session)
     if not (is_read_again or archive.has_rewritten_ids(store, batch.source)):
         return batch
@@ -129,7 +129,7 @@ def _under_stored_keys(store: Store, session_id: int, batch: Batch) -> Batch:
 def _without_regenerated(
     messages: Sequence[Said], stored: dict[str, archive.Stored]
 ) -> tuple[list[Said], dict[str, int]]:
-    """With the keys of the turns that were sent again unchanged, and the line at which each last was."""
+    """Return the messages without turns that were sent again unchanged, and the last line of each such turn by key."""
     texts = {key: message.text for key, message in stored.items()}
     kept, sent_again = [], {}
     for said in messages:
@@ -151,7 +151,7 @@ def _retract(store: Store, session_id: int, batch: Batch) -> list[str]:
 
 
 def _update_own(store: Store, session_id: int, again: list[Said]) -> list[str]:
-    """Only the owner's copy of a record can change it. Returns the times at which the session changed."""
+    """Rewrite changed messages that this session owns, and return their times. A fork's copy changes nothing."""
     stored = archive.stored(store, (said.key for said in again))
     changed_at: list[str] = []
     for said in again:
@@ -166,7 +166,7 @@ def _update_own(store: Store, session_id: int, again: list[Said]) -> list[str]:
 
 
 def _reclassify(store: Store, session_id: int, batch: Batch, sent_again: dict[str, int]) -> list[str]:
-    """A rewound turn counts again if the same words were sent after the rewind. Returns the times of what changed."""
+    """Mark notices and rewound turns, and return their times. A turn sent again after its rewind counts again."""
     origins = dict.fromkeys(set(batch.notices).difference(said.key for said in batch.messages), Origin.NOTICE)
     origins |= dict.fromkeys(sent_again, Origin.TYPED)
     origins |= {key: Origin.REWOUND for key, line in batch.rewound if line > sent_again.get(key, 0)}

@@ -11,7 +11,9 @@ from convkb.text.times import days_between
 
 _FEWEST_TICKS, _FEWEST_DAILY_TICKS, _ON_THE_TICK = 7, 14, 0.7
 _MINUTE, _DAY = 60, 86_400
-_MOST_JITTER = 30
+_LONGEST_STEP = 1.01 * _DAY
+_LEAST_JITTER, _MOST_JITTER, _JITTER_SHARE = 2.0, 30.0, 0.03
+"""A tick may be off by this share of the step, within these bounds in seconds."""
 _SHORT, _ALL_HOURS = 16, 18
 """继续 can be typed at any pace. So short a text is a machine's only if it also comes all night."""
 
@@ -37,11 +39,11 @@ def clockwork_in(prompts: Iterable[tuple[str, str]]) -> Iterator[Noticed]:
 
 def _ticks(times: list[str], is_short: bool) -> bool:
     gaps = [days_between(one, other) * _DAY for one, other in pairwise(times)]
-    step = sorted(gaps)[len(gaps) // 3]
-    if step < _MINUTE or step > 1.01 * _DAY or (is_short and len({time[11:13] for time in times}) < _ALL_HOURS):
+    step = sorted(gaps)[len(gaps) // 3]  # below the median, since missed ticks make long gaps
+    if step < _MINUTE or step > _LONGEST_STEP or (is_short and len({time[11:13] for time in times}) < _ALL_HOURS):
         return False
     if step > _DAY / 2 and len(times) < _FEWEST_DAILY_TICKS:
         return False
     # A tick is missed while the machine sleeps, so a multiple of the step counts too.
-    jitter = min(_MOST_JITTER, max(2.0, 0.03 * step))
+    jitter = min(_MOST_JITTER, max(_LEAST_JITTER, _JITTER_SHARE * step))
     return sum(abs(gap - step * max(1, round(gap / step))) <= jitter for gap in gaps) >= _ON_THE_TICK * len(gaps)

@@ -1,4 +1,4 @@
-"""A web app's export, zipped or not, to JSON values, a conversation at a time."""
+"""Reading a web app's export, zipped or not, as JSON values, a conversation at a time."""
 
 import io
 import re
@@ -18,11 +18,11 @@ _HALF_A_PAIR = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][
 
 
 class BadExport(Exception):
-    """Its argument is the reason, as `progress.describe` knows it."""
+    """An export that cannot be read. The argument is a reason that `progress.describe` knows."""
 
 
 def conversations(path: str) -> Iterator[tuple[Any, int]]:
-    """Each with how far into the file it lies."""
+    """Yield each conversation, with how many of the file's bytes have been read."""
     import ijson  # here, as most runs read no export
 
     with open(path, "rb") as file:

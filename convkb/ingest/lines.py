@@ -1,4 +1,4 @@
-"""Bytes to JSON records, a line at a time."""
+"""Reading a file's bytes as JSON records, a line at a time."""
 
 import io
 import json
@@ -11,12 +11,12 @@ import msgspec
 
 from convkb.sources.records import Json
 
-MAX_LINE_BYTES = 128 << 20
+MAX_LINE_BYTES, _BUFFER_BYTES = 128 << 20, 1 << 20
 _decode = msgspec.json.Decoder().decode
 
 
 class Undecodable(Exception):
-    pass
+    """A damaged archive, or something that is no file."""
 
 
 class Line(NamedTuple):
@@ -29,8 +29,8 @@ class Line(NamedTuple):
 
 @contextmanager
 def opened(path: str) -> Iterator[BinaryIO]:
-    """The file as UTF-8, also when it is compressed or was saved by PowerShell as UTF-16."""
-    with open(path, "rb", buffering=1 << 20) as file:
+    """Yield the file as UTF-8, also when it is compressed or was saved by PowerShell as UTF-16."""
+    with open(path, "rb", buffering=_BUFFER_BYTES) as file:
         start = file.read(2)
         file.seek(0)
         if path.endswith(".zst"):
@@ -44,7 +44,7 @@ def opened(path: str) -> Iterator[BinaryIO]:
 
 
 def read(file: BinaryIO, offset: int, lines_before: int) -> Iterator[Line]:
-    """Splits on LF alone. A last line without one is read only if it is a whole record: it may still be growing."""
+    """Yield the lines from `offset` on. A last one without LF may still be growing, so it must be a whole record."""
     file.seek(offset)
     number = lines_before
     while data := file.readline(MAX_LINE_BYTES):
@@ -61,7 +61,7 @@ def read(file: BinaryIO, offset: int, lines_before: int) -> Iterator[Line]:
             return
         else:
             while data and not data.endswith(b"\n"):
-                data = file.readline(1 << 20)
+                data = file.readline(_BUFFER_BYTES)
                 offset += len(data)
             if data:
                 yield Line(number, offset, True, "too long")
@@ -82,7 +82,7 @@ def decode(data: bytes) -> Json | str:
 
 
 def _can_never_be_a_record(unfinished: bytes) -> bool:
-    """As a file that is one JSON list, or whose lines end in CR alone. Waiting for its end would hide it for ever."""
+    """Return whether waiting for the line's end is useless, as in one JSON list or with lines that end in CR."""
     return unfinished.lstrip(b"\xef\xbb\xbf\0 \t\r")[:1] not in (b"", b"{") or b"}\r{" in unfinished
 
 

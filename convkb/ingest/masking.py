@@ -25,7 +25,7 @@ _LENGTHS_TRIED = 120
 
 
 def masked(store: Store, raw: Reading) -> tuple[Reading, dict[str, list[str]]]:
-    """Also returns the secrets that are new in this stretch, by session."""
+    """Return the reading with its secrets masked, and the secrets that are new in it by session."""
     if not (raw.cursor and raw.batches):
         return raw, {}
     state = json.loads(raw.cursor.state)
@@ -46,9 +46,10 @@ def masked(store: Store, raw: Reading) -> tuple[Reading, dict[str, list[str]]]:
 
 
 def keep_forgotten(store: Store, raw: list[Batch], masked: list[Batch], forgotten: Tombstones) -> bool:
-    """A copy of a forgotten message is known by its length, which other rules or another context masked differently.
+    """Add tombstones for copies of forgotten messages that are now masked differently. Return whether there were any.
 
-    Returns whether it added tombstones.
+    A copy with another id is known by its time and length, and other masking changes the length, so near ones are
+    tried.
     """
     copies = []
     for before, after in zip(raw, masked, strict=True) if forgotten else ():
@@ -68,7 +69,7 @@ def keep_forgotten(store: Store, raw: list[Batch], masked: list[Batch], forgotte
 
 
 def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
-    """Twice over, since a value may stand bare before anything shows that it is a secret."""
+    """Return the batch masked in two passes, since a value may stand bare before anything shows it to be a secret."""
     turns = [conversation.hear(said.role, said.text)[0] for said in batch.messages]
     others = [batch.title and batch.title.text, *(outcome.error for outcome in batch.outcomes)]
     others += (text for call in batch.calls for text in (call.name, call.target))
@@ -90,7 +91,7 @@ def _masked_batch(conversation: Conversation, batch: Batch) -> Batch:
 
 
 def _places(raw: Reading, values: list[str]) -> list[tuple[int, int]]:
-    """Offset and size of each value in the stretch that was read, as JSON spells it there."""
+    """Return the offset and size of each value in the stretch that was read, as JSON spells it there."""
     start = raw.task.cursor.byte_offset if raw.task.cursor and not raw.from_start else 0
     places = []
     with suppress(OSError, lines.Undecodable), lines.opened(raw.task.file.path) as file:
@@ -106,6 +107,7 @@ def _places(raw: Reading, values: list[str]) -> list[tuple[int, int]]:
 
 
 def _read_at(path: str, places: list[list[int]]) -> list[str]:
+    """Return the values that stand at these places in the transcript."""
     values: list[str] = []
     if places:
         with suppress(OSError, lines.Undecodable), lines.opened(path) as file:

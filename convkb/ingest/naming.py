@@ -1,4 +1,4 @@
-"""Which session a generic file is. Such exports have no session id, often no message ids, and are all chat.jsonl."""
+"""Deciding which session a generic file is. Such files have no session id, and many are called chat.jsonl."""
 
 import json
 import os
@@ -34,7 +34,7 @@ class Namer:
         self._store = store
 
     def named(self, result: reading.Reading) -> reading.Reading:
-        """The reading, done again under another session if the file's name is not the right one."""
+        """Return the reading, done again under another session if the file's name is not the right one."""
         cursor, earlier = result.cursor, result.task.cursor
         if not cursor or cursor.source != GENERIC.name or not _opening(cursor) or (earlier and _opening(earlier)):
             return result

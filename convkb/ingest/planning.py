@@ -23,7 +23,7 @@ READING, MINING, MASKING = "reading", "mining", "masking"
 class Plan(NamedTuple):
     found: list[Found]
     files: list[Found]
-    """Those that have to be read."""
+    """The found files that have to be read."""
     recipes: dict[str, str]
     """The versions and settings that stored rows depend on, where they differ from what made the rows."""
     has_work: bool
@@ -41,7 +41,7 @@ def plan(store: Store, env: Environment, paths: Sequence[Path] = ()) -> Plan:
 
 
 def _owed_elsewhere(store: Store, env: Environment, found: list[Found]) -> list[Found]:
-    """Files that were once given by their path, and have to be read again or to their end."""
+    """Return the files that were once given by their path, and have to be read again or to their end."""
     owed = cursors.owed(store)
     if not owed:
         return []

@@ -18,7 +18,7 @@ class Progress:
 
 
 def describe(skipped: Skipped) -> str:
-    """Names the place and never quotes it: a broken line may hold a secret."""
+    """Return why a place was skipped. It is never quoted, since a broken line may hold a secret."""
     understood = tr(
         "能读的有：DeepSeek、ChatGPT、Claude.ai 导出的压缩包或其中的 conversations.json，以及每行一条消息的 JSONL",
         "convkb reads the exports of DeepSeek, ChatGPT and Claude.ai, as the zip or its conversations.json, "

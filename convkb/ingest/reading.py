@@ -31,7 +31,7 @@ class Task(NamedTuple):
     cursor: Cursor | None
     wrapper_tags: tuple[str, ...] = ()
     session: str | None = None
-    """In place of the file's name, when another file has that or the file was renamed."""
+    """The session to use in place of the file's name, when another file has that or the file was renamed."""
 
 
 class Reading(NamedTuple):
@@ -137,7 +137,7 @@ def _only_grew(cursor: Cursor, found: Found, file: BinaryIO) -> bool:
 
 
 def _fingerprint(file: BinaryIO, end: int) -> int:
-    """Of both ends of what was read, so that the check costs the same for a file of any size."""
+    """Return a checksum of both ends of what was read, which costs the same for a file of any size."""
     file.seek(0)
     head = file.read(min(end, _FINGERPRINT_BYTES))
     tail_start = max(len(head), end - _FINGERPRINT_BYTES)

@@ -19,7 +19,7 @@ from convkb.store.masking import Row
 from convkb.text.secrets.conversation import Conversation
 
 _UNTOLD, _UNMASKED_BACKUPS = "masked untold", "unmasked backups"
-_MOST_TRACES, _TRACE_MARGIN, _TELLING_LENGTH = 200, 12, 8
+_MOST_TRACES, _TRACE_MARGIN, _SHORTEST_TRACE = 200, 12, 8
 
 
 def catch_up(store: Store, env: Environment, progress: Progress) -> None:
@@ -44,7 +44,7 @@ def tell(store: Store, progress: Progress) -> None:
 
 
 def backups_notice(store: Store) -> str | None:
-    """Names the backups that still hold what has since been masked, for as long as they exist."""
+    """Return a notice that names the backups which still hold what has since been masked, if any exist."""
     if not (paths := _unmasked_backups(store)):
         return None
     advice = tr(
@@ -59,7 +59,7 @@ def note_unmasked(store: Store, backups: Iterable[Path]) -> None:
 
 
 class Remasker:
-    """Lives inside one transaction of the caller's, which ends with `finish`."""
+    """Masks stored rows. It lives inside one transaction of the caller's, which must end with `finish`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -140,7 +140,7 @@ class Remasker:
     def _note_traces(self, before: str, after: str, conversation: Conversation) -> None:
         if len(self._traces) < _MOST_TRACES:
             at = next((n for n, (old, new) in enumerate(zip(before, after, strict=False)) if old != new), 0)
-            gone = [value for value in conversation.secrets if len(value) >= _TELLING_LENGTH and value in before]
+            gone = [value for value in conversation.secrets if len(value) >= _SHORTEST_TRACE and value in before]
             self._traces |= dict.fromkeys(gone or [before[max(0, at - _TRACE_MARGIN) : at + _TRACE_MARGIN]])
 
 

@@ -138,7 +138,7 @@ class _Run:
                 self._commit([reading.read_catalog(reading.Task(file, cursor))])
 
     def _commit(self, readings: list[reading.Reading]) -> list[reading.Reading]:
-        """Returns them as they were stored."""
+        """Mask and store the readings in one transaction, and return them as they were stored."""
         results = []
         with self.store.transaction():
             forgotten, remasker = Tombstones(self.store), remasking.Remasker(self.store)

@@ -9,7 +9,7 @@ from convkb.text import keys
 
 
 def senders_in(speaking: list[Speaking]) -> Iterator[Noticed]:
-    """Everyone on each channel that has more than one person. The owner may go by another name on another channel."""
+    """Yield the people of each channel that has several. The owner may go by another name on another channel."""
     channels = defaultdict(list)
     for row in speaking:
         channels[_channel_of(row.sender)].append(row)
@@ -22,14 +22,14 @@ def senders_in(speaking: list[Speaking]) -> Iterator[Noticed]:
 
 
 def _channel_of(sender: str) -> str:
-    """Told by the look of its ids."""
+    """Return a name for the sender's channel, going by the look of the id."""
     if prefixed := re.match(r"[a-z]+[_:]|\+", sender):
         return prefixed[0]
     return "number" if sender.isdigit() else "hex" if re.fullmatch("[0-9A-Fa-f]{16,}", sender) else "name"
 
 
 def _people(rows: list[Speaking]) -> list[tuple[str, list[Speaking]]]:
-    """Whoever speaks most comes first."""
+    """Return each person's name and rows, beginning with whoever speaks most."""
     names: dict[str, str] = {}
     turns: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     for row in rows:

@@ -84,7 +84,7 @@ def _notice(store: Store) -> None:
 
 
 def _place_old_sessions(store: Store) -> None:
-    """Format 1 knew neither worktrees nor agents."""
+    """Give sessions of format 1 their repository and agent, which that format did not know."""
     for session in sifting.old_sessions(store):
         reader, cwd = SOURCES.get(session.source, GENERIC).reader_class(), session.cwd and repository_of(session.cwd)
         agent = reader.agent_of(session.path or "") or reader.agent_of(cwd or "")

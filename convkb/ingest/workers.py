@@ -19,7 +19,7 @@ _OBJECTS_A_COLLECTION = 100_000
 
 
 class Workers:
-    """Runs in this process until `start` is called."""
+    """A pool of processes. Until `start` is called, the work is done in this one."""
 
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
@@ -47,7 +47,7 @@ class Workers:
             self._pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _follow_parent)
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        """In order, and only a few tasks ahead, so that memory does not grow with the history."""
+        """Yield the results in order. Only a few tasks run ahead, so that memory does not grow with the history."""
         if not self._pool:
             yield from map(work, tasks)
             return
@@ -61,7 +61,7 @@ class Workers:
 
 
 def _begun(pool: "ProcessPoolExecutor", work: Callable[[Task], Result], task: Task) -> Callable[[], Result]:
-    """A sandbox or a virus scanner may refuse or kill a worker. This process then does the work itself."""
+    """Return a function that waits for the result, or does the work if a sandbox or virus scanner stops the worker."""
     from concurrent.futures import BrokenExecutor
 
     try:
@@ -72,7 +72,7 @@ def _begun(pool: "ProcessPoolExecutor", work: Callable[[Task], Result], task: Ta
 
 
 def in_groups(items: Iterable[Task], size_of: Callable[[Task], int], limit: int) -> Iterator[list[Task]]:
-    """Consecutive items, cut whenever their sizes reach `limit`."""
+    """Yield lists of consecutive items, each ending when their sizes reach `limit`."""
     group, size = [], 0
     for item in items:
         group.append(item)

@@ -12,7 +12,7 @@ from convkb.sources.trees import Node, Outline, TreeReader
 
 
 def conversations(path: Path) -> Iterator[Json]:
-    """Each chat's or session's row, with its `messages`. Whole rows are read, as columns differ between versions."""
+    """Yield each chat's or session's row with its `messages`. Whole rows are read, as columns vary by version."""
     with copy_of(path) as database:
         yield from _with_messages(database, "topic", "message", "topic_id")
         tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}

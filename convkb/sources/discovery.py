@@ -31,7 +31,7 @@ class Found(NamedTuple):
 
 
 def transcripts(env: Environment) -> list[Found]:
-    """The transcript files in the apps' own folders, and under the paths in the settings."""
+    """Return the transcript files in the apps' own folders, and under the paths in the settings."""
     found = {file.path: file for file in under(own_paths(env))}
     for source in enabled_sources(env):
         for root in _distinct(source.roots(env)):
@@ -47,7 +47,7 @@ def own_paths(env: Environment) -> list[Path]:
 
 
 def catalogs(env: Environment, paths: Sequence[Path] = ()) -> list[Found]:
-    """The apps' lists of sessions, also in a given folder that is a copy of an app's root or of a home."""
+    """Return the apps' lists of sessions, also from a given folder that is a copy of an app's root or of a home."""
     given = [*paths, *own_paths(env)]
     found: list[Found] = []
     for source in enabled_sources(env):
@@ -59,6 +59,7 @@ def catalogs(env: Environment, paths: Sequence[Path] = ()) -> list[Found]:
 
 
 def under(paths: Iterable[Path]) -> list[Found]:
+    """Return the files to read among the given paths, and in the folders below them."""
     found: list[Found] = []
     for path in map(os.path.realpath, paths):
         folder, name = os.path.split(path)
@@ -119,6 +120,7 @@ def _distinct(roots: list[Path]) -> list[str]:
 
 
 def _folders(start: str, parts: list[str]) -> Iterator[str]:
+    """Yield the folders that match a pattern's parts. Unlike `glob`, it keeps those that cannot be listed."""
     if not parts:
         yield start
     elif parts[0] == "**":

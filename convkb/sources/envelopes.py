@@ -83,7 +83,7 @@ class Unwrapped(NamedTuple):
 
 
 def unwrapped(text: str, own_tags: tuple[str, ...]) -> Unwrapped:
-    """The words, and who sent them. A machine's prompt keeps only its first line, and a notice nothing."""
+    """Return the words, and who sent them. A machine's prompt keeps only its first line, and a notice nothing."""
     envelope = _Envelope(_TAGS + own_tags)
     words = envelope.opened(text)
     if words.startswith(_QUEUE):
@@ -99,13 +99,13 @@ def unwrapped(text: str, own_tags: tuple[str, ...]) -> Unwrapped:
 
 
 def after_headless_notice(text: str) -> str:
-    """Format 1 cut only a notice's first line. The rest of it stands before the next piece of envelope."""
+    """Return what follows the rest of a notice. Format 1 cut only a notice's first line, and stored the others."""
     piece = None if text.startswith((_QUEUE, *_RUN_OPENINGS)) else _NEXT_PIECE.search(text)
     return text[piece.end() :] if piece and not _RECALL_ENDS.search(text) else text
 
 
 class _Envelope:
-    """Collects what the pieces say of the sender while it cuts them."""
+    """Cuts the pieces around a person's words, and collects what they say of the sender."""
 
     def __init__(self, tags: tuple[str, ...]) -> None:
         self._tags, self._id, self._name = tags, "", ""

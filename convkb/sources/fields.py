@@ -15,6 +15,8 @@ SKILL_COMMAND = "<command-message>"
 """A skill's command opens with this, and its arguments are a request. A built-in's are settings."""
 _ERROR = re.compile(r'\s*(?:Error:|<tool_use_error>|\{\s*"status": ?"error")')
 _TAG = re.compile(r"\s*<([^\W\d][\w:.-]{0,80})(?:\s[^<>]{0,2000})?>")
+_UNITS_A_SECOND, _MOST_EPOCH_SECONDS = (1, 1e3, 1e6, 1e9), 1e11
+_LIKELY_YEARS = range(1971, 3000)
 _TARGET_FIELDS = ("file_path", "path", "command", "cmd", "skill", "url", "query", "pattern", "description")
 
 
@@ -35,7 +37,7 @@ def id_of(value: Any) -> str:
 
 
 def parsed(value: Any) -> Any:
-    """JSON that an app keeps inside a string; anything else as it is."""
+    """Return the JSON that an app keeps inside a string, and any other value as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
             return json.loads(value)
@@ -58,7 +60,7 @@ def text_blocks(content: Any) -> list[str]:
 
 
 def is_known_content(content: Any, other_blocks: Collection[str]) -> bool:
-    """Whether content without text is of a kind that has none, rather than the sign of a changed format."""
+    """Return whether content without text is of a kind that has none. If not, the format may have changed."""
     for block in objects_of(content):
         kind = text_of(block.get("type"))
         if kind in other_blocks or (kind in TEXT_BLOCKS and isinstance(block.get("text"), str)):
@@ -71,22 +73,22 @@ def joined_text(content: Any) -> str:
 
 
 def moment_of(value: Any) -> str | None:
-    """Epoch seconds or a finer unit, or ISO text, as a stamp. Text with no zone is taken as UTC."""
+    """Return the stamp of an ISO time, which is UTC if it has no zone, or of epoch seconds or a finer unit."""
     try:
         if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
             moment = datetime.fromisoformat(value)
             moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         else:
             number = float(value)
-            per_second = 1 if number < 1e11 else 1e3 if number < 1e14 else 1e6 if number < 1e17 else 1e9
+            per_second = next((unit for unit in _UNITS_A_SECOND if number < unit * _MOST_EPOCH_SECONDS), 1)
             moment = datetime.fromtimestamp(number / per_second, UTC)
-        return stamp(moment) if 1970 < moment.year < 3000 else None
+        return stamp(moment) if moment.year in _LIKELY_YEARS else None
     except (TypeError, ValueError, OverflowError, OSError):
         return None
 
 
 def after_wrappers(text: str, tags: Collection[str] | None, start: int = 0, keep: str = "") -> int:
-    """Where the text goes on after leading `<tag>…</tag>` blocks: of `tags`, or of any tag but `keep`."""
+    """Return the index after the leading `<tag>…</tag>` blocks of `tags`. With None, any tag but `keep` counts."""
     while (opening := _TAG.match(text, start)) and opening[1] != keep and (tags is None or opening[1] in tags):
         closing = text.find(f"</{opening[1]}>", opening.end())
         if closing < 0:

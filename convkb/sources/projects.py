@@ -10,7 +10,7 @@ from convkb.config.environment import Environment
 
 
 def repository_of(cwd: str) -> str:
-    """The working directory, or the repository if it is a git worktree: those have random names and are deleted."""
+    """Return the working directory, or its repository if it is a git worktree, whose name is often random."""
     if inside := re.fullmatch(r"(.+?)[\\/](?:\.(?:claude|codebuddy)[\\/]|\.)worktrees[\\/].+", cwd):
         return inside[1]
     link = os.path.join(cwd, ".git")
@@ -22,7 +22,7 @@ def repository_of(cwd: str) -> str:
 
 
 def project_of(cwd: str | None) -> str | None:
-    """The folder's name; None for the throwaway folder that WorkBuddy makes for a single conversation."""
+    """Return the folder's name, or None for the throwaway folder that WorkBuddy makes for one conversation."""
     name = re.split(r"[\\/]", (cwd or "").rstrip("\\/"))[-1]
     return (
         None
@@ -37,7 +37,7 @@ def exclusions(env: Environment, setting: str = "sources.exclude_projects") -> l
 
 
 def is_excluded(cwd: str | None, patterns: Sequence[str]) -> bool:
-    """A pattern names a project, or a folder with all that lies below it."""
+    """Return whether a pattern names the project, its folder or a folder above it."""
     folder = _comparable(cwd or "")
     name = folder.rpartition("/")[2]
     return bool(folder) and any(

@@ -59,7 +59,7 @@ class Reader:
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        """Whether only this app writes such a record."""
+        """Return whether only this app writes such a record."""
         raise NotImplementedError
 
     @staticmethod
@@ -73,7 +73,7 @@ class Reader:
 
     @staticmethod
     def agent_of(path: str) -> str | None:
-        """The name of the agent that a transcript or a working directory belongs to."""
+        """Return the name of the agent that a transcript or a working directory belongs to."""
         return None
 
     def session_in_name(self) -> str:
@@ -109,7 +109,10 @@ class Reader:
         )
 
     def key(self, role: str, record_id: Any, is_copied_by_forks: bool = False) -> str:
-        """The app's id names a message; a short one only with its time; with none, its place among equals does."""
+        """Return a message's key, made from the app's id. A short id is joined by the message's time.
+
+        A message with no id is known by its time and role, and by its place among those that share them.
+        """
         identifier = id_of(record_id)
         if is_unique(identifier):
             return make_key(MESSAGE, self.family, role, identifier)
@@ -123,7 +126,7 @@ class Reader:
         return make_key(MESSAGE, self.family, session, moment, role, place)
 
     def say(self, key: str, role: str, text: str, origin: Origin = Origin.TYPED, sender: Sender = _NOBODY) -> None:
-        """Adds a message, unless its text is empty."""
+        """Add a message. With no text it is noted as the app's own notice instead."""
         self.state["understood"] = True
         text = text.strip()
         if not text:
@@ -157,12 +160,12 @@ class Reader:
             self.state["branch"][-1].append(key)
 
     def turns_back_to(self, anchor: str) -> int:
-        """How many turns a rewind to `anchor` takes back; 0 if it is not on the branch."""
+        """Return how many turns a rewind to `anchor` takes back, or 0 if it is not on the branch."""
         branch = self.state.get("branch", [])
         return next((count for count, turn in enumerate(reversed(branch), 1) if anchor and turn[0] == anchor), 0)
 
     def rewind(self, turns: int) -> None:
-        """The person went back that many turns. The next one is sent in place of the first of them."""
+        """Take back the last `turns` turns. The next one counts as sent in place of the first of them."""
         branch = self.state.get("branch", [])
         if turns > 0 and branch:
             self.rewound |= {key: self.line for _, *keys in branch[-turns:] for key in keys}
@@ -272,7 +275,7 @@ class Reader:
         self.unknown[valid(text_of(kind)[:_LONGEST_TYPE]) or "?"] += 1
 
     def unknown_speaker(self, role: Any, content: Any) -> None:
-        """Unlike new bookkeeping, words that are passed over are reported by their line."""
+        """Count a message of an unknown role. If it has words, its line is reported too."""
         self.not_understood(f"message/{text_of(role)}")
         if joined_text(content).strip():
             self.passed_over.append(self.line)
@@ -288,19 +291,19 @@ class Reader:
             self.passed_over.append(self.line)
 
     def _date_opening(self, moment: str) -> None:
-        """Messages before the first one with a time are nearer to that than to the file's last change."""
+        """Give the first known time to the undated messages before it, in place of the file's last change."""
         for key in self.messages.keys() & self._undated:
             self.messages[key] = self.messages[key]._replace(sent_at=moment)
         self._undated = []
 
 
 def is_unique(identifier: str) -> bool:
-    """Long and varied enough to be random, as a UUID is and `message-000042` is not."""
+    """Return whether an id is long and varied enough to be random, as a UUID is and `message-000042` is not."""
     return len(identifier) >= _RANDOM_LENGTH and len(set(identifier)) >= _RANDOM_VARIETY
 
 
 def valid(text: str) -> str:
-    """The text without unpaired surrogates, which SQLite refuses."""
+    """Return the text without unpaired surrogates, which SQLite refuses."""
     try:
         text.encode()
     except UnicodeEncodeError:

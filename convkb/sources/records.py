@@ -72,14 +72,14 @@ class Batch(NamedTuple):
     parent: str | None = None
     title: Title | None = None
     rewritten_ids: bool = False
-    """A copy whose records got new ids, so they are matched to their originals by time and words."""
+    """Whether it is a copy whose records got new ids. They are then matched to their originals by time and words."""
     messages: Sequence[Said] = ()
     retracted: Sequence[str] = ()
     """Keys of records that turned out to be copies, or a sub-agent's."""
     calls: Sequence[Call] = ()
     outcomes: Sequence[Outcome] = ()
     opens_file: bool = False
-    """Read from the start of its file, which may have been read before in another form."""
+    """Whether it was read from the start of its file, which may have been read before in another form."""
     agent: str | None = None
     rewound: tuple[tuple[str, int], ...] = ()
     """Keys of turns that the person went back from, each with the line at which they did."""

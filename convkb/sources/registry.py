@@ -23,9 +23,9 @@ class Source(NamedTuple):
     """`module.Class` in this package."""
     homes: tuple[str, ...] = ()
     variable: str = ""
-    """Replaces the first of `homes`."""
+    """The environment variable that replaces the first of `homes`."""
     folders: tuple[str, ...] = ()
-    """Under a root, with `*` for one level and `**` for any."""
+    """Where transcripts lie under a root, with `*` for one level and `**` for any."""
     catalog: str = ""
     """The file under a root with titles and deletions."""
     version: int = 3
@@ -117,7 +117,7 @@ LOCAL = (
     ),
     Source("cherry", "Cherry Studio", "cherry.CherryReader", folders=("Data",), app_data="CherryStudio"),
 )
-"""All that are found without being pointed at. Each has a switch in the settings."""
+"""The apps that are found without being pointed at. Each has a switch in the settings."""
 EDITOR = Source(
     "codebuddy",
     "CodeBuddy",
@@ -145,7 +145,7 @@ def enabled_apps(env: Environment) -> list[Source]:
 
 
 def detect(path: str, records: Iterable["Json"]) -> Source | None:
-    """Which app wrote a file that the person pointed at."""
+    """Return the app that wrote a file which the person pointed at, going by its path and first records."""
     if re.search(r"[\\/]rollout-\d{4}-[^\\/]*$", path):
         return SOURCES["codex"]  # the oldest rollouts look like any other list of messages
     # Three pairs of apps share a format, so only the path can tell them apart.

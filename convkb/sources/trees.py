@@ -76,7 +76,7 @@ class TreeReader(Reader):
                 self.say(key, node.role, node.text)
 
     def cannot_read(self, kind: str) -> None:
-        """Reports the conversation for a part that is passed over although it may hold words or their time."""
+        """Report the conversation for a part that is passed over although it may hold words or their time."""
         self.not_understood(kind)
         self.passed_over.append(self.line)
 
@@ -106,7 +106,7 @@ class MappingReader(TreeReader):
 
 
 def _joined(listed: Iterator[Node]) -> dict[str, Node]:
-    """The nodes by id. One whose parent is missing follows the one before it, or all above would seem rewound."""
+    """Return the nodes by id. One with a missing parent follows the one before it, or all above would seem rewound."""
     nodes = {node.id: node for node in listed}
     top = next((node.parent for node in nodes.values() if node.parent not in nodes), "")
     for previous, node in pairwise(list(nodes.values())):
@@ -116,7 +116,7 @@ def _joined(listed: Iterator[Node]) -> dict[str, Node]:
 
 
 def _in_order(nodes: dict[str, Node]) -> list[_Placed]:
-    """The nodes by time, but never before their parent: a reply may be stamped before its question, or not at all."""
+    """Return the nodes by time, each after its parent: a reply may be stamped before its question, or not at all."""
     placed: dict[str, _Placed] = {}
     for node in nodes.values():
         unplaced: dict[str, Node] = {}
@@ -134,7 +134,7 @@ def _in_order(nodes: dict[str, Node]) -> list[_Placed]:
 
 
 def _branch_through(last_shown: str, placed: list[_Placed]) -> set[str]:
-    """The ids from the root, through that node, to the latest one below it."""
+    """Return the ids on the way from the root, through `last_shown`, to the latest node below it."""
     parents = {entry.node.id: entry.node.parent for entry in placed}
     below, end = {last_shown}, last_shown
     for node, _, _ in placed:

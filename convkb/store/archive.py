@@ -43,18 +43,18 @@ def set_title(store: Store, session: str, title: str, rank: int) -> None:
 
 
 def listings(store: Store) -> dict[str, tuple[str | None, int, bool]]:
-    """Title, its rank and whether it was deleted in the app, by session."""
+    """Return each session's title, the title's rank, and whether it was deleted in the app."""
     return {row[0]: row[1:] for row in store.tuples("SELECT session, title, title_rank, deleted_in_app FROM sessions")}
 
 
 def set_deleted_in_app(store: Store, session: str, deleted: bool) -> list[int]:
-    """Returns the session's id if this changed it."""
+    """Store whether the app deleted a session, and return its id in a list if that changed."""
     sql = "UPDATE sessions SET deleted_in_app = ?1 WHERE session = ?2 AND deleted_in_app != ?1 RETURNING id"
     return store.column(sql, (deleted, session))
 
 
 def set_excluded(store: Store, session_ids: list[int]) -> list[int]:
-    """Excludes exactly these sessions. Returns the ids of those that changed."""
+    """Exclude exactly these sessions, and return the ids of all that changed."""
     sql = f"UPDATE sessions SET excluded = NOT excluded WHERE excluded != (id {IN}) RETURNING id"
     return store.column(sql, (listed(session_ids),))
 
@@ -78,7 +78,10 @@ def has_rewritten_ids(store: Store, source: str) -> bool:
 
 
 def twins(store: Store, session_id: int, is_rewritten: bool, in_own: bool, words: tuple[str, str, str]) -> list[str]:
-    """Keys of the same role, time and text: where either side has rewritten ids, or with `in_own` in this session."""
+    """Return the keys of the messages with this role, time and text, in sessions where either side has rewritten ids.
+
+    With `in_own`, those of this very session count too.
+    """
     return store.column(
         """SELECT m.key FROM messages m JOIN holdings h ON h.message_id = m.id JOIN sessions s ON s.id = h.session_id
         WHERE m.role = ?4 AND m.sent_at = ?5 AND coalesce(m.received, m.text) = ?6
@@ -89,7 +92,7 @@ def twins(store: Store, session_id: int, is_rewritten: bool, in_own: bool, words
 
 
 def add_messages(store: Store, session_id: int, rows: Iterable[tuple[object, ...]]) -> None:
-    """Each row is key, role, origin, sent_at, position, text, sender, sender_name and unwrapped."""
+    """Add rows of key, role, origin, sent_at, position, text, sender, sender_name and unwrapped."""
     last_id = store.value("SELECT coalesce(max(id), 0) FROM messages")
     store.run_many(
         """INSERT INTO messages (session_id, key, role, origin, read_as, sent_at, position, text, sender, sender_name,
@@ -100,7 +103,7 @@ def add_messages(store: Store, session_id: int, rows: Iterable[tuple[object, ...
 
 
 def hold(store: Store, session_id: int, rows: Iterable[tuple[int, str, int]]) -> None:
-    """Each row is the id of a stored message, and its time and position in this session."""
+    """Make stored messages part of this session too. A row is a message's id, and its time and position here."""
     store.run_many("INSERT OR REPLACE INTO holdings VALUES (?2, ?1, ?3, ?4)", ((session_id, *row) for row in rows))
 
 
@@ -120,7 +123,7 @@ def unindex(store: Store, message_ids: list[int]) -> None:
 
 
 def release(store: Store, session_id: int, message_ids: list[int]) -> None:
-    """Takes messages out of a session, and deletes those that no other session holds."""
+    """Take messages out of a session, and delete those that no other session holds."""
     ids = listed(message_ids)
     store.run(f"DELETE FROM holdings WHERE session_id = ? AND message_id {IN}", (session_id, ids))
     store.run(
@@ -132,7 +135,7 @@ def release(store: Store, session_id: int, message_ids: list[int]) -> None:
 def add_calls(
     store: Store, session_id: int, rows: Sequence[tuple[str, str | None, str, str, str]], succeeded: Set[str]
 ) -> None:
-    """Each row is key, key of the message before, called_at, name and target. A call goes with that message."""
+    """Add rows of key, key of the message before, called_at, name and target. A call goes with that message."""
     sql = f"SELECT key, session_id, id FROM messages WHERE key {IN}"
     places = {row[0]: row[1:] for row in store.tuples(sql, (listed({row[1] for row in rows}),))}
     nowhere = (session_id, None)
@@ -148,7 +151,7 @@ def add_calls(
 
 
 def set_outcomes(store: Store, rows: Iterable[tuple[str, str | None]]) -> None:
-    """Each row is a call's key and its error, if it failed. An app may report one call twice; a failure counts."""
+    """Store rows of a call's key and its error, if any. When an app reports a call twice, the failure counts."""
     store.run_many(
         """UPDATE tool_calls SET outcome = iif(?2 IS NULL, coalesce(outcome, 'ok'), 'failed'),
         error = coalesce(?2, error) WHERE key = ?1""",
@@ -169,7 +172,7 @@ def mark_unmined(store: Store, session_id: int, since: str = "") -> None:
 
 
 def update_span(store: Store, session_id: int) -> None:
-    """A session runs from its first own turn to its last; a fork with none yet takes the span of what it copied."""
+    """Set a session's first and last time from its own turns, or for a fork with none from those it copied."""
     store.run(
         """WITH own AS NOT MATERIALIZED (SELECT sent_at FROM messages WHERE session_id = ?1 AND is_turn),
             copied AS NOT MATERIALIZED (SELECT h.sent_at FROM holdings h JOIN messages m ON m.id = h.message_id

@@ -14,7 +14,7 @@ def messages_after(store: Store, message_id: int) -> tuple[int, int]:
 
 
 def moments_touched(store: Store, message_id: int, since: str, not_before: str) -> list[str]:
-    """The times of messages that arrived after `message_id`, and of all that was noted from `since` on."""
+    """Return the times of messages that arrived after `message_id`, and of all that was noted from `since` on."""
     return store.column(
         """SELECT at FROM (
             SELECT sent_at AS at FROM messages WHERE id > ?1 UNION SELECT about_at FROM notes WHERE created_at >= ?2

@@ -48,12 +48,12 @@ def unfinished(store: Store) -> list[Change]:
 
 
 def standing(store: Store) -> list[Change]:
-    """The changes that can be undone, the last made first, whatever the clock said."""
+    """Return the changes that can be undone, the last made first, whatever the clock said."""
     return _where(store, "state != 'undone'")
 
 
 def paths(store: Store) -> list[Path]:
-    """The path of every file that was ever changed."""
+    """Return the path of every file that was ever changed."""
     return store.rows(Path, "SELECT DISTINCT path FROM changed_files")
 
 

@@ -34,7 +34,7 @@ Parameters = Sequence[object] | Mapping[str, object]
 
 class Store:
     def __init__(self, home: Path, on_wait: Callable[[], None] = lambda: None) -> None:
-        """Opens the store in `home`, creating or migrating it first if need be."""
+        """Open the store in `home`, creating or migrating it first if need be."""
         self.home, self.path, self._on_wait = home, home / FILE_NAME, on_wait
         self._is_locked = False
         self._no_room: sqlite3.Error | None = None
@@ -78,7 +78,7 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, under the lock. A nested one is part of the outer."""
+        """Commit all of the block or nothing, under the lock. A nested transaction is part of the outer one."""
         if self.db.in_transaction:
             yield
             return
@@ -118,7 +118,7 @@ class Store:
         return next(iter(self.column(sql, parameters)), None)
 
     def run(self, sql: str, parameters: Parameters = ()) -> int:
-        """Returns the id of an inserted row."""
+        """Run a statement, and return the id of the row that it inserted."""
         return self.db.execute(sql, parameters).lastrowid or 0
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
@@ -171,13 +171,13 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def uri_of(path: Path, options: str) -> str:
-    """The file's SQLite URI. Not `as_uri`: SQLite refuses the host name that it writes for a network share."""
+    """Return the file's SQLite URI. For a network share `as_uri` writes a host name, which SQLite refuses."""
     place = path.as_posix().replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     return f"file://{'' if place.startswith('/') else '/'}{place}?{options}"
 
 
 def listed(values: Iterable[object]) -> str:
-    """The parameter of `IN`, which takes any number of values."""
+    """Return the values as the one parameter that `IN` takes."""
     return json.dumps(list(values), ensure_ascii=False)
 
 
@@ -185,7 +185,7 @@ class ReadOnlyStore(Store):
     """The store as a hook may see it: never created, migrated, locked or waited for."""
 
     def __init__(self, home: Path) -> None:
-        """Raises sqlite3.Error unless there is a store of exactly this version's format."""
+        """Raise sqlite3.Error unless there is a store of exactly this version's format."""
         self.home, self.path = home, home / FILE_NAME
         uri = uri_of(self.path, "mode=ro")
         self.db = sqlite3.connect(uri, uri=True, timeout=_HOOK_BUSY_SECONDS, isolation_level=None)

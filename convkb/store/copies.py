@@ -34,7 +34,7 @@ class Copy(Store):
         yield
 
     def take_originals(self, source: sqlite3.Connection, version: int) -> None:
-        """Copies the rows that cannot be made again, and leaves every session waiting to be mined."""
+        """Copy the rows that cannot be made again, and leave every session waiting to be mined."""
         self.losses = salvage.copy_originals(source, version, self.db)
         with self.transaction():
             derived.drop(self)
@@ -62,7 +62,7 @@ def write(store: Store, target: Path, with_derived: bool = False) -> None:
 
 @contextmanager
 def private_copy(path: Path) -> Iterator[Copy]:
-    """What can be read of another store's originals, in this version's format."""
+    """Yield a temporary store, in this version's format, with what can be read of another's originals."""
     with Copy() as copy:
         try:
             with closing(_read_only(path)) as other:
@@ -94,7 +94,7 @@ def is_damaged(path: Path) -> bool:
 
 
 def replace_by_salvaged(path: Path) -> Losses:
-    """The caller holds the lock, and has kept a copy of the damaged file."""
+    """Replace a damaged store by what can be read of it, and return the losses. The caller has kept a copy."""
     with Copy() as sound:
         with closing(_read_only(path)) as damaged:
             version = 0
@@ -119,7 +119,7 @@ def replace_by_salvaged(path: Path) -> Losses:
 
 
 def _put_in_place(sound: Copy, path: Path) -> None:
-    """Overwrites through SQLite, so that it is atomic and programs that have the file open see it."""
+    """Overwrite the file through SQLite, so that it is atomic and programs that have the file open see it."""
 
     def refuse_to_wait(status: int, remaining: int, total: int) -> None:
         if status == sqlite3.SQLITE_BUSY:
@@ -139,7 +139,7 @@ def is_database(path: Path) -> bool:
 
 
 def may_hold(path: Path, keys: Collection[str]) -> bool:
-    """Whether a snapshot has any of these messages, calls or notes. One that cannot be read may."""
+    """Return whether a snapshot has any of these messages, calls or notes, or cannot be read."""
     tests = (
         f"EXISTS (SELECT 1 FROM {table} WHERE key IN (SELECT value FROM json_each(?1)))"
         for table in ("messages", "tool_calls", "notes")
@@ -152,9 +152,9 @@ def may_hold(path: Path, keys: Collection[str]) -> bool:
 
 
 def may_hold_lost(path: Path, store: Store) -> bool:
-    """Whether a snapshot has a conversation or note that the store lacks and has not forgotten.
+    """Return whether a snapshot is unreadable, or has a conversation or note that is neither stored nor forgotten.
 
-    A single missing message does not count, since apps withdraw messages. One that cannot be read may.
+    A single missing message does not count, since apps withdraw messages.
     """
     try:
         with closing(_read_only(path)) as copy:
@@ -176,7 +176,7 @@ def may_hold_lost(path: Path, store: Store) -> bool:
 
 
 def fact_of(path: Path, name: str) -> str | None:
-    """A row of another store's `state`, if it can be read."""
+    """Return a value from another store's `state`, if it can be read."""
     with suppress(sqlite3.Error), closing(_read_only(path)) as copy:
         return next((value for (value,) in copy.execute("SELECT value FROM state WHERE name = ?", (name,))), None)
     return None

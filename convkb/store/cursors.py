@@ -33,7 +33,7 @@ class Skipped(NamedTuple):
 
 
 def seen(store: Store) -> set[tuple[str, int, int]]:
-    """Path, size and modification time of every file as it was last read to its end."""
+    """Return the path, size and modification time of every file as it was last read to its end."""
     rows = store.db.execute("SELECT path, size, modified_ns FROM cursors")
     return {row if type(row[0]) is str else (os.fsdecode(row[0]), row[1], row[2]) for row in rows}
 
@@ -65,7 +65,7 @@ def of_source(store: Store, source: str) -> list[Cursor]:
 
 
 def owed(store: Store) -> list[Cursor]:
-    """The cursors of files that wait to be read again, or to their end."""
+    """Return the cursors of files that wait to be read again, or to their end."""
     # The inner query reads only the index, which is far smaller than the table.
     sql = "SELECT * FROM cursors WHERE rowid IN (SELECT rowid FROM cursors WHERE size IN (?, ?))"
     return store.rows(_cursor, sql, (_REWOUND, UNFINISHED))
@@ -88,12 +88,12 @@ def rewind(store: Store, source: str | None = None) -> None:
 
 
 def mark_gone(store: Store, paths: list[str]) -> None:
-    """Stops looking for these files. One that turns up again is still read from its start."""
+    """Stop looking for these files. One that turns up again is still read from its start."""
     store.run_many("UPDATE cursors SET size = -1 WHERE path = ?", ((_storable(path),) for path in paths))
 
 
 def note_skipped(store: Store, path: str, skipped: list[Skipped], replaces_earlier: bool, now: str) -> list[Skipped]:
-    """Records skipped lines, and returns those that were not known before."""
+    """Record skipped lines, and return those that were not known before."""
     name = _storable(path)
     known = set(store.rows(_skipped, "SELECT path, line, reason FROM skipped_lines WHERE path = ?", (name,)))
     mended = ((name, entry.line) for entry in known.difference(skipped) if replaces_earlier or not entry.line)
@@ -110,7 +110,7 @@ def skipped_between(store: Store, start: str = "", end: str = END_OF_TIME) -> li
 
 
 def _storable(path: str) -> str | bytes:
-    """A name that is not Unicode, as from a GBK archive unpacked on Linux, is kept as bytes."""
+    """Return the path, as bytes if it is not Unicode, as when a GBK archive was unpacked on Linux."""
     try:
         path.encode()
     except UnicodeEncodeError:

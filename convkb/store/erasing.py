@@ -8,16 +8,17 @@ from convkb.store.connection import IN, MOST_MATCHES, STARTS_WITH, Store, listed
 from convkb.store.notes import Note
 from convkb.store.tombstones import Tombstone, Tombstones
 
+_REVIEW_HOURS = 2
 _WITH_RULES_OF_THEIR_OWN = ("notes", "promotions")
 
 
 class Doomed(NamedTuple):
     sessions: list[str]
-    """Those that go whole."""
+    """The sessions that go whole."""
     messages: list[str]
     calls: list[str]
     notes: list[str]
-    """And imported lines of memory."""
+    """The keys of notes, and of imported lines of memory."""
 
     @property
     def keys(self) -> list[str]:
@@ -35,7 +36,7 @@ class Touched(NamedTuple):
 
 
 def starting_with(store: Store, prefix: str) -> list[Tombstone]:
-    """Sessions, messages and imported lines, each as the tombstone that would forget it."""
+    """Return a tombstone for each session, message and imported line whose id starts with `prefix`."""
     return store.rows(
         Tombstone,
         f"""SELECT 'session', session FROM sessions WHERE session {STARTS_WITH}
@@ -46,7 +47,7 @@ def starting_with(store: Store, prefix: str) -> list[Tombstone]:
 
 
 def projects(store: Store) -> dict[str, str | None]:
-    """Of every session."""
+    """Return the project of every session, by session."""
     return dict(store.tuples("SELECT session, project FROM sessions"))
 
 
@@ -55,7 +56,7 @@ def working_directories(store: Store, sessions: list[str]) -> list[str]:
 
 
 def covered(store: Store, forgotten: Tombstones, spared: Collection[str] = ()) -> Doomed:
-    """`spared` are keys that stay in any case."""
+    """Return the rows that the tombstones stand for, without those whose keys are in `spared`."""
     project = projects(store)
     sessions = [session for session in project if forgotten.has(tombstones.SESSION, session)]
     authors = _authors_of_shared(store, sessions)
@@ -117,14 +118,14 @@ def is_forgotten(note: Note, forgotten: Tombstones, project: str | None) -> bool
 
 
 def conversation(store: Store, session: str) -> list[tuple[str, str, str]]:
-    """Key, role and text, in order."""
+    """Return the key, role and text of a session's messages, in order."""
     sql = """SELECT key, role, text FROM sessions s JOIN holdings h ON h.session_id = s.id
         JOIN messages m ON m.id = h.message_id WHERE session = ? ORDER BY h.sent_at, h.position"""
     return store.tuples(sql, (session,))
 
 
 def all_texts(store: Store) -> Iterator[tuple[str, str]]:
-    """Key and text of every message and note."""
+    """Return the key and text of every message and note."""
     return store.db.execute("SELECT key, text FROM messages UNION ALL SELECT key, text FROM notes")
 
 
@@ -133,14 +134,14 @@ def all_notes(store: Store) -> list[Note]:
 
 
 def uncited_texts(store: Store) -> dict[str, str]:
-    """Of the rows that rest on no message, so that only their words can show where they came from."""
+    """Return by key the notes and imported lines that cite no message, so that only their words show their source."""
     sql = """SELECT key, text || char(10) || details FROM notes WHERE message_key IS NULL
         UNION ALL SELECT key, text FROM imported_memories"""
     return dict(store.tuples(sql))
 
 
 def about_reviewing(store: Store, message_keys: Collection[str]) -> list[tuple[str, str]]:
-    """Return key and text of the replies and tool calls within two hours of a use of convkb, from these messages on."""
+    """Return key and text of the replies and tool calls around each use of convkb, from these messages on."""
     sql = f"""WITH since AS (SELECT min(sent_at) FROM messages WHERE key {IN}),
         steps AS (
             SELECT key, session_id, sent_at AS at, text FROM messages
@@ -150,18 +151,18 @@ def about_reviewing(store: Store, message_keys: Collection[str]) -> list[tuple[s
         uses AS MATERIALIZED (
             SELECT session_id, min(at) AS at FROM steps WHERE text LIKE '%convkb%' GROUP BY 1, substr(at, 1, 13))
         SELECT DISTINCT key, text FROM steps JOIN uses USING (session_id)
-        WHERE abs(julianday(steps.at) - julianday(uses.at)) < 2.0 / 24"""
+        WHERE abs(julianday(steps.at) - julianday(uses.at)) < {_REVIEW_HOURS} / 24.0"""
     return store.tuples(sql, (listed(message_keys),))
 
 
 def promoted_lines(store: Store, doomed: Doomed) -> list[str]:
-    """The lines of memory that were made from these, which may be worded otherwise."""
+    """Return the lines of memory that were made from these rows. They may be worded otherwise."""
     sql = f"SELECT text FROM promotions WHERE message_key {IN} OR 'n' || substr(insight_key, 2) {IN}"
     return store.column(sql, (listed(doomed.messages), listed(doomed.notes)))
 
 
 def touched(store: Store, doomed: Doomed) -> list[Touched]:
-    """Oldest first."""
+    """Return the sessions that lose something, oldest first."""
     return store.rows(
         Touched,
         f"""SELECT session, coalesce(title, ''), min(h.sent_at), count(m.id) FILTER (WHERE m.key {IN}), count(m.id)
@@ -194,7 +195,7 @@ def first_lost(store: Store, session: str, doomed: Doomed) -> str:
 
 
 def _sums_up(note: Note) -> bool:
-    """Whether a note on a session speaks for all of it, and so for any message in it."""
+    """Return whether a note on a session speaks for all of it, and so for any message in it."""
     return note.kind in ("title", "summary") or (not note.message_key and note.origin != "person")
 
 
@@ -207,9 +208,10 @@ def holders_of(store: Store, message_keys: Collection[str]) -> list[str]:
 
 
 def _authors_of_shared(store: Store, sessions: list[str]) -> dict[str, str]:
-    """Where each message that these sessions share was first said.
+    """Return the session in which each message that these sessions share was first said.
 
-    That is its owner, except that a fork owns the messages of a hidden parent; so ask again with nothing hidden.
+    That is its owner, except that a fork owns the messages of a hidden parent. So owners are worked out again with
+    nothing hidden, and that is rolled back.
     """
     sharing = store.column(f"SELECT id FROM sessions WHERE shares_messages AND session {IN}", (listed(sessions),))
     if not sharing:
@@ -230,7 +232,7 @@ def _authors_of_shared(store: Store, sessions: list[str]) -> dict[str, str]:
 
 
 def erase(store: Store, doomed: Doomed) -> None:
-    """Inside the caller's transaction. Leaves what it touched to be mined again, and a purge owed.
+    """Delete the rows inside the caller's transaction, leaving tombstones, sessions to mine again and a purge owed.
 
     A row of the person's own goes with the message in its `message_key`, and with the session in its `session`.
     """
@@ -257,9 +259,9 @@ def erase(store: Store, doomed: Doomed) -> None:
 
 
 def clear_titles(store: Store) -> bool:
-    """Of partly forgotten sessions, since a title sums up what was said. One with nothing left goes.
+    """Clear the titles of partly forgotten sessions, since a title sums up what was said. Return whether any had one.
 
-    Returns whether there was a title to clear.
+    A session with nothing left is deleted.
     """
     partly_forgotten = "session IN (SELECT value FROM tombstones WHERE kind = 'title')"
     cleared = store.column(
@@ -276,7 +278,7 @@ def clear_titles(store: Store) -> bool:
 
 
 def _sessions_of(store: Store, doomed: Doomed, holders: list[str]) -> list[int]:
-    """Those whose derived rows may have the words."""
+    """Return the ids of the sessions whose derived rows may have the words."""
     return store.column(
         f"""WITH gone AS (SELECT session, message_key FROM notes WHERE key {IN})
         SELECT id FROM sessions WHERE session {IN} OR session IN (SELECT session FROM gone)
@@ -306,7 +308,7 @@ def _markers(store: Store, doomed: Doomed) -> list[Tombstone]:
 
 
 def _remove_sessions(store: Store, sessions: list[str]) -> None:
-    """What they only copied first goes back to a session that stays."""
+    """Delete the sessions. What they only copied first goes back to a session that stays."""
     names = (listed(sessions),)
     ids = store.column(f"SELECT id FROM sessions WHERE session {IN}", names)
     store.run(f"DELETE FROM holdings WHERE session_id {IN}", (listed(ids),))

@@ -25,7 +25,7 @@ class Part(NamedTuple):
 
 
 def _parts() -> list[Part]:
-    """The tables, indexes, views and triggers of a new store, in the order of making."""
+    """Return the tables, indexes, views and triggers of a new store, in the order of making."""
     with closing(sqlite3.connect(":memory:")) as model:
         upgrade(model, MIGRATIONS)
         rows = model.execute(
@@ -36,7 +36,7 @@ def _parts() -> list[Part]:
 
 
 def restore_missing_parts(store: Store) -> list[Part]:
-    """Makes what the schema lacks. Tables come back empty, so a rebuild must follow."""
+    """Make what the schema lacks, and return it. Tables come back empty, so a rebuild must follow."""
     present = set(store.column("SELECT name FROM sqlite_schema"))
     missing = [part for part in _parts() if part.name not in present]
     with store.transaction():
@@ -57,7 +57,7 @@ def remake_damaged_indexes(store: Store) -> bool:
 
 
 def index_has_gaps(store: Store) -> bool:
-    """Whether a turn that should be found cannot be. Only meaningful when nothing waits to be mined."""
+    """Return whether a turn is missing from the search index. Ask only when nothing waits to be mined."""
     return bool(
         store.value(
             """SELECT EXISTS (SELECT 1 FROM messages m JOIN sessions s ON s.id = m.session_id
@@ -73,7 +73,7 @@ def has_orphans(store: Store) -> bool:
 
 
 def enable_wal(store: Store) -> bool:
-    """A backup put in place by hand has none, and its readers would block its writers. Returns whether that changed."""
+    """Switch WAL on, and return whether it was off, as in a backup that was put in place by hand."""
     if store.value("PRAGMA journal_mode") == "wal":
         return False
     return bool(store.value("PRAGMA journal_mode = WAL") == "wal")
@@ -85,7 +85,7 @@ def sessions_by_source(store: Store) -> dict[str, int]:
 
 
 def unknown_record_types(store: Store) -> list[tuple[str, str, int]]:
-    """Source, type and count, commonest first."""
+    """Return the source, type and count of the records that no reader knew, commonest first."""
     return store.tuples(
         """SELECT source, type.key, sum(type.value) FROM cursors, json_each(cursors.state, '$.unknown') type
         WHERE source IS NOT NULL GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"""
@@ -93,7 +93,7 @@ def unknown_record_types(store: Store) -> list[tuple[str, str, int]]:
 
 
 def _make_openable(store: Store, index: Part) -> None:
-    """SQLite opens an index even to drop it, so a damaged one first gets the inner tables of an empty one."""
+    """Give a damaged index the inner tables of an empty one, since SQLite opens an index even to drop it."""
     with closing(sqlite3.connect(":memory:")) as model:
         model.execute(index.sql)
         for table in (f"{index.name}_data", f"{index.name}_config"):

@@ -22,13 +22,13 @@ class Row(NamedTuple):
     table: str
     id: int
     role: str | None
-    """Of a message."""
+    """None for a row that is no message."""
     texts: list[str | None]
     """One for each of the table's `COLUMNS`."""
 
 
 def owe_everything(store: Store) -> bool:
-    """Returns whether there is anything."""
+    """Queue all stored text to be masked again, and return whether there is any."""
     store.run("INSERT OR IGNORE INTO unmasked SELECT id FROM sessions")
     for table in _OWN_TABLES:
         store.run(f"INSERT OR IGNORE INTO unmasked SELECT 0 FROM {table} LIMIT 1")
@@ -49,7 +49,7 @@ def session_id(store: Store, session: str) -> int | None:
 
 
 def of_session(store: Store, session_id: int) -> list[Row]:
-    """Its messages come first and in order, with those that it shares with a fork."""
+    """Return a session's messages in order, with those that it shares with a fork, then its calls and title."""
     held = "JOIN holdings h ON h.message_id = t.id WHERE h.session_id = ? ORDER BY h.sent_at, h.position"
     return [
         *_rows(store, "messages", held, session_id),
@@ -63,7 +63,7 @@ def own_rows(store: Store) -> list[Row]:
 
 
 def last_turns(store: Store, session: str, count: int) -> list[tuple[str, str]]:
-    """Role and text, oldest first."""
+    """Return the role and text of a session's last messages, oldest first."""
     sql = """SELECT role, text FROM messages WHERE session_id = (SELECT id FROM sessions WHERE session = ?)
         ORDER BY sent_at DESC, position DESC LIMIT ?"""
     return store.tuples(sql, (session, count))[::-1]

@@ -23,12 +23,12 @@ class Message(NamedTuple):
 
     @property
     def is_own(self) -> bool:
-        """Whether the person sent it."""
+        """Return whether the person sent it."""
         return self.role == "user" and self.origin in PERSONS_OWN
 
     @property
     def is_turn(self) -> bool:
-        """Whether it is somebody's words or the assistant's prose, and not a machine's prompt."""
+        """Return whether it is somebody's words or the assistant's prose, and not a machine's prompt."""
         return self.origin in (*PERSONS_OWN, Origin.GUEST)
 
     @property
@@ -66,13 +66,13 @@ def by_id(store: Store, message_ids: Iterable[int]) -> dict[int, Message]:
 
 
 def of_session(store: Store, session_id: int, period: Period | None = None) -> list[Message]:
-    """The turns that the session owns."""
+    """Return the turns that the session owns."""
     sql = f"{_TURNS} AND m.session_id = ? AND m.sent_at >= ? AND m.sent_at < ? {_ORDER}"
     return store.rows(Message, sql, (session_id, *bounds(period)))
 
 
 def held_by(store: Store, session_id: int, period: Period | None = None) -> list[Message]:
-    """The whole conversation, with what a fork copied and with machines' prompts."""
+    """Return the whole conversation, with what a fork copied and with machines' prompts."""
     sql = f"""{_SELECT} JOIN holdings h ON h.message_id = m.id WHERE h.session_id = ? AND m.origin != 'notice'
         AND h.sent_at >= ? AND h.sent_at < ? ORDER BY h.sent_at, h.position"""
     return store.rows(Message, sql, (session_id, *bounds(period)))
@@ -93,7 +93,7 @@ def scheduled_within(store: Store, period: Period) -> list[Message]:
 
 
 def before(store: Store, message: Message, count: int) -> list[Message]:
-    """What stands just before it in its session, oldest first, machines' prompts too."""
+    """Return the messages just before this one in its session, oldest first, with machines' prompts."""
     return _beside(store, message, "<", _BACKWARDS, count)[::-1]
 
 
@@ -102,7 +102,7 @@ def after(store: Store, message: Message, count: int) -> list[Message]:
 
 
 def from_moment(store: Store, session_id: int, since: str, context: int) -> tuple[list[Message], list[Message]]:
-    """Up to `context` messages before `since`, and all from then on, machines' prompts too."""
+    """Return up to `context` messages before `since`, and all from then on, both with machines' prompts."""
     earlier = f"{_WITH_PROMPTS} AND m.session_id = ? AND m.sent_at < ? {_BACKWARDS} LIMIT ?"
     later = f"{_WITH_PROMPTS} AND m.session_id = ? AND m.sent_at >= ? {_ORDER}"
     before = store.rows(Message, earlier, (session_id, since, context))[::-1] if since else []
@@ -118,7 +118,7 @@ def first_turn_from(store: Store, moment: str) -> Message | None:
 
 
 def own_turn_times(store: Store, period: Period | None) -> list[str]:
-    """When the person spoke, for calendars and active hours."""
+    """Return the times at which the person spoke, oldest first."""
     return store.column(
         """SELECT m.sent_at FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
         WHERE m.is_own AND m.sent_at >= ? AND m.sent_at < ? ORDER BY m.sent_at""",

@@ -43,7 +43,7 @@ def starting_with(store: Store, key_prefix: str) -> list[Note]:
 
 
 def within(store: Store, period: Period | None, kinds: Collection[str]) -> list[Note]:
-    """By the time that they speak of, oldest first, unless dismissed."""
+    """Return the notes of these kinds that speak of the period and are not dismissed, oldest first."""
     sql = f"{_SHOWN} AND kind {IN} AND about_at >= ? AND about_at < ? {_ORDER}"
     return store.rows(Note, sql, (listed(kinds), *bounds(period)))
 
@@ -57,7 +57,7 @@ def on_session(store: Store, session: str, kind: str) -> list[Note]:
 
 
 def without_insight(store: Store, kinds: Collection[str]) -> list[Note]:
-    """Notes of these kinds that no insight stands for yet. An insight's key is its note's, after the first letter."""
+    """Return the notes of these kinds that have no insight yet. Its key would differ only in the first letter."""
     return store.rows(
         Note,
         f"""SELECT * FROM notes WHERE kind {IN}

@@ -14,7 +14,7 @@ from convkb.store.tombstones import Tombstone
 OWN_COPIES = ("snapshot", "before-upgrade")
 """The first words in the names of the copies in backups/ that convkb makes unasked, and may therefore change."""
 BACKUP = "backup"
-"""Stands where a page has its recipe."""
+"""The recipe under which a backup is listed among the written files."""
 _FORGOTTEN, _WRITTEN = "forgotten.jsonl", "written.jsonl"
 _SIZE_SAVED = "size of forgotten list"
 
@@ -24,7 +24,7 @@ def forgotten(store: Store) -> set[Tombstone]:
 
 
 def save_forgotten(store: Store, has_taken_in: bool = False) -> None:
-    """Writes the list of tombstones. If the store has not read the old list yet, its lines are kept."""
+    """Write the list of tombstones. If the store has not read the old list yet, its lines are kept."""
     is_behind = not has_taken_in and has_other_forgotten(store)
     if (rows := sorted(tombstones.everything(store) | (forgotten(store) if is_behind else set()))) or _size(store):
         write_atomically(store.home / _FORGOTTEN, "".join(f"{json.dumps(row)}\n" for row in rows).encode())
@@ -34,7 +34,7 @@ def save_forgotten(store: Store, has_taken_in: bool = False) -> None:
 
 
 def has_other_forgotten(store: Store) -> bool:
-    """Whether the list is not the one that this store saved, as when the store is new or an old copy was put back."""
+    """Return whether the list is not the one that this store saved, as when an old copy was put back."""
     return _size(store) != int(state.get(store, _SIZE_SAVED) or 0)
 
 
@@ -45,7 +45,7 @@ def note_written(store: Store, name: str, whole: bool, recipe: str) -> None:
 
 
 def backups(store: Store) -> list[Path]:
-    """Those that the person had written elsewhere. Format 1 listed them in the store."""
+    """Return the backups that the person had written elsewhere. Format 1 listed them in the store."""
     noted = (path for path, (_, recipe) in written(store).items() if recipe == BACKUP)
     return [*noted, *map(Path, state.get_list(store, "backups elsewhere"))]
 

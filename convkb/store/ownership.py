@@ -43,7 +43,11 @@ def settle(store: Store, session_id: int) -> None:
 
 
 def _owner(store: Store, group: frozenset[int]) -> int:
-    """The declared parent, else the holder that has no message of its own or whose own come first, ties by id."""
+    """Return the id of the session that owns what this group shares.
+
+    A shown session comes before a hidden one, a declared parent before its fork, and then the one that has no message
+    of its own or whose own came first.
+    """
     sql = f"SELECT id, session, parent, hidden FROM sessions WHERE id {IN}"
     holders = store.rows(_Holder, sql, (listed(group),))
     names, parents = {holder.session for holder in holders}, {holder.parent for holder in holders}

@@ -31,6 +31,6 @@ def drop(store: Store, path: Path) -> None:
 
 
 def _name(store: Store, path: Path) -> str:
-    """The path as stored: relative if possible, so that a moved folder never points at the old one's files."""
+    """Return the path as it is stored: relative if possible, so that a moved folder never points at the old one."""
     path = path.absolute()
     return path.relative_to(store.home).as_posix() if path.is_relative_to(store.home) else str(path)

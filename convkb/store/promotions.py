@@ -36,7 +36,7 @@ def add(store: Store, promotions: Iterable[Promotion]) -> None:
 
 
 def within(store: Store, period: Period | None, state: str = "applied") -> list[Promotion]:
-    """Oldest first, without those whose source is forgotten or hidden. `state` is applied or undone."""
+    """Return the `applied` or `undone` promotions, oldest first, unless their source is forgotten or hidden."""
     sql = """SELECT p.* FROM promotions p JOIN changes c ON c.key = p.change AND c.state = ?
         WHERE p.text != '' AND p.promoted_at >= ? AND p.promoted_at < ?
         AND NOT EXISTS (SELECT 1 FROM sessions s WHERE s.session = p.session AND s.hidden)
@@ -54,7 +54,7 @@ def imported(store: Store, period: Period | None) -> list[Imported]:
 
 
 def latest_per_folder(store: Store, limit: int) -> list[int]:
-    """A session for each agent and working directory, other than throwaway ones, latest first."""
+    """Return a session's id for each agent and working directory, other than throwaway ones, latest first."""
     sql = """SELECT id, max(ended_at) AS at FROM sessions
         WHERE (project IS NOT NULL OR agent IS NOT NULL) AND NOT hidden
         GROUP BY source, agent, cwd ORDER BY at DESC LIMIT ?"""
@@ -62,7 +62,7 @@ def latest_per_folder(store: Store, limit: int) -> list[int]:
 
 
 def sessions_since(store: Store, moment: str, cwd_of_session: str | None) -> int:
-    """How many began after `moment`: anywhere, or in the working directory of the given session."""
+    """Return how many sessions began after `moment`: anywhere, or in the working directory of the given one."""
     sql = """SELECT count(*) FROM sessions WHERE ended_at > ?1 AND started_at > ?1 AND attended AND NOT hidden
         AND (?2 IS NULL OR cwd = (SELECT cwd FROM sessions WHERE session = ?2))"""
     return int(store.value(sql, (moment, cwd_of_session)))

@@ -17,7 +17,7 @@ _READ_BY_THE_UPGRADE = {1: ("episodes",)}
 
 
 def lifetimes(db: sqlite3.Connection) -> dict[str, str]:
-    """Of the ordinary tables, in the order of making. The label is on the first line; without one it is empty."""
+    """Return each ordinary table's lifetime, from the comment on its first line, in the order of making."""
     rows = db.execute(
         """SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite%'
         AND name IN (SELECT name FROM pragma_table_list WHERE type = 'table') ORDER BY rowid"""
@@ -29,12 +29,12 @@ def lifetimes(db: sqlite3.Connection) -> dict[str, str]:
 
 
 def columns(db: sqlite3.Connection, table: str) -> list[str]:
-    """Without the generated ones."""
+    """Return the names of a table's columns, without the generated ones."""
     return [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
 
 
 def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Connection) -> Losses:
-    """Makes `empty` a store of this version's format with all but the derived rows of `source`."""
+    """Make `empty` a store of this version's format with all but the derived rows of `source`. Return the losses."""
     from convkb.store.migrate import upgrade  # sqlite-utils is slow to load
 
     upgrade(empty, MIGRATIONS, version)
@@ -67,7 +67,7 @@ def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Conn
 def _readable_rows(
     source: sqlite3.Connection, table: str, names: list[str], failures: list[sqlite3.Error]
 ) -> Iterator[Any]:
-    """Some may come twice."""
+    """Yield every row that can be read, some perhaps twice, and add the errors to `failures`."""
     select = f"SELECT {', '.join(names)} FROM {table} NOT INDEXED"
     yield from _until_failure(source, select, failures)
     if not failures:
@@ -91,7 +91,7 @@ def _until_failure(source: sqlite3.Connection, sql: str, failures: list[sqlite3.
 
 
 def _one(db: sqlite3.Connection, sql: str, *parameters: int) -> Any:
-    """The first row, or None if there is none or it cannot be read."""
+    """Return the first row, or None if there is none or it cannot be read."""
     try:
         return db.execute(sql, parameters).fetchone()
     except sqlite3.DatabaseError:

@@ -22,7 +22,7 @@ class Session(NamedTuple):
 
     @property
     def place(self) -> str | None:
-        """What it is shown under. An agent's working directory says nothing that its name does not."""
+        """Return what the session is shown under: its agent, or else its project."""
         return self.agent or self.project
 
 
@@ -50,7 +50,7 @@ def by_id(store: Store, session_ids: Iterable[int]) -> dict[int, Session]:
 
 
 def active_in(store: Store, period: Period) -> list[Session]:
-    """Those with a turn of the person in the period, oldest first."""
+    """Return the sessions with a turn of the person in the period, oldest first."""
     return store.rows(
         Session,
         f"""{_SELECT} WHERE s.ended_at >= ?1 AND s.started_at < ?2 AND EXISTS (SELECT 1 FROM messages
@@ -74,7 +74,7 @@ def in_project(store: Store, part_of_name: str) -> set[str]:
 
 
 def attended(store: Store) -> set[str]:
-    """The sessions that count: the person said something in them, and they are not hidden."""
+    """Return the sessions in which the person said something."""
     return set(store.column("SELECT session FROM sessions WHERE attended AND NOT hidden"))
 
 
@@ -84,12 +84,12 @@ def coverage(store: Store) -> Coverage:
 
 
 def count(store: Store) -> int:
-    """Near enough for BM25."""
+    """Return the number of sessions, hidden ones too, which is near enough for ranking."""
     return int(store.value("SELECT count(*) FROM sessions"))
 
 
 def usual_project(store: Store) -> str | None:
-    """The project of most recent sessions, if there is one."""
+    """Return the project that a large share of the recent sessions have, if there is one."""
     project: str | None = store.value(
         """WITH recent AS (SELECT project FROM sessions ORDER BY ended_at DESC LIMIT ?)
         SELECT project FROM recent WHERE project IS NOT NULL GROUP BY project

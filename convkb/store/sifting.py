@@ -21,7 +21,7 @@ class Noticed(NamedTuple):
     sender_ids: str
     turns: int
     holds: bool
-    """Whether it is kept out of the person's words."""
+    """Whether the turns that it names are taken for someone else's."""
 
 
 class Received(NamedTuple):
@@ -65,7 +65,7 @@ _WAITING = "FROM unmined u CROSS JOIN messages m ON m.session_id = u.session_id 
 
 
 def waiting(store: Store) -> Iterator[Received]:
-    """The messages that are about to be mined."""
+    """Return the messages that are about to be mined."""
     return map(Received._make, store.db.execute(f"{_SELECT} {_WAITING} WHERE {_CAN_CHANGE}"))
 
 
@@ -74,7 +74,7 @@ def everything(store: Store) -> Iterator[Received]:
 
 
 def around_waiting(store: Store, earlier: int) -> Iterator[Received]:
-    """The prompts from the first that waits to the last, with that many before them, oldest first."""
+    """Return the prompts that wait to be mined, and `earlier` prompts before them, oldest first."""
     ((first, last),) = store.tuples(f"SELECT min(m.sent_at), max(m.sent_at) {_WAITING} WHERE m.role = 'user'")
     sql = "SELECT sent_at FROM messages WHERE role = 'user' AND sent_at < ? ORDER BY sent_at DESC LIMIT 1 OFFSET ?"
     return prompts(store, store.value(sql, (first, earlier)) or "", last)
@@ -99,7 +99,7 @@ def place_session(store: Store, session_id: int, cwd: str | None, project: str |
 
 
 def speakers(store: Store) -> list[Speaking]:
-    """The senders in chat channels, in the order in which they first spoke."""
+    """Return the senders in chat channels, in the order in which they first spoke."""
     return store.rows(
         Speaking,
         """SELECT m.sender, m.sender_name, s.agent, count(*) FROM messages m JOIN sessions s ON s.id = m.session_id
@@ -113,7 +113,7 @@ def put(store: Store, message: Received, text: str, origin: str) -> None:
 
 
 def noticed(store: Store) -> list[Noticed]:
-    """What was noticed as not the person's, with their latest verdict on each if they gave one."""
+    """Return what was noticed as not the person's. Their latest verdict on an entry overrules its `holds`."""
     return store.rows(
         Noticed,
         """SELECT key, kind, edge, boundary, turns, coalesce((SELECT verdict != 'dismiss' FROM verdicts

@@ -10,15 +10,15 @@ EDITED = "edited"
 PAGES_OWED = "pages owed"
 """Set while a generated file that could not be written may still show forgotten words."""
 PAGES_TO_CLEAR = "pages to clear"
-"""Of the pages that wait to be remade, those that show forgotten words. No copy is kept of them, even if edited."""
+"""The pages that wait to be remade and show forgotten words. No copy is kept of them, even if they were edited."""
 PAGES_UNMASKED = "pages unmasked"
-"""Those that show what has since been masked."""
+"""The pages that show what has since been masked."""
 PURGE_OWED = "purge owed"
 """Set while forgotten words may still lie in the WAL or in free pages."""
 COPIES_OWED = "copies owed"
 """Set while snapshots, drafts or the list outside the store are behind its tombstones."""
 SIFTED_BY = "sifted by"
-"""Stands for all that was noticed when the messages were last sifted."""
+"""A hash of all that had been noticed when the messages were last sifted."""
 RESTORE_OWED = "restore owed"
 """The files in backups/ that may hold what the store has lost."""
 
@@ -57,5 +57,5 @@ def extend(store: Store, name: str, values: Iterable[object]) -> None:
 
 
 def size(store: Store) -> int:
-    """The number of messages and notes."""
+    """Return the number of messages and notes."""
     return int(store.value("SELECT (SELECT count(*) FROM messages) + (SELECT count(*) FROM notes)"))

@@ -9,7 +9,7 @@ from convkb.text.keys import make_key
 SESSION, MESSAGE, MOMENT, TITLE, PROJECT, PERIOD = "session", "message", "moment", "title", "project", "period"
 NOTE = "note"
 RANGES = (PERIOD, PROJECT)
-"""These also cover what the person never saw. Whatever they erased has a tombstone of its own."""
+"""The kinds that also cover rows which no preview showed. Each row that they erased has a tombstone of its own."""
 
 
 class Tombstone(NamedTuple):
@@ -19,7 +19,7 @@ class Tombstone(NamedTuple):
 
 
 def moment_hash(role: str, sent_at: str, text: str) -> str:
-    """Names a message in copies that gave it another id. Only the length counts, so its words cannot be guessed."""
+    """Return a name for a message that holds in copies with another id. It uses no words, so none can be guessed."""
     return make_key("t", role, sent_at, len(text))
 
 
@@ -40,7 +40,7 @@ def everything(store: Store) -> set[Tombstone]:
 
 
 def reach_past(store: Store, now: str) -> set[Tombstone]:
-    """Tombstones that end after `now`. A fast clock made them, and they would swallow what is said next."""
+    """Return the tombstones that end after `now`. A fast clock made them, and they would swallow new turns."""
     return set(store.rows(Tombstone, "SELECT * FROM tombstones WHERE kind IN (?, ?) AND until > ?", (*RANGES, now)))
 
 
@@ -50,7 +50,7 @@ def remove(store: Store, rows: Iterable[Tombstone]) -> None:
 
 class Tombstones:
     def __init__(self, source: Store | Iterable[Tombstone]) -> None:
-        """Holds all of a store's tombstones, or just those given."""
+        """Hold all of a store's tombstones, or just those given."""
         rows = sorted(everything(source) if isinstance(source, Store) else source, key=lambda row: row.until)
         self._until = {(kind, value): until for kind, value, until in rows}
         self._periods = [(value, until) for kind, value, until in rows if kind == PERIOD]
@@ -62,7 +62,7 @@ class Tombstones:
         return (kind, value) in self._until
 
     def cover(self, project: str | None, moment: str) -> bool:
-        """Whether all that happened at `moment` in `project` is forgotten."""
+        """Return whether all that happened at `moment` in `project` is forgotten."""
         if project and moment < self._until.get((PROJECT, project_hash(project)), ""):
             return True
         return any(start <= moment < end for start, end in self._periods)

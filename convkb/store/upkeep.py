@@ -5,8 +5,10 @@ import sqlite3
 from convkb.store import state
 from convkb.store.connection import Store, error_code
 
+_BRIEF_SECONDS = 0.2
 
-def purge(store: Store, patience: float = 0.2) -> bool:
+
+def purge(store: Store, patience: float = _BRIEF_SECONDS) -> bool:
     """Rewrite the file and empty the WAL, so that deleted words are in neither. False while a reader prevents it.
 
     Every command tries an owed purge again, so by default it waits only a moment for readers.

@@ -19,7 +19,7 @@ from convkb.upkeep.snapshots import SnapshotLog
 
 
 def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
-    """Backs up into backups/, the folder `target`, or `target` itself if it has an extension. Never overwrites."""
+    """Write a backup and return its path. `target` is a folder, or a new file if it has an extension."""
     target = (target or env.backups).absolute()
     with store.locked():
         if target.is_dir() or not (target.suffix or target.exists()):
@@ -39,7 +39,7 @@ def back_up(store: Store, env: Environment, target: Path | None = None) -> Path:
 
 
 def rotate_snapshots(store: Store, env: Environment) -> Path:
-    """A snapshot of the store and the settings. Older ones go, unless they hold what the store has lost."""
+    """Write a snapshot and return its path. Older ones go, unless they hold what the store has lost."""
     with store.locked():
         if shutil.disk_usage(env.home).free < store.path.stat().st_size:
             raise ConvkbError(tr("磁盘快满了，请腾出空间。", "The disk is nearly full. Free some space."))
@@ -67,7 +67,7 @@ def rotate_snapshots(store: Store, env: Environment) -> Path:
 
 
 def forget_in_snapshots(store: Store, env: Environment) -> None:
-    """Gives convkb's own copies the store's tombstones. Backups that the person made, and damaged files, stay."""
+    """Erase what was forgotten from convkb's own copies. The person's backups, and damaged files, stay."""
     forgotten, spared = tombstones.everything(store), merging.keys(store)
     for path in snapshots.files(env, snapshots.SNAPSHOT, snapshots.BEFORE_UPGRADE):
         with suppress(copies.Unusable), copies.private_copy(path) as copy:
@@ -79,7 +79,7 @@ def forget_in_snapshots(store: Store, env: Environment) -> None:
 
 
 def known_backups(store: Store, env: Environment) -> list[Path]:
-    """Every file in backups/, and the backups written elsewhere that are still within reach."""
+    """Return every file in backups/, and the backups written elsewhere that are still within reach."""
     return sorted(filter(os.path.isfile, {*env.backups.rglob("*"), *outside.backups(store)}))
 
 

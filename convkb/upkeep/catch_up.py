@@ -37,7 +37,7 @@ def current(env: Environment, progress: Progress | None = None, salvages: bool =
 
 @contextmanager
 def open_store(env: Environment, progress: Progress, salvages: bool = False) -> Iterator[Store]:
-    """`salvages` first reads the whole file for damage. It is for commands that take that long anyway."""
+    """Yield the store, restored if need be. `salvages` first checks the whole file, which only slow commands do."""
     if salvages:
         from convkb.upkeep.restoring import salvage_if_damaged
 
@@ -63,7 +63,7 @@ def _needs_restoring(store: Store, env: Environment) -> bool:
 
 
 def restore_if_needed(store: Store, env: Environment, progress: Progress) -> None:
-    """Restores a lost store. It must run before transcripts are read, or forgotten ones would return."""
+    """Restore a lost store. This must come before transcripts are read, or forgotten ones would return."""
     try:
         if _needs_restoring(store, env):
             from convkb.upkeep.restoring import restore
@@ -81,7 +81,7 @@ def restore_if_needed(store: Store, env: Environment, progress: Progress) -> Non
 
 
 def finish_pages(store: Store, env: Environment, progress: Progress) -> None:
-    """Remakes the generated pages if they may still show what has just been masked."""
+    """Remake the generated pages if they may still show what has just been masked."""
     if store.is_writable and state.get(store, state.PAGES_OWED):
         from convkb.upkeep.forget.erasure import finish
 
@@ -91,7 +91,7 @@ def finish_pages(store: Store, env: Environment, progress: Progress) -> None:
 
 
 def snapshot_if_due(store: Store, env: Environment, progress: Progress) -> None:
-    """Takes a snapshot now and then, so that nobody needs a schedule to have one."""
+    """Take a snapshot now and then, so that nobody needs a schedule to have one."""
     try:
         if store.is_writable and snapshots.is_due(store, env) and snapshots.are_all_known(store, env):
             from convkb.upkeep.backup import rotate_snapshots
@@ -105,7 +105,7 @@ def snapshot_if_due(store: Store, env: Environment, progress: Progress) -> None:
 
 
 def catch_up(store: Store, env: Environment, progress: Progress) -> bool:
-    """Returns whether the store is now current."""
+    """Take in what is new, and return whether the store is now current."""
     try:
         if planning.plan(store, env).has_work:
             from convkb.ingest.run import ingest

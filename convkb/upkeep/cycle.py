@@ -36,7 +36,7 @@ _STRATEGIES_TOLD = "strategies told"
 
 
 def cycle(store: Store, env: Environment, progress: Progress, quick: bool = False) -> Digest:
-    """`quick` is for someone who is waiting: it leaves the slow steps, and the night's run, still to be done."""
+    """Run each step and return what changed. `quick` skips the slow ones, and does not count as the night's run."""
     if quick:
         return _Cycle(store, env, progress).run(quick)
     # Not the store's lock: a model or a sync can take minutes, and questions must be answered meanwhile.

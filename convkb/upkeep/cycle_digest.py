@@ -41,11 +41,11 @@ class Failure(NamedTuple):
 class Digest:
     at: str
     new_messages: int = 0
-    """Since the last cycle, whichever command took them in."""
+    """The messages that are new since the last cycle, whichever command took them in."""
     model_notes: int = 0
     reports: list[Path] = field(default_factory=list)
     pages: list[Path] = field(default_factory=list)
-    """Like the reports, only those whose bytes changed."""
+    """The pages whose bytes changed. The same holds for `reports`."""
     strategy_changes: list[Strategy] = field(default_factory=list)
     dashboard: Path | None = None
     snapshot: Path | None = None

@@ -22,6 +22,6 @@ def latest_planned_run(now: datetime) -> datetime:
 
 
 def is_due(store: Store, now: datetime) -> bool:
-    """Whether a planned run has come since the last cycle. One dated in the future was made by a wrong clock."""
+    """Return whether a planned run has come since the last cycle. One dated in the future had a wrong clock."""
     last = state.get(store, LAST_CYCLE)
     return last is None or not stamp(latest_planned_run(now)) <= json.loads(last)["at"] <= stamp(now)

@@ -28,7 +28,7 @@ class _Account(NamedTuple):
 
 
 def take_in_arrivals(store: Store, env: Environment) -> int:
-    """Returns how many messages are new since the last time."""
+    """Note the reports that new messages, notes and marks call for, and return how many messages are new."""
     with store.transaction():
         account = _read(store, env)
         moments = arrivals.moments_touched(store, account.message_id, account.looked_at, account.not_before)
@@ -44,7 +44,7 @@ def take_in_arrivals(store: Store, env: Environment) -> int:
 
 
 def due_reports(store: Store, env: Environment) -> list[Period]:
-    """The reports still to write, oldest first. A week waits for its Sunday."""
+    """Return the periods whose reports are still to write, oldest first. A week waits for its Sunday."""
     periods = (
         Period.of_days(date.fromisoformat(first), date.fromisoformat(last), env.zone)
         for first, last in _read(store, env).owed
@@ -59,7 +59,7 @@ def settle(store: Store, env: Environment, written: Period) -> None:
 
 
 def _written(store: Store, env: Environment) -> list[Period]:
-    """Also ranges and old days, which `cycle` would not write by itself."""
+    """Return the periods that have a diary page, including those that `cycle` would not write by itself."""
     diaries = (page for page in pages.everything(store) if maker_of(page.recipe) == DIARY and page.path.is_file())
     return [period_of(page.recipe, env.zone) for page in diaries if page.path.parent == env.diary]
 

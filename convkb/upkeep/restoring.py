@@ -46,7 +46,7 @@ class Salvaged(NamedTuple):
 
 
 def restore(store: Store, env: Environment, progress: Progress) -> Restored:
-    """The caller holds the lock. A copy that cannot be read stays owed, so every run tells of it."""
+    """Take in the owed snapshots, under the caller's lock. An unreadable one stays owed, so every run tells of it."""
     owed = _owed(store, env)
     upkeep.prepare_for_bulk_writes(store)
     with store.transaction():
@@ -76,7 +76,7 @@ def restore(store: Store, env: Environment, progress: Progress) -> Restored:
 
 
 def salvage_if_damaged(env: Environment) -> Salvaged | None:
-    """Checks the whole file and salvages it if damaged. This process must not have it open."""
+    """Check the whole file, and return what was salvaged if it was damaged. This process must not have it open."""
     path = env.home / FILE_NAME
     if not path.is_file():
         return None
@@ -92,7 +92,7 @@ def salvage_if_damaged(env: Environment) -> Salvaged | None:
 
 
 def _owed(store: Store, env: Environment) -> list[Path]:
-    """The snapshots still to restore. They are noted first: once it has read transcripts, no store looks lost."""
+    """Return the snapshots to restore. They are noted first: once it has read transcripts, no store looks lost."""
     every = snapshots.restorable(env)
     if state.get(store, snapshots.RECORD) is None and state.size(store):
         # It kept no record, so only the contents can tell.

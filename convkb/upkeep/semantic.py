@@ -26,7 +26,7 @@ def warn_if_missing(env: Environment, progress: Progress) -> None:
 
 
 def fetch_model(env: Environment, progress: Progress) -> None:
-    """The one download that convkb ever makes, and only once the person has switched it on."""
+    """Download the model if it is switched on and missing. This is the only download that convkb makes."""
     name = hub_name(env) if env.settings["semantic.enabled"] and has_extra() and not usable_model(env) else None
     if name is None:
         warn_if_missing(env, progress)

@@ -13,13 +13,13 @@ from convkb.text.times import days_between, stamp
 RECORD = "snapshots"
 SNAPSHOT, BEFORE_UPGRADE = OWN_COPIES
 MANUAL, DAMAGED = "convkb", "damaged"
-"""How the names in backups/ begin."""
+"""The first words of the names in backups/."""
 _GROWTH_WORTH_A_SNAPSHOT = 1.25
 
 
 class SnapshotLog(NamedTuple):
     names: list[str]
-    """Those that this store wrote or has taken in, in that order. The dates in the names may be wrong."""
+    """The snapshots that this store wrote or took in, in that order. The dates in the names may be wrong."""
     made: int = 0
     """A count that goes on across restores, and so tells which of two copies is the later."""
     last_at: str = ""
@@ -48,7 +48,7 @@ def restorable(env: Environment) -> list[Path]:
 
 
 def are_all_known(store: Store, env: Environment) -> bool:
-    """False when backups/ shows that an earlier store stood here."""
+    """Return whether this store knows every snapshot in backups/. If not, another store stood here before."""
     if state.get(store, RECORD) is None:
         return not restorable(env)
     return {path.name for path in files(env, SNAPSHOT)} <= set(SnapshotLog.of(store).names)

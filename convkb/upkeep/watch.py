@@ -34,7 +34,7 @@ _TICKS_TO_RESCAN = 120
 def follow(
     store: Store, env: Environment, progress: Progress, paths: Sequence[Path], report: Callable[[Summary], None]
 ) -> None:
-    """Runs until Ctrl+C or SIGTERM. An interrupted batch is rolled back, and the next run takes it up."""
+    """Take in new turns until Ctrl+C or SIGTERM. An interrupted batch is rolled back for the next run."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         progress.warn(tr("正在跟进新对话，按 Ctrl+C 停止。", "Following new turns. Press Ctrl+C to stop."))
@@ -63,7 +63,7 @@ class _Follower:
                     break
 
     def _take_in(self) -> bool:
-        """A full disk, a browser's lock or a half-edited setting is told once, and waited out."""
+        """Return whether all is taken in. A full disk, a browser's lock or a bad setting is told only once."""
         refuse_newer(self.store.version(), self.store.path)
         try:
             self.env = self.env.again()
@@ -88,7 +88,7 @@ class _Follower:
         return self.paths or discovery.own_paths(self.env)
 
     def _folders(self) -> dict[str, int]:
-        """The folders to watch with their inodes, since one that was made anew has to be watched anew."""
+        """Return the folders to watch with their inodes, since one that was made anew has to be watched anew."""
         apps = () if self.paths else enabled_sources(self.env)
         # Not a whole root: it also holds caches and logs, which change all the time.
         own = [root / part.partition("/")[0] for app in apps for root in app.roots(self.env) for part in app.folders]
@@ -104,7 +104,7 @@ class _Follower:
 
 
 def _ticks(folders: list[str]) -> Iterator[bool]:
-    """True when a transcript may have changed, and False after each tick without that."""
+    """Yield True when a transcript may have changed, and False after each tick without that."""
     if folders:
         with suppress(OSError, RuntimeError):
             yield from map(

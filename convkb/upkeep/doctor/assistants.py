@@ -45,7 +45,7 @@ def of_setup(env: Environment) -> Iterator[Check]:
 
 
 def of_review(store: Store, env: Environment) -> Iterator[Check]:
-    """What awaits review, and who could do it."""
+    """Yield a finding on what awaits review, and who could do it."""
     waiting = exchanges.awaiting_by_app(store, Period.last_days(RECENT_DAYS, env.now))
     hosts = [found for found in installed(env, NAMES) if found.skill_file.is_file()]
     automatic = {app: duty.reviewer.label for duty in agreed_duties(env) for app in duty.apps}
@@ -77,7 +77,7 @@ def of_review(store: Store, env: Environment) -> Iterator[Check]:
 
 
 def of_reviewers(store: Store, env: Environment) -> Iterator[Check]:
-    """Whether review has been happening by itself. No reviewer is started to find that out."""
+    """Yield findings on whether review has been happening by itself. No reviewer is started to find that out."""
     duties = agreed_duties(env)
     for reviewer, _ in duties:
         if failure := last_failure(store, reviewer):

@@ -18,7 +18,7 @@ from convkb.upkeep.snapshots import SNAPSHOT
 
 
 def checks(store: Store, env: Environment, progress: Progress, salvaged: Salvaged | None) -> Iterator[Check]:
-    """The caller holds the lock. Also takes in new conversations, since that is the best test of the store."""
+    """Repair the store and yield the findings, under the caller's lock. Taking in new turns is part of the test."""
     missing = health.restore_missing_parts(store)
     damaged = health.remake_damaged_indexes(store)
     had_no_wal, owed = health.enable_wal(store), erasure.is_owed(store)

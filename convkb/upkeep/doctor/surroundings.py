@@ -26,10 +26,11 @@ _SYNCED_NAME = re.compile(
 _SYNC_MARKERS = (".stfolder", ".dropbox.cache", ".sync/ID")
 _SYNC_VARIABLES = ("ONEDRIVE", "ONEDRIVECONSUMER", "ONEDRIVECOMMERCIAL")
 _SPARE_BYTES = 50 << 20
+_SHOWN_CHARACTERS = 300
 
 
 def of_folder(env: Environment) -> Iterator[Check]:
-    """These need no store, and often explain why it cannot be opened."""
+    """Yield findings on convkb's folder. They need no store, and often explain why it cannot be opened."""
     if not os.path.isdir(env.home):
         return
     if synced := _synced_root(env):
@@ -56,7 +57,7 @@ def of_folder(env: Environment) -> Iterator[Check]:
 
 
 def of_named_folders(env: Environment) -> Iterator[Check]:
-    """A folder in the settings may lie on a disk that is gone, or have been renamed since."""
+    """Yield a finding for each folder in the settings that cannot be used, as when its disk is gone."""
     for key, is_usable in (
         ("report.diary_folder", _can_be_written),
         ("report.notes_folder", _can_be_written),
@@ -79,7 +80,9 @@ def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
     if last := state.get(store, LAST_CYCLE):
         cycle = json.loads(last)
         at = when(cycle["at"], env.now)
-        if failed := [f"{failure['step']}: {one_line(failure['error'], 300)}" for failure in cycle["failed"]]:
+        if failed := [
+            f"{failure['step']}: {one_line(failure['error'], _SHOWN_CHARACTERS)}" for failure in cycle["failed"]
+        ]:
             summary = tr(f"{at} 的整理有步骤失败：", f"Steps of the cycle of {at} failed:")
             remedy = tr("按上面的原因处理后，运行 convkb cycle 再试。", "Mend the cause, then run convkb cycle.")
             yield Check("cycle", FAULT, summary, remedy, failed)
@@ -97,7 +100,7 @@ def of_upkeep(store: Store, env: Environment) -> Iterator[Check]:
 
 
 def _can_be_written(folder: Path) -> bool:
-    """Or made, if it does not exist yet."""
+    """Return whether the folder can be written to, or made if it does not exist yet."""
     nearest = next(filter(os.path.lexists, (folder, *folder.parents)), None)
     return nearest is not None and os.path.isdir(nearest) and os.access(nearest, os.W_OK)
 

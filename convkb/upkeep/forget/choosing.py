@@ -1,4 +1,4 @@
-"""From what the person named to the rows that would go. Nothing here changes the store."""
+"""Finding the rows that would go with what the person named. Nothing here changes the store."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -24,6 +24,7 @@ from convkb.text.keys import bare
 from convkb.text.times import Period, stamp
 
 _SHORTEST_BEGINNING = 5
+_PROJECTS_SUGGESTED, _SHOWN_CHARACTERS = 5, 60
 
 
 class Choice(NamedTuple):
@@ -40,7 +41,7 @@ def by_ids(store: Store, ids: Sequence[str]) -> list[Tombstone]:
 
 
 def replies_repeating(store: Store, named: list[Tombstone]) -> list[Tombstone]:
-    """Tombstones for the assistant's replies that repeat the messages among `named`."""
+    """Return tombstones for the assistant's replies that repeat the messages among `named`."""
     messages = {row.value for row in named if row.kind == tombstones.MESSAGE}
     conversations = (erasing.conversation(store, session) for session in erasing.holders_of(store, messages))
     found = (key for conversation in conversations for key in repeating_replies(conversation, messages))
@@ -48,12 +49,12 @@ def replies_repeating(store: Store, named: list[Tombstone]) -> list[Tombstone]:
 
 
 def by_project(store: Store, env: Environment, name: str) -> list[Tombstone]:
-    """Chooses a project by its whole name: a part of one could too easily lose the wrong project."""
+    """Return the tombstones for a project. It takes the whole name, as a part could lose the wrong project."""
     projects, hashed = erasing.projects(store), tombstones.project_hash(name)
     sessions = [session for session, project in projects.items() if project and project.lower() == name.lower()]
     if not sessions and not Tombstones(store).has(tombstones.PROJECT, hashed):
-        near = get_close_matches(name, set(filter(None, projects.values())), n=5, cutoff=0)
-        shown, options = one_line(name, 60), tr("、", ", ").join(near)
+        near = get_close_matches(name, set(filter(None, projects.values())), n=_PROJECTS_SUGGESTED, cutoff=0)
+        shown, options = one_line(name, _SHOWN_CHARACTERS), tr("、", ", ").join(near)
         raise ConvkbError(
             tr(f"没有叫 {shown} 的项目，请写完整的项目名。", f"No project is called {shown}; give its whole name. ")
             + (tr(f"最接近的有：{options}", f"The nearest: {options}") if near else "")
@@ -99,7 +100,7 @@ def _by_id(store: Store, written: str) -> Tombstone:
         return Tombstone(tombstones.MESSAGE, thing.message)
     if isinstance(thing, Insight):
         return Tombstone(tombstones.NOTE, keys.NOTE + thing.key[1:])
-    shown = one_line(written, 60)
+    shown = one_line(written, _SHOWN_CHARACTERS)
     raise BadInput(
         tr(
             f"{shown} 涉及多段对话。请用 convkb show {shown} 查看，再写要忘掉的对话或消息的编号；项目请用 --project。",
@@ -109,7 +110,7 @@ def _by_id(store: Store, written: str) -> Tombstone:
 
 
 def _not_shown(store: Store, written: str) -> Tombstone | None:
-    """What is hidden from results can be forgotten too, and what is forgotten already may be named again."""
+    """Return the tombstone for an id that results do not show, because it is hidden or already forgotten."""
     kinds = (tombstones.SESSION, tombstones.MESSAGE, tombstones.NOTE)
     earlier = [row for row in tombstones.everything(store) if row.kind in kinds and row.value.startswith(written)]
     if len(written) < _SHORTEST_BEGINNING:

@@ -27,7 +27,7 @@ _READER_PATIENCE_SECONDS = 3
 
 
 def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -> Traces:
-    """Erases exactly what was previewed, or refuses. `finish` must follow."""
+    """Erase exactly what was previewed, or refuse, and return the words to look for elsewhere. `finish` must follow."""
     with store.transaction():
         if choose(store, choice.named) != choice:
             raise ConvkbError(
@@ -45,7 +45,7 @@ def forget(store: Store, env: Environment, progress: Progress, choice: Choice) -
 
 
 def erase(store: Store, env: Environment, doomed: Doomed) -> Traces:
-    """Deletes the rows, inside the caller's transaction, in which `remake` must follow."""
+    """Delete the rows and return their words, inside the caller's transaction, in which `remake` must follow."""
     traces = traces_of(store, doomed)
     strays.find_pages(store, env, traces)
     erasing.erase(store, doomed)

@@ -24,9 +24,9 @@ _WHOLE_FILES = re.compile(
 
 
 def find_pages(store: Store, env: Environment, traces: Traces) -> None:
-    """Notes the pages that show forgotten words, and records the stray ones among them so that they are remade.
+    """Note the pages that show forgotten words, and record the stray ones among them so that they are remade.
 
-    Other strays may be all that is left of an earlier store.
+    Other strays are left alone, since they may be all that is left of an earlier store.
     """
     strays = {page.path: page for page in _unrecorded(store, env)}
     blocks = (page.path for page in pages.everything(store) if not page.whole and page.path.is_file())
@@ -40,7 +40,7 @@ def find_pages(store: Store, env: Environment, traces: Traces) -> None:
 
 
 def remove_drafts(store: Store, env: Environment) -> None:
-    """The caller holds the lock. Outside convkb's folder, only drafts of files that convkb writes."""
+    """Delete the drafts of files that convkb writes. The caller holds the lock, so none is being written."""
     ours = {page.path for page in (*pages.everything(store), *_unrecorded(store, env))}
     ours.update(outside.written(store), outside.backups(store), changes.paths(store))
     ours = {Path(os.path.realpath(path)) for path in ours}
@@ -67,7 +67,7 @@ def _unrecorded(store: Store, env: Environment) -> Iterator[Page]:
 
 
 def _recognised(env: Environment, path: Path, content: Path) -> Page | None:
-    """The page that a file is, by its name or marked block. One with no recipe is emptied, not remade."""
+    """Return the page that a file is, going by its name or marked block. One with no recipe is only emptied."""
     if (
         _WHOLE_FILES.fullmatch(path.as_posix())
         or path == skills.drafts_folder(env) / path.parent.name / skills.FILE_NAME

@@ -25,14 +25,14 @@ class Copies(NamedTuple):
     backups: list[Path]
     memory_files: list[Path]
     other_files: list[Path]
-    """In convkb's folders, such as a diary with the person's own lines."""
+    """Files in convkb's folders, such as a diary with the person's own lines."""
     messages: list[str]
     """Keys of the stored messages and notes that say the same."""
     transcripts: list[Path]
 
     @property
     def are_gone(self) -> bool:
-        """Whether no copy is left, apart from the app's own transcripts, which were never convkb's."""
+        """Return whether no copy is left, apart from the app's own transcripts, which were never convkb's."""
         return not any(self._replace(transcripts=[]))
 
     def as_json(self) -> dict[str, list[str]]:
@@ -45,7 +45,7 @@ class Traces(NamedTuple):
     keys: list[str]
     texts: list[str]
     own_words: list[str]
-    """The person's part of those. The assistant's stock phrases stand in many other messages."""
+    """The texts that the person wrote. The assistant's stock phrases stand in many other messages."""
     steps: list[str]
     """Titles, and the targets and errors of tool calls. A skill draft quotes them; elsewhere a match is chance."""
     sessions: list[str]
@@ -61,7 +61,7 @@ class Traces(NamedTuple):
 
 
 def traces_of(store: Store, doomed: Doomed) -> Traces:
-    """Collects the words of the rows to be erased. Call it while they are still there."""
+    """Return the words of the rows to be erased. Call it while they are still there."""
     touched = erasing.touched(store, doomed)
     sessions = [entry.session for entry in touched]
     steps = [*(entry.title for entry in touched), *erasing.call_texts(store, doomed)]
@@ -73,7 +73,7 @@ def traces_of(store: Store, doomed: Doomed) -> Traces:
 
 
 def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
-    """Where the words still stand. Call it once the pages are remade and the snapshots cleaned."""
+    """Return where the words still stand. Call it once the pages are remade and the snapshots cleaned."""
     files, sessions = cursors.sessions_by_file(store), set(traces.sessions)
     transcripts = sorted(path for path, held in files.items() if held & sessions and os.path.exists(path))
     if not traces.keys:
@@ -108,7 +108,7 @@ def copies_of(store: Store, env: Environment, traces: Traces) -> Copies:
 
 
 def files_around(store: Store, env: Environment) -> set[Path]:
-    """The recorded pages, and all that lies in convkb's folder and those of the diary and notes, but the store."""
+    """Return the recorded pages and all files in convkb's, the diary's and the notes' folders, but the store."""
     found = {page.path for page in pages.everything(store)}
     for root in (env.home, env.diary, env.notes):
         for folder, below, names in os.walk(root):
@@ -120,7 +120,7 @@ def files_around(store: Store, env: Environment) -> set[Path]:
 
 
 def text_of(path: Path) -> str:
-    """The file's text; empty if it is too large to be a page or a memory."""
+    """Return the file's text, or nothing if it is too large to be a page or a memory."""
     return Document.read(path.read_bytes()).saved.text if path.stat().st_size <= _LARGEST_TEXT_FILE else ""
 
 
@@ -130,7 +130,7 @@ def _outside_block(text: str) -> str:
 
 
 def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Path]:
-    """The memory files that convkb changed, and those that an assistant may have written by itself."""
+    """Return the memory files that convkb changed, and those that an assistant may have written by itself."""
     paths = {Path(file.path) for change in changes.standing(store) for file in change.files}
     # A skill draft that the person edited is not remade.
     paths.update(skills.draft_files(env))

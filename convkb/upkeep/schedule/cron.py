@@ -45,7 +45,7 @@ class Cron(SystemScheduler):
         return True
 
     def _table(self) -> bytes:
-        """Taking an unreadable table for an empty one would wipe it."""
+        """Return the crontab. An unreadable one raises, since taking it for empty would wipe it."""
         listed = run_program(self.env, ["crontab", "-l"])
         is_absent = listed.status and (b"no crontab" in listed.errors or b"No such file" in listed.errors)
         return b"" if is_absent else listed.checked().output

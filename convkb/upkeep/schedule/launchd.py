@@ -56,5 +56,5 @@ class Launchd(SystemScheduler):
         return f"gui/{os.getuid()}"
 
     def _unload(self) -> None:
-        """Unloads the agent. That fails when it is not loaded, which does no harm."""
+        """Unload the agent. That fails when it is not loaded, which does no harm."""
         run_program(self.env, ["launchctl", "bootout", f"{self._domain()}/{_LABEL}"])

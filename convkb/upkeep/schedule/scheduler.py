@@ -11,11 +11,11 @@ class Scheduler(ABC):
 
     @abstractmethod
     def place(self) -> str:
-        """Where the definition goes, in the person's words."""
+        """Return where the definition goes, in the person's words."""
 
     @abstractmethod
     def definition(self) -> str:
-        """Exactly what would be installed."""
+        """Return exactly what would be installed."""
 
 
 class SystemScheduler(Scheduler):
@@ -23,8 +23,8 @@ class SystemScheduler(Scheduler):
 
     @abstractmethod
     def install(self) -> None:
-        """Replaces an earlier installation."""
+        """Install the definition, in place of an earlier one."""
 
     @abstractmethod
     def remove(self) -> bool:
-        """Returns whether there was anything to remove."""
+        """Remove the definition, and return whether there was one."""
