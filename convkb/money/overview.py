@@ -2,18 +2,21 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
+from pathlib import Path
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.money.books import Books
 from convkb.money.cross_check import REFUND_WAIT, MoneyRemark, money_todos, said_in
-from convkb.money.model import Snapshot, Transaction
+from convkb.money.model import Place, Snapshot, Transaction
 from convkb.money.snapshots import Change, NetWorth, account_key, changes_between, net_worth
 from convkb.money.spending import Totals, Unusual, Week, spending_by_week, totals, unusual_spending
 from convkb.store.connection import Store
 from convkb.store.insights import Insight
+from convkb.text.display import one_line
 from convkb.text.times import Period
 
+QUOTE_LENGTH = 40
 _WEEKS = 8
 _SIGNAL_DAYS = 30
 _STALE_DAYS = 7
@@ -94,6 +97,16 @@ def amount_label(amount: Decimal, currency: str = "", signed: bool = False) -> s
     """Return an amount as it is shown. It is never rounded: one with more than two decimals keeps them."""
     places = "" if amount != round(amount, 2) else ".2"
     return f"{amount:{'+' if signed else ''},{places}f} {currency}".strip()
+
+
+def row_of(place: Place) -> str:
+    """Return a row's file name and line. The person chose the folder, so it is left out."""
+    return str(place._replace(path=Path(place.path.name)))
+
+
+def described(entry: Transaction) -> str:
+    what = " ".join(dict.fromkeys(filter(None, (entry.payee, entry.description)))) or entry.category
+    return f"{entry.day} {one_line(what, QUOTE_LENGTH)} {amount_label(entry.amount, entry.currency)}"
 
 
 def _receipt(change: Change, entries: list[Transaction]) -> Transaction | None:

@@ -9,8 +9,7 @@ from convkb.config.environment import Environment
 from convkb.jsonable import jsonable
 from convkb.language import tr
 from convkb.money.cross_check import MoneyRemark
-from convkb.money.overview import Overview, amount_label
-from convkb.pages.money_links import QUOTE_LENGTH, described, row_of
+from convkb.money.overview import QUOTE_LENGTH, Overview, amount_label, described, row_of
 from convkb.pages.vault_links import diary_of
 from convkb.pages.writing import render
 from convkb.text.display import one_line
