@@ -9,7 +9,7 @@ from convkb.edits.documents import Document
 from convkb.hosts.assistants import Place
 
 LARGE = 20_000
-"""From this many characters any memory file deserves a warning."""
+"""The length in characters at which any memory file gets a warning."""
 BULLET = re.compile(r"[ \t]*(?:(?:[-*+•>]|\d{1,3}[.)](?= ))[ \t]+|\d{1,3}、|•)*")
 # Front matter, code, comments and what `setup` wrote are not the person's statements.
 _NOT_PROSE = re.compile(

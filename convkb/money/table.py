@@ -100,5 +100,6 @@ def is_total(cell: str) -> bool:
 
 def tidy(cell: str) -> str:
     """Return the cell without padding, invisible marks, or the wrapping that stops Excel from reading a number."""
-    cell = re.sub("[\u200b-\u200f\u202a-\u202e\u2060]", "", cell).strip()
+    # U+200D stays, since it joins the parts of an emoji.
+    cell = re.sub("[\u200b\u200c\u200e\u200f\u202a-\u202e\u2060]", "", cell).strip()
     return re.sub(r"""^="(.*)"$|^['`](?=[-+\d¥￥$])([^`]*)$""", r"\1\2", cell).strip()

@@ -41,7 +41,7 @@ class PlanState(NamedTuple):
     """upcoming, running, resting, paused, overdue or finished."""
     done: int
     planned: int
-    """Due by the end of yesterday, or of today once today's share is read."""
+    """The units due by the end of yesterday, or of today once today's share is read."""
     quiet_days: int
     suggestion: NextReading | None
     late_finish: date | None

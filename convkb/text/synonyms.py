@@ -13,7 +13,7 @@ RIVALS = (
     ("tab", "空格", "space"),
     ("npm", "pnpm", "yarn"),
 )
-"""Of each group, a rule can ask for only one."""
+"""Groups of choices that exclude each other: a rule can ask for only one of a group."""
 
 
 def canonical(word: str) -> str:

@@ -66,6 +66,11 @@ def test_units_and_currencies(text, amount, currency, tmp_path):
     assert [(entry.amount, entry.currency) for entry in read(tmp_path, text).entries] == [(amount, currency)]
 
 
+def test_invisible_marks_go_but_an_emoji_stays_whole(tmp_path):
+    [entry] = read(tmp_path, "日期,金额,备注\n2026-01-05,\u200e30,画画 👨\u200d🎨").entries
+    assert (entry.amount, entry.description) == (30, "画画 👨\u200d🎨")
+
+
 def test_an_unclosed_quote_does_not_swallow_later_rows(tmp_path):
     ledger = read(tmp_path, '日期,金额,备注\n2026-01-05,1,"半句\n2026-01-06,2,好\n2026-01-07,3,"两\n行"\n')
     assert [entry.amount for entry in ledger.entries] == [1, 2, 3]

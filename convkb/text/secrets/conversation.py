@@ -41,7 +41,7 @@ _ATTEMPT = re.compile(
 )
 _ANOTHER_ATTEMPT = re.compile(r"(?:[ `\"'“”「」、,，和跟]|还有|或者?|and |or ){1,5}")
 _LIKE_A_PASSWORD = re.compile(r"(?!1\d{10}$)(?=.{6,24}$).*(?:\d{3}|\d[A-Za-z]+\d|\d.*[!@#$%&*]|[!@#$%&*].*\d)")
-"""Neither a phone number nor a name such as python3."""
+"""Matches a value with digits, unless it is a phone number or a name such as python3."""
 _LIKE_NOTHING_ELSE = re.compile(
     r"(?=.*[a-z])(?:[A-Za-z]{1,12}\d{5,}[!@#.]?|[A-Z][A-Za-z]*[!@#$&]\d{3,}|[a-z]+@\d{3,})$"
 )

@@ -57,7 +57,7 @@ _STEM = re.compile(
     "|a(?:uth|k(?![a-z]))|[护護]照|[证證][件号號]|[行胞乡][证證]|背|卡[片的后後]|名[栏欄条]|[录陆]信息"
     "|digits|m(?:i ?(?:ma|yao)|m[ :：])|kou ?ling|zh(?:eng ?ma|angmi)|yzm"
 )
-"""Every label has one. Looking for these first is ten times as fast."""
+"""Matches a part of every label. Looking for these parts first is ten times as fast as trying `_LABEL`."""
 _FIGURE_OF_SPEECH = re.compile(
     "(?:流量|财富|財富|致富|爆款|爆单|涨粉|增长|成功|幸福|快乐|长寿|健康|基因|遗传|生命|文化|情绪|赚钱|高分|通关"
     "|爆火|出圈|变现|成长|人生|爱情|青春|美丽|摩斯|摩尔斯|莫尔斯|凯撒|芬奇)的?$"
@@ -400,7 +400,7 @@ class Place(NamedTuple):
     name: str
     find: Callable[[str, Label], Iterator[Span]]
     example: str
-    """Invented, with the secret between « and »."""
+    """An invented text, with the secret between « and »."""
 
 
 PLACES = (

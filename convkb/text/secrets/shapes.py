@@ -17,11 +17,11 @@ def _is_given(match: re.Match[str]) -> bool:
 class Shape(NamedTuple):
     name: str
     hints: tuple[str, ...]
-    """The pattern is tried only on text that has one of these, in lower case. With none, where a number is long."""
+    """The pattern is tried only on text that has one of these, in lower case. With no hints, it needs a long number."""
     pattern: str
-    """Its group `secret` is masked."""
+    """A regular expression, whose group `secret` is masked."""
     example: str
-    """Invented, with the secret between « and »."""
+    """An invented text, with the secret between « and »."""
     confirms: Callable[[re.Match[str]], bool] = _is_given
 
 

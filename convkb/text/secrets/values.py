@@ -19,7 +19,7 @@ class Look(IntEnum):
     MIXED = 4
     """Letters with digits, as in admin123."""
     CONTRIVED = 5
-    """With a symbol that names do not have, as in Tiger#2025."""
+    """Text with a symbol that names do not have, as in Tiger#2025."""
     RANDOM = 6
 
 
