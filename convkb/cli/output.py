@@ -9,6 +9,7 @@ import click
 
 from convkb.language import tr
 from convkb.text.display import printable
+from convkb.text.keys import short
 
 if TYPE_CHECKING:
     from convkb.pages.writing import Written
@@ -52,6 +53,4 @@ def print_diff(diff: str, as_json: bool) -> None:
 
 
 def say_done(what: str, change: "Change") -> None:
-    from convkb.text.keys import short  # It loads OpenSSL, which `search` and an idle `ingest` can do without.
-
     say(f"{what}{tr('想撤销：', ' To take it back: ')}convkb undo {short(change.key)}")

@@ -1,7 +1,5 @@
 """Stable names for stored things. The first letter says what a key names."""
 
-from hashlib import blake2b
-
 from convkb.text.fold import fold
 
 MESSAGE, INSIGHT, RECURRING, ENTITY, NOTE, CALL = "m", "i", "r", "e", "n", "c"
@@ -11,6 +9,8 @@ _SHOWN_LENGTH = 9
 
 def make_key(letter: str, *parts: object) -> str:
     """Return a stable hash of `parts`. Never change it: notes, verdicts and tombstones point at these keys."""
+    from hashlib import blake2b  # It loads OpenSSL, which a command that only reads can do without.
+
     return letter + blake2b("\x1f".join(map(str, parts)).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
