@@ -6,16 +6,26 @@ from typing import Any, NamedTuple
 from convkb.assistant.context_sections import Section, day_of, inert, sections
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
-from convkb.kinds import Basis
+from convkb.kinds import Basis, status_label
+from convkb.knowledge.cards import Card
 from convkb.language import tr
-from convkb.recall.callbacks import Callback
+from convkb.recall.callbacks import Callback, callback
+from convkb.recall.question import subject_to_resume
 from convkb.store.connection import Store
+from convkb.text.display import in_quotes, one_line
 from convkb.text.keys import short
 
 BUDGETS = {"quick": 800, "standard": 2000, "deep": 6000}
 """In characters, everything included."""
 _LINE_LENGTHS = {"quick": 70, "standard": 110, "deep": 200}
+_CARD_BUDGET, _LONGEST_WORDS = 500, 80
 _OPENING, _CLOSING = "<convkb-context>", "</convkb-context>"
+
+
+class Reminder(NamedTuple):
+    text: str
+    """Empty when there is nothing to tell."""
+    callback: Callback | None
 
 
 class Pack(NamedTuple):
@@ -36,7 +46,7 @@ class Pack(NamedTuple):
 
 
 def context_pack(store: Store, env: Environment, depth: str = "standard") -> Pack:
-    """Only reads. The sections take turns, each with its best line first, so none crowds out the others."""
+    """Return the pack. Its sections take turns, each with its best line first, so none crowds out the others."""
     if depth not in BUDGETS:
         raise BadInput(tr("depth 只能是：", "depth is one of: ") + ", ".join(BUDGETS))
     offered = sections(store, env, _LINE_LENGTHS[depth])
@@ -56,10 +66,33 @@ def context_pack(store: Store, env: Environment, depth: str = "standard") -> Pac
     return Pack(depth, [section for section in kept if section.lines], left_out)
 
 
-def callback_text(env: Environment, found: Callback | None) -> str:
-    """What an assistant is told about a problem that came up before; empty for None."""
-    if found is None:
-        return ""
+def reminder(store: Store, env: Environment, prompt: str, session: str | None = None) -> Reminder:
+    """Return what bears on a prompt: the work that it picks up, or else an earlier time that its problem came up."""
+    if subject_to_resume(prompt):
+        from convkb.recall.resuming import to_resume  # Most prompts do without it, and a hook is waited for.
+
+        if found := to_resume(store, env.now, prompt, session):
+            return Reminder(_cards_text(env, found), None)
+    earlier = callback(store, env, prompt, session)
+    return Reminder(_callback_text(env, earlier) if earlier else "", earlier)
+
+
+def _cards_text(env: Environment, found: list[Card]) -> str:
+    """Return vouched cards in a few hundred characters. Replies are left out, as nobody has checked what they say."""
+    kept: list[str] = []
+    for card in found:
+        day, words = day_of(env, card.last.said_at), in_quotes(one_line(card.last.quote, _LONGEST_WORDS))
+        title = tr("[未核对]", "[unchecked]")
+        if card.work:
+            title = f"[{status_label(card.work.kind, card.work.status)}] {one_line(card.work.wording, _LONGEST_WORDS)}"
+        said = tr(f"{day}用户最后说：{words}", f"on {day} the user last said: {words}")
+        lines = [inert(line, _CARD_BUDGET) for line in (title, said, *card.remarks(env.now.date(), full_paths=True))]
+        if not kept or sum(map(len, kept + lines)) <= _CARD_BUDGET:
+            kept += lines
+    return _wrapped([*kept, tr("详情：", "More: ") + f"convkb show {short(found[0].last.key)}"])
+
+
+def _callback_text(env: Environment, found: Callback) -> str:
     day, problem = day_of(env, found.problem.sent_at), inert(found.problem.text, 150)
     times = tr(f"，前后共 {found.times} 次", f", {found.times} times in all") if found.times > 1 else ""
     lines = [tr(f"{day} 遇到过类似的问题{times}：「{problem}」", f"You hit this on {day}{times}: “{problem}”")]

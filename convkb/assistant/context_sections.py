@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.judge.rule_lines import without_opener
 from convkb.kinds import Basis, Sort, State, status_label
-from convkb.knowledge import rules, statements, strategies, troubles, work
+from convkb.knowledge import cards, rules, statements, strategies, troubles
+from convkb.knowledge.cards import is_own
 from convkb.language import tr
 from convkb.plans import progress
 from convkb.profile.portrait import CONFIDENT, profile
@@ -21,7 +21,7 @@ from convkb.text.keys import short
 from convkb.text.secrets import MASK
 from convkb.text.times import Period, local
 
-_PAIN_DAYS, _TODO_DAYS, _THREAD_DAYS, _NEXT_STEP_DAYS, _DECISION_DAYS = 14, 60, 30, 3, 30
+_PAIN_DAYS, _THREAD_DAYS, _NEXT_STEP_DAYS, _DECISION_DAYS = 14, 30, 3, 30
 _TALLY = re.compile(r" ?[（(][^（(]*\d[^（(]*[）)]$")
 # Half a rule can mean the opposite of the whole, so a long one is rather left out.
 _NEVER_CUT, _WHOLE = ("rules", "strategies", "plans"), 400
@@ -82,7 +82,7 @@ def _about(trait: Trait) -> str:
 
 
 def _shown(line: Line, length: int) -> str:
-    remark = tr("（{}）", " ({})").format(inert(line.remark, 60)) if line.remark else ""
+    remark = tr("（{}）", " ({})").format(inert(line.remark, length)) if line.remark else ""
     return inert(line.text, length) + remark + (f" [{short(line.id)}]" if line.id else "")
 
 
@@ -112,11 +112,11 @@ def _only_in(project: str | None) -> str:
 
 def _decisions(store: Store, env: Environment) -> Iterator[Line]:
     for item in items.of_sorts(store, [Sort.DECISION], Period.last_days(_DECISION_DAYS, env.now), [State.OPEN]):
-        is_lasting = _is_own(item) and not item.has("one-off") and MASK not in item.wording
+        is_lasting = is_own(item) and not item.has("one-off") and MASK not in item.wording
         if item.basis != Basis.GUESS and "wording" not in item.doubts and is_lasting:
             place = item.said[-1].project if "project" in item.doubts else item.place
             yield Line(
-                None, _words_of(store, item), tr("，", ", ").join(filter(None, (place, day_of(env, item.last_seen))))
+                None, words_of(store, item), tr("，", ", ").join(filter(None, (place, day_of(env, item.last_seen))))
             )
 
 
@@ -125,7 +125,7 @@ def _line(store: Store, env: Environment, item: Item, *remarks: str) -> Line:
     parts, day = [*filter(None, remarks)], day_of(env, item.said[-1].said_at)
     if item.basis == Basis.GUESS:
         parts = [day, *parts, tr("未核对", "unchecked")]
-    return Line(item.id, _words_of(store, item), tr("，", ", ").join(parts) or day)
+    return Line(item.id, words_of(store, item), tr("，", ", ").join(parts) or day)
 
 
 def _pains(store: Store, env: Environment) -> Iterator[Line]:
@@ -138,29 +138,19 @@ def _pains(store: Store, env: Environment) -> Iterator[Line]:
 def _todos(store: Store, env: Environment) -> Iterator[Line]:
     for note in notes.within(store, Period.last_days(_NEXT_STEP_DAYS, env.now), ["next_step"])[-1:]:
         yield Line(None, tr("下一步：", "Next step: ") + note.text, day_of(env, note.about_at))
-    today, since = env.now.date(), Period.last_days(_TODO_DAYS, env.now).stamps[0]
-    live = (item for item in work.unfinished(store) if item.last_seen >= since or (item.due or "") >= since[:10])
-
-    def nearness(item: Item) -> int:
-        # One with no date ranks like one that is a week away.
-        return abs((date.fromisoformat(item.due) - today).days) if item.due else 7
-
-    for item in sorted(filter(_is_own, live), key=nearness):
-        yield _line(store, env, item, *statements.remarks(statements.vouched(store, item), today))
+    for card in cards.in_hand(store, env.now)[0]:
+        if card.work and is_own(card.work):
+            yield _line(store, env, card.work, *cards.vouched(store, card).remarks(env.now.date()))
 
 
 def _threads(store: Store, env: Environment) -> Iterator[Line]:
     found = items.of_sorts(
         store, [Sort.REMARK], Period.last_days(_THREAD_DAYS, env.now), [State.OPEN], kinds=["thread"]
     )
-    return (_line(store, env, item) for item in filter(_is_own, found))
+    return (_line(store, env, item) for item in filter(is_own, found))
 
 
-def _is_own(item: Item) -> bool:
-    return not any(map(item.has, ("pasted", "group", "unrecorded")))
-
-
-def _words_of(store: Store, item: Item) -> str:
+def words_of(store: Store, item: Item) -> str:
     words = statements.vouched(store, item).wording
     is_quote = item.basis == Basis.GUESS or "wording" in item.doubts
     words = without_opener(words) if is_quote or not item.reviewed_at else words

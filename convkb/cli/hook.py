@@ -30,7 +30,7 @@ class HookCommand(Command):
 
 
 def run_hook(env: object, depth: str) -> None:
-    """Answers one event of the host. `env` is an error when the settings are broken."""
+    """Answer one event of the host. `env` is an error when the settings are broken."""
     said: list[str] = []
 
     def work() -> None:
@@ -51,10 +51,9 @@ def run_hook(env: object, depth: str) -> None:
 
 
 def _answer(env: Environment, event: dict[str, Any], depth: str) -> str:
-    """The hosts' JSON, in ASCII so that no code page can spoil it. It only reads what is already stored."""
+    """Return the hosts' JSON, in ASCII so that no code page can spoil it. Only what is already stored is read."""
     # Imported here, where a failure is silent and the time is limited.
-    from convkb.assistant.context_pack import callback_text, context_pack
-    from convkb.recall.callbacks import callback
+    from convkb.assistant.context_pack import context_pack, reminder
     from convkb.store.connection import ReadOnlyStore
 
     name, prompt, text = event.get("hook_event_name"), event.get("prompt"), ""
@@ -62,7 +61,7 @@ def _answer(env: Environment, event: dict[str, Any], depth: str) -> str:
         if name == "SessionStart":
             text = context_pack(store, env, depth).text
         elif name == "UserPromptSubmit" and isinstance(prompt, str):
-            text = callback_text(env, callback(store, env, _last_query(prompt), event.get("session_id")))
+            text = reminder(store, env, _last_query(prompt), event.get("session_id")).text
     return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}) if text else ""
 
 

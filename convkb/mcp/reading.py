@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from convkb.assistant.context_pack import context_pack
+from convkb.assistant.context_pack import context_pack, reminder
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.knowledge.recurring import DEFAULT_DAYS, recurring_in
@@ -17,7 +17,6 @@ from convkb.pages.brief import brief
 from convkb.recall import ask as asking
 from convkb.recall import search as searching
 from convkb.recall import show as showing
-from convkb.recall.callbacks import callback
 from convkb.recall.question import period_of_brief
 from convkb.recall.show import Shown
 from convkb.store import exchanges
@@ -38,7 +37,8 @@ _HITS_A_PAGE = 15
 
 def ask(store: Store, env: Environment, question: str, project: str = "", offset: Offset = 0) -> Result:
     """Answer a question about the person's past conversations with their own words: 上周卡在哪, 还有啥待办, how was
-    X fixed, what did we decide. Pass it as they put it, time phrase included. Empty items means nothing was found."""
+    X fixed, X 做到哪了, 我手上有哪些事, 方案最新版在哪, 自动化正常吗, 准备结束工作. Pass it as they put it, time phrase
+    included. Empty items means nothing was found."""
     if period := period_of_brief(question, env.now):
         return brief_result(store, env, period, project, offset)
     answer = asking.ask(store, env, question, project or None)
@@ -93,10 +93,10 @@ def context(
     store: Store, env: Environment, depth: Literal["quick", "standard", "deep"] = "standard", about: str = ""
 ) -> Result:
     """Background for the start of a conversation: the person's rules, strategies, habits, open problems and todos.
-    With about, a problem in their words, it tells instead whether they hit that before and what fixed it."""
+    With about, their words: for 继续做 X where that work stands, and for a problem what fixed it before."""
     if about:
-        found = callback(store, env, about)
-        return page([found.as_json()] if found else [], 0)
+        text, found = reminder(store, env, about)
+        return page([found.as_json()] if found else [{"card": text.splitlines()[2:-1]}] if text else [], 0)
     pack = context_pack(store, env, depth)
     return {"sections": {section.heading: section.lines for section in pack.sections}, "left_out": pack.left_out}
 

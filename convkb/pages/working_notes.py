@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from convkb.config.environment import Environment
 from convkb.kinds import STATEMENTS, Sort, State
-from convkb.knowledge import statements, work
+from convkb.knowledge import cards
 from convkb.pages.writing import render
 from convkb.store import episodes, insights, items
 from convkb.store.connection import Store
@@ -29,10 +29,12 @@ def session_state(store: Store, env: Environment) -> str:
 
 def taskboard(store: Store, env: Environment) -> str:
     finished = items.changed_in(store, Sort.WORK, Period.last_days(_DONE_DAYS, env.now))
+    fresh, faded = cards.in_hand(store, env.now)
     return render(
         env,
         "taskboard.md.j2",
-        todos=[(item, list(statements.remarks(item, env.now.date()))) for item in work.unfinished(store)],
+        todos=[(card.work, card.remarks(env.now.date())) for card in fresh],
+        faded=faded and cards.faded_note(len(faded)),
         done=sorted(
             (item for item in finished if item.state == State.DONE), key=lambda item: item.changed_at, reverse=True
         ),

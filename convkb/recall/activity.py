@@ -1,25 +1,23 @@
 """昨天干了啥: what got done, and which files changed."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import datetime
 
 from convkb.kinds import Sign, State
-from convkb.knowledge import statements, work
+from convkb.knowledge import files, statements, work
+from convkb.knowledge.cards import outcome_of
 from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
-from convkb.store import exchanges, messages, sessions, tool_calls
+from convkb.store import exchanges, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.text.times import Period
 
 _SESSIONS_READ, _SUBJECTS_QUOTED, _FILES_NAMED = 500, 3, 4
-_SAYS_SOMETHING = 10
-"""Characters. A shorter reply only agrees."""
 
 
 def done_in(store: Store, period: Period, now: datetime) -> list[Finding]:
-    """The work that a review named, then the conversations that it does not account for, the longest first."""
+    """Return the work that a review named, then the conversations that it does not account for, the longest first."""
     named = [each for each in work.named_in(store, period) if each.state in (State.DOING, State.DONE)]
     accounted = {exchange.session_id for each in named for exchange in each.said}
     by_session: defaultdict[int, list[Exchange]] = defaultdict(list)
@@ -34,35 +32,22 @@ def done_in(store: Store, period: Period, now: datetime) -> list[Finding]:
     )
     for session in (known[id_] for id_ in longest if id_ in known):
         held = by_session[session.id]
-        remark = tr("；", "; ").join(filter(None, (session.place, changed_files(store, session.id, held))))
+        remark = tr("；", "; ").join(filter(None, (session.place, _changed_files(store, held))))
         found.append(
             Finding(held[0].key, "session", session.title, None, [session.session], _told(store, held), remark)
         )
     return found
 
 
-def changed_files(store: Store, session_id: int, held: list[Exchange]) -> str:
-    """From the first of these exchanges to the last, the most edited first."""
-    calls = (call for call in tool_calls.of_session(store, session_id) if call.writes and call.outcome != "failed")
-    paths = (
-        path for c in calls if held[0].said_at <= c.called_at <= held[-1].ended_at for path in c.target.splitlines()
-    )
-    names = [name for name, _ in Counter(re.split(r"[/\\]", path)[-1] for path in paths).most_common() if name]
-    if not names:
-        return ""
-    listed, is_cut = tr("、", ", ").join(names[:_FILES_NAMED]), len(names) > _FILES_NAMED
-    return (
-        tr(f"改了 {listed}", f"changed {listed}") + tr(f" 等 {len(names)} 个文件", f" of {len(names)} files") * is_cut
-    )
-
-
-def outcome_of(store: Store, exchange: Exchange) -> Quote | None:
-    answers = messages.by_id(store, [exchange.answer] if exchange.answer else []).values()
-    return next((Quote.of_message(answer) for answer in answers if len(answer.text) >= _SAYS_SOMETHING), None)
+def _changed_files(store: Store, held: list[Exchange]) -> str:
+    names = list(dict.fromkeys(file.name for file in files.made_after(store, (exchange.id for exchange in held))))
+    listed = tr("、", ", ").join(names[:_FILES_NAMED])
+    more = tr(f" 等 {len(names)} 个文件", f" of {len(names)} files") if names[_FILES_NAMED:] else ""
+    return tr(f"改了 {listed}", f"changed {listed}") + more if names else ""
 
 
 def _told(store: Store, held: list[Exchange]) -> list[Quote]:
-    """Of each of the largest subjects, the request that took the most work, and how it came out."""
+    """Return, for each of the largest subjects, the request that took the most work, and how it came out."""
     by_episode: defaultdict[str | None, list[Exchange]] = defaultdict(list)
     for exchange in held:
         by_episode[exchange.episode].append(exchange)

@@ -7,14 +7,17 @@ from convkb.config.environment import Environment
 from convkb.knowledge.findings import Answer, Finding
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
-from convkb.recall.question import Question, as_a_word, understand
+from convkb.recall.question import Question, as_a_word, file_asked_for, understand
 from convkb.store import entities, exchanges, search_index, sessions
 from convkb.store.connection import Store
+from convkb.store.messages import bounds
 from convkb.store.search_index import Scope
 from convkb.text import keys
 from convkb.text.fold import fold
 
 _LONGEST_LIST = 200
+_PICKING_UP = ("progress", "in_hand", "close", "automations")
+_RUNNING = r"(?:跑|运行|执行|正常|成功)(?:[了过着]?[吗没么]|得[怎咋])|(?:几点|上次)(?:跑|运行|执行)|\brun(?:ning)?$"
 _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|关于|都?[说提聊]过.{0,3}|^(?:who is|about) |[我跟和?]"
 
 
@@ -26,7 +29,10 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
         has_subject = project is None or _has_subject(store, question)
     # 十月涨了多少粉 has no distinctive word, and yet does not ask what happened in October.
     is_pointed = not question.period or re.search("多少|几[个多]|谁|how m", question.rest)
-    if has_subject or (question.want == "fact" and question.terms and is_pointed):
+    conclusion, items = _picking_up(store, env, question, project, has_subject)
+    if items:
+        answer = Answer(question.text, question.period, conclusion, items, [])
+    elif has_subject or (question.want == "fact" and question.terms and is_pointed):
         answer = _about_a_subject(store, env, question, project)
     else:
         answer = _without_a_subject(store, env, question, project)
@@ -38,6 +44,27 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     return answer._replace(items=answer.items[:_LONGEST_LIST], left_out=left_out, unreviewed=unreviewed)
 
 
+def _picking_up(
+    store: Store, env: Environment, question: Question, project: str | None, has_subject: bool
+) -> tuple[str, list[Finding]]:
+    """Return the answer from cards, files or scheduled tasks, if the question is about those and there are any."""
+    file, may_name_a_task = file_asked_for(question), re.search(_RUNNING, question.rest)
+    if question.want not in _PICKING_UP and not file and not may_name_a_task:
+        return "", []
+    from convkb.recall import overview, resuming
+
+    scope = Scope(*bounds(None if question.is_period_vague else question.period), project)
+    if file:
+        return resuming.files_on(store, env, scope, *file)
+    if question.want == "close":
+        return overview.close_of_day(store, question.period, env.now)
+    if question.want == "in_hand" and not has_subject:
+        return overview.in_hand(store, project, env.now)
+    if question.want in ("progress", "in_hand"):
+        return resuming.progress(store, question.terms if has_subject else [], scope, env.now)
+    return overview.scheduled(store, question, env.now)
+
+
 def _about_a_subject(store: Store, env: Environment, question: Question, project: str | None) -> Answer:
     """Without items, the conclusion says which words are missing."""
     conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
@@ -47,12 +74,7 @@ def _about_a_subject(store: Store, env: Environment, question: Question, project
         from convkb.recall.retrieval import Retrieval
 
         found = Retrieval(store, env, question, Scope(project=project))
-        if question.want == "progress" and found.is_answered:
-            from convkb.recall import progress
-
-            conclusion, items = progress.of_subject(found, env.now)
-        if not items:
-            conclusion, items = looking_up.looked_up(found, env.now)
+        conclusion, items = looking_up.looked_up(found, env.now)
         related = looking_up.leads(found, items)
         conclusion = conclusion if items else looking_up.why_not(found)
     if items and question.period:
@@ -62,11 +84,7 @@ def _about_a_subject(store: Store, env: Environment, question: Question, project
 
 def _without_a_subject(store: Store, env: Environment, question: Question, project: str | None) -> Answer:
     conclusion, items = "", list[Finding]()
-    if question.want == "progress":
-        from convkb.recall import progress
-
-        conclusion, items = progress.of_project(store, project, question.period, env.now)
-    elif question.want != "fact" or question.period:
+    if question.want not in _PICKING_UP and (question.want != "fact" or question.period):
         from convkb.recall.listing import listed
 
         conclusion, items = listed(store, env, question, project)
@@ -115,6 +133,8 @@ def _about_an_entity(store: Store, env: Environment, question: Question) -> tupl
 
 def _nothing_found(store: Store, env: Environment, question: Question, reason: str) -> str:
     when = tr(f"（{question.period.label}）", f" ({question.period.label})") if question.period else ""
-    if question.want == "todos" and not question.has_subject:
+    if question.want == "automations":
+        reason = tr("最近三个月的对话里没有定时任务运行过。", "No scheduled task has run in the last three months. ")
+    if question.want in ("todos", "in_hand") and not question.has_subject:
         return tr(f"没找到还没办的事{when}。", f"Found nothing left to do{when}. ") + stored_dates(store, env.zone)
     return tr(f"没找到{when}。", f"Nothing found{when}. ") + reason + stored_dates(store, env.zone)

@@ -19,9 +19,17 @@ _WHAT = "(?:什么|啥子?|么子|哪些|哪几[件个样]|咩|乜)"
 _MENDED = "(?:解决|[修弄整搞治调]好|搞[定掂]|修复|处理|fix|整利索|弄完)"
 _RULES = "(?:规[矩则]|要求)"
 _WHICH_DAY = "(?:哪一?天|什么时候|啥时候|几时|何时|几号)"
+_SCHEDULED = "(?:自动化|定时|自动)任务|自动化"
 _CHINESE = {
+    "close": "^我?(?:准备|要)?(?:结束 ?的?工作|收工|下班)[了啦]?$",
+    "in_hand": f"手[上头里]上?[都还]*[有在]?[做忙]?着?的?{_WHAT}(?:事[情儿]?|活儿?|工作|项目|任务)?(?:在[做忙])?$"
+    f"|^我? *我?(?:现在|接下来)?(?:应?该|先)+[干做忙]点?{_WHAT}$|^我?(?:现在|目前)?在[做忙]{_WHAT}(?:事|项目)$",
+    # Only if nothing else is named: 定时任务不触发是怎么修好的 is about a trouble.
+    "automations": f"^(?:[我的都有了过在跑 ]|现在|一共|设置?|建|列出|看看|哪个|几个|多少个?|{_WHAT})*(?:{_SCHEDULED})"
+    f"(?:[都还有在没跑了得的过吗呢么, ]|运行|执行|成功|正常|失败|[出报]错"
+    f"|出?问题|停|情况|状态|列表|[怎咋]么?样|哪个|几个|{_WHAT})*$",
     "progress": "(?:[做干弄搞写改聊]|进行|开发|推进)到哪[儿里]?一?步?了?"
-    "|(?:进[展度])(?:如何|[怎咋]么?样|到哪)了?|^接着上次",
+    "|(?:进[展度])(?:如何|[怎咋]么?样|到哪)了?|^(?:接着|继续)上次",
     "repeated": f"(?:{_RULES}.{{0,4}})?(?:说[过了]?.{{0,3}}[又还][犯忘不没]|屡教不改"
     "|(?:反复|重复|一再|老是?)(?:交代|叮嘱|强调|纠正)|[说讲]了(?:[好很]多|好几|不止一)[遍次])"
     f"(?:.{{0,4}}{_RULES})?|{_RULES}.{{0,6}}(?:[好很]多|几|不止一)[遍次]",
@@ -63,6 +71,10 @@ _CHINESE = {
     "status": "[了咗](?:吗|吧|没[有得]?|未|么)$|到哪一?步了?|怎么?样了$|咋样了$",
 }
 _ENGLISH = {
+    "close": "^wrap up$",
+    "in_hand": "what am i working on|on my plate|^what should i (?:do|work on)(?: next| now)?$",
+    "automations": "^(?:(?:what|which|list|are|did|is|any|all|of|my) )*(?:automations?|scheduled (?:task|run|job)s?)"
+    "(?: (?:do|i|have|are|still|all|run|running|working|failing|fail|failed|succeed|ok))*$",
     "progress": "where (?:did (?:i|we) (?:leave off|get to|stop)|(?:are|were) we|am i)"
     "|how far (?:did|have|am) i(?: get| got)?",
     "repeated": "(?:had|have) to repeat|keep (?:repeating|telling)|repeated rules",
@@ -93,10 +105,25 @@ _ABOUT_ANYTHING = re.compile(
     "问题|毛病|麻烦|事情|事儿|东西|任务|工作|项目|原因|哪些|方面|情况|总共|主要|挖掘|价值|一下|说法|观点|意见|内容|总结|请|帮|那事|现在|手头|还剩|剩下|来着|过去|那几天|前前后后|地方|有没有|手[里上]|[店厂所]里|老毛病|[窍诀][门窍]|技巧"
 )
 _BRIEF_REQUEST = (
-    r"(?:请|麻烦|你|帮我|给我|替我|帮忙|我要|我想)*(?:写|生成|整理|起草|出|做|来)(?:一?[下份个篇])?(?:我?的)?(?:工作)?"
-    r"([周日月])报(?:吧|呗|谢谢)*|(?:please)?(?:write|draft|make)(?:me)?(?:my|an?|the)?(?:s|for)?"
+    r"(?:请|麻烦|你|帮我|给我|替我|帮忙|我要|我想)*(?:写|生成|整理|起草|出|做|来)?(?:一?[下份个篇])?(?:我?的)?(?:工作)?"
+    r"([周日月])报(?:吧|呗|谢谢)*|(?:please)?(?:write|draft|make)?(?:me)?(?:my|an?|the)?(?:s|for)?"
     r"(weekly|daily|monthly)(?:status|work)?(?:report|update|brief)(?:for)?(?:please)?"
 )
+_RESUME = (
+    r"(?:请|帮我|我们|咱们|我[想要]|现在|今天|好的?|[, ])*(?:继续|接着)(?:帮我)?"
+    # 继续安装 only urges the assistant on, so there must be a word for working, for an earlier time or for a project.
+    r"(?=[做干弄搞写改聊上昨前之]|处理|完成|完善|推进|开发|[^,]+(?:方案|报告|项目|计划)$)"
+    r"(?:[做干弄搞写改聊]|处理|完成|完善|推进|开发|一下|[上昨前][次回天]|之前|没[做写]完)*(?P<a>[^,。这]{2,30})(?:,.*)?"
+    r"|(?P<b>[^,。这]{2,30}?)(?:,? ?(?:继续|接着)[做干弄搞写改]吧?|[做干弄搞写改]到哪[儿里]?一?步?了?)"
+    r"|(?:please |let'?s )?(?:continue|resume|pick up|get back to)(?: work(?:ing)?)?(?: with| on)? (?P<c>[^,]{3,60})"
+)
+_LONGEST_RESUMING = 100
+_A_FILE = r"版|文件|文档|方案|报告|[周日月]报|表格?|稿|图片?|脚本|合同|清单|ppt|pdf|word|excel|\.[a-z]{2,4}"
+_WHERE_A_FILE_IS = (
+    rf"(?:(?P<file>{_A_FILE})本?(?:是哪[个份]|[存放在到了去]+哪|的?(?:路径|位置))|(?:保存|导出|存|放)[在到]?哪)"
+    r"[儿里了呢啊是在哪什么]*$|^where(?: is|'s| are| did you (?:save|put))(?=.*(?P<named>version|file|doc|report|\.\w))"
+)
+_ANY_FILE = r"最[新终后]的?一?个?版?本?|版本?|那[个份张]|文[件档]|[生做写]成?的|\b(?:latest|final|version|file)s?\b"
 _USUAL_PERIOD = {"周": "week", "weekly": "week", "月": "本月", "monthly": "本月"}
 
 
@@ -148,6 +175,8 @@ def understand(text: str, now: datetime) -> Question:
     plain = f"{text[: found.start]} {text[found.end :]}" if found else text
     rest = fold(with_full_kana(plain)).strip(" ?。!.")
     want, subject = _want(rest)
+    if want == "fact" and (resumed := subject_to_resume(plain)):
+        want, subject = "progress", resumed
     subject = re.sub("(?:第|头|上|最后|最近)一[次回]|最早|[头上][次回]", " ", subject)
     terms = terms_in(subject if want == "fact" else _ABOUT_ANYTHING.sub(" ", subject))
     if any(term.distinctness for term in terms) and want != "fact":
@@ -165,7 +194,7 @@ def understand(text: str, now: datetime) -> Question:
 
 
 def period_of_brief(question: str, now: datetime) -> Period | None:
-    """The period of a request such as 帮我写周报. None for any other question, even one about some report."""
+    """Return the period of 周报 or 帮我写周报, and None for any other question, even one about some report."""
     if not re.search(r"(?i)[周週日月][报報]|(?:week|dai|month)ly", question):
         return None
     named = find_period(question, now)
@@ -174,6 +203,21 @@ def period_of_brief(question: str, now: datetime) -> Period | None:
         if request := re.fullmatch(_BRIEF_REQUEST, re.sub(r"\W", "", fold(rest))):
             return found.period if found else parse_when([_USUAL_PERIOD.get(request[1] or request[2], "today")], now)
     return None
+
+
+def subject_to_resume(prompt: str) -> str:
+    """Return the X of a prompt such as 继续做 X, folded, and nothing for any other prompt."""
+    found = len(prompt) <= _LONGEST_RESUMING and re.fullmatch(_RESUME, fold(prompt).strip(" ?。!."))
+    return _ABOUT_ANYTHING.sub(" ", found["a"] or found["b"] or found["c"]) if found else ""
+
+
+def file_asked_for(question: Question) -> tuple[list[Term], bool] | None:
+    """Return the subject of a question such as 方案最新版在哪, and whether it says that this is a file."""
+    found = re.search(_WHERE_A_FILE_IS, question.rest)
+    if not found:
+        return None
+    subject = question.rest[found.end() :] or question.rest[: found.start()] + (found["file"] or "")
+    return terms_in(re.sub(_ANY_FILE, " ", subject)), bool(found["file"] or found["named"])
 
 
 def as_a_word(question: Question) -> Question | None:
@@ -186,7 +230,7 @@ def as_a_word(question: Question) -> Question | None:
 
 
 def _want(rest: str) -> tuple[str, str]:
-    """What is wanted, and the question without the words that say so."""
+    """Return what is wanted, and the question without the words that say so."""
     is_english = rest.isascii()
     for want, pattern in (_ENGLISH if is_english else _CHINESE).items():
         if match := re.search(rf"\b(?:{pattern})\b" if is_english else pattern, rest):

@@ -28,7 +28,7 @@ from convkb.recall.ask import ask
 from convkb.recall.question import period_of_brief
 from convkb.review.reviewers import agreed_duties
 from convkb.store import changes, exchanges, messages, promotions, sessions
-from convkb.text.times import Period, local
+from convkb.text.times import END_OF_TIME, Period, local
 from convkb.web.visit import Visit, visited
 
 routes = Blueprint("pages", __name__)
@@ -179,11 +179,11 @@ def _question(visit: Visit) -> str:
 
 
 def _period(visit: Visit) -> Period:
-    """The week or the days asked for, or else the last day with conversations."""
+    """Return the week or the days asked for, or else the last day with conversations."""
     env = visit.env
     if week := _day("week"):
         return Period.week_of(week, env.zone)
-    last = messages.last_turn_before(visit.store, "~")
+    last = messages.last_turn_before(visit.store, END_OF_TIME)
     day = _day() or (local(last.sent_at, env.zone) if last else env.now).date()
     period = Period.of_days(day, max(day, _day("until") or day), env.zone)
     check_length(env, period)

@@ -99,7 +99,7 @@ def test_options_that_do_not_go_together_are_refused(machine, options):
         ("生成日报", "2026-07-31"),
         ("帮我写昨天的工作日报", "2026-07-30"),
         ("write my weekly report for last week", "2026-07-20"),
-        ("周报", None),
+        ("周报", "2026-07-27"),
         ("周报用什么格式", None),
         ("上周写周报卡在哪", None),
     ],

@@ -79,18 +79,6 @@ def test_further_mentions_are_counted_with_the_way_to_see_them(machine):
     assert len(answer["items"]) == 5 and "4 轮" in answer["conclusion"] and "convkb search 发票" in answer["conclusion"]
 
 
-@pytest.mark.parametrize("question", ["会员小程序做到哪了", "门店做到哪了"])
-def test_where_work_stands_is_its_last_state_with_decisions_troubles_and_next_steps(machine, question):
-    on(machine, 20, "会员小程序我决定用云开发，因为不用自己管服务器", "好的。", project="门店")
-    on(machine, 24, "会员小程序的支付回调一直报错，还是不行", "可能是证书过期。", project="门店")
-    done = "积分页面已经写完并通过测试。\n下一步：接入短信验证。"
-    on(machine, 27, "给会员小程序加上积分页面", *tool("Write", file_path="/app/points.js"), done, project="门店")
-    on(machine, 29, "我决定年会去杭州办", "好的。", project="行政")
-    last, *others = machine.json("ask", question)["items"]
-    assert texts(last)[-1] == "下一步：接入短信验证。" and "points.js" in last["remark"]
-    assert {(item["kind"], *item["sessions"]) for item in others} == {("decision", "day20"), ("pain", "day24")}
-
-
 def test_what_i_did_says_how_it_came_out_and_which_files_changed(machine):
     written, refused = tool("Write", file_path="/a/价目表.xlsx"), tool("Edit", "denied", file_path="/a/合同.docx")
     on(machine, 30, "把价目表更新一下", *written, *refused, "价目表已更新，共改了十二项。")

@@ -30,8 +30,8 @@ from convkb.language import tr
     "text",
     metavar="TEXT",
     help=Help(
-        "这个问题以前遇到过吗，怎么解决的？没遇到过就不输出。",
-        "Has this problem come up before, and what fixed it? Prints nothing if not.",
+        "“继续做 X”给出那件事做到哪了；一个问题则给出以前怎么解决的。没有就不输出。",
+        "For “continue X”, where that work stands; for a problem, what fixed it before. Or nothing.",
     ),
 )
 @click.option(
@@ -50,7 +50,7 @@ def command(env: object, depth: str, text: str | None, hook: bool, as_json: bool
     elif text is None:
         _pack(depth, as_json)
     else:
-        _callback(text, as_json)
+        _reminder(text, as_json)
 
 
 def _pack(depth: str, as_json: bool) -> None:
@@ -69,13 +69,12 @@ def _pack(depth: str, as_json: bool) -> None:
         warn(tr("还没有值得告诉助手的内容，多聊几次就有了。", "Nothing to tell an assistant yet."))
 
 
-def _callback(text: str, as_json: bool) -> None:
-    from convkb.assistant.context_pack import callback_text
-    from convkb.recall.callbacks import callback
+def _reminder(prompt: str, as_json: bool) -> None:
+    from convkb.assistant.context_pack import reminder
 
     with caught_up() as (store, env, stale):
-        found = callback(store, env, text)
+        text, found = reminder(store, env, prompt)
     if as_json:
-        say_json({"callback": found.as_json() if found else None, "text": callback_text(env, found)}, stale)
-    elif found:
-        say(callback_text(env, found))
+        say_json({"callback": found.as_json() if found else None, "text": text}, stale)
+    elif text:
+        say(text)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.knowledge import rules, troubles
+from convkb.knowledge.automations import Automation, automations
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.recurring import DEFAULT_DAYS, lives_of
 from convkb.knowledge.topics import Topic, topics_in
@@ -37,6 +38,7 @@ class Week(NamedTuple):
     repeated: list[Finding]
     """Rules that had to be said again."""
     unreviewed: int
+    automations: list[Automation]
 
 
 def week_of(store: Store, env: Environment, day: date | None = None) -> Week:
@@ -62,4 +64,5 @@ def week_of(store: Store, env: Environment, day: date | None = None) -> Week:
         [troubles.finding(store, life, env.now) for life in lives_of(others, env.now)],
         rules.repeated(store, lately, env.now),
         exchanges.unreviewed(store, period),
+        automations(store, period, env.now),
     )

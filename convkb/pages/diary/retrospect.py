@@ -1,6 +1,5 @@
 """What only a week or a range has: change, anomalies and questions to think over."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
@@ -9,13 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from convkb.kinds import Basis
+from convkb.knowledge.automations import automations
 from convkb.language import tr
 from convkb.pages.diary.material import Material
-from convkb.store import cursors, messages, sessions, tool_calls
-from convkb.store.connection import Store
+from convkb.store import cursors, messages, sessions
 from convkb.store.cursors import Skipped
-from convkb.store.messages import Message
-from convkb.text.display import in_quotes, one_line
+from convkb.text.display import one_line
 from convkb.text.times import Period, local
 
 _MOST_QUESTIONS = 3
@@ -31,7 +29,7 @@ class Retrospect(NamedTuple):
     before: Period
     changes: list[Change]
     failed_runs: list[str]
-    """A line for each scheduled task that went wrong."""
+    """A line for each scheduled task that went wrong or stopped."""
     skipped: list[list[Skipped]]
     questions: list[str]
 
@@ -45,10 +43,7 @@ def retrospect(material: Material) -> Retrospect:
     )
     earlier = _counts(material.of_period(before))
     changes = [Change(label, earlier[label], count) for label, count in _counts(material).items()]
-    failures: defaultdict[str, list[Message]] = defaultdict(list)
-    for prompt in _failed_runs(store, period):
-        if material.covers(prompt.session):
-            failures[re.sub(r"\d", "", prompt.text[:80])].append(prompt)  # a prompt often has the time in it
+    tasks = automations(store, period, material.env.now)
     skipped: defaultdict[str, list[Skipped]] = defaultdict(list)
     for line in cursors.skipped_between(store, *period.stamps):
         if not material.only or Path(line.path).is_relative_to(material.only):
@@ -56,16 +51,7 @@ def retrospect(material: Material) -> Retrospect:
     return Retrospect(
         before,
         [change for change in changes if change.before or change.now],
-        [
-            tr(
-                "定时任务{}有 {} 次没跑成，最近一次在 {}", "The scheduled run {} did not succeed {} times, last at {}"
-            ).format(
-                in_quotes(one_line(runs[-1].text, 40)),
-                len(runs),
-                f"{local(runs[-1].sent_at, material.env.zone):%Y-%m-%d %H:%M}",
-            )
-            for runs in sorted(failures.values(), key=len, reverse=True)
-        ],
+        [task.warning for task in tasks if task.faults and material.covers(task.last.prompt.session)],
         list(skipped.values()),
         list(islice(_questions(material), _MOST_QUESTIONS)),
     )
@@ -83,22 +69,6 @@ def _counts(material: Material) -> dict[str, int]:
         tr("对话", "Conversations"): len(active),
         tr("你的发言", "Your turns"): len(turns),
     }
-
-
-def _failed_runs(store: Store, period: Period) -> list[Message]:
-    """A run failed when it got no reply, or when the last thing that it tried did."""
-    by_session: defaultdict[int, list[Message]] = defaultdict(list)
-    for prompt in messages.scheduled_within(store, period):
-        by_session[prompt.session_id].append(prompt)
-    failed = []
-    for session_id, prompts in by_session.items():
-        calls = tool_calls.of_session(store, session_id, period)
-        for prompt, end in zip(prompts, [*(later.sent_at for later in prompts[1:]), "~"], strict=True):
-            tried = [call for call in calls if prompt.sent_at <= call.called_at < end]
-            replies = (m for m in messages.after(store, prompt, 1) if m.role == "assistant" and m.sent_at < end)
-            if tried[-1].outcome == "failed" if tried else not any(replies):
-                failed.append(prompt)
-    return failed
 
 
 def _questions(material: Material) -> Iterator[str]:
