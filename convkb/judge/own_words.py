@@ -85,7 +85,7 @@ def speech_in(text: str, earlier_replies: Iterable[str] = ()) -> Speech:
 
 
 def place_of_quote(quote: str, text: str) -> tuple[int, int] | None:
-    """Line breaks and the width of punctuation are easily lost in copying."""
+    """Return where the quote stands, whatever became of its line breaks and the width of its punctuation."""
     words = fold(quote).split()
     found = (
         re.search(r"\s+".join(map(re.escape, words)), fold(text)) if len("".join(words)) >= min(2, len(text)) else None
@@ -106,7 +106,7 @@ def is_continuation(folded: str) -> bool:
 
 
 def copied_spans(text: str, earlier_replies: Iterable[str]) -> list[tuple[int, int]]:
-    """Stretches that stand word for word in an earlier reply. Works without spaces, so also in pure Chinese."""
+    """Return the stretches that stand word for word in an earlier reply. It needs no spaces between words."""
     if len(text) < _COPY_WINDOW:
         return []
     replies = "\n".join(earlier_replies)
@@ -129,7 +129,7 @@ def copied_spans(text: str, earlier_replies: Iterable[str]) -> list[tuple[int, i
 
 
 def _pasted_span(folded: str) -> tuple[int, int]:
-    """From the first sign of pasting to the end, less a last line in which the person speaks again."""
+    """Return the span from the first sign of pasting to the end, less a last line where the person speaks again."""
     if given := _GIVES_A_TEXT.match(folded):
         return given.end(), len(folded)
     if len(folded) < 40:
