@@ -2,8 +2,8 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator
-from datetime import date, tzinfo
+from collections.abc import Collection, Iterator
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,18 +18,20 @@ from convkb.store.exchanges import Exchange
 from convkb.store.reviews import Issued
 from convkb.text import keys
 from convkb.text.display import one_line
-from convkb.text.times import Period, days_between, local
+from convkb.text.times import Period, local
 
 DEFAULT_DAYS = 7
 CHARACTERS = 12_000
-CHARACTERS_AN_EXCHANGE = 270
+CHARACTERS_AN_EXCHANGE = 300
 """About what a review reads, instructions included (docs/review.md)."""
-_MOST = 120
-_FRAME = 500
+MOST_EXCHANGES = 120
+_FRAME = 300
 """Room for the headings, and for how to submit."""
-_KNOWN_SHARE = 0.25
-_GENEROUS, _USUAL, _TIGHT = (400, 300), (160, 150), (100, 70)
-"""Characters of the person's words and of the reply. Tight ones are used only if a day then fits one batch."""
+_LEAST_FOR_EXCHANGES = 1300
+_KNOWN_SHARE, _MOST_KNOWN_SHARE = 0.25, 0.33
+"""How much of a batch is kept for the known items, and how much they may take if the exchanges leave it."""
+_GENEROUS, _USUAL, _TIGHT = (400, 300), (240, 140), (100, 70)
+"""Characters of the person's words and of the reply. Tight ones are for a batch that is too small for one exchange."""
 
 
 class Batch(NamedTuple):
@@ -53,13 +55,12 @@ class Batch(NamedTuple):
             "work": "工作",
             "todos": "待办",
             "decisions": "决定",
-            "subjects": "话题",
+            "subjects": "话题和常做的事",
         }
         lines = []
         for name, listed in self.known.items():
-            lines += [tr(f"## 已知的{names[name]}", f"## Known {name}"), *(known.line for known in listed)] * bool(
-                listed
-            )
+            lines += [tr(f"## 已知的{names[name]}", f"## Known {name}")] if listed else []
+            lines += (known.line for known in listed)
         return "\n".join([*lines, *_lines(self.excerpts, self.limits, self.zone)])
 
     def text(self, how_to_submit: str) -> str:
@@ -106,10 +107,10 @@ NO_BATCH: dict[str, object] = {"batch": None, "remaining": 0, "instructions": ""
 def next_batch(
     store: Store, env: Environment, period: Period, apps: Collection[str] = (), size: int = CHARACTERS
 ) -> Batch | None:
-    """The same one until it is submitted. No `apps` means all."""
+    """Return the oldest exchanges that await review, and the same until they are submitted. No `apps` means all."""
     scope = json.dumps([period.stamps, sorted(apps), size])
     with store.transaction():
-        waiting = exchanges.awaiting(store, period, apps, _MOST)
+        waiting = exchanges.awaiting(store, period, apps, MOST_EXCHANGES)
         if not waiting:
             return None
         issued = reviews.issued(store, scope=scope)
@@ -120,21 +121,24 @@ def next_batch(
         for_known = min(listed, int(size * _KNOWN_SHARE))
         room = size - len(_instructions()) - _FRAME - for_known
         excerpts, limits = _fitted(store, again or waiting, room, env.zone)
-        # Side by side, two conversations of one hour would interleave.
-        excerpts.sort(key=_by_conversation(excerpts, env.zone))
         replies = {excerpt.exchange.key: excerpt.exchange.replies for excerpt in excerpts}
         token = token_of(store, replies)
         reviews.issue(store, Issued(token, scope, replies))
-        held = sorted((excerpt.exchange for excerpt in excerpts), key=lambda exchange: exchange.said_at)
+        held = [excerpt.exchange for excerpt in excerpts]
         said = "\n".join(_lines(excerpts, limits, env.zone))
-        room = min(size - len(_instructions()) - _FRAME - len(said), int(1.5 * size * _KNOWN_SHARE))
+        room = min(size - len(_instructions()) - _FRAME - len(said), int(size * _MOST_KNOWN_SHARE))
         remaining = exchanges.unreviewed(store, period, apps) - len(excerpts)
         return Batch(token, excerpts, likeliest(known, held, said, room), remaining, limits, env.zone)
 
 
 def token_of(store: Store, replies: dict[str, int]) -> str:
-    """It changes once any of the exchanges is reviewed, which is how a stale one is known."""
+    """Return a batch's token. It changes once any exchange is reviewed, which is how a stale batch is known."""
     return keys.make_key("b", sorted(replies.items()), reviews.history_of(store, replies))[:13]
+
+
+def smallest_batch() -> int:
+    """Return the fewest characters that leave room for some exchanges beside the instructions."""
+    return len(_instructions()) + _FRAME + _LEAST_FOR_EXCHANGES
 
 
 def _instructions() -> str:
@@ -147,27 +151,16 @@ def _fitted(
     excerpts = [excerpt_of(store, exchange) for exchange in waiting]
 
     def fits(count: int, limits: tuple[int, int]) -> bool:
-        some = sorted(excerpts[:count], key=_by_conversation(excerpts[:count], zone))
-        return sum(len(line) + 1 for line in _lines(some, limits, zone)) <= room
+        return sum(len(line) + 1 for line in _lines(excerpts[:count], limits, zone)) <= room
 
-    is_one_day = days_between(waiting[0].said_at, waiting[-1].said_at) < 1
-    for limits in (_GENEROUS, _USUAL, _TIGHT) if is_one_day else (_GENEROUS, _USUAL):
-        if fits(len(excerpts), limits):
-            return excerpts, limits
+    if fits(len(excerpts), _GENEROUS):
+        return excerpts, _GENEROUS
     count = bisect_left(range(1, len(excerpts) + 1), True, key=lambda count: not fits(count, _USUAL))
     return excerpts[: max(1, count)], _USUAL if count else _TIGHT
 
 
-def _by_conversation(excerpts: list[Excerpt], zone: tzinfo | None) -> Callable[[Excerpt], str]:
-    """Sorts by when each session began on each day."""
-    began: dict[tuple[int, date], str] = {}
-    for exchange in (excerpt.exchange for excerpt in excerpts):
-        began.setdefault((exchange.session_id, local(exchange.said_at, zone).date()), exchange.said_at + exchange.key)
-    return lambda each: began[each.exchange.session_id, local(each.exchange.said_at, zone).date()]
-
-
 def _lines(excerpts: list[Excerpt], limits: tuple[int, int], zone: tzinfo | None) -> Iterator[str]:
-    """What was said stands on one line, so that it cannot pose as a heading or another turn."""
+    """Yield the exchanges in order of time. Each side has one line, so that it cannot pose as a heading or a turn."""
     conversations, heading = list(dict.fromkeys(each.exchange.session for each in excerpts)), ""
     for number, excerpt in enumerate(excerpts, 1):
         exchange, moment = excerpt.exchange, local(excerpt.exchange.said_at, zone)

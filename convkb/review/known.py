@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from convkb.kinds import Basis, Sort, State
+from convkb.language import tr
 from convkb.store import items
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
@@ -15,7 +16,11 @@ from convkb.text.fold import fold
 from convkb.text.times import days_between, shifted
 from convkb.text.words import content_words
 
-_READ, _RECENT_DAYS, _NEAR_DAYS, _LINE = 300, 3, 21, 56
+_MOST_OF_A_SORT, _LINE = 300, 56
+_NEAR_DAYS = 21
+"""Items that begin this long after a batch, and work that ended this long before it, are left out."""
+_RECENT_DAYS, _FOR_RECENCY, _FOR_CITING = 3, 0.6, 2
+"""What an item gains, beside the share of its words that the batch has, for being recent and for citing the batch."""
 _ENDABLE = ("preference", "remember", "todo")
 _LISTS = {
     Sort.TROUBLE: "troubles",
@@ -36,29 +41,36 @@ class Known(NamedTuple):
     cites: list[str]
     """Keys of its messages."""
     project: str
+    first_at: str
+    is_later: bool = False
+    """Whether it began only after the batch, as it can when the newest days are reviewed first."""
 
     @property
     def line(self) -> str:
         status, project = f"[{self.status}] " * bool(self.status), f" ({self.project})" * bool(self.project)
-        return f"{self.id[:9]} {status}{one_line(self.text, _LINE)}{project}"
+        later = tr("[后来] ", "[later] ") * self.is_later
+        return f"{self.id[:9]} {later}{status}{one_line(self.text, _LINE)}{project}"
 
 
 def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> dict[str, list[Known]]:
     """Return the items that a batch may speak of; with `apps`, only theirs, as a title tells of its source."""
     found: dict[str, list[Known]] = {name: [] for name in _SHARES}
-    inside, began = {exchange.key for exchange in batch}, min(exchange.said_at for exchange in batch)
-    for sort in (Sort.TROUBLE, Sort.RULE, Sort.WORK, Sort.DECISION, Sort.ROUTINE):
-        for item in items.begun_by(store, [sort], shifted(batch[-1].said_at, _NEAR_DAYS), _READ):
+    began = batch[0].said_at
+    for sort in _LISTS:
+        for item in items.begun_by(store, [sort], shifted(batch[-1].said_at, _NEAR_DAYS), _MOST_OF_A_SORT):
             # A guess is listed so that it can be ended, but not one that is still to be reviewed.
             is_worth_it = (
                 item.basis != Basis.GUESS or item.reviewed_at or (item.kind in _ENDABLE and item.last_seen < began)
             )
-            is_over = not item.is_open and item.sort in (Sort.RULE, Sort.DECISION) and item.changed_by not in inside
+            is_over = not item.is_open and item.sort in (Sort.RULE, Sort.DECISION) and item.changed_at < began
             is_old = item.sort == Sort.WORK and not item.is_open and days_between(item.last_seen, began) > _NEAR_DAYS
             if is_worth_it and not (is_over or is_old) and all(not apps or x.source in (*apps, "") for x in item.said):
                 name = "todos" if item.kind == "todo" else _LISTS[sort]
                 cites = [*(exchange.key for exchange in item.said), item.changed_by or ""]
-                found[name].append(Known(item.id, item.wording, _status(item), item.last_seen, cites, item.project))
+                known = Known(
+                    item.id, item.wording, _status(item), item.last_seen, cites, item.project, item.first_seen
+                )
+                found[name].append(known)
     return found
 
 
@@ -70,16 +82,22 @@ def _status(item: Item) -> str:
 
 
 def likeliest(found: dict[str, list[Known]], batch: list[Exchange], text: str, room: int) -> dict[str, list[Known]]:
-    """As many as fit: those whose words the batch has, and the nearest in time."""
+    """Return as many as fit: those whose words the batch has, and the nearest in time."""
     folded, inside = fold(text), {exchange.key for exchange in batch}
 
     def promise(known: Known) -> float:
         words = set(content_words(known.text))
         shared = similarity.coverage(words, {word for word in words if word in folded})
         days = abs(days_between(known.last_at, batch[0].said_at))
-        return shared + 0.6 * math.exp(-days / _RECENT_DAYS) + 2 * (not inside.isdisjoint(known.cites))
+        return (
+            shared + _FOR_RECENCY * math.exp(-days / _RECENT_DAYS) + _FOR_CITING * (not inside.isdisjoint(known.cites))
+        )
 
-    ranked = {name: sorted(listed, key=lambda known: (-promise(known), known.id)) for name, listed in found.items()}
+    def in_order(listed: list[Known]) -> list[Known]:
+        dated = (known._replace(is_later=known.first_at > batch[-1].said_at) for known in listed)
+        return sorted(dated, key=lambda known: (-promise(known), known.id))
+
+    ranked = {name: in_order(listed) for name, listed in found.items()}
     chosen: dict[str, list[Known]] = {name: [] for name in _SHARES}
     left = room
     for is_first_round in (True, False):

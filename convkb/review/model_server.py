@@ -17,10 +17,9 @@ from convkb.errors import ConvkbError
 from convkb.files import drafted
 from convkb.language import tr
 from convkb.review.answers import Answer
-from convkb.review.batches import CHARACTERS
+from convkb.review.batches import CHARACTERS, smallest_batch
 from convkb.text.display import one_line
 
-SMALLEST_BATCH = 3200
 # Chinese takes up to a token a character, and the answer and any thinking need room too.
 _SHARE_OF_CONTEXT = 0.6
 _KEY_FILE = "model-key.json"
@@ -53,7 +52,7 @@ class ModelServer(NamedTuple):
     @property
     def batch_size(self) -> int:
         room = int(self.env.settings["local_model.context_tokens"] * _SHARE_OF_CONTEXT)
-        return min(CHARACTERS, max(SMALLEST_BATCH, room))
+        return min(CHARACTERS, max(smallest_batch(), room))
 
     def ask(self, system: str, text: str) -> str:
         said = [{"role": "system", "content": system}, {"role": "user", "content": text}]
@@ -86,7 +85,7 @@ class Server(NamedTuple):
 
     @classmethod
     def of(cls, env: Environment, key: str = "") -> "Server":
-        """Refuses an address off this machine before anything is looked up or sent."""
+        """Return the server of the settings. One off this machine is refused before anything is looked up or sent."""
         settings = env.settings
         try:
             url = urlsplit(settings["local_model.url"])
@@ -124,7 +123,7 @@ class Server(NamedTuple):
         return cls(url.scheme == "https", url.hostname, port, path, model, min(timeout, _LONGEST_WAIT), key)
 
     def complete(self, said: list[dict[str, str]], schema: dict[str, Any]) -> str:
-        """What the model said. There is no limit on its tokens, since a thinking model would use any up."""
+        """Return what the model said. Its tokens have no limit, since a thinking model would use any up."""
         request = {"model": self.model, "messages": said, "temperature": 0, "stream": False}
         shape = {"type": "json_schema", "json_schema": {"name": "review", "schema": schema}}
         status, body = self._post(request | {"response_format": shape})

@@ -14,8 +14,8 @@ from convkb.hosts.descriptions import IN_REVIEW
 from convkb.ingest.progress import Progress
 from convkb.language import tr
 from convkb.review.answers import answer_in
-from convkb.review.batches import Batch, next_batch
-from convkb.review.model_server import SMALLEST_BATCH, Unusable
+from convkb.review.batches import MOST_EXCHANGES, Batch, next_batch, smallest_batch
+from convkb.review.model_server import Unusable
 from convkb.review.reviewers import Duty, Reviewer, agreed_duties
 from convkb.review.submitting import Stale, Submitted, submit
 from convkb.store import exchanges, lock, state
@@ -31,7 +31,6 @@ _SHARE_FOR_HISTORY = 0.75
 """Older history stops at this share of the budget, so that what is said later that day can still be reviewed."""
 _SURELY_HURTS, _PLAINLY_TROUBLED = 0.8, 3
 """A batch is plainly troubled when this many of its exchanges, or half of them, are guessed so surely to be."""
-_MOST_EXCHANGES_A_BATCH = 120
 
 
 @dataclass
@@ -140,10 +139,10 @@ class _Run:
         try:
             stored = self._answered(duty.reviewer, batch, self._budget * (_SHARE_FOR_HISTORY if is_history else 1))
         except Stale:
-            return  # an assistant was faster
+            return  # An assistant was faster.
         except (ConvkbError, OSError) as error:
-            if isinstance(error, Unusable) and self._sizes[name] > SMALLEST_BATCH:
-                self._sizes[name] = max(SMALLEST_BATCH, self._sizes[name] // 2)  # this leaves more room to think
+            if isinstance(error, Unusable) and self._sizes[name] > smallest_batch():
+                self._sizes[name] = max(smallest_batch(), self._sizes[name] // 2)  # This leaves more room to think.
                 return
             self._duties.remove(duty)
             self._done.failures.append(str(error))
@@ -194,7 +193,7 @@ class _Run:
 
     def _next_batch(self, period: Period, duty: Duty) -> Batch | None:
         """Return the period's first batch or, newest first, as many of its last days as fit one batch."""
-        size, most = self._sizes[duty.reviewer.name], _MOST_EXCHANGES_A_BATCH
+        size, most = self._sizes[duty.reviewer.name], MOST_EXCHANGES
         if not self._newest_first:
             return next_batch(self._store, self._env, period, duty.apps, size)
         fewest_days, spans = self._days_to_newest(period, duty), range(1, period.days + 1)

@@ -110,7 +110,7 @@ def test_batches_fit_its_context(machine, server):
     machine.run("config", "local_model.context_tokens", "4096")
     machine.say("long", *(f"第 {number} 箱的货放在哪一层的货架上" * 3 for number in range(80)))
     assert judge(machine).exchanges == 41 and len(server.requests) > 1
-    assert all(sum(len(said["content"]) for said in request["messages"]) < 3300 for _, request in server.requests)
+    assert all(sum(len(said["content"]) for said in request["messages"]) < 3800 for _, request in server.requests)
 
 
 def test_it_is_told_once_what_was_wrong(machine, server):
