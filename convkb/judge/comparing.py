@@ -19,7 +19,7 @@ Thing = TypeVar("Thing")
 
 _CANDIDATES = 8
 # Shares of word weight, set by hand on the pairs in tests/judge/test_comparing.py.
-_HALF, _MOST = 0.5, 0.75
+_SOME, _HALF, _MOST = 0.25, 0.5, 0.75
 _TELLING = 0.6
 """The weight from which a word names something."""
 # Words that make a sentence a rule, and do not tell one rule from another.
@@ -67,6 +67,8 @@ class Relation(Enum):
 
 
 class Meaning(NamedTuple):
+    bare: str
+    """The text without spaces and punctuation."""
     words: frozenset[str]
     refused: frozenset[str]
     """Those that stand after a negation."""
@@ -111,14 +113,17 @@ def meaning_of(text: str) -> Meaning:
     nouns = frozenset(canonical(word) for word in cut(plain) if len(word) > 1 and _tag(word) == "n")
     first, *then = _PIVOT.split(folded, maxsplit=1)
     sides = _words(first), _words("".join(then))
-    return Meaning(words, refused, retracted, _topic(folded), subject, choice, chosen_by, values, nouns, sides)
+    bare = re.sub(r"[\s,。.;!*`]", "", fold(text))
+    return Meaning(bare, words, refused, retracted, _topic(folded), subject, choice, chosen_by, values, nouns, sides)
 
 
 def compare(old: str, new: str) -> Relation:
-    """SAME if `old` already says what `new` does, though it may say more. OPPOSED if `new` would replace it."""
-    if _bare(new) == _bare(old):
-        return Relation.SAME
+    """Return SAME if `old` says what `new` does, and perhaps more; OPPOSED if `new` would replace it."""
     one, other = meaning_of(old), meaning_of(new)
+    if one.bare == other.bare:
+        return Relation.SAME
+    if one.words.isdisjoint(other.words) and not (one.values and other.values) and not (one.choice and other.choice):
+        return Relation.UNRELATED
     if _takes_back(one, other):
         return Relation.OPPOSED
     if _is_flipped(one, other) or _is_flipped(other, one) or _differ(one, other) or _choose_otherwise(one, other):
@@ -166,7 +171,7 @@ class Index(Generic[Thing]):
 
 def _terms(text: str) -> list[str]:
     meaning = meaning_of(text)
-    return sorted(meaning.words.union(dict(meaning.values), meaning.verb.split())) or [_bare(text)]
+    return sorted(meaning.words.union(dict(meaning.values), meaning.verb.split())) or [meaning.bare]
 
 
 def _words(folded: str) -> frozenset[str]:
@@ -182,10 +187,6 @@ def _tag(word: str) -> str:
     return entry.part_of_speech if entry else ""
 
 
-def _bare(text: str) -> str:
-    return re.sub(r"[\s,。.;!*`]", "", fold(text))
-
-
 def _has(folded: str, word: str) -> bool:
     return word in folded and (not word.isascii() or word in content_words(folded))
 
@@ -197,13 +198,15 @@ def _value(match: re.Match[str]) -> tuple[str, str]:
 
 
 def _covers(one: Meaning, other: Meaning) -> bool:
+    if not other.values <= one.values or coverage(other.words, one.words) < _SOME:
+        return False
     shared = outermost(one.words & other.words)
     dropped, added = outermost(one.words - other.words), outermost(other.words - one.words)
     is_replaced = all(any(weight(word) >= _TELLING for word in words) for words in (dropped, added))
     is_replaced |= bool(one.nouns - other.nouns and other.nouns - one.nouns)
     # 注释用中文 does not say 都用中文, and 周报用表格 does not say 合同用表格.
     is_narrower = _is_beside(one, other) and (not added or _is_beside(other, one))
-    agree = other.values <= one.values and not shared & (one.refused ^ other.refused)
+    agree = not shared & (one.refused ^ other.refused)
     return agree and coverage(shared | added, shared) >= _MOST and not is_replaced and not is_narrower
 
 

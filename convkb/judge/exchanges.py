@@ -20,6 +20,7 @@ from convkb.text.times import days_between
 
 MODELS_FILE = DATA / "exchanges.json"
 BIAS = "#"
+_OF_THE_REPLY = ">"
 _TURN_READ, _REPLY_READ, _TURNS_COMPARED = 300, 100, 6
 _JUST_BEFORE_DAYS = 0.5 / 24
 _MOVES = ("relief", "again", "known", "shift", "order", "aside", "reversal")
@@ -36,7 +37,7 @@ class Features(NamedTuple):
 
     def flat(self) -> dict[str, float]:
         said = dict.fromkeys(self.said, _worth_of_each(self.said))
-        return said | {f">{piece}": _worth_of_each(self.answered) for piece in self.answered} | self.named
+        return said | {_OF_THE_REPLY + piece: _worth_of_each(self.answered) for piece in self.answered} | self.named
 
 
 def chance(model: str, named: Mapping[str, float], from_wording: float = 0) -> float:
@@ -47,11 +48,11 @@ def chance(model: str, named: Mapping[str, float], from_wording: float = 0) -> f
 
 
 def guess(turn: Turn) -> None:
+    """Set the turn's two chances."""
     said, answered, named = features_of(turn)
-    turn.hurt, turn.instructs = (
-        chance(model, named, _odds(said, _models()[model]) + _odds(answered, _reply_weights(model)))
-        for model in ("hurt", "instructs")
-    )
+    (said_hurt, said_rule), (reply_hurt, reply_rule) = _odds(said, ""), _odds(answered, _OF_THE_REPLY)
+    turn.hurt = chance("hurt", named, said_hurt + reply_hurt)
+    turn.instructs = chance("instructs", named, said_rule + reply_rule)
 
 
 def features_of(turn: Turn) -> Features:
@@ -88,8 +89,10 @@ def _worth_of_each(pieces: set[str]) -> float:
     return wording_scale(len(pieces)) / 2
 
 
-def _odds(pieces: set[str], weights: dict[str, float]) -> float:
-    return _worth_of_each(pieces) * math.fsum(filter(None, map(weights.get, pieces)))
+def _odds(pieces: set[str], prefix: str) -> list[float]:
+    """Return the log-odds that these pieces add to each of the two models."""
+    weights = filter(None, map(_weights_of_wording(prefix).get, pieces))
+    return [_worth_of_each(pieces) * math.fsum(column) for column in zip((0, 0), *weights, strict=True)]
 
 
 def _failures(turn: Turn) -> float:
@@ -102,8 +105,11 @@ def _sent_again(turn: Turn) -> float:
 
 
 @cache
-def _reply_weights(model: str) -> dict[str, float]:
-    return {name[1:]: weight for name, weight in _models()[model].items() if name.startswith(">")}
+def _weights_of_wording(prefix: str) -> dict[str, tuple[float, float]]:
+    """Return both models' weights in one table, since looking pieces up is most of what a guess costs."""
+    hurt, instructs = _models()["hurt"], _models()["instructs"]
+    names = (name for name in hurt | instructs if name.startswith(prefix))
+    return {name.removeprefix(prefix): (hurt.get(name, 0), instructs.get(name, 0)) for name in names}
 
 
 @cache

@@ -6,6 +6,7 @@ It takes little: a rule that is missed is soon said again, and a stale one does 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from convkb.judge.comparing import contradicts, says
@@ -93,18 +94,23 @@ def ended_by(
 
     `previous_id` is the person's turn before this one, and `stated` are the turn's own rules and decisions.
     """
-    own, quoted = speech_in(said[:_READ]).own, []
+
+    def is_restated(each: InForce) -> bool:
+        # Saying it again more sharply takes nothing back.
+        return any(says(each.text, line) for line, _ in stated)
+
+    own, quoted = speech_in(said[:_READ]).own if said else "", []
     ended = {each for each in earlier if each.message_id == previous_id and _A_JOKE.search(own[:20])}
-    # Saying it again more sharply takes nothing back.
-    others = [each for each in earlier if not any(says(each.text, line) for line, _ in stated)]
     if own.strip() and not _CUES.shows(own, "one-off"):
         targets = [*_targets(own), *(() if _ONE_THING.search(own) else _targets(_agreed_in(reply)))]
         named = {each for target in targets for each in target.meant_among(earlier)}
-        ended.update(set(named or _meant_in_other_words(own, earlier)).intersection(others))
-        quoted = _quoted_back(own, any(is_rule for _, is_rule in stated), others)
+        ended.update(filterfalse(is_restated, named or _meant_in_other_words(own, earlier)))
+        quoted = list(filterfalse(is_restated, _quoted_back(own, any(is_rule for _, is_rule in stated), earlier)))[:1]
     for line, is_rule in stated:
         # A decision settles one matter, and leaves a rule for all such matters alone.
         ended.update(each for each in earlier if is_rule >= each.is_rule and contradicts(each.text, line))
+    if not ended:
+        return quoted
     meant = _aimed_at(said or " ".join(line for line, _ in stated), [each for each in earlier if each in ended])
     return list(dict.fromkeys(meant + quoted))
 
@@ -179,13 +185,13 @@ def _targets(folded: str) -> Iterator[_Target]:
 
 
 def _quoted_back(own: str, lays_down_a_rule: bool, earlier: list[InForce]) -> list[InForce]:
-    """Return the one whose very characters a retraction has, as 周更作废 does, if the turn is meant to last."""
+    """Return those whose very characters a retraction has, as 周更作废 does, if the turn is meant to last."""
     ending = [clause for clause in _CLAUSE_END.split(own) if _ENDS.search(clause)]
     if not (lays_down_a_rule or any(map(_WHAT_WAS_SAID.search, ending))):
         return []
     pieces = (piece for clause in ending for piece in _NO_SUBJECT.sub(" ", clause).replace("那", " ").split())
     names = [name for name in pieces if len(name) > 2 or (len(name) == 2 and vocabulary.weight(name) >= _NAMING)]
-    return [each for each in earlier if any(name in each.text or name in each.quote for name in names)][:1]
+    return [each for each in earlier if any(name in each.text or name in each.quote for name in names)]
 
 
 def _meant_in_other_words(own: str, earlier: list[InForce]) -> list[InForce]:

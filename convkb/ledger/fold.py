@@ -23,7 +23,7 @@ from convkb.store.entries import WORDED_DETAILS, Entry
 from convkb.store.items import Evidence, Item
 from convkb.text import keys
 from convkb.text.display import first_clause, one_line
-from convkb.text.times import END_OF_TIME, local
+from convkb.text.times import END_OF_TIME, days_between, local
 
 Carries = Callable[[str, list[int]], bool]
 """Whether the person's typed words in these messages carry a reviewer's text."""
@@ -31,6 +31,7 @@ Carries = Callable[[str, list[int]], bool]
 _RANK: dict[str, int] = {Basis.GUESS: 0, Basis.REVIEWED: 1, Basis.CONFIRMED: 2}
 _CHECKED_CONFIDENCE = 0.9
 _TITLE_LENGTH = 30
+_SAME_OCCASION_DAYS = 20 / 60 / 24
 
 
 class _Dated(Protocol):
@@ -54,11 +55,22 @@ def sort_of(key: str, kind: str) -> Sort:
 
 
 def occasions_of(said: Iterable[Dated], zone: tzinfo | None) -> list[list[Dated]]:
-    """Group exchanges, given oldest first, by conversation and local day."""
-    found: defaultdict[tuple[int, date], list[Dated]] = defaultdict(list)
+    """Group exchanges, given oldest first, by conversation and local day.
+
+    Trying again at once in a new conversation, or just after midnight, is still the same occasion.
+    """
+    found: list[list[Dated]] = []
+    by_sitting: dict[tuple[int, date], list[Dated]] = {}
+    last_said_at, latest = "", list[Dated]()
     for each in said:
-        found[each.session_id, local(each.said_at, zone).date()].append(each)
-    return list(found.values())
+        sitting = each.session_id, local(each.said_at, zone).date()
+        if sitting not in by_sitting:
+            if not latest or days_between(last_said_at, each.said_at) > _SAME_OCCASION_DAYS:
+                found.append(latest := [])
+            by_sitting[sitting] = latest
+        last_said_at, latest = each.said_at, by_sitting[sitting]
+        latest.append(each)
+    return found
 
 
 def fold(

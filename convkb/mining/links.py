@@ -81,7 +81,13 @@ class _Earlier:
         is_mined = self.mined_words and self.item.basis == Basis.GUESS and self.item.sort != Sort.RULE
         return frozenset((self.mined_words or "").split() if is_mined else content_words(self.item.wording))
 
-    @property
+    @cached_property
+    def in_force(self) -> withdrawals.InForce:
+        item, last = self.item, self.item.said[-1]
+        wording, quote = fold(item.wording), fold(last.quote)
+        return withdrawals.InForce(wording, quote, last.id, last.said_at, item.only_in, item.sort == Sort.RULE)
+
+    @cached_property
     def family(self) -> str:
         """The name of the items that it is compared with."""
         return "rule" if self.item.sort == Sort.RULE else "decision" if self.item.kind in RULES else self.item.kind
@@ -150,6 +156,7 @@ class _History:
                 # A rule that was said in two folders is meant for all.
                 is_general = each.item.sort == Sort.RULE and same.last.project != each.last.project
                 self._joined[each], same.last = same, each.last
+                same.in_force = same.in_force._replace(message_id=each.last.id, said_at=each.last.said_at)
                 yield turn.entry(each.item, joins=same.item.key)._replace(
                     details={"scope": "user"} if is_general else {}
                 )
@@ -184,23 +191,18 @@ class _History:
         words = withdrawals.key_words(said, reply).union(*(each.words for each in stating))
         decides = any(each.item.sort == Sort.DECISION and each.item.reviewed_at for each in stating)
         candidates = {
-            withdrawals.InForce(
-                fold(item.wording),
-                fold(each.last.quote),
-                each.last.id,
-                each.last.said_at,
-                item.only_in,
-                each.family == "rule",
-            ): each
+            each.in_force: each
             for each in self._near(turn, words, ("rule", "decision"), ("rule", "decision"))
             if (item := each.item).only_in in (None, turn.exchange and turn.exchange.project)
             if not turn.overrules(item) or (decides and item.sort == Sort.DECISION)
         }
-        previous = exchanges.previous(self._store, turn.exchange.id) if turn.exchange and candidates else None
+        previous = exchanges.previous(self._store, turn.exchange.id) if turn.exchange and said else None
         stated = [withdrawals.Stated(each.item.wording, each.family == "rule") for each in stating]
         ended = [candidates[each] for each in withdrawals.ended_by(said, reply, previous, stated, list(candidates))]
         # A guess overrules one checked item at most: several that fit alike only share a name with the words.
         checked = [each for each in ended if each.item.basis != Basis.GUESS]
+        if not checked:
+            return ended
         wordings = [each.item.wording for each in checked]
         nearest = withdrawals.nearest_in_wording(said or " ".join(line for line, _ in stated), wordings)
         return [each for each in ended if each not in checked or checked.index(each) == nearest]
