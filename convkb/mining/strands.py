@@ -1,7 +1,8 @@
-"""Stringing troubled exchanges together: each joins the strand that it most likely continues, or begins one.
+"""Stringing troubled exchanges together. A strand is the exchanges that seem to be about one trouble.
 
-The full-text index names earlier exchanges that share a key word, BM25 keeps the likeliest, and a fitted model weighs
-each pair. No step looks at more as the years pile up.
+The exchanges are taken in order. Each is compared with the few before it in its conversation, and with the earlier ones
+that have most of its rare words. A fitted model gives each pair's chance of being one trouble, and the exchange joins
+the strand that fits best or else begins one. No step looks at more as the years pile up.
 """
 
 import heapq
@@ -9,25 +10,27 @@ import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from datetime import tzinfo
+from itertools import islice
 
 from convkb.judge.exchanges import chance
 from convkb.kinds import Sign
 from convkb.mining.likeness import cosine, unit
 from convkb.store import exchanges
 from convkb.store.connection import Store
-from convkb.store.exchanges import Troubled
+from convkb.store.exchanges import Exchange, Troubled
 from convkb.store.word_index import WordIndex, terms_of
 from convkb.text.times import days_between, local
 from convkb.text.vocabulary import weight
 
-# Chosen on the real histories, each scored by models that were fitted without it (docs/quality.md).
-_SAME_OCCASION, _OTHER_OCCASION = 0.72, 0.55
+SURE, _SURE_COMPLAINT = 0.8, 0.7
+# The chance of being one trouble from which an exchange joins a strand. Chosen on the real histories.
+_SAME_OCCASION, _OTHER_OCCASION = 0.72, 0.6
 _PAIRS_AVERAGED = 3
 _REMEMBERED = 300
 """The latest troubled exchanges, by which a word's rarity is judged."""
 _ASSUMED, _ASSUMED_HAVING = 60, 2
 _KEY_WORDS, _FOUND_A_WORD, _NEIGHBOURS = 10, 8, 6
-_SHORTLIST, _WORTH_SHORTLISTING = 30, 50
+_SHORTLIST = 12
 _AT_ONCE = 1500
 _HOUR = 1 / 24
 _ONLY_IN_REPLY = 0.8
@@ -35,11 +38,16 @@ _ONLY_IN_REPLY = 0.8
 
 
 def link(store: Store, zone: tzinfo | None) -> None:
-    """Inside the caller's transaction."""
+    """Give each new troubled exchange its strand. The caller holds a transaction."""
     while new := exchanges.unlinked(store, _AT_ONCE):
         linker = Linker(store)
         exchanges.link(store, [linker.add(exchange, zone) for exchange in new])
         linker.index.write()
+
+
+def is_sure(exchange: Exchange | Troubled) -> bool:
+    """Return whether it is clear enough to be shown as a trouble with no other exchange to back it."""
+    return exchange.hurt >= SURE or exchange.pain >= _SURE_COMPLAINT
 
 
 def pair_features(later: Troubled, earlier: Troubled) -> dict[str, float]:
@@ -65,7 +73,7 @@ def pair_features(later: Troubled, earlier: Troubled) -> dict[str, float]:
 
 
 def _names_the_same(one: Troubled, other: Troubled) -> bool:
-    """Replies alone can be alike in their stock phrases, so one of the person's own words must be in both."""
+    """Return whether one of the person's own words is in both, since replies are alike in their stock phrases."""
     shared = one.words.keys() & other.words.keys()
     return any(max(one.words[word], other.words[word]) > _ONLY_IN_REPLY * weight(word) ** 0.5 for word in shared)
 
@@ -100,25 +108,21 @@ class Linker:
         return exchange
 
     def candidates(self, exchange: Troubled) -> list[Troubled]:
+        """Return the exchanges just before it, and the earlier ones that have most of its key words."""
+        in_session = (other for other in reversed(self._recent) if other.session_id == exchange.session_id)
+        beside = list(islice(in_session, _NEIGHBOURS))
         shared = (word for word in exchange.vector if self._having[word] or len(self._recent) >= _REMEMBERED)
-        words = heapq.nlargest(_KEY_WORDS, shared, key=exchange.vector.__getitem__)
-        sharing: defaultdict[int, list[str]] = defaultdict(list)
-        for word in words:
+        sharing: defaultdict[int, float] = defaultdict(float)
+        for word in heapq.nlargest(_KEY_WORDS, shared, key=exchange.vector.__getitem__):
             for place in self.index.latest_with(terms_of([word])):
-                sharing[place].append(word)
-        places = sorted(sharing)
-        if len(places) > _WORTH_SHORTLISTING:
-            from rank_bm25 import BM25L  # Okapi gives no weight to a word in half the documents, and those recur
-
-            scores = BM25L([sharing[place] for place in places]).get_scores(words)
-            places = [places[rank] for rank in (-scores).argsort(kind="stable")[:_SHORTLIST]]
-        older = {other.place: other for other in exchanges.at_places(self._store, set(places) - self._known.keys())}
-        found = [other for place in places if (other := self._known.get(place) or older.get(place))]
-        beside = [other for other in self._recent if other.session_id == exchange.session_id][-_NEIGHBOURS:]
+                sharing[place] += exchange.vector[word]
+        places = heapq.nlargest(_SHORTLIST, sorted(sharing), key=sharing.__getitem__)
+        self._known |= {each.place: each for each in exchanges.at_places(self._store, {*places} - self._known.keys())}
+        found = [self._known[place] for place in places if place in self._known]
         return list({other.id: other for other in (*found, *beside)}.values())
 
     def _fits(self, exchange: Troubled, zone: tzinfo | None) -> Iterator[tuple[float, int]]:
-        """Each strand, with a fit that is 1 where it is just close enough."""
+        """Yield each strand, with a fit that is 1 where it is just close enough."""
         by_strand: defaultdict[int, list[Troubled]] = defaultdict(list)
         for other in self.candidates(exchange):
             if other.session_id == exchange.session_id or _names_the_same(exchange, other):

@@ -14,6 +14,7 @@ from itertools import islice, pairwise
 from convkb.judge.complaints import NEARLY, SUSPECTED
 from convkb.kinds import HURTING, KNOWLEDGE, Basis, Sign, State
 from convkb.ledger.fold import occasions_of
+from convkb.mining.strands import SURE, is_sure
 from convkb.store import entries, episodes, exchanges
 from convkb.store.connection import Store
 from convkb.store.entries import Entry, Stage
@@ -23,8 +24,6 @@ from convkb.text import keys, similarity
 from convkb.text.display import one_line
 from convkb.text.times import END_OF_TIME
 
-_SURE, _SURE_COMPLAINT = 0.8, 0.7
-"""A guess is shown only if one of its exchanges has this chance of being a trouble, or such a complaint."""
 _AT_ONCE = 1000
 _TITLES_COMPARED, _OPENINGS_COMPARED, _SAME_REQUEST = 12, 9, 0.5
 
@@ -89,7 +88,7 @@ def _groups(found: list[Exchange], known: list[Episode]) -> list[_Group]:
         if exchange.strand and not exchange.reviewed_at:
             group = group_of[exchange.id] = strands.setdefault(exchange.strand, _Group("pain", {}, is_sure=False))
             group.members[exchange.id] = exchange
-            group.is_sure |= _is_sure(exchange)
+            group.is_sure |= is_sure(exchange)
     subjects: defaultdict[int, list[Episode]] = defaultdict(list)
     for episode in known:
         if episode.subject and by_episode[episode.key]:
@@ -109,15 +108,11 @@ def _groups(found: list[Exchange], known: list[Episode]) -> list[_Group]:
     return troubles + [_routine(on_subject, by_episode, troubled) for on_subject in calm]
 
 
-def _is_sure(exchange: Exchange) -> bool:
-    return exchange.hurt >= _SURE or exchange.pain >= _SURE_COMPLAINT
-
-
 def _complaints(conversations: list[list[Exchange]]) -> Iterator[Exchange]:
     """Yield the exchanges that tell of a trouble in short conversations on one subject; none unless several hurt."""
 
     def pain(held: list[Exchange]) -> float:
-        return max(max(x.pain, KNOWLEDGE if x.hurt >= _SURE else 0) for x in held)
+        return max(max(x.pain, KNOWLEDGE if x.hurt >= SURE else 0) for x in held)
 
     def sessions(some: list[list[Exchange]]) -> int:
         return len({held[0].session_id for held in some})
@@ -141,7 +136,7 @@ def _routine(on_subject: list[Episode], held: dict[str | None, list[Exchange]], 
     """Return a need, intent or topic, made of the first exchange of each episode."""
 
     def is_calm(first: Exchange) -> bool:
-        return first.id not in troubled and not _is_sure(first) and not first.shows(Sign.BARE)
+        return first.id not in troubled and not is_sure(first) and not first.shows(Sign.BARE)
 
     calm = [episode for episode in on_subject if is_calm(held[episode.key][0])]
     for kind in ("need", "intent", "topic"):
@@ -186,7 +181,7 @@ def _states(kind: str, held: list[Exchange]) -> Iterator[State | None]:
         elif exchange.fixed_by:
             was_fixed, faint = True, 0
             yield State.DONE
-        elif exchange.pain >= KNOWLEDGE or exchange.hurt >= _SURE or faint > 1:
+        elif exchange.pain >= KNOWLEDGE or exchange.hurt >= SURE or faint > 1:
             yield State.OPEN if was_fixed else State.UNKNOWN
         else:
             yield None

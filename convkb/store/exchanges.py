@@ -70,6 +70,7 @@ class Troubled(NamedTuple):
     previous: int | None
     said_at: str
     hurt: float
+    pain: float
     signs: str
     strand: int | None
     words: dict[str, float]
@@ -82,8 +83,9 @@ _COLUMNS = """x.id, m.key, x.session_id, s.session, s.source, s.project, s.agent
 _JOINS = "CROSS JOIN messages m ON m.id = x.id CROSS JOIN sessions s ON s.id = x.session_id"
 _ORDER = "ORDER BY x.said_at, m.position, m.key"
 _SELECT = f"SELECT {_COLUMNS} FROM exchanges x {_JOINS}"
-_TROUBLED = """SELECT x.id, x.place, x.session_id, coalesce(s.agent, s.project), x.previous, x.said_at, x.hurt, x.signs,
-    x.strand, x.words, x.vector FROM exchanges x CROSS JOIN sessions s ON s.id = x.session_id WHERE x.words NOT NULL"""
+_TROUBLED = """SELECT x.id, x.place, x.session_id, coalesce(s.agent, s.project), x.previous, x.said_at, x.hurt, x.pain,
+    x.signs, x.strand, x.words, x.vector
+    FROM exchanges x CROSS JOIN sessions s ON s.id = x.session_id WHERE x.words NOT NULL"""
 _AWAITING = f"x.awaits AND x.said_at >= ? AND x.said_at < ? AND (? OR s.source {IN})"
 
 
