@@ -20,7 +20,7 @@ _MESSAGES_A_COMMIT = 900
 
 
 def derive(store: Store, env: Environment, progress: Progress, workers: Workers) -> None:
-    """The caller holds the lock."""
+    """Mine what waits and fold the items. The caller holds the lock."""
     sift(store)
     criteria, model = Criteria.of(env), usable_model(env)
     linker = Linker(store)
@@ -46,13 +46,13 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
 
 
 def derive_now(store: Store, env: Environment) -> None:
-    """For a few sessions, of which nobody needs to be told."""
+    """Derive a few sessions without showing progress."""
     with Workers() as workers:
         derive(store, env, Progress(), workers)
 
 
 def index_again(store: Store) -> None:
-    """Inside the caller's transaction. The search index keeps the words of what was deleted until it is made anew."""
+    """Make the search index anew, which drops the words of what was deleted. The caller holds a transaction."""
     derived.empty_search_index(store)
     stretches = _stretches(store, derived.shown_sessions(store))
     for group in in_groups(stretches, lambda stretch: len(stretch.messages) + 1, _MESSAGES_A_COMMIT):

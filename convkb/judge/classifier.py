@@ -28,12 +28,12 @@ def cue_features(hits: Iterable[Hit]) -> set[str]:
 
 
 def wording_scale(count: int) -> float:
-    """Keeps a long turn from piling up evidence by its length alone."""
+    """Return the factor that keeps a long turn from piling up evidence by its length alone."""
     return 4 / math.sqrt(count + 8)
 
 
 def scores_of(wording: set[str]) -> list[float]:
-    """What the wording says for each kind, in hundredths."""
+    """Return what the wording says for each kind, in hundredths."""
     scale = wording_scale(len(wording))
     return [scale * total for total in _summed(wording, [0] * len(_model().kinds))]
 
@@ -45,7 +45,7 @@ def log_odds(scores: list[float], hits: list[Hit]) -> list[tuple[str, float]]:
 
 
 def strongest(wording: set[str], kind: str, count: int = 3) -> list[str]:
-    """The words that speak most for a kind, as they stand in the text."""
+    """Return the words that speak most for a kind, as they stand in the text."""
     kinds, _, weights = _model()
     if kind not in kinds:
         return []

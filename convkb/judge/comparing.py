@@ -217,14 +217,14 @@ def _takes_back(one: Meaning, other: Meaning) -> bool:
 
 
 def _is_flipped(one: Meaning, other: Meaning) -> bool:
-    """Whether the first refuses what the second asks for."""
+    """Return whether the first refuses what the second asks for."""
     asked = other.words - other.refused
     is_all = coverage(one.refused, asked) >= _MOST or asked <= one.words
     return bool(one.refused & asked) and is_all and likeness(one.words, other.words) >= _HALF
 
 
 def _differ(one: Meaning, other: Meaning) -> bool:
-    """The same rule with another value, or with its two sides swapped."""
+    """Return whether they are the same rule with another value, or with its two sides swapped."""
     changed = dict(one.values - other.values).keys() & dict(other.values - one.values).keys()
     # 周一不营业 and 周二不营业 both hold, and so do 一级标题18号 and 二级标题14号.
     is_changed = len(changed) == 1 and not one.refused & other.refused
@@ -235,7 +235,7 @@ def _differ(one: Meaning, other: Meaning) -> bool:
 
 
 def _choose_otherwise(one: Meaning, other: Meaning) -> bool:
-    """周报用中文 and 周报用表格 can both hold. Two choices exclude each other only if they are of one sort."""
+    """Return whether they make rival choices of one sort. 周报用中文 and 周报用表格 can both hold."""
     ours, theirs = one.choice - other.words, other.choice - one.words
     if not ours or not theirs:
         return False
@@ -258,7 +258,7 @@ def _is_name(word: str) -> bool:
 
 
 def _topic(folded: str) -> frozenset[str]:
-    """All that stands before the verb or negation, or else a noun in first place."""
+    """Return the words before the verb or negation, or else a noun in first place."""
     opening, *rest = re.split(f"{_NEGATOR.pattern}|{_CHOOSES.pattern}|先", folded, maxsplit=1)
     words = _in_order(_FRAME.sub(" ", opening))
     opens_with_noun = bool(words) and _tag(words[0])[:1] in ("", "n", "j", "l")
@@ -266,5 +266,5 @@ def _topic(folded: str) -> frozenset[str]:
 
 
 def _is_beside(one: Meaning, other: Meaning) -> bool:
-    """Whether the first has a topic that the second does not mention."""
+    """Return whether the first has a topic that the second does not mention."""
     return bool(one.topic) and not one.topic & other.words

@@ -69,13 +69,13 @@ def fix(turn: Turn) -> Reading:
 
 
 def reports_done(turn: Turn) -> bool:
-    """Not when the words belong to an errand: 提醒我周五前把房租交了."""
+    """Return whether it says that something was done, and does not ask for it as 提醒我把房租交了 does."""
     asked_from = min((hit.start for hit in turn.evidence.hits_for("todo")), default=len(turn.own))
     return any(hit.start < asked_from for hit in turn.moves("finished"))
 
 
 def is_relieved(turn: Turn) -> bool:
-    """Whether it says that the trouble before it is over."""
+    """Return whether it says that the trouble before it is over."""
     fixes = _words_of_a_fix(turn) if turn.earlier else []
     if turn.earlier and not fixes and turn.is_confirmed:
         # 张张一扫就响 has no word for a fix, but the assistant took it for one.
@@ -91,7 +91,7 @@ def is_relieved(turn: Turn) -> bool:
 
 
 def ends(turn: Turn, troubled_words: set[str]) -> bool:
-    """Whether a turn that reports a fix is about the complaints before it."""
+    """Return whether a turn that reports a fix is about the complaints before it."""
     return not troubled_words or is_relieved(turn) or shares_a_subject(turn.words, troubled_words)
 
 
@@ -104,7 +104,7 @@ def _is_over(turn: Turn) -> bool:
 
 
 def _answers_another_question(turn: Turn, fixes: list[Hit]) -> bool:
-    """申请通过了吗？ 通过了 is a step in looking for the cause."""
+    """Return whether it only answers a question about the cause: 申请通过了吗？ 通过了."""
     asked = fold(turn.prompt.text[-60:]) if turn.prompt else ""
     echoed = all(f"{turn.own[hit.start : hit.end].strip(' ,')}吗" in asked for hit in fixes)
     return echoed and not re.search("好了|解决|正常|可以了|行了|恢复", asked)
@@ -124,7 +124,7 @@ def _complains_plainly(turn: Turn) -> bool:
 
 
 def complaint_before(turn: Turn) -> Turn | None:
-    """The first turn of the complaint that is still going on."""
+    """Return the first turn of the complaint that is still going on."""
     first, calm = None, 0
     for earlier in turn.earlier:
         if _is_over(earlier) or calm > 2 or days_between(earlier.message.sent_at, turn.message.sent_at) > 0.5:
@@ -136,7 +136,7 @@ def complaint_before(turn: Turn) -> Turn | None:
 
 
 def hurts_after_fix(turn: Turn) -> bool:
-    """好了，但是导出还是乱码 reports a fix and a pain that outlasts it."""
+    """Return whether a complaint follows the words of a fix, as in 好了，但是导出还是乱码."""
     rest = turn.own[min((hit.end for hit in _words_of_a_fix(turn)), default=0) :][:300]
     return any(hit.cue.weight >= KNOWLEDGE for hit in turn.criteria.cues.hits(rest, ("pain", "stopgap")))
 

@@ -44,7 +44,7 @@ def _kinds(own: str, disabled: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def known_kind(name: object, own_cues: str) -> str:
-    """The kind with this name or Chinese label, whether or not it is switched off."""
+    """Return the kind with this name or Chinese label, whether or not it is switched off."""
     kinds = _kinds(own_cues, ())
     kind = kind_named(str(name)) or str(name)
     if kind not in kinds:

@@ -124,7 +124,7 @@ class Shortlist:
 
 class Cues:
     def __init__(self, own: str = "") -> None:
-        """`own` is the text of the person's cues.toml."""
+        """Take the text of the person's cues.toml."""
         self._own = _own_cues(own)
 
     @property

@@ -30,7 +30,7 @@ def entity(kind: str, name: str) -> Entity:
 
 
 def entities_in(text: str, own: str) -> list[Entity]:
-    """`own` is the folded text with pasted matter blanked out."""
+    """Return the names in a turn. `own` is its folded text with pasted matter blanked out."""
     found = [entity("person", text[slice(*m.span())]) for m in _PERSON.finditer(own) if not _is_part_of_a_word(own, m)]
     found += (entity("file", text[slice(*match.span())]) for match in _FILE.finditer(own))
     found += (entity("tool", text[slice(*match.span())]) for match in _CHINESE_TOOL.finditer(own))
@@ -45,7 +45,7 @@ def entities_in(text: str, own: str) -> list[Entity]:
 
 
 def _is_part_of_a_word(own: str, match: re.Match[str]) -> bool:
-    """周总结 and 小程序 name nobody, and neither does 这周总."""
+    """Return whether the match only looks like a person, as in 周总结, 小程序 and 这周总."""
     start, end = match.span()
     if own[start:end].isascii():
         return False

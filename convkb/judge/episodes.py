@@ -23,7 +23,10 @@ _SATURATED, _FIRST_REPLY_READ, _REPLIES_READ = 6, 200, 4
 
 
 def split(turns: list[Turn]) -> list[list[Turn]]:
-    """Looks only backwards, so the result does not depend on how much of the session had arrived."""
+    """Split turns into episodes.
+
+    It looks only backwards, so that the result does not depend on how much of the session had arrived.
+    """
     episodes: list[list[Turn]] = []
     seen: set[str] = set()
     for turn in turns:
@@ -36,7 +39,7 @@ def split(turns: list[Turn]) -> list[list[Turn]]:
 
 
 def describe(turns: list[Turn], session_title: str | None, hurts: bool, wants: str) -> NewEpisode | None:
-    """None when the person said nothing of their own, as when they only asked for a report."""
+    """Return an episode's title and words, or None when the person said nothing of their own."""
     spoken = [turn for turn in turns if turn.own.strip() or turn.speech.error]
     if not spoken:
         return None

@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
         return self.confidence.get(kind, 0.0)
 
     def hits_for(self, kind: str) -> list[Hit]:
-        """Strongest first."""
+        """Return the cues of a kind that matched, strongest first."""
         hits = [hit for hit in self.hits if hit.cue.kind == kind]
         return sorted(hits, key=lambda hit: -hit.cue.weight) if len(hits) > 1 else hits
 

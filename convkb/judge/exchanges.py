@@ -41,7 +41,7 @@ class Features(NamedTuple):
 
 
 def chance(model: str, named: Mapping[str, float], from_wording: float = 0) -> float:
-    """`model` is hurt, instructs, or same (two exchanges are one trouble)."""
+    """Return a model's probability. The models are hurt, instructs, and same (two exchanges are one trouble)."""
     weights = _models()[model]
     odds = weights[BIAS] + from_wording + math.fsum([weights.get(name, 0) * value for name, value in named.items()])
     return 1 / (1 + math.exp(-odds))

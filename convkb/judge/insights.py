@@ -89,13 +89,13 @@ def _decision(turn: Turn) -> Reading:
 
 
 def _moves_on(turn: Turn) -> bool:
-    """先不管了，帮我… and 不做了，以后都用… leave nothing blocked."""
+    """Return whether the person turns to something else, as in 先不管了，帮我…, which leaves nothing blocked."""
     has_a_new_way = turn.evidence.of("preference") >= 0.8 and turn.shows("reversal")
     return has_a_new_way or (turn.is_order and turn.shows("shift"))
 
 
 def _is_in_an_aside(turn: Turn, kind: str) -> bool:
-    """Worded like a rule, but someone else's, supposed, asked about or given as a text."""
+    """Return whether the words of a rule are someone else's, supposed, asked about or given as a text."""
     asides, hits = turn.moves("aside"), turn.evidence.hits_for(kind)
     return bool(asides) and all(any(aside.start <= hit.start < aside.end for aside in asides) for hit in hits)
 
@@ -162,7 +162,7 @@ def _quoted(turn: Turn, kind: str, reading: Reading, zone: tzinfo | None) -> Ite
 
 
 def _errand(turn: Turn, start: int, end: int) -> str:
-    """Of a quote that also says other things, the clauses that name the errand."""
+    """Return the clauses of a quote that name the errand."""
     inside = [hit for hit in turn.evidence.hits_for("todo") if start <= hit.start < end]
     if not inside:
         return turn.message.text[start:end]
@@ -177,14 +177,14 @@ def _stands_alone(turn: Turn, kind: str, words: list[str]) -> bool:
 
 
 def _todo_spans(turn: Turn) -> list[quoting.Span]:
-    """A turn that lists several errands gives one each."""
+    """Return a span for each errand, if the turn lists several."""
     sentences = quoting.sentences_of(turn.own[:1000])
     errands = [span for span in sentences if turn.criteria.cues.shows(turn.own[slice(*span)], "todo")]
     return errands if len(errands) > 1 else []
 
 
 def _subject_before(turn: Turn, kind: str) -> str:
-    """还是不行 is about whatever was wrong before it."""
+    """Return the earlier words that a bare turn such as 还是不行 is about."""
     if (
         kind in HURTING
         and (pain := complaints.complaint_before(turn))

@@ -41,12 +41,12 @@ _PASSING = re.compile(
 
 
 def looks_ahead(text: str) -> bool:
-    """Whether it speaks of later times. The 不管 of 先不管了 and the 以后 of 八点以后 do not."""
+    """Return whether it speaks of later times. The 不管 of 先不管了 and the 以后 of 八点以后 do not."""
     return bool(_LOOKS_AHEAD.search(fold(text)))
 
 
 def is_for_now(text: str) -> bool:
-    """Whether it opens with an errand, a question or what just happened, before anything that looks ahead."""
+    """Return whether it opens with an errand, a question or what just happened, before anything that looks ahead."""
     folded = fold(text)
     passing, ahead = _PASSING.search(folded), _LOOKS_AHEAD.search(folded)
     if not passing or not ahead:
@@ -66,7 +66,7 @@ def instructs(complaint: str) -> bool:
 
 
 def instruction_at(folded: str) -> int:
-    """Where it first says what to do or not to do, or -1."""
+    """Return where it first says what to do or not to do, or -1."""
     found = _INSTRUCTS.search(folded)
     return found.start() if found else -1
 

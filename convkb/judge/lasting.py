@@ -51,14 +51,17 @@ class Statement(NamedTuple):
 
 
 def is_lasting(insight: Insight) -> bool:
-    """The person's own typed words, not meant for one time only."""
+    """Return whether these are the person's own typed words, and not meant for one time only."""
     return insight.origin != "model" and not any(map(insight.has, NOT_LASTING))
 
 
 def statement_in(
     group: list[Insight], kinds: set[str], likely: float, criteria: Criteria, said_at: datetime
 ) -> Statement | None:
-    """From the insights of one message. `kinds` are all that it has, and `likely` is the model's chance of a rule."""
+    """Return the rule in one message's insights.
+
+    `kinds` are all that the message has, and `likely` is the model's chance that it lays down a rule.
+    """
     cues, group = criteria.cues, list(filter(is_lasting, group))
     group = [i for i in group if i.kind in KINDS] or [i for i in group if instructs(i.quote)]
     is_asked = any(insight.kind == "remember" for insight in group)
@@ -109,7 +112,10 @@ def scope_of(statement: Statement) -> str:
 
 
 def _could_be_a_rule(line: str, group: list[Insight]) -> bool:
-    """A decision settles one matter and a lesson may only tell a story, however often they are said."""
+    """Return whether it is a wish about the future.
+
+    A decision settles one matter and a lesson may only tell a story, however often they are said.
+    """
     is_wish = any(i.kind in ("preference", *CORRECTIONS) or (i.kind == "lesson" and teaches(i.quote)) for i in group)
     is_brief = len(re.findall("[,。;!]", fold(line))) >= _MOST_CLAUSES
     return (is_wish or looks_ahead(line) or any(i.has("project") for i in group)) and not (is_brief or is_for_now(line))

@@ -10,6 +10,9 @@ LATIN_WORD = re.compile("[a-z][a-z']*")
 
 
 def wording(folded: str) -> set[str]:
-    """A token is a Chinese character, an English word, a number or a stop. A pair is written with a space."""
+    """Return a text's tokens and pairs of tokens.
+
+    A token is a Chinese character, an English word, a number or a stop, and a pair is written with a space.
+    """
     tokens = _TOKEN.findall(folded)
     return {*tokens, *map(" ".join, pairwise(["^", *tokens, "$"]))}

@@ -103,7 +103,7 @@ def load_in(remark: str) -> Load:
 
 
 def terms_in(own: str) -> list[tuple[int, int]]:
-    """Where the terms stand whose meaning is asked for."""
+    """Return the spans of the terms whose meaning is asked for."""
     spans = []
     for clause in _CLAUSE.finditer(own):
         text = clause[0].rstrip()
@@ -114,7 +114,7 @@ def terms_in(own: str) -> list[tuple[int, int]]:
 
 
 def definition_in(reply: str, term: str) -> tuple[int, int] | None:
-    """The sentence that says what the term is."""
+    """Return the span of the sentence that says what the term is."""
     sentences = [each for each in _SENTENCE.finditer(reply) if not _PUTS_OFF.search(each[0]) and each[0][-1] != "?"]
     for sentence in sentences:
         _, named, rest = sentence[0].partition(term)

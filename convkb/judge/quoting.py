@@ -36,7 +36,7 @@ _OPTION = re.compile(
 
 
 def span_for(evidence: Evidence, hit: Hit | None, near: int = 0) -> Span:
-    """Without a hit, a long turn is quoted where `near` is."""
+    """Return the span to quote. Without a hit, a long turn is quoted where `near` is."""
     own = evidence.speech.own
     start, end = len(own) - len(own.lstrip()), len(own.rstrip())
     if end - start <= _WHOLE_TURN and "\n\n\n" not in own[start:end]:
@@ -61,7 +61,7 @@ def sentences_of(own: str) -> list[Span]:
 
 
 def clauses_around(own: str, start: int, end: int) -> Span:
-    """The clauses that a span touches, with their neighbours until there is enough to name a thing."""
+    """Return the clauses that a span touches, with their neighbours until there is enough to name a thing."""
     clauses = [match.span() for match in re.finditer(r"[^,。!?;\n ]+(?: [!-~]+)*", own[: end + 200])]
     touched = [place for place, (first, last) in enumerate(clauses) if first < end and last > start]
     if not touched:
@@ -77,7 +77,7 @@ def is_bare_choice(own: str) -> bool:
 
 
 def chosen_option(own: str, reply: str, folded_reply: str) -> str | None:
-    """The item of the assistant's list that a turn such as "2" or 用方案二 picks."""
+    """Return the item of the assistant's list that a turn such as "2" or 用方案二 picks."""
     match = (_BARE_CHOICE.fullmatch(own) if len(own) < 24 else None) or _NAMED_CHOICE.search(own)
     if not match:
         return None

@@ -19,7 +19,7 @@ Cue = TypeVar("Cue", bound=Hashable)
 
 class Triggers(Generic[Cue]):
     def __init__(self, fingerprints: Mapping[Cue, str]) -> None:
-        """A cue that is the person's own, or has changed since the triggers were made, is always tried."""
+        """Index cues by their triggers. The person's own cues, and any changed since, are always tried."""
         self._always = {cue for cue, fingerprint in fingerprints.items() if fingerprint not in _stored()}
         self._cues: dict[str, list[Cue]] = {}
         for cue in fingerprints.keys() - self._always:

@@ -59,7 +59,7 @@ class Turn:
 
     @property
     def is_exchange(self) -> bool:
-        """Not when it only sets convkb to work: reviewing is never itself mined or reviewed."""
+        """Whether it is mined and reviewed. A turn that only sets convkb to work is neither."""
         return self.own != ""
 
     @property
@@ -100,7 +100,7 @@ class Turn:
         return self.words_of_replies(_REPLY_OPENING)
 
     def words_of_replies(self, length: int) -> list[str]:
-        """Without the lines that the assistant ends every reply with."""
+        """Return the words that the replies open with, less the lines that the assistant ends every reply with."""
         before = "\n".join(message.text[-400:] for message in self._before[-4:] if message.role == "assistant")
         lines = (line for reply in self.answers for line in reply.text[:length].split("\n") if line not in before)
         return content_words("\n".join(lines), self.criteria.user_dictionary)

@@ -75,7 +75,7 @@ class Stated(NamedTuple):
 
 
 def may_retract(own: str, reply: str) -> bool:
-    """A quick test, which spares most turns the slow one."""
+    """Return whether a turn is worth the slow test of what it takes back."""
     own = own[:_READ]
     if _ENDS.search(own) or _CHANGES.search(own) or _AHEAD.search(own) or _A_JOKE.search(own[:20]):
         return True
@@ -128,14 +128,14 @@ def _aimed_at(said: str, ended: list[InForce]) -> list[InForce]:
 
 
 def nearest_in_wording(said: str, lines: list[str]) -> int | None:
-    """The place of the one line that has most of the turn's pairs of characters."""
+    """Return the place of the one line that has most of the turn's pairs of characters."""
     pairs = similarity.wording(fold(said[:_READ]))
     shared = [len(pairs & similarity.wording(fold(line))) for line in lines]
     return shared.index(max(shared)) if lines and shared.count(max(shared)) == 1 else None
 
 
 def _agreed_in(reply: str) -> str:
-    """The assistant often names what the person only hinted at: 好，以后不再用表格."""
+    """Return a reply that agrees to a change. It often names what the person only hinted at: 好，以后不再用表格."""
     reply = fold(reply[:_REPLY_READ])
     return reply if _AGREES.match(reply) and (_ENDS.search(reply) or _CHANGES.search(reply)) else ""
 
@@ -209,7 +209,7 @@ def _meant_in_other_words(own: str, earlier: list[InForce]) -> list[InForce]:
 
 
 def _are_rivals(value: str, rule: str) -> bool:
-    """Values of one sort: two weekdays, two amounts, two product names, 宋体 and 楷体."""
+    """Return whether they hold values of one sort: two weekdays, two amounts, two product names, 宋体 and 楷体."""
     ours, theirs = (
         {(match["unit"] or match.lastgroup, match[0].strip()) for match in _A_VALUE.finditer(f"用{text}")}
         for text in (value, rule)
@@ -233,5 +233,5 @@ def _words(folded: str) -> frozenset[str]:
 
 
 def _shared(words: frozenset[str], rule: str) -> float:
-    """By the text as well as its words, since the same characters are cut differently in another sentence."""
+    """Return the weight of the words that the rule has, also where its characters are cut otherwise."""
     return sum(vocabulary.weight(word) for word in words if word in rule or word in _words(rule))

@@ -14,7 +14,11 @@ _SIZE_BONUS = 0.22
 def joined(
     groups: Iterable[list[int]], pairs: Iterable[tuple[int, int]], fit: Callable[[int, int], float]
 ) -> list[list[int]]:
-    """Only groups with a pair between them are tried. `fit` is 1 for two members just alike enough to be joined."""
+    """Return the groups after joining.
+
+    Only those with a pair between them are tried, and `fit` is 1 for two members that are just alike
+    enough.
+    """
     members = {group[0]: list(group) for group in groups}
     leader = {member: first for first, group in members.items() for member in group}
     neighbours: dict[int, set[int]] = {first: set() for first in members}

@@ -69,7 +69,7 @@ def _exchange(turn: Turn, episode: str | None, insights: list[NewInsight], is_br
 
 
 def _title(turn: Turn, quote: str) -> str:
-    """还是不行 is about what was last named."""
+    """Return the turn's title. A bare turn such as 还是不行 takes that of what was last named."""
     if title := title_of(turn, with_symptom=True):
         return title
     subject = next(filter(None, map(title_of, turn.lately)), "")
@@ -91,7 +91,10 @@ def _signs(turn: Turn, is_relief: bool, is_brief: bool) -> Iterator[Sign]:
 
 
 def _words(turn: Turn) -> dict[str, float]:
-    """The assistant names a trouble the same way each time, where the person finds ever new words."""
+    """Weigh the words of a turn and its replies.
+
+    The assistant names a trouble the same way each time, where the person finds ever new words.
+    """
     replies = turn.replies
     answered = f"{replies[0].text[:_FIRST_REPLY_READ]}\n{replies[-1].text[:_LAST_REPLY_READ]}" if replies else ""
     shares = dict.fromkeys(content_words(answered, turn.criteria.user_dictionary), _REPLY_SHARE)

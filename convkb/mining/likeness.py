@@ -24,7 +24,7 @@ class Subject(NamedTuple):
 
 
 def subject_of(words: Mapping[str, float], project: str | None, counts: Mapping[str, int], total: int) -> Subject:
-    """`counts` says in how many of the `total` episodes each word occurs."""
+    """Return an episode's vectors. `counts` says in how many of the `total` episodes each word occurs."""
     weighted = {word: weight * _rarity(counts.get(word, 1), total) for word, weight in words.items()}
     squares: dict[str, float] = {}
     for word, weight in weighted.items():
@@ -57,7 +57,10 @@ def _characters(word: str) -> tuple[tuple[str, float], ...]:
 
 @lru_cache(maxsize=1 << 14)
 def _share(character: str, word_length: int) -> tuple[str, float]:
-    """Cached for the memory, as all words of one length then hold the same pair."""
+    """Return a character's share of a word.
+
+    It is cached to save memory, as all words of one length then hold the same pair.
+    """
     return character, (0.35 + 0.65 * lexicon.rarity(character)) ** 2 / word_length
 
 

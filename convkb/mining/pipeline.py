@@ -64,8 +64,11 @@ class Mined(NamedTuple):
 
 
 def mine_all(task: tuple[list[Stretch], Criteria, tzinfo | None]) -> list[Mined]:
-    """Each step is taken for all the stretches before the next, so that its tables stay in the processor's cache.
-    That saves a tenth of a first ingest."""
+    """Mine stretches of sessions.
+
+    Each step is taken for all of them before the next, so that its tables stay in the processor's cache.
+    That saves a tenth of a first ingest.
+    """
     stretches, criteria, zone = task
     with speaking(criteria.language):
         sessions = [_turns_of(stretch, criteria) for stretch in stretches]

@@ -43,7 +43,7 @@ class Linker:
         self._counts: dict[str, int] = {}
 
     def link(self) -> None:
-        """Inside the caller's transaction."""
+        """Give each new episode its subject. The caller holds a transaction."""
         store, new = self._store, episodes.unlinked(self._store)
         if not new:
             return
@@ -87,7 +87,10 @@ class Linker:
         return sorted(shared, key=lambda word: -words[word] * math.log(2 + total / counts[word]))[:_KEY_WORDS]
 
     def _sharing_words(self, words: list[str]) -> list[int]:
-        """Rare words are asked for apart, or the latest matches of a common one would crowd them out."""
+        """Return the latest episodes with any of the words.
+
+        Rare words are asked for apart, or the matches of a common one would crowd them out.
+        """
         counts = self._counts
         rare, common = [w for w in words if counts[w] <= _RARE], [w for w in words if counts[w] > _RARE]
         return sorted({other for part in (rare, common) for other in self._index.latest_with(terms_of(part))})

@@ -34,7 +34,7 @@ class Unmined(NamedTuple):
 
 
 def unmined(store: Store) -> list[Unmined]:
-    """Oldest first, so that row ids follow time."""
+    """Return the sessions that wait to be mined, oldest first so that row ids follow time."""
     return store.rows(
         Unmined,
         """SELECT s.id, u.since, s.title, s.project, s.hidden FROM unmined u JOIN sessions s ON s.id = u.session_id
@@ -73,7 +73,7 @@ def is_behind(store: Store) -> bool:
 
 
 def drop(store: Store) -> None:
-    """Leaves every session unmined, and no word of a deleted message in any index."""
+    """Drop all derived rows, leaving every session unmined and no word of a deleted message in any index."""
     for table in _TABLES:
         store.run(f"DELETE FROM {table}")
     empty_search_index(store)
@@ -83,7 +83,7 @@ def drop(store: Store) -> None:
 
 
 def drop_sessions(store: Store, session_ids: Iterable[int]) -> None:
-    """Leaves these unmined, and none of their words in any derived row but the search index, which keeps them."""
+    """Drop what was derived from these sessions. Only the search index keeps their words."""
     for session_id in session_ids:
         take_back(store, session_id, "")
         store.run("DELETE FROM exchanges WHERE session_id = ?", (session_id,))
@@ -102,7 +102,7 @@ def empty_search_index(store: Store) -> None:
 
 
 def shown_sessions(store: Store) -> list[Unmined]:
-    """Oldest first, as if they waited to be mined from their start."""
+    """Return the sessions that are not hidden, oldest first, as if they waited to be mined from their start."""
     sql = "SELECT id, '', title, project, hidden FROM sessions WHERE NOT hidden ORDER BY started_at, session"
     return store.rows(Unmined, sql)
 
@@ -115,7 +115,7 @@ def _rebuild_word_indexes(store: Store) -> None:
 
 
 def mend_archive(store: Store) -> None:
-    """After rows were deleted in a browser, where foreign keys are usually off. No stored message is given up."""
+    """Repair the archive after rows were deleted in a database browser. No stored message is given up."""
     store.run(
         """INSERT INTO sessions (id, session, source) SELECT DISTINCT session_id, 'recovered-' || session_id, 'generic'
         FROM messages WHERE session_id NOT IN (SELECT id FROM sessions)"""
@@ -133,7 +133,7 @@ def has_stand_ins(store: Store) -> bool:
 
 
 def release_recovered(store: Store) -> list[int]:
-    """Let a stand-in session give up what its real one holds again. Returns the stand-ins."""
+    """Let each stand-in session give up what its real one holds again, and return the stand-ins."""
     stand_ins: list[int] = store.column("SELECT id FROM sessions WHERE session = 'recovered-' || id")
     store.run_many(
         """DELETE FROM holdings WHERE session_id = ?1

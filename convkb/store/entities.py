@@ -42,7 +42,7 @@ def mentioning(store: Store, entity: Entity, limit: int) -> list[int]:
 
 
 def in_sessions(store: Store, session_ids: Iterable[int], limit: int) -> list[Entity]:
-    """Those named in most of the sessions first."""
+    """Return the names in these sessions, those in most of them first."""
     return store.rows(
         Entity,
         """SELECT e.key, e.kind, e.name FROM messages m JOIN mentions n ON n.message_id = m.id

@@ -86,7 +86,7 @@ def unlinked(store: Store) -> list[Episode]:
 
 
 def restart_point(store: Store, session_id: int, since: str) -> str:
-    """Where mining must begin for a change at `since`: one episode back, as a reply can undo the last split."""
+    """Return where mining must begin for a change at `since`: an episode back, as a reply can undo a split."""
     sql = "SELECT started_at FROM episodes WHERE session_id = ? AND started_at <= ? ORDER BY started_at DESC LIMIT 3"
     starts: list[str] = store.column(sql, (session_id, since))
     return starts[1] if len(starts) == 3 else ""

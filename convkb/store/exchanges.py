@@ -90,7 +90,7 @@ _AWAITING = f"x.awaits AND x.said_at >= ? AND x.said_at < ? AND (? OR s.source {
 
 
 def by_id(store: Store, ids: Iterable[int]) -> list[Exchange]:
-    """Oldest first, like every list here."""
+    """Return these exchanges oldest first, like every list here."""
     return store.rows(Exchange, f"{_SELECT} WHERE x.id {IN} {_ORDER}", (listed(ids),))
 
 
@@ -147,7 +147,7 @@ def grouped_with(store: Store, keys: Iterable[str]) -> set[str]:
 
 
 def awaiting(store: Store, period: Period | None, apps: Collection[str], limit: int) -> list[Exchange]:
-    """The oldest that await review. No `apps` means all."""
+    """Return the oldest exchanges that await review. No `apps` means all."""
     sql = f"{_SELECT} WHERE {_AWAITING} {_ORDER} LIMIT ?"
     return store.rows(Exchange, sql, (*bounds(period), not apps, listed(apps), limit))
 
@@ -173,7 +173,7 @@ def count_troubled(store: Store, since: str, until: str) -> int:
 
 
 def replace(store: Store, session_id: int, since: str, new: list[NewExchange]) -> None:
-    """Of one session from `since` on. One whose words are as before keeps its strand."""
+    """Replace a session's exchanges from `since` on. One whose words are as before keeps its strand."""
     ids = listed(exchange.id for exchange in new)
     sql = f"DELETE FROM exchanges WHERE session_id = ? AND said_at >= ? AND id NOT {IN}"
     store.run(sql, (session_id, since, ids))

@@ -63,7 +63,7 @@ class Totals(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Empty when all are zero."""
+        """Return the counts in words, or nothing when all are zero."""
         labels = (
             tr("{} 段对话", "{} conversations"),
             tr("{} 条消息", "{} messages"),
@@ -146,7 +146,10 @@ def read_again(store: Store, sessions: Iterable[str]) -> None:
 
 
 def take_own_rows(store: Store, other: Other, forgotten: Tombstones, changes: list[str]) -> None:
-    """Where both sides have a key, this side's row stays. Of the journal of changed files, only `changes`."""
+    """Add the other store's own rows.
+
+    Where both have a key, this side's row stays. Of the journal of changed files, only `changes` are taken.
+    """
     arrived: list[dict[str, Any]] = []
     with other.copy.transaction():
         theirs = keys(other.copy)
@@ -188,7 +191,7 @@ def _has_source(store: Store, promotion: Promotion) -> bool:
 
 
 def _insert(store: Store, table: str, rows: Iterable[Any]) -> list[Any]:
-    """Returns those that were new."""
+    """Insert the rows, and return those that were new."""
     sql = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' for _ in salvage.columns(store.db, table))})"
     new = []
     for row in rows:

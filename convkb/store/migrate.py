@@ -13,7 +13,11 @@ from convkb.store.table_changes import TABLE_CHANGES
 
 
 def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
-    """The caller holds the lock: several processes that switch to WAL at once fail despite the busy timeout."""
+    """Bring the store to today's format.
+
+    The caller holds the lock, since several processes that switch to WAL at once fail despite the busy
+    timeout.
+    """
     database = as_database(connection)
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version:
@@ -59,7 +63,10 @@ def as_database(connection: sqlite3.Connection) -> Database:
 
 
 def _run_script(database: Database, script: Path) -> None:
-    """`executescript` of sqlite3 would commit, and that of sqlite-utils takes ten times as long as the script."""
+    """Run a script in the open transaction.
+
+    `executescript` of sqlite3 would commit, and that of sqlite-utils takes ten times as long as the script.
+    """
     statement = ""
     for piece in script.read_text("utf-8").split(";"):
         if sqlite3.complete_statement(statement := f"{statement}{piece};"):

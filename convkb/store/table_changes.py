@@ -30,7 +30,7 @@ def _to_format_2(db: Database, run_script: Callable[[], None]) -> None:
 
 
 def _say_whose_words(db: Database) -> None:
-    """`text` and `origin` become what is left after sifting, and new columns keep what the reader gave."""
+    """Add columns for what the reader gave, so that `text` and `origin` can hold what is left after sifting."""
     messages, sessions = db.table("messages"), db.table("sessions")
     messages.add_column("read_as", str, not_null_default="typed")
     messages.add_column("received", str)  # NULL when sifting cut nothing

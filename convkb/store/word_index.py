@@ -17,14 +17,14 @@ class WordIndex:
     """It remembers what it added, so a large ingest seldom asks SQLite. Rows are added in the order of their ids."""
 
     def __init__(self, store: Store, table: Literal["episode_index", "trouble_index"], found: int) -> None:
-        """`found` is how many rows a search returns at most."""
+        """Open an index whose searches return at most `found` rows."""
         self._store, self._table, self._found = store, table, found
         self._unwritten: list[tuple[int, str]] = []
         self._latest: dict[str, tuple[int, ...]] = {}
         self._first_remembered, self._has_older = _ABOVE_ANY_ID, True
 
     def latest_with(self, terms: list[str]) -> list[int]:
-        """Ids of the rows that have any of the terms, latest first."""
+        """Return the ids of the rows that have any of the terms, latest first."""
         ids = sorted(set().union(*filter(None, map(self._latest.get, terms))), reverse=True)[: self._found]
         if terms and self._has_older and len(ids) < self._found:
             sql = f"SELECT rowid FROM {self._table}(?) WHERE rowid < ? ORDER BY rowid DESC LIMIT ?"
@@ -42,7 +42,7 @@ class WordIndex:
         self._unwritten.append((row_id, " ".join(map(_token, terms))))
 
     def write(self) -> None:
-        """Inside the transaction that marks the rows as linked."""
+        """Write the added rows, inside the transaction that marks them as linked."""
         self._store.run_many(f"INSERT OR REPLACE INTO {self._table} (rowid, words) VALUES (?, ?)", self._unwritten)
         self._unwritten = []
         if len(self._latest) > _TERMS_REMEMBERED:
@@ -51,5 +51,5 @@ class WordIndex:
 
 
 def _token(term: str) -> str:
-    """One token to FTS5, whatever is in it."""
+    """Return the term as one token to FTS5, whatever is in it."""
     return term.encode(errors="replace").hex()

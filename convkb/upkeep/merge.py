@@ -67,7 +67,7 @@ class _Erasure(NamedTuple):
 
 
 def merge(store: Store, env: Environment, progress: Progress, path: Path) -> Merged:
-    """`path` is a store file, or a folder that has one or backups of one."""
+    """Merge another store into this one. `path` is its file, or a folder that has one or backups of one."""
     files = _other_files(store, path)
     with store.locked():
         upkeep.prepare_for_bulk_writes(store)
@@ -163,7 +163,10 @@ def _partly_read(file: Path, lost: str) -> str:
 
 
 def _take_archive(store: Store, env: Environment, progress: Progress, other: Other, is_own: bool) -> set[str]:
-    """Returns the sessions left out. Those of this store's own snapshots are restored, and hidden as before."""
+    """Add the other store's conversations, and return the sessions left out.
+
+    Those of this store's own snapshots are restored, and hidden as before.
+    """
     forgotten, theirs, patterns = Tombstones(store), other.sessions(), exclusions(env)
     wanted = [session for session in theirs if is_own or not is_excluded(session.cwd, patterns)]
     # What a forgotten fork holds and no other session does is forgotten with it, so its parent must be there first.
@@ -184,7 +187,7 @@ def _take_archive(store: Store, env: Environment, progress: Progress, other: Oth
 
 
 def _news(store: Store, other: Other, session: TheirSession, forgotten: Tombstones) -> Batch:
-    """What this store lacks of a session. The other may be an old backup, so it never replaces what is here."""
+    """Return what this store lacks of a session. The other may be an old backup, so nothing is replaced."""
     held = merging.keys_held_by(store, session.session)
     is_forgotten = forgotten.has(tombstones.SESSION, session.session)
     theirs = [m for m in other.messages(session.id) if m.key not in held and (m.is_owned or not is_forgotten)]
