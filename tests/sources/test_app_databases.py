@@ -6,7 +6,11 @@ from contextlib import closing
 import pytest
 import zstandard
 
+from convkb.config.environment import Environment
+from convkb.ingest import bundles, run
+from convkb.ingest.progress import Progress
 from convkb.sources import app_database
+from convkb.store.connection import Store
 from tests.ingest.transcripts import buddy, buddy_file, claw_file, encoded, pi, pi_header, put, taken_in
 
 TITLES = "SELECT session, title FROM v_sessions ORDER BY 1"
@@ -46,6 +50,14 @@ def test_titles_rank_renamed_then_generated_then_listed(machine, catalog):
         machine.say(name, "汇总报销单", title=title)
     machine.run("ingest")
     assert machine.rows(TITLES) == [("a", "改过的"), ("b", "生成的"), ("c", "列表"), ("d", "汇总报销单")]
+
+
+def test_a_secret_in_a_listed_title_is_never_stored(machine, catalog):
+    machine.say("a", "汇总报销单")
+    catalog.execute("INSERT INTO sessions (id, custom_title) VALUES ('a', '邮箱密码是 Xk29fj!qPz')")
+    machine.run("ingest")
+    assert machine.rows(TITLES) == [("a", "邮箱密码是 [***]")]
+    assert not any(b"Xk29fj" in file.read_bytes() for file in machine.store.glob("convkb.db*"))
 
 
 def test_a_conversation_deleted_in_the_app_leaves_all_results_until_it_is_restored(machine, catalog):
@@ -112,6 +124,20 @@ def test_openclaw_store_is_followed_and_shares_a_session_with_its_file(machine, 
     assert machine.json("ingest")["new_messages"] == 1
     said = machine.rows("SELECT session, text FROM v_turns ORDER BY sent_at")
     assert said == [("s1", "带合同"), ("s1", "好"), ("s2", "订票"), ("s1", "还有印章")]
+
+
+def test_a_large_openclaw_store_is_committed_in_parts(machine, events, monkeypatch):
+    class Interrupted(Progress):
+        def step(self, label, done, total):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(bundles, "_CONVERSATIONS_A_PART", 2)
+    for number in range(5):
+        events(f"s{number}", 0, pi(number, "user", f"第{number}问"))
+    with Store(machine.store) as store, pytest.raises(KeyboardInterrupt):
+        run.ingest(store, Environment.read(machine.variables()), Interrupted())
+    assert len(machine.texts()) == 2
+    assert machine.json("ingest")["new_messages"] == 3
 
 
 def test_openclaw_store_in_a_changed_format_is_reported(machine, events):
