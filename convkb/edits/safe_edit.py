@@ -234,7 +234,7 @@ def _mark(store: Store, change: Change, state: str) -> Change:
 
 
 def _named(store: Store, change_id: str | None) -> Change:
-    found = changes.starting_with(store, bare(change_id).lower()) if change_id else changes.standing(store)[:1]
+    found = changes.starting_with(store, bare(change_id).lower()) if change_id else changes.undoable(store)[:1]
     if not found and not change_id:
         raise ConvkbError(tr("没有可以撤销的改动。", "There is no change to undo."))
     if len(found) != 1:

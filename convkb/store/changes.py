@@ -47,7 +47,7 @@ def unfinished(store: Store) -> list[Change]:
     return _where(store, "state = 'begun'")
 
 
-def standing(store: Store) -> list[Change]:
+def undoable(store: Store) -> list[Change]:
     """Return the changes that can be undone, the last made first, whatever the clock said."""
     return _where(store, "state != 'undone'")
 

@@ -34,7 +34,7 @@ from convkb.upkeep.catch_up import open_store
 def command(id_: str | None, lists: bool, yes: bool, as_json: bool) -> None:
     env = environment()
     with open_store(env, TerminalProgress()) as store:
-        standing = changes.standing(store)
+        standing = changes.undoable(store)
         if lists or not (standing or id_):
             _list(standing, env.now, as_json)
             return

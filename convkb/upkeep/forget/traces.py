@@ -131,7 +131,7 @@ def _outside_block(text: str) -> str:
 
 def _memory_files(store: Store, env: Environment, folders: list[str]) -> list[Path]:
     """Return the memory files that convkb changed, and those that an assistant may have written by itself."""
-    paths = {Path(file.path) for change in changes.standing(store) for file in change.files}
+    paths = {Path(file.path) for change in changes.undoable(store) for file in change.files}
     # A skill draft that the person edited is not remade.
     paths.update(skills.draft_files(env))
     paths.update(page.path for page in pages.everything(store) if page.path.name == skills.FILE_NAME)
