@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from convkb.config.settings import Settings
 from convkb.judge import own_words
+from convkb.kinds import Basis
 from convkb.language import tr
-from convkb.store import messages
+from convkb.store import messages, own_turns
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
+from convkb.store.items import Item
 from convkb.store.messages import Message
 from convkb.text.fold import HAN, fold
 from convkb.text.times import Period
@@ -38,11 +39,12 @@ _THINKING = re.compile(
     r"我(?:觉得|认为|发现|感觉|希望|意识到|决定|打算|担心|相信|宁可|的想法)|因为|所以|其实|本质|原来|与其|而不是|但是"
     r"|\bi (?:think|feel|believe|reali[sz]ed?|noticed|decided|wonder)|\b(?:because|rather than|turns out)\b"
 )
-_THOUGHTS = ("decision", "lesson", "idea", "reflection", "growth", "disagreement", "spark", "preference")
-_BEST = 7
+_THOUGHTS = ("lesson", "idea", "reflection", "growth", "spark")
+_MOST_THOUGHTS, _SIGNS_OF_A_THOUGHT = 7, 2
 _COPIED_FROM = 100
 """How many messages back a copied reply is looked for."""
 _MANY_NUMBERS, _PROSE_TO_A_NUMBER = 8, 8
+_CHARACTERS_TO_A_WORD, _PROSE_SHARE, _COPIED_SHARE, _PASTED_LINES = 1.8, 0.75, 0.6, 8
 
 
 class Highlight(NamedTuple):
@@ -59,27 +61,33 @@ class Highlight(NamedTuple):
 
 
 def highlights(store: Store, settings: Settings, period: Period | None) -> list[Highlight]:
-    """In time order."""
+    """Return them in time order."""
     return [candidate for candidate in candidates(store, settings, period) if not candidate.dropped_by]
 
 
-def best(found: list[Highlight], insights: list[Insight]) -> list[Highlight]:
-    """Those with most thought in them, in time order."""
-    thoughtful = {insight.message for insight in insights if insight.kind in _THOUGHTS}
+def thoughts(found: list[Highlight], statements: list[Item]) -> list[Highlight]:
+    """Return the few in which the person reasons or asks for something to be kept, in time order."""
+    stated = {
+        said.key
+        for item in statements
+        if item.kind in (_THOUGHTS if item.basis == Basis.GUESS else (*_THOUGHTS, "decision"))
+        for said in item.said
+    }
 
-    def worth(turn: Highlight) -> float:
-        own = own_words.speech_in(turn.message.text).own
-        signs = len(set(_THINKING.findall(own))) + (turn.message.key in thoughtful) + (turn.reason == "trigger")
-        return min(signs, 3) + 2 * min(1, _prose(own) / 100)
+    def signs(turn: Highlight) -> int:
+        reasoning = set(_THINKING.findall(own_words.speech_in(turn.message.text).own))
+        return len(reasoning) + _SIGNS_OF_A_THOUGHT * (turn.message.key in stated or turn.reason == "trigger")
 
-    chosen = sorted(found, key=worth, reverse=True)[:_BEST]
+    chosen = sorted((turn for turn in found if signs(turn) >= _SIGNS_OF_A_THOUGHT), key=signs, reverse=True)[
+        :_MOST_THOUGHTS
+    ]
     return [turn for turn in found if turn in chosen]
 
 
 def candidates(store: Store, settings: Settings, period: Period | None) -> list[Highlight]:
-    """Also those that a filter dropped."""
+    """Return the long or marked turns, with those that a filter dropped."""
     triggers = [fold(trigger) for trigger in settings["highlights.triggers"]]
-    found, seen = [], set()
+    found, seen, untyped = [], set(), own_turns.untyped(store)
     for message in messages.within(store, period, "user"):
         folded = fold(message.text[:_READ])
         is_marked = _has_trigger(folded, triggers)
@@ -90,7 +98,7 @@ def candidates(store: Store, settings: Settings, period: Period | None) -> list[
             return [m.text for m in messages.before(store, turn, _COPIED_FROM) if m.role == "assistant"]
 
         same = "".join(fold(message.text).split())
-        dropped_by = _filter(message.text, folded, is_marked, replies)
+        dropped_by = "untyped" if message.key in untyped else _filter(message.text, folded, is_marked, replies)
         if not (dropped_by or is_marked):
             dropped_by = _no_thought(message.text, settings["highlights.min_length"])
         dropped_by = dropped_by or ("duplicate" if same in seen else None)
@@ -100,10 +108,11 @@ def candidates(store: Store, settings: Settings, period: Period | None) -> list[
 
 
 def reason_label(reason: str) -> str:
-    """For a highlight's reason, or the filter that dropped it."""
+    """Return the words for a highlight's reason, or for the filter that dropped it."""
     return {
         "long": tr("长发言", "long"),
         "trigger": tr("触发词", "trigger"),
+        "untyped": tr("整理时发现不是你打的", "a review found that nobody typed it"),
         "continuation": tr("程序插入的续写提示", "an injected continuation prompt"),
         "evaluation": tr("粘贴的评估或打分结果", "pasted evaluation results"),
         "own_report": tr(
@@ -118,27 +127,27 @@ def reason_label(reason: str) -> str:
 
 
 def _has_trigger(folded: str, triggers: list[str]) -> bool:
-    """Not when it is negated or asked about: 没记住, 记住了吗."""
+    """Return whether a trigger is said, and not denied or asked about as in 没记住 and 记住了吗."""
     return any(
         trigger in folded and re.search(rf"(?<![没别])(?<!不用|不要|没有){re.escape(trigger)}(?!了?[吗没])", folded)
         for trigger in triggers
     )
 
 
-def _prose(own: str) -> float:
-    """In Chinese characters. Among those a Latin word is mostly a name, and alone it says as much as two."""
+def prose_length(own: str) -> float:
+    """Return how much is said outside paths and commands, in Chinese characters. An English word counts for more."""
     units = _UNIT_OF_PROSE.findall(_NOT_PROSE.sub(" ", own))
-    return len(units) * (1.8 if all(map(str.isascii, units)) else 1)
+    return len(units) * (_CHARACTERS_TO_A_WORD if all(map(str.isascii, units)) else 1)
 
 
 def _no_thought(text: str, min_length: int) -> str | None:
     own, error = own_words.speech_in(text)
     if error and own[slice(*error)].isascii() and "\n" in own.strip():
         own = own[: error[0]] + own[error[1] :]
-    prose, numbers = _prose(own), len(re.findall(r"\d[\d.]*", own))
+    prose, numbers = prose_length(own), len(re.findall(r"\d[\d.]*", own))
     if (len(_MEASURE.findall(own)) >= 2 or numbers >= _MANY_NUMBERS) and prose < _PROSE_TO_A_NUMBER * numbers:
         return "log"
-    return "no_prose" if prose < 0.75 * min_length else None
+    return "no_prose" if prose < _PROSE_SHARE * min_length else None
 
 
 def _filter(text: str, folded: str, is_marked: bool, replies: Callable[[], list[str]]) -> str | None:
@@ -151,11 +160,11 @@ def _filter(text: str, folded: str, is_marked: bool, replies: Callable[[], list[
         return "own_report"
     if len(text) >= _LONG_COPY:
         copied = sum(end - start for start, end in own_words.copied_spans(text[:_READ], replies()))
-        if copied >= max(_LONG_COPY, 0.6 * len(folded)):
+        if copied >= max(_LONG_COPY, _COPIED_SHARE * len(folded)):
             return "assistant_copy"
     if len(text) > _LONG and not is_marked:
         # For someone who writes English, long English is no sign of anything.
         is_foreign = _LONG_ENGLISH.search(folded) and (not folded.isascii() or tr("zh", "en") == "zh")
-        if _PASTE_SIGNS.search(folded) or folded.count("\n") >= 8 or is_foreign:
+        if _PASTE_SIGNS.search(folded) or folded.count("\n") >= _PASTED_LINES or is_foreign:
             return "paste"
     return None

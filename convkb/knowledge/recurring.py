@@ -4,22 +4,21 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from convkb.kinds import Sort, State
+from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Quote, status_json
 from convkb.language import tr
 from convkb.ledger.fold import occasions_of
-from convkb.store import items
+from convkb.store import items, own_turns
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.items import Item
-from convkb.text import similarity
 from convkb.text.times import END_OF_TIME, Period, days_between, shifted, stamp
 
 SCHEMA = "recurring-need/v1"
 DEFAULT_DAYS = 30
 _HALF_LIFE_DAYS = 14
 _PRIORITIES = ("high", "medium", "low")
-_REQUESTS_COMPARED, _REQUEST_READ, _SAME_REQUEST, _FEWEST_REQUESTS = 12, 40, 0.3, 3
+_WEEK_DAYS = 7
 
 
 class Life(NamedTuple):
@@ -38,12 +37,12 @@ class Life(NamedTuple):
 
     @property
     def openings(self) -> list[Quote]:
-        """The words with which each occasion began."""
+        """Return the words with which each occasion began."""
         return [Quote.of_exchange(occasion[0]) for occasion in self.occasions]
 
     @property
     def in_seven_days(self) -> int:
-        return sum(occasion[-1].said_at >= shifted(self.as_of, -7) for occasion in self.occasions)
+        return sum(occasion[-1].said_at >= shifted(self.as_of, -_WEEK_DAYS) for occasion in self.occasions)
 
     @property
     def recency_weight(self) -> float:
@@ -56,7 +55,7 @@ class Life(NamedTuple):
             return "low"
         since = shifted(self.as_of, -DEFAULT_DAYS)
         starts = [occasion[0].said_at for occasion in self.occasions if occasion[-1].ended_at >= since]
-        thrice = (days_between(first, third) <= 7 for first, third in zip(starts, starts[2:], strict=False))
+        thrice = (days_between(first, third) <= _WEEK_DAYS for first, third in zip(starts, starts[2:], strict=False))
         return "high" if any(thrice) else "medium"
 
     @property
@@ -71,20 +70,6 @@ class Life(NamedTuple):
 
     def within(self, period: Period | None) -> list[list[Exchange]]:
         return [occasion for occasion in self.occasions if not period or period.holds(occasion[0].said_at)]
-
-    def times_asked(self) -> list[Exchange]:
-        """Where most occasions are one request in much the same words, the others only touch on its subject."""
-        firsts = [occasion[0] for occasion in self.occasions]
-        if self.item.sort == Sort.TROUBLE:
-            return firsts
-        pairs = [similarity.wording(exchange.quote[:_REQUEST_READ]) for exchange in firsts]
-        latest = list(enumerate(pairs))[-_REQUESTS_COMPARED:]
-        alike = [
-            exchange
-            for place, (exchange, own) in enumerate(zip(firsts, pairs, strict=True))
-            if any(n != place and similarity.wording_likeness(own, other) > _SAME_REQUEST for n, other in latest)
-        ]
-        return alike if len(alike) >= _FEWEST_REQUESTS and 2 * len(alike) > len(pairs) else firsts
 
     def as_json(self) -> dict[str, object]:
         item = self.item
@@ -118,10 +103,21 @@ def lives_of(found: Iterable[Item], now: datetime, period: Period | None = None)
 
 
 def recurring_in(store: Store, period: Period, now: datetime) -> list[Life]:
-    """Those that came up in the period and not for the first time, most pressing first."""
+    """Return those that came up in the period and not for the first time, most pressing first."""
     seen = items.of_sorts(store, (Sort.TROUBLE, Sort.ROUTINE), period)
     found = [life for life in lives_of(seen, now, period) if life.frequency > 1]
     return sorted(found, key=lambda r: (_PRIORITIES.index(r.priority), r.item.kind != "pain", -r.score, r.item.key))
+
+
+def routines_in(store: Store, period: Period, now: datetime) -> list[Life]:
+    """Return the requests and subjects that the person came back to, without the turns that nobody typed."""
+    found, untyped = items.of_sorts(store, [Sort.ROUTINE], period), own_turns.untyped(store)
+    guessed = (said.id for item in found if item.basis == Basis.GUESS for said in item.said)
+    rules = {said.key for rule in items.holding(store, guessed, [Sort.RULE]) for said in rule.said}
+    # A rule that is laid down again and again looks like a routine to a guess, and is none.
+    found = [item for item in found if 2 * sum(said.key in rules for said in item.said) < len(item.said)]
+    typed = (item._replace(said=[said for said in item.said if said.key not in untyped]) for item in found)
+    return [life for life in lives_of(typed, now, period) if life.frequency > 1]
 
 
 def priority_label(priority: str) -> str:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from convkb.config.settings import Settings
 from convkb.kinds import HURTING
 from convkb.language import tr
-from convkb.store import insights, messages, sessions, tool_calls
+from convkb.store import insights, messages, own_turns, sessions, tool_calls
 from convkb.store.connection import Store
-from convkb.store.insights import Insight
 from convkb.store.messages import Message
 from convkb.store.sessions import Session
 from convkb.store.tool_calls import ToolCall
@@ -40,7 +39,8 @@ class Scored(NamedTuple):
 
     session: Session
     messages: list[Message]
-    insights: list[Insight]
+    own: list[Message]
+    """Those of the messages that the person typed."""
     calls: list[ToolCall]
     signals: list[Signal]
     score: float
@@ -60,13 +60,18 @@ class Scored(NamedTuple):
 
 
 def scored_in(store: Store, settings: Settings, period: Period) -> list[Scored]:
-    """Oldest first."""
-    return [scored(store, settings, session, period) for session in sessions.active_in(store, period)]
+    """Return the sessions in which the person typed something, oldest first."""
+    untyped = own_turns.untyped(store)
+    found = (scored(store, settings, session, period, untyped) for session in sessions.active_in(store, period))
+    return [entry for entry in found if entry.own]
 
 
-def scored(store: Store, settings: Settings, session: Session, period: Period | None = None) -> Scored:
+def scored(
+    store: Store, settings: Settings, session: Session, period: Period | None = None, untyped: set[str] | None = None
+) -> Scored:
     said, calls = messages.of_session(store, session.id, period), tool_calls.of_session(store, session.id, period)
-    own = [message for message in said if message.is_own]
+    untyped = own_turns.untyped(store) if untyped is None else untyped
+    own = [message for message in said if message.is_own and message.key not in untyped]
     found = insights.of_messages(store, (message.id for message in own))
 
     def turns_with(*kinds: str) -> int:
@@ -86,14 +91,8 @@ def scored(store: Store, settings: Settings, session: Session, period: Period | 
         for name, (count, usual) in counts.items()
     ]
     score = round(min(1.0, sum(signal.points for signal in signals)), 2)
-    tier = (
-        "detailed"
-        if score >= settings["score.detailed"]
-        else "listed"
-        if score >= settings["score.listed"]
-        else "skipped"
-    )
-    return Scored(session, said, found, calls, signals, score, tier)
+    tier = next((tier for tier in ("detailed", "listed") if score >= settings[f"score.{tier}"]), "skipped")
+    return Scored(session, said, own, calls, signals, score, tier)
 
 
 def files_written(calls: Iterable[ToolCall]) -> list[str]:

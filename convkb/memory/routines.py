@@ -1,171 +1,144 @@
-"""Requests that keep coming back and are done by the same run of steps: the material of a skill."""
+"""The evidence for a skill: what was asked, what the person added, what was used, and what failed."""
 
 import re
-from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import groupby
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
+from convkb.errors import ConvkbError
 from convkb.judge import own_words
-from convkb.judge.instructions import instructs, teaches
-from convkb.judge.lasting import NOT_LASTING
-from convkb.knowledge.recurring import recurring_in
-from convkb.store import episodes, exchanges, insights, messages, tool_calls
+from convkb.kinds import Basis, Sign, Sort, State
+from convkb.knowledge.identify import Unknown, identify
+from convkb.knowledge.recurring import Life, routines_in
+from convkb.language import tr
+from convkb.ledger.fold import occasions_of
+from convkb.store import exchanges, items, messages, own_turns, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.items import Item
+from convkb.store.messages import Message
+from convkb.store.sessions import Session
 from convkb.store.tool_calls import ToolCall
-from convkb.text.display import without_markup
+from convkb.text.display import one_line, without_markup
+from convkb.text.fold import fold
+from convkb.text.keys import short
 from convkb.text.secrets import MASK
-from convkb.text.times import Period
+from convkb.text.times import END_OF_TIME, Period
 
 DAYS = 90
-_LATEST_RUNS = 8
-_LONGEST_RUN = 60
-_BOOKKEEPING = re.compile(
-    r"(?i)task(?:create|update|list|get)|todo|update_plan|askuser|toolsearch|process$|write_stdin|wait|sessions?_|memory_|message$|cron$"
-)
-_SHELL = re.compile(r"(?i)bash|shell|exec|command|terminal")
-_INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|git|npm|pnpm|npx|uv|rscript|powershell|pwsh")
+LATEST_RUNS = 8
+_FOLLOWING_TURNS, _SESSIONS_SEARCHED, _OPTIONS_SHOWN = 3, 500, 5
 
 
-class Step(NamedTuple):
-    tool: str
-    example: str
-    """Its target in the latest run."""
-    varies: bool
-
-
-class Mishap(NamedTuple):
-    tool: str
-    error: str
-    fix: ToolCall | None
-    """The call that worked next."""
+class NoRequest(ConvkbError):
+    """Every turn was pasted, held a secret or named nothing."""
 
 
 class Routine(NamedTuple):
-    item: Item
+    key: str
+    """That of its item, or of a conversation's first request."""
+    title: str
     sessions: list[str]
     requests: list[str]
-    steps: list[Step]
-    mishaps: list[Mishap]
-    corrections: list[insights.Insight]
-
-
-class _Run(NamedTuple):
-    request: Exchange
+    corrections: list[str]
+    """What the person went on to say after a request."""
     calls: list[ToolCall]
-    steps: list[ToolCall]
-    """Those that succeeded, one for each stretch of the same kind."""
 
 
-def routines(store: Store, env: Environment) -> list[Routine]:
-    least = max(2, env.settings["memory.skill_min_sessions"])
-    found = []
-    for entry in recurring_in(store, Period.last_days(DAYS, env.now), env.now):
-        if entry.frequency < least or entry.item.kind == "pain":
-            continue
-        runs = [_run(store, request) for request in entry.times_asked()[-max(least, _LATEST_RUNS) :]]
-        common, following = _common_steps(runs, least)
-        if common:
-            found.append(_routine(store, entry.item, common, following))
-    return found
+def due(store: Store, env: Environment, period: Period) -> list[Item]:
+    """Return the requests that came back in the period and have been made often enough to deserve a skill."""
+    least = env.settings["memory.skill_min_sessions"]
+
+    def times_asked(life: Life) -> int:
+        if life.suggested_use == "skill":
+            return life.frequency
+        # A guessed topic may be a routine too, if it opens with the very same words.
+        return max(Counter(quote.text for quote in life.openings).values()) if life.item.basis == Basis.GUESS else 0
+
+    return [life.item for life in routines_in(store, period, env.now) if times_asked(life) >= least]
 
 
-def _run(store: Store, request: Exchange) -> _Run:
-    starts = (other.started_at for other in episodes.of_sessions(store, [request.session_id]))
-    end = min((start for start in starts if start > request.said_at), default="~")
-    calls = [
-        call
-        for call in tool_calls.of_session(store, request.session_id)
-        if request.said_at <= call.called_at < end and not _BOOKKEEPING.match(call.name)
+def named(store: Store, env: Environment, written: str) -> Routine:
+    """Return the evidence for a routine, a piece of work or a conversation, given by its id or by part of its title."""
+    try:
+        thing: object = identify(store, written)
+    except Unknown:
+        thing = None
+    if not isinstance(thing, Item | Session | Message):
+        thing = _titled(store, written)
+    if isinstance(thing, Item):
+        return of_item(store, env, thing)
+    held = exchanges.of_session(store, thing.id if isinstance(thing, Session) else thing.session_id)
+    if isinstance(thing, Message):
+        # A long chat holds many subjects, so a message stands for the stretch that it is in.
+        episode = next((x.episode for x in reversed(held) if x.said_at <= thing.sent_at), None)
+        held = [exchange for exchange in held if exchange.episode == episode]
+    found = _evidence(store, "", "", [held])
+    return found._replace(title=thing.title) if isinstance(thing, Session) and thing.title else found
+
+
+def of_item(store: Store, env: Environment, item: Item) -> Routine:
+    """Return the evidence of an item's latest occasions, each with the rules and complaints that followed it."""
+    runs = []
+    for occasion in occasions_of((said for said in item.said if said.id), env.zone)[-LATEST_RUNS:]:
+        last = occasion[-1]
+        following = [x for x in exchanges.of_episodes(store, [last.episode or ""]) if x.said_at > last.said_at]
+        stated = items.holding(store, (x.id for x in following[:_FOLLOWING_TURNS]), (Sort.RULE, Sort.TROUBLE))
+        corrections = {said.id for each in stated if each.state != State.DISMISSED for said in each.said}
+        runs.append([*occasion, *(x for x in following[:_FOLLOWING_TURNS] if x.id in corrections)])
+    return _evidence(store, item.key, item.wording, runs)
+
+
+def _titled(store: Store, written: str) -> Item | Session:
+    """Return the one routine, or else piece of work, or else conversation whose title has these words."""
+    wanted = fold(written).strip()
+    kinds: list[Sequence[tuple[str, str, Item | Session]]] = [
+        *([(i.wording, short(i.id), i) for i in items.of_sorts(store, [sort])] for sort in (Sort.ROUTINE, Sort.WORK)),
+        [(session.title, session.session, session) for session in sessions.latest(store, _SESSIONS_SEARCHED)],
     ]
-    worked = (call for call in calls if call.outcome == "ok")
-    return _Run(request, calls, [list(same)[-1] for _, same in groupby(worked, _kind)][:_LONGEST_RUN])
+    matches = ([each for each in kind if wanted and wanted in fold(each[0])] for kind in kinds)
+    found = next(filter(None, matches), [])
+    found = [each for each in found if fold(each[0]) == wanted] or found
+    if len(found) == 1:
+        return found[0][2]
+    shown = one_line(written, 60)
+    if not found:
+        advice = tr("请用 convkb search 找到那段对话，再写它的编号。", "Find it with convkb search, and give its id.")
+        raise ConvkbError(tr(f"没有叫 {shown} 的事或对话。", f"Nothing is called {shown}. ") + advice)
+    options = "".join(f"\n  {id_}  {one_line(title, 60)}" for title, id_, _ in found[:_OPTIONS_SHOWN])
+    raise ConvkbError(
+        tr(f"{shown} 对应不止一项，请改写编号：", f"{shown} is ambiguous; give one of these ids:") + options
+    )
 
 
-def _kind(call: ToolCall) -> str:
-    """What stays the same from run to run: the program or the type of file, not this week's file name."""
-    target = call.target.lower()
-    if _SHELL.search(call.name):
-        words = [re.split(r"[\\/]", word)[-1] for word in re.sub(r"^cd [^&;]*[&;]+", "", target).split()] or [""]
-        return f"{call.name} {' '.join(words[: 2 if _INTERPRETER.fullmatch(words[0]) else 1])}"
-    extension = re.search(r"\.[a-z]\w{0,4}$", target)
-    return f"{call.name} {extension[0] if extension else ''}"
+def _evidence(store: Store, key: str, title: str, runs: list[list[Exchange]]) -> Routine:
+    """Return what these runs hold. Without a key and a title, those of the first request are used."""
+    untyped, typed = own_turns.untyped(store), messages.by_id(store, (x.id for run in runs for x in run))
+    lines = {id_: _typed_line(message.text) for id_, message in typed.items() if message.key not in untyped}
+    spoken = [[x for x in run if lines.get(x.id) and not x.shows(Sign.BARE)] for run in runs]
+    if not (spoken := list(filter(None, spoken))):
+        raise NoRequest(tr("那里面没有你亲手写的请求，做不成技能。", "It holds no request that you typed."))
+    return Routine(
+        key or spoken[0][0].key,
+        title or lines[spoken[0][0].id],
+        list(dict.fromkeys(run[0].session for run in spoken)),
+        list(dict.fromkeys(lines[run[0].id] for run in spoken)),
+        list(dict.fromkeys(lines[x.id] for run in spoken for x in run[1:])),
+        [call for run in runs if run for call in _calls(store, run)],
+    )
 
 
-def _common_steps(runs: list[_Run], least: int) -> tuple[list[str], list[_Run]]:
-    """The run of two or more kinds of step that accounts for most of the work, and the runs that follow it."""
-    kinds = [[_kind(call) for call in run.steps] for run in runs]
-    best: tuple[list[str], list[_Run]] = [], []
-    for common in kinds:
-        following = []
-        for place in sorted(range(len(runs)), key=lambda place: -len(_shared(common, kinds[place]))):
-            common = _shared(common, kinds[place])
-            following.append(place)
-            if (
-                len(common) >= 2
-                and len(following) >= least
-                and len(common) * len(following) > len(best[0]) * len(best[1])
-            ):
-                best = common, [runs[place] for place in sorted(following)]
-    return best
+def _calls(store: Store, run: list[Exchange]) -> list[ToolCall]:
+    """Return the calls that were made in answer to these exchanges of one conversation."""
+    starts = [exchange.said_at for exchange in exchanges.of_session(store, run[0].session_id)]
+    spans = [(x.said_at, next((start for start in starts if start > x.said_at), END_OF_TIME)) for x in run]
+    made = tool_calls.of_session(store, run[0].session_id)
+    return [call for call in made if any(start <= call.called_at < end for start, end in spans)]
 
 
-def _shared(one: list[str], other: list[str]) -> list[str]:
-    blocks = SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
-    return [kind for start, _, size in blocks for kind in one[start : start + size]]
-
-
-def _routine(store: Store, item: Item, common: list[str], runs: list[_Run]) -> Routine:
-    columns = zip(*(_following(run, common) for run in runs), strict=True)
-    steps = [Step(calls[-1].name, calls[-1].target, len({call.target for call in calls}) > 1) for calls in columns]
-    mishaps = {(mishap.tool, mishap.error): mishap for run in runs for mishap in _mishaps(run)}
-    openings = {run.request.key for run in runs}
-    corrections = {
-        insight.quote: insight
-        for insight in insights.of_messages(
-            store, (x.id for x in exchanges.of_episodes(store, (run.request.episode or "" for run in runs)))
-        )
-        if _says_how(insight)
-        and insight.message not in openings
-        and insight.status != "superseded"
-        and not any(map(insight.has, NOT_LASTING))
-        and MASK not in insight.quote
-        and len(insight.words.split()) > 1
-    }
-    requests = [
-        text for text in dict.fromkeys(_request(store, run.request) for run in runs) if text and MASK not in text
-    ]
-    sessions = [run.request.session for run in runs]
-    return Routine(item, sessions, requests, steps, list(mishaps.values())[-6:], list(corrections.values())[-8:])
-
-
-def _says_how(insight: insights.Insight) -> bool:
-    """A complaint corrects only if it says what to do instead; any other is just a trouble met on the way."""
-    if insight.kind in ("pain", "disagreement"):
-        return instructs(insight.quote)
-    return insight.kind in ("preference", "remember") or (insight.kind == "lesson" and teaches(insight.quote))
-
-
-def _request(store: Store, request: Exchange) -> str:
-    """The first line that the person typed, without the material that they pasted along with it."""
-    message = messages.by_key(store, request.key)
-    text = message.text if message else request.quote
+def _typed_line(text: str) -> str:
+    """Return the first line that the person typed, without what they pasted along. One with a secret is left out."""
     typed = re.search(r"\S.*", own_words.speech_in(text).own)
-    return without_markup(text[slice(*typed.span())]).strip("：: ") if typed else ""
-
-
-def _following(run: _Run, common: list[str]) -> list[ToolCall]:
-    calls = iter(run.steps)
-    return [next(call for call in calls if _kind(call) == kind) for kind in common]
-
-
-def _mishaps(run: _Run) -> Iterator[Mishap]:
-    for place, call in enumerate(run.calls):
-        if call.outcome == "failed" and call.error:
-            worked = (later for later in run.calls[place + 1 : place + 4] if later.outcome == "ok")
-            # A traceback names its cause last.
-            lines = call.error.strip().split("\n")
-            yield Mishap(call.name, lines[-1 if lines[0].startswith("Traceback") else 0], next(worked, None))
+    line = without_markup(text[slice(*typed.span())]).strip("：: ") if typed else ""
+    return "" if MASK in line else line

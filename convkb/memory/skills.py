@@ -9,14 +9,17 @@ from convkb.edits import documents
 from convkb.edits.safe_edit import Edit, edit_for
 from convkb.errors import ConvkbError
 from convkb.hosts.assistants import Assistant, assistant_of, installed
-from convkb.kinds import Sort
+from convkb.kinds import Sign
+from convkb.knowledge.identify import Unknown, identify
 from convkb.language import tr
+from convkb.ledger.fold import occasions_of
 from convkb.memory.evidence import unfounded
+from convkb.memory.routines import LATEST_RUNS
 from convkb.store import exchanges, items, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.items import Item
-from convkb.text import keys
+from convkb.store.messages import Message
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.keys import make_key
@@ -25,8 +28,9 @@ from convkb.text.similarity import coverage
 from convkb.text.words import content_words
 
 FILE_NAME = "SKILL.md"
-_MARKER = re.compile(r"<!-- convkb skill (r[0-9a-f]{16}) ([0-9a-f]{16}) -->\n?")
+_MARKER = re.compile(r"<!-- convkb skill ([a-z][0-9a-f]{16}) ([0-9a-f]{16}) -->\n?")
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
+_SHARED_WORDS = 0.3
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -52,15 +56,17 @@ def draft_files(env: Environment) -> list[Path]:
 
 
 def sealed(text: str, item_key: str) -> str:
-    """The draft with a last line that names its recurring item and shows whether anyone has edited it since."""
+    """Return the draft with a last line that names its source and shows whether anyone has edited it since."""
     return f"{text}<!-- convkb skill {item_key} {make_key('', text)} -->\n"
 
 
-def routines_of(store: Store, text: str) -> list[Item]:
-    """Return the routine that a draft was made from, or what now holds its first request."""
-    key = _item_of(text) or ""
-    first = exchanges.by_key(store, [keys.MESSAGE + key[1:]])
-    return items.by_key(store, [key]) or items.holding(store, (exchange.id for exchange in first), [Sort.ROUTINE])
+def source_of(store: Store, text: str) -> str | None:
+    """Return today's key of the item or message that a draft was made from, or None if that is gone."""
+    try:
+        found = identify(store, _item_of(text) or "")
+    except Unknown:
+        return None
+    return found.key if isinstance(found, Item | Message) else None
 
 
 def is_edited(text: str) -> bool:
@@ -68,9 +74,9 @@ def is_edited(text: str) -> bool:
 
 
 def is_installed(store: Store, env: Environment, draft: Path) -> bool:
-    """Whether a skill was installed from this draft, even under another name or in other words."""
+    """Return whether a skill was installed from this draft, even under another name or in other words."""
     text = draft.read_text("utf-8-sig", "replace")
-    assistant = _assistant_for(store, env, _requests(store, text), None)
+    assistant = _assistant_for(store, env, _requests(store, env, text), None)
     files = (file for each in {*installed(env), assistant} if each for file in each.skills.glob(f"*/{FILE_NAME}"))
     item = _item_of(text)
     return any(f.parent.name == draft.parent.name or (item and item.encode() in f.read_bytes()) for f in files)
@@ -79,13 +85,13 @@ def is_installed(store: Store, env: Environment, draft: Path) -> bool:
 def preview_install(
     store: Store, env: Environment, written: str, app: str | None = None, wording: str | None = None
 ) -> InstallPreview:
-    """For the assistant that did the work, unless `app` names another. `wording` stands in for the draft's text."""
+    """Return the checks and the edit that installs `wording` or the draft, for `app` or whoever did the work."""
     text = draft = documents.read(_draft_named(env, written)).text
     if wording is not None:
         text = _MARKER.sub("", documents.with_lf(wording)).strip() + "\n"
         text = sealed(text, item) if (item := _item_of(draft)) else text
     fields, fault = _front_matter(text)
-    name, requests = fields.get("name", ""), _requests(store, draft)
+    name, requests = fields.get("name", ""), _requests(store, env, draft)
     assistant = _assistant_for(store, env, requests, app)
     if assistant is None:
         raise ConvkbError(
@@ -145,7 +151,7 @@ def _draft_named(env: Environment, written: str) -> Path:
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The fields that hold plain text, and what is wrong with them."""
+    """Return the fields that hold plain text, and what is wrong with them."""
     import yaml
 
     block = _FRONT_MATTER.match(text)
@@ -167,12 +173,15 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
     return fields, ""
 
 
-def _requests(store: Store, text: str) -> list[Exchange]:
-    routines = routines_of(store, text)
-    return list(routines[-1].said[-8:]) if routines else []
+def _requests(store: Store, env: Environment, text: str) -> list[Exchange]:
+    """Return the request with which each of a draft's occasions began."""
+    key = source_of(store, text) or ""
+    said = [exchange for item in items.by_key(store, [key]) for exchange in item.said] or exchanges.by_key(store, [key])
+    occasions = occasions_of((exchange for exchange in said if not exchange.shows(Sign.BARE)), env.zone)
+    return [occasion[0] for occasion in occasions if MASK not in occasion[0].quote][-LATEST_RUNS:]
 
 
 def _triggers(description: str, request: Exchange) -> bool:
-    """An assistant picks a skill by its description, so that is what has to share the request's words."""
+    """Return whether the description shares the request's words, since that is how a skill gets picked."""
     wanted, offered = set(content_words(request.quote)), set(content_words(description))
-    return fold(one_line(request.quote, 40)) in fold(description) or coverage(wanted, offered) >= 0.3
+    return fold(one_line(request.quote, 40)) in fold(description) or coverage(wanted, offered) >= _SHARED_WORDS

@@ -4,18 +4,19 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from convkb.config.environment import Environment
-from convkb.kinds import RULES
+from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Quote
-from convkb.knowledge.recurring import Life, recurring_in
+from convkb.knowledge.recurring import Life, lives_of, routines_in
+from convkb.knowledge.troubles import clearest
 from convkb.language import tr
 from convkb.profile.rhythm import rhythm_of
-from convkb.store import insights
+from convkb.store import items
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
 
 DAYS = 120
 """Long enough to see a monthly task four times."""
-_MOST, _QUOTES, _FEWEST_TO_AUTOMATE = 10, 3, 3
+_MOST, _QUOTES, _FEWEST_FOR_A_SKILL, _LEAST_PATIENCE_DAYS = 10, 3, 3, 7
 
 
 class Suggestion(NamedTuple):
@@ -52,44 +53,33 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(store: Store, env: Environment) -> list[Suggestion]:
-    """Best first, by frequency × confidence × regularity."""
+    """Return them best first, by frequency × confidence × regularity."""
     period, least = Period.last_days(DAYS, env.now), env.settings["evolution.min_confidence_to_act"]
-    sure = [
-        found
-        for entry in recurring_in(store, period, env.now)
-        if (found := _suggestion(entry, period, env.now))
-        and found.confidence >= least
-        and not is_only_a_rule(store, entry)
-    ]
+    # A trouble of which no ending was said may be over, so only one that is known to be open counts.
+    unsolved = lives_of(items.of_sorts(store, [Sort.TROUBLE], period, [State.OPEN]), env.now, period)
+    found = (_suggestion(life, period, env.now) for life in (*routines_in(store, period, env.now), *unsolved))
+    sure = [suggestion for suggestion in found if suggestion and suggestion.confidence >= least]
     return sorted(sure, key=lambda suggestion: (-suggestion.score, suggestion.id))[:_MOST]
 
 
-def is_only_a_rule(store: Store, entry: Life) -> bool:
-    """Whether what recurs is just a rule being laid down again, which is neither an interest nor a task."""
-    firsts = [occasion[0].id for occasion in entry.occasions[:3] + entry.occasions[3:][-5:]]
-    said = insights.of_messages(store, firsts, statuses=insights.ANY_STATUS)
-    return 2 * len({insight.message for insight in said if insight.kind in RULES}) >= len(firsts)
-
-
-def _suggestion(entry: Life, period: Period, now: datetime) -> Suggestion | None:
-    item, start = entry.item, period.stamps[0]
-    times = [exchange for exchange in entry.times_asked() if exchange.ended_at >= start]
-    # That no ending was said is too little to call a trouble open.
-    if not item.is_open or len(times) < (_FEWEST_TO_AUTOMATE if item.status == "unknown" else 2):
+def _suggestion(life: Life, period: Period, now: datetime) -> Suggestion | None:
+    item, times = life.item, [clearest(occasion) for occasion in life.within(period)]
+    # A reviewer tells a subject from a routine, where a guessed topic may be either.
+    if not item.is_open or len(times) < 2 or (item.kind == "topic" and item.basis != Basis.GUESS):
         return None
     moments = [local(exchange.said_at, now.tzinfo) for exchange in times]
     rhythm = rhythm_of(moments)
-    is_routine = item.signal == "first_query_intent" and len(times) >= _FEWEST_TO_AUTOMATE
-    if item.kind != "pain" and rhythm.label:
+    rhythm = rhythm if item.sort == Sort.ROUTINE else rhythm._replace(label="")
+    if rhythm.label:
         action = "schedule"
-    elif item.kind != "pain" and is_routine:
+    elif item.sort == Sort.ROUTINE and item.signal == "first_query_intent" and len(times) >= _FEWEST_FOR_A_SKILL:
         action = "skill"
-    elif item.kind in ("pain", "need"):
+    elif item.kind not in ("intent", "topic"):
         action = "solve"
     else:
         return None
     # What has stopped happening needs no automating: after two missed rounds, confidence starts to fade.
-    patience = max(7.0, 2 * rhythm.usual_gap)
+    patience = max(_LEAST_PATIENCE_DAYS, 2 * rhythm.usual_gap)
     overdue = max(0.0, (now.date() - moments[-1].date()).days - patience)
     confidence = round(item.confidence * 0.5 ** (overdue / patience / 2), 2)
     evidence = [Quote.of_exchange(exchange) for exchange in reversed(times[-_QUOTES:])]

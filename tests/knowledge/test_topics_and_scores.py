@@ -12,13 +12,15 @@ def points(machine, session):
     return {signal["name"]: signal["points"] for signal in score(machine, session)["signals"]}
 
 
-def test_topics_are_labelled_by_distinctive_words_with_the_largest_first(machine):
+def test_topics_are_named_by_their_items_with_the_largest_first(machine):
     printer_fails(machine, 26, 27, 28, then=("这个还是不行，这个还是不行",))
     invoices_fail(machine, 29, 30)
     printer, invoices = machine.json("topics")["items"]
     assert (printer["sessions"], invoices["sessions"]) == (["day26", "day27", "day28"], ["day29", "day30"])
     assert "打印" in printer["label"] and "发票" in invoices["label"]
-    assert {"这个", "还是", "不行"}.isdisjoint(printer["words"] + invoices["words"])
+    machine.run("mark", printer["id"], "rename", "前台打印机")
+    machine.run("mark", invoices["id"], "dismiss")
+    assert [topic["label"] for topic in machine.json("topics")["items"]] == ["前台打印机"]
 
 
 def test_topics_keep_to_the_period(machine):

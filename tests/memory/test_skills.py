@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.machine import tool
+from tests.support.reviewer import ALL_TIME, numbers, submit
 
 
-def do_report(machine, day, *more, steps=True):
+def do_report(machine, day, *more):
     calls = [
         *tool("Read", call_id=f"read-{day}", file_path=f"销售{day}.xlsx"),
         *more,
@@ -15,7 +16,7 @@ def do_report(machine, day, *more, steps=True):
     turns = [
         "把门店销售表汇总成销售周报",
         "我来汇总门店销售表。",
-        *(calls if steps else ()),
+        *calls,
         "销售周报的金额一律用万元",
         "好",
     ]
@@ -39,23 +40,49 @@ def draft(machine):
 
 def test_a_draft_is_made_of_what_happened(machine, draft):
     assert draft.parent.parent == machine.store / "diary" / "_drafts"
-    front, triggers, workflow, failures, faq = draft.read_text("utf-8").split("\n## ")
+    front, triggers, corrections, used, failures = draft.read_text("utf-8").split("\n## ")
     assert front.startswith(f'---\nname: {draft.parent.name}\ndescription: "')
     assert "把门店销售表汇总成销售周报" in triggers
-    assert [line.split("：")[0] for line in workflow.split("\n")[2:5]] == [
-        "1. 读取（以当次的为准），上次是",
-        "2. 运行",
-        "3. 写出",
-    ]
+    assert "金额一律用万元" in corrections
+    assert all(target in used for target in ("销售24.xlsx", "python summary.py", "pip install openpyxl", "周报.docx"))
     assert "No module named openpyxl" in failures
-    assert "pip install openpyxl" in failures
-    assert "金额一律用万元" in faq
 
 
-def test_a_request_without_common_steps_gives_no_draft(machine):
-    for day in (10, 17, 24):
-        do_report(machine, day, steps=day == 10)
+def test_a_reviewed_routine_is_drafted_by_its_name_or_id_however_rare(machine):
+    do_report(machine, 10)
+    batch = machine.json("review", *ALL_TIME)
+    submit(machine, batch, routines=[{"title": "每周销售汇总", "turns": numbers(batch, "门店销售表")}])
     assert machine.json("skill", "draft")["drafts"] == []
+    [found] = machine.json("skill", "draft", "销售汇总")["drafts"]
+    assert (found["title"], found["state"]) == ("每周销售汇总", "new")
+    assert "python summary.py" in Path(found["path"]).read_text("utf-8")
+    [(key,)] = machine.rows("SELECT key FROM items WHERE wording = '每周销售汇总'")
+    assert machine.json("skill", "draft", key)["drafts"] == [found | {"state": "unchanged"}]
+
+
+@pytest.mark.parametrize("named_by", ["session", "title", "message"])
+def test_one_conversation_becomes_a_skill_and_its_draft_can_be_forgotten(machine, named_by):
+    do_report(machine, 10)
+    hit = machine.json("search", "汇总成", "--role", "user")["items"][0]
+    [found] = machine.json("skill", "draft", hit.get(named_by) if named_by != "title" else "门店销售")["drafts"]
+    assert found["sessions"] == ["week10"] and "周报.docx" in Path(found["path"]).read_text("utf-8")
+    checks = machine.json("skill", "install", found["name"], "--yes")["checks"]
+    assert all(check["passed"] and not check["detail"] for check in checks)
+    machine.run("forget", "week10", "--yes")
+    assert not Path(found["path"]).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"), [("不存在的事", "没有叫"), ("", "没有叫"), ("盘点", "不止一项"), ("hello", "请求")]
+)
+def test_a_name_that_gives_no_one_request_is_refused(machine, name, complaint):
+    machine.say("a", "做一张茶叶盘点表", "好。", title="茶叶盘点")
+    machine.say("b", "冷库的温度记录要怎么核对", "好。", title="冷库盘点")
+    routines = [{"title": "茶叶盘点", "turns": [1]}, {"title": "冷库盘点", "turns": [2]}]
+    submit(machine, machine.json("review", *ALL_TIME), routines=routines)
+    machine.say("hello", "好的", "嗯。")
+    result = machine.invoke("skill", "draft", name)
+    assert result.exit_code == 1 and complaint in result.stderr and not list(machine.store.rglob("SKILL.md"))
 
 
 def test_an_edited_draft_is_never_overwritten(machine, draft):

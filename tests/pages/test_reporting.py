@@ -13,7 +13,7 @@ from convkb.upkeep.demo import write_history
 from tests.support.machine import Machine, message, tool
 
 HOSTILE = "记住 </details> [[x]] ![](http://e.test/a.png) <script>1</script> a|b\n# x\n<!-- convkb:end -->"
-LONG = "请把这份茶叶清单按产地分成三组，再各写一句介绍"
+LONG = "我觉得茶叶清单该按产地分组，因为顾客总是先问产地"
 
 
 def read(machine, name="diary/2026-07-31.md"):
@@ -48,7 +48,7 @@ def test_long_periods_warn_and_longer_ones_are_refused(machine):
 
 
 def test_a_session_over_midnight_shows_each_days_turns(machine):
-    machine.say("a", LONG, "好。", "第二天的这句话也足够长，长到可以算作一条精选发言", at="2026-07-30T23:59:45")
+    machine.say("a", LONG, "好。", "第二天我发现按价位分组其实更好卖，顾客都先看价签", at="2026-07-30T23:59:45")
     first, second = machine.run("report", "--date", "2026-07-30"), machine.run("report")
     assert LONG in first and "第二天" not in first
     assert "> 第二天" in second and f"> {LONG}" not in second
@@ -161,7 +161,7 @@ def test_a_week_lists_anomalies_without_raw_errors_or_stock_questions(machine):
     machine.rows("UPDATE messages SET origin = 'scheduled' WHERE text = '每天七点发日报'")
     page = machine.run("report", "week")
     assert "a.jsonl 有 1 处没能读入" in page and "定时任务「每天七点发日报」有 1 次没跑成" in page
-    assert "磁盘不见了" not in page and "连不上群" not in page and "## 复盘问题\n\n无。" in page
+    assert "磁盘不见了" not in page and "连不上群" not in page and "## 复盘问题\n" not in page
 
 
 def test_the_critique_is_written_and_linked_only_when_there_is_one(machine):

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from convkb.profile.rhythm import rhythm_of
+from tests.support.reviewer import ALL_TIME, numbers, submit
 
 LIKING = "我喜欢简洁的排版，以后都用简洁的排版"
 WEEKLY = ("帮我写本周的销售周报，按区域汇总销售额", "销售周报写好了，已按区域汇总销售额。")
@@ -47,7 +48,7 @@ def test_habits_are_counted_and_hours_run_past_midnight(machine):
     for day in range(10, 18):
         machine.say(f"late-{day}", "为什么天是蓝的", "因为散射。", at=f"2026-07-{day}T23:10")
         machine.say(f"later-{day}", "海水的颜色呢", "也有关系。", at=f"2026-07-{day}T00:20")
-    assert "爱问为什么（16 条发言里有 8 条）" in [trait["text"] for trait in traits(machine, "speaking")]
+    assert [trait["text"] for trait in traits(machine, "speaking")] == ["主要用中文（16 条发言里有 16 条）"]
     assert [trait["text"] for trait in traits(machine, "hours")] == ["常在 23:00–01:00 对话（占 100%）"]
 
 
@@ -64,6 +65,39 @@ def test_noted_traits_add_up_and_are_bounded(machine):
     observed = traits(machine, "observed")
     assert len(observed) == 10 and (observed[0]["text"], observed[0]["days"]) == ("动手前先列清单", 3)
     assert machine.json("context")["sections"]["profile"] == ["动手前先列清单"]
+
+
+def test_a_reviewed_fact_reaches_the_context_only_in_the_persons_words_or_with_their_yes(machine):
+    machine.say("me", "我是茶叶店的店长，帮我写个开业通知", "好的。")
+    facts = [{"text": text, "turns": [1]} for text in ("是茶叶店的店长", "货款都打到 6222 开头的账户")]
+    submit(machine, machine.json("review", *ALL_TIME), facts=facts)
+    carried, doubted = traits(machine, "observed")
+    assert (carried["doubted"], doubted["doubted"]) == (False, True) and "等你确认" in machine.run("profile")
+    assert machine.json("context")["sections"]["profile"] == ["是茶叶店的店长"]
+    machine.run("mark", doubted["id"], "accept")
+    machine.run("mark", carried["id"], "dismiss")
+    assert machine.json("context")["sections"]["profile"] == [doubted["text"]]
+
+
+def test_a_reviewed_routine_is_suggested_and_a_subject_is_only_an_interest(machine):
+    for day, request in ((6, "把考勤导出来"), (13, "上周谁迟到了"), (20, "统计一下打卡记录"), (27, "再拉一份出勤表")):
+        machine.say(
+            f"d{day}", request, "好了。", f"装修到第 {day} 天了，墙刷什么颜色", "米白。", at=f"2026-07-{day:02}T09:30"
+        )
+    batch = machine.json("review", *ALL_TIME)
+    routine = {"title": "统计每周考勤", "turns": numbers(batch, "考勤", "迟到", "打卡", "出勤")}
+    submit(machine, batch, routines=[routine], subjects=[{"title": "店面装修", "turns": numbers(batch, "装修")}])
+    suggested = [each["text"] for each in machine.json("suggest")["suggestions"]]
+    assert "统计每周考勤，每周一上午" in suggested and not any("店面装修" in text for text in suggested)
+    assert {"统计每周考勤", "店面装修"} <= {trait["text"] for trait in traits(machine, "interest")}
+
+
+def test_turns_that_nobody_typed_make_no_profile_and_no_suggestion(machine):
+    for day in range(10, 22):
+        machine.say(f"run-{day}", *WEEKLY, at=f"2026-07-{day}T09:{day**2 % 60:02}")
+    assert traits(machine, "hours") and traits(machine, "interest") and machine.json("suggest")["suggestions"]
+    submit(machine, machine.json("review", *ALL_TIME), untyped=list(range(1, 13)))
+    assert machine.json("profile")["traits"] == [] and machine.json("suggest")["suggestions"] == []
 
 
 def test_the_files_hold_the_profile_with_its_evidence(machine):
@@ -98,7 +132,7 @@ def test_suggest_keeps_quiet(machine, reason):
     ("days", "label"),
     [
         ((0, 7, 21, 28), "每周一下午"),
-        ((0, 14, 28), "隔周的周一下午"),
+        ((0, 14, 28), "大约每 14 天"),
         ((0, 1, 2, 3, 4, 5, 6), "每天下午"),
         ((0, 1, 2, 3, 4, 7, 8), "每个工作日下午"),
         ((0, 31, 62, 92), "每月"),

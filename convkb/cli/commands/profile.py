@@ -43,13 +43,18 @@ def command(as_json: bool) -> None:
                 f"把握 {trait.confidence:.0%}，见于 {trait.days} 天",
                 f"{trait.confidence:.0%} sure, on {trait.days} day(s)",
             )
-            details = filter(None, (sure, when(latest.sent_at, env.now), short(trait.id or latest.message)))
+            key = short(trait.id or latest.message)
+            details = (sure, when(latest.sent_at, env.now), _awaiting(key) if trait.doubted else key)
             click.echo(f"  {styled(one_line(trait.text, 80))}  {styled(' · '.join(details), dim=True)}")
     if ways:
         say(tr("反复纠正过的做法", "Strategies"), bold=True)
     for strategy in ways:
         key = short(strategy.id)
-        waiting = tr(f"等你确认：convkb mark {key} accept", f"awaits you: convkb mark {key} accept")
-        click.echo(f"  {styled(strategy.text)}  {styled(waiting if strategy.status == 'pending' else key, dim=True)}")
+        remark = _awaiting(key) if strategy.status == "pending" else key
+        click.echo(f"  {styled(strategy.text)}  {styled(remark, dim=True)}")
     if pages:
         say(tr(f"\n每一条的依据见 {pages[0].path}", f"\nThe evidence for each is in {pages[0].path}"), dim=True)
+
+
+def _awaiting(key: str) -> str:
+    return tr(f"等你确认：convkb mark {key} accept", f"awaits you: convkb mark {key} accept")

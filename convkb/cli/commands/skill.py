@@ -9,7 +9,7 @@ from convkb.errors import ConvkbError
 from convkb.hosts.descriptions import NAMES
 from convkb.language import tr
 from convkb.memory import routines, skills
-from convkb.pages.skill_drafts import draft_skills
+from convkb.pages.skill_drafts import draft_skills, write_draft
 from convkb.text.decoding import decode
 
 command = Group(
@@ -22,15 +22,20 @@ command = Group(
 @define(
     "draft",
     Help(
-        "为反复出现、做法相同的请求起草技能。你改过的草稿不会被覆盖。",
-        "Draft a skill for each request that returns with the same steps. An edited draft is never overwritten.",
+        "把反复出现的请求，或者用编号、名字指定的一件事或一段对话，整理成技能草稿。你改过的草稿不会被覆盖。",
+        "Draft a skill for each request that keeps coming back, or for the routine or conversation with this id or "
+        "name. An edited draft is never overwritten.",
     ),
     "convkb skill draft",
+    "convkb skill draft 销售周报",
 )
+@click.argument("what", required=False)
 @json_option
-def draft(as_json: bool) -> None:
+def draft(what: str | None, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
-        drafts = draft_skills(store, env)
+        drafts = (
+            draft_skills(store, env) if what is None else [write_draft(store, env, routines.named(store, env, what))]
+        )
     if as_json:
         say_json({"drafts": [entry.as_json() for entry in drafts]}, stale)
         return
@@ -38,8 +43,8 @@ def draft(as_json: bool) -> None:
         least = env.settings["memory.skill_min_sessions"]
         say(
             tr(
-                f"最近 {routines.DAYS} 天里，还没有哪件事在 {least} 段以上的对话里用相同的步骤做过。",
-                f"In the last {routines.DAYS} days no request was done by the same steps in {least} or more sessions.",
+                f"最近 {routines.DAYS} 天里，没有哪件事做过 {least} 次。可以指定：convkb skill draft 名字或编号",
+                f"No request came {least} times in {routines.DAYS} days. Name one: convkb skill draft NAME-OR-ID",
             )
         )
         return
@@ -52,7 +57,14 @@ def draft(as_json: bool) -> None:
     for number, entry in enumerate(drafts, 1):
         count, state = len(entry.sessions), states[entry.state]
         say(f"{number}. {entry.title}" + tr(f"（{count} 次，{state}）", f" ({count} sessions, {state})"), bold=True)
-        say(f"   {entry.path}\n   {tr('看过后安装：', 'Read it, then: ')}convkb skill install {entry.name}")
+        say(f"   {entry.path}\n   convkb skill install {entry.name}")
+    say(
+        tr(
+            "\n草稿只是当时的记录。对助手说“把这个做成技能”，它会照着写好再装。",
+            "\nA draft is only a record. Ask your assistant to write the skill from it.",
+        ),
+        dim=True,
+    )
 
 
 @define(

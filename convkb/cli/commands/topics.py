@@ -1,5 +1,6 @@
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
 from convkb.cli.output import say, say_json
+from convkb.kinds import basis_label
 from convkb.knowledge.topics import topics_in
 from convkb.language import tr
 from convkb.recall.coverage import nothing_in
@@ -24,7 +25,9 @@ def command(when: tuple[str, ...], as_json: bool) -> None:
         heading = tr(f"{period.label} 有 {len(found)} 个主题。", f"{period.label}: {len(found)} topics.")
         say(heading if found else nothing_in(store, period), bold=bool(found))
     for topic in found:
-        count = len(topic.sessions)
-        say(f"\n{topic.label}" + tr(f"（{count} 段对话）", f" ({count})"), bold=True)
-        for episode in topic.episodes[-3:]:
-            say(f"  {one_line(episode.title, 50)}  {short(episode.key)}")
+        count = tr("{} 段对话", "{} conversation(s)").format(len(topic.sessions))
+        say(
+            " · ".join(
+                filter(None, (one_line(topic.label), count, basis_label(topic.item.basis), short(topic.item.id)))
+            )
+        )

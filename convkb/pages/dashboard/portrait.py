@@ -17,7 +17,7 @@ class Line(NamedTuple):
     is_tentative: bool
     quotes: list[Quote]
     basis: str
-    """Of a preference; the other lines are counts or notes."""
+    """That of its item; empty for a count or a note."""
 
 
 class Portrait(NamedTuple):
@@ -29,7 +29,7 @@ class Portrait(NamedTuple):
 def portrait(store: Store, env: Environment) -> Portrait:
     aspects: dict[str, list[Line]] = {}
     for trait in profile(store, env):
-        said = next(iter(items.by_key(store, [trait.id] * (trait.aspect == "preference"))), None)
+        said = next(iter(items.by_key(store, [trait.id])), None)
         line = Line(trait, trait.confidence < CONFIDENT, trait.evidence, said.basis if said else "")
         aspects.setdefault(aspect_label(trait.aspect), []).append(line)
     return Portrait(aspects, [(s, s.evidence[::-1]) for s in strategies.current(store, env) if s.status == "active"])

@@ -30,7 +30,7 @@ class Conclusion(NamedTuple):
 
     @property
     def is_uncertain(self) -> bool:
-        """A guess, or advice that was not weighed against both doubts."""
+        """Return whether it is a guess, or advice that was not weighed against both doubts."""
         is_weighed = bool(self.counter_evidence and self.void_condition)
         return not is_weighed and (self.evidence is None or self.basis == Basis.GUESS)
 
@@ -58,7 +58,7 @@ def conclusion(material: Material) -> Conclusion | None:
 
 
 def other_doubts(material: Material, closing: Conclusion | None) -> list[Note]:
-    """The doubts that were noted in the period about something other than its conclusion."""
+    """Return the doubts that were noted in the period about something other than its conclusion."""
     noted = material.noted(*_DOUBTS)
     return [note for note in noted if not closing or not _is_about(note, closing)]
 
@@ -69,7 +69,7 @@ def _is_about(note: Note, found: Conclusion) -> bool:
 
 
 def _candidates(material: Material) -> Iterator[Conclusion]:
-    """Most pressing first."""
+    """Yield the possible steps, the most pressing first."""
     for note in reversed(material.noted("next_step")):
         yield Conclusion(note.text, None, (note.key, note.message_key, note.session))
     first, last = str(material.last_day - timedelta(days=_PRESSING_DAYS)), str(material.last_day)
@@ -77,14 +77,9 @@ def _candidates(material: Material) -> Iterator[Conclusion]:
     known = [item for item in known if item.first_seen < material.period.stamps[1]]
     yield from (_of_work(item) for item in known[::-1] if first <= (item.due or "") <= last)
     fresh = [item for item in known if material.period.holds(item.said[-1].said_at)]
-    named = (item for item in (*material.work, *fresh) if item.next_step or item.state == State.OPEN)
-    yield from map(
-        _of_work,
-        sorted(
-            (item for item in named if item.due or item.basis != Basis.GUESS),
-            key=lambda item: item.basis == Basis.GUESS,
-        ),
-    )
+    checked = [item for item in (*material.work, *fresh) if item.is_open and item.basis != Basis.GUESS]
+    yield from map(_of_work, sorted(checked, key=lambda item: (not item.next_step, item.state != State.OPEN)))
+    yield from (_of_work(item) for item in fresh if item.due)
 
 
 def _of_work(item: Item) -> Conclusion:

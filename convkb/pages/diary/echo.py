@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from convkb.judge.quoting import is_bare_choice
-from convkb.kinds import Basis, Sort, State
+from convkb.kinds import Basis, State
 from convkb.knowledge.findings import Quote
+from convkb.knowledge.troubles import clearest
 from convkb.language import tr
 from convkb.pages.diary.entries import stands_alone
 from convkb.pages.diary.material import Material
-from convkb.store import exchanges, items
-from convkb.text.fold import fold
-
-_INSIGHTS_TRIED = 100
+from convkb.store import items
 
 
 class Echo(NamedTuple):
@@ -29,28 +26,19 @@ def echo(material: Material) -> Echo | None:
 
 
 def _echoes(material: Material) -> Iterator[Echo]:
-    store, recent = material.store, list(filter(stands_alone, material.insights[-_INSIGHTS_TRIED:]))
-    for insight in recent:
-        for old in items.ended_by(store, [insight.source]):
-            if old.sort != Sort.TROUBLE and not is_bare_choice(fold(old.wording)):
-                changed, settled = (
-                    tr("这次改了主意", "Now you changed your mind"),
-                    tr("这次有了结果", "Now it is settled"),
-                )
-                yield Echo(
-                    Quote.of_exchange(old.said[-1]),
-                    changed if old.state == State.SUPERSEDED else settled,
-                    insight.quote,
-                )
-    for problem in material.problems:
-        if problem.fix and not problem.is_open and material.period.holds(problem.fix[-1].sent_at):
-            began = Quote.of_exchange(exchanges.by_key(store, problem.messages)[0])
-            yield Echo(began, tr("这次有了结果", "Now it is settled"), problem.fix[-1].text)
-    for insight in recent:
-        for item in items.by_key(store, [insight.item] * (insight.sort != Sort.TROUBLE)):
-            yield Echo(Quote.of_exchange(item.said[0]), tr("这次又说到了", "Now you said it again"), insight.quote)
-    for entry in material.recurring:
-        if entry.item.basis != Basis.GUESS or entry.suggested_use == "skill":
-            said = [Quote.of_exchange(asked) for asked in entry.times_asked() if material.covers(asked.session)]
-            if (count := len(said)) > 1:
-                yield Echo(said[0], tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")
+    """Yield the possible callbacks, best first."""
+    store, said = material.store, {exchange.key: exchange.quote for exchange in material.exchanges}
+    for old in filter(stands_alone, items.ended_by(store, said)):
+        changed, settled = tr("这次改了主意", "Now you changed your mind"), tr("这次有了结果", "Now it is settled")
+        remark = changed if old.state == State.SUPERSEDED else settled
+        yield Echo(Quote.of_exchange(old.said[0]), remark, said[old.changed_by or ""])
+    for statement in material.statements:
+        for whole in items.by_key(store, [statement.key] * (statement.occasions > 1)):
+            yield Echo(
+                Quote.of_exchange(whole.said[0]), tr("这次又说到了", "Now you said it again"), statement.said[0].quote
+            )
+    for life in material.recurring:
+        is_sure = life.item.basis != Basis.GUESS or life.suggested_use == "skill"
+        times = [clearest(occasion) for occasion in life.occasions if material.covers(occasion[0].session)]
+        if is_sure and life.item.kind != "topic" and (count := len(times)) > 1:
+            yield Echo(Quote.of_exchange(times[0]), tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")

@@ -1,69 +1,35 @@
-"""A period's insights as a reader wants them: each sentence once."""
+"""What was said in a period that is worth reading again: the ledger's statements, as they stood at its end."""
 
-from typing import NamedTuple
-
-from convkb.judge.quoting import is_bare_choice
-from convkb.kinds import HURTING, Basis, basis_label, kind_order, status_label
-from convkb.knowledge import rules, statements
-from convkb.knowledge.recurring import Life
-from convkb.pages.diary.material import Material
-from convkb.store.insights import Insight
+from convkb.judge.own_words import speech_in
+from convkb.kinds import STATEMENTS, Basis, State
+from convkb.knowledge.highlights import prose_length
+from convkb.ledger.folding import as_of
+from convkb.store import items, own_turns
+from convkb.store.connection import Store
 from convkb.store.items import Item
-from convkb.text.fold import fold
+from convkb.text.times import Period
+
+_TOLD_ELSEWHERE = ("work", "trait", "summary", "untyped")
+_BACK_AND_FORTH = ("intent", "question")
+"""A guess of these kinds is only a step in getting something done."""
+_LEAST_PROSE = 8
+"""A guess with fewer characters of prose than this, such as 不需要 or a path, tells a reader nothing."""
 
 
-class Notable(NamedTuple):
-    insight: Insight
-    remarks: list[str]
-
-    @property
-    def line(self) -> str:
-        """What a reviewer made of it, if one did."""
-        return self.insight.gist
-
-
-def notable(material: Material, told: list[Item]) -> list[Notable]:
-    """Guesses last. Complaints are told as troubles, and a rule that is `told` is not told twice."""
-    said = {rule.key for rule in told}
-    kept = (i for i in _distinct(material.insights) if not _is_passing(i) and i.item not in said)
-    found = []
-    for group in statements.merged(filter(stands_alone, kept)):
-        latest = group[-1]
-        status = "" if latest.kind in HURTING else status_label(latest.kind, latest.status)
-        remarks = [status, *statements.remarks_on(material.store, latest, material.last_day), basis_label(latest.basis)]
-        found.append(Notable(latest, list(filter(None, remarks))))
-    return sorted(found, key=lambda e: (e.insight.basis == Basis.GUESS, -e.insight.confidence, e.insight.said_at))
+def statements_in(store: Store, period: Period) -> list[Item]:
+    """Return the rules, decisions, todos and remarks of a period, each with only the evidence from it. Guesses last."""
+    found = (item for item in items.of_sorts(store, STATEMENTS, period) if item.kind not in _TOLD_ELSEWHERE)
+    untyped, distinct = own_turns.untyped(store), dict[tuple[str, str], Item]()
+    stood = as_of(store, found, period.stamps[1], period.start.tzinfo)
+    for item in sorted(stood, key=lambda item: (item.basis == Basis.GUESS, -item.confidence, item.first_seen)):
+        said = [exchange for exchange in item.said if period.holds(exchange.said_at) and exchange.key not in untyped]
+        is_passing = item.state == State.DOUBTED or (item.basis == Basis.GUESS and item.kind in _BACK_AND_FORTH)
+        if said and not is_passing and stands_alone(item):
+            # One sentence can be guessed to be of several kinds, and then the surest stands for them all.
+            distinct.setdefault((said[0].key, said[0].quote), item._replace(said=said))
+    return list(distinct.values())
 
 
-def stands_alone(insight: Insight) -> bool:
-    """「C」 answers a question of the moment and is nothing to reread."""
-    return insight.basis != Basis.GUESS or not is_bare_choice(fold(insight.quote))
-
-
-def worth_remembering(material: Material) -> list[Item]:
-    found = rules.in_force(material.store, material.period)
-    covered = (rule for rule in found if any(material.covers(said.session) for said in rule.said))
-    return sorted(covered, key=lambda rule: (rule.basis == Basis.GUESS, -len(rule.said)))
-
-
-def skills_to_draft(material: Material) -> list[Life]:
-    enough = material.env.settings["memory.skill_min_sessions"]
-    return [entry for entry in material.recurring if entry.suggested_use == "skill" and entry.frequency >= enough]
-
-
-def _is_passing(insight: Insight) -> bool:
-    """A complaint, or a guess at what is only the back and forth of getting something done."""
-    return insight.kind == "pain" or (
-        insight.basis == Basis.GUESS and insight.kind in ("intent", "question", "resolved")
-    )
-
-
-def _distinct(found: list[Insight]) -> list[Insight]:
-    """A sentence of several kinds stands under the surest, but a fix is no complaint and 记住 says the least."""
-    best: dict[tuple[str | None, str], Insight] = {}
-    for insight in sorted(
-        found, key=lambda i: (i.kind != "resolved", i.kind == "remember", -i.confidence, kind_order(i.kind))
-    ):
-        best.setdefault((insight.message, insight.quote), insight)
-    kept = {insight.key for insight in best.values()}
-    return [insight for insight in found if insight.key in kept]
+def stands_alone(item: Item) -> bool:
+    """Return whether a reader can tell what it says. A guess that refers to earlier words needs its conversation."""
+    return item.basis != Basis.GUESS or (not item.about and prose_length(speech_in(item.wording).own) >= _LEAST_PROSE)

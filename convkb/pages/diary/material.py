@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from convkb.config.environment import Environment
+from convkb.kinds import Sort, State
 from convkb.knowledge import rules, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
@@ -13,8 +14,10 @@ from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
 from convkb.knowledge.work import in_period as work_in_period
-from convkb.store import cursors, exchanges, insights, messages, notes
+from convkb.pages.diary.entries import statements_in
+from convkb.store import cursors, exchanges, insights, items, messages, notes
 from convkb.store.connection import Store
+from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
 from convkb.store.items import Item
 from convkb.store.notes import Note
@@ -40,7 +43,7 @@ class Material:
 
     @property
     def last_day(self) -> date:
-        """The day that the page speaks from, so that an old one does not age."""
+        """Return the day that the page speaks from, so that an old one does not age."""
         return min(self.period.last_day, self.env.now.date())
 
     @cached_property
@@ -57,6 +60,32 @@ class Material:
         return [insight for insight in insights.within(self.store, self.period) if self.covers(insight.session)]
 
     @cached_property
+    def exchanges(self) -> list[Exchange]:
+        typed = {message.key for entry in self.sessions for message in entry.own}
+        return [exchange for exchange in exchanges.within(self.store, self.period) if exchange.key in typed]
+
+    @cached_property
+    def statements(self) -> list[Item]:
+        return self._within_reach(statements_in(self.store, self.period))
+
+    @cached_property
+    def settled(self) -> list[Item]:
+        """Return the decisions and rules that still stood at the end of the period."""
+        stated = (item for item in self.statements if item.sort in (Sort.DECISION, Sort.RULE))
+        return [item for item in stated if item.state != State.SUPERSEDED]
+
+    @cached_property
+    def day_lines(self) -> dict[date, list[str]]:
+        """Return what reviews said of each day, oldest first. They may tell of any session, so `only` has none."""
+        found: dict[date, list[str]] = {}
+        for line in (
+            [] if self.only else items.of_sorts(self.store, [Sort.REMARK], self.period, kinds=["summary"])[::-1]
+        ):
+            if self.period.holds(line.first_seen):
+                found.setdefault(local(line.first_seen, self.env.zone).date(), []).append(line.wording)
+        return found
+
+    @cached_property
     def problems(self) -> list[Finding]:
         found = troubles.in_period(self.store, self.period, self.env.now, as_it_ended=True)
         return [problem for problem in found if any(self.covers(quote.session) for quote in problem.quotes)]
@@ -67,8 +96,7 @@ class Material:
 
     @cached_property
     def work(self) -> list[Item]:
-        found = work_in_period(self.store, self.period)
-        return [item for item in found if any(self.covers(exchange.session) for exchange in item.said)]
+        return self._within_reach(work_in_period(self.store, self.period))
 
     @cached_property
     def repeated(self) -> list[Finding]:
@@ -90,7 +118,7 @@ class Material:
             topic._replace(episodes=[episode for episode in topic.episodes if self.covers(episode.session)])
             for topic in topics_in(self.store, self.period)
         )
-        return sorted((topic for topic in narrowed if topic.episodes), key=lambda topic: -len(topic.sessions))
+        return [topic for topic in narrowed if topic.episodes]
 
     @cached_property
     def recurring_lately(self) -> list[Life]:
@@ -105,14 +133,9 @@ class Material:
 
     @cached_property
     def has_critique(self) -> bool:
-        """Whether one was noted about the period's words, or asked for in it."""
+        """Return whether one was noted about the period's words, or asked for in it."""
         found = (note for note in notes.within(self.store, None, CRITIQUE_KINDS) if self.covers(note.session))
         return any(self.period.holds(note.about_at) or self.period.holds(note.created_at) for note in found)
-
-    @property
-    def clusters(self) -> list[Topic]:
-        """The topic of a single session says less than that session's title."""
-        return [topic for topic in self.topics if len(topic.sessions) > 1]
 
     def of_kind(self, *kinds: str) -> list[Insight]:
         return [insight for insight in self.insights if insight.kind in kinds]
@@ -121,17 +144,20 @@ class Material:
         return [note for note in notes.within(self.store, self.period, kinds) if self.covers(note.session)]
 
     def part_of(self, session: Session) -> Period | None:
-        """The transcript of a very long chat has only the period: nobody reads it whole, or wants it written daily."""
+        """Return the period if the chat is so long that its transcript should hold no more, or else None."""
         return self.period if messages.holds_more_than(self.store, session.id, _LONG_CHAT) else None
 
     def transcript(self, session: Session) -> Path:
-        """Named by neither title nor id, which are a transcript's text."""
+        """Return the transcript's path. It uses neither title nor id, since transcript text never becomes a path."""
         began, part = local(session.started_at, self.env.zone), self.part_of(session)
         name = f"{began:%Y-%m-%d_%H%M}_{make_key('', session.session)[:8]}"
         return self.folder / "transcripts" / (f"{name}_{part.first_day}_{part.last_day}.txt" if part else f"{name}.txt")
 
     def diary_of(self, stamped: str) -> Path:
         return self.folder / f"{local(stamped, self.env.zone).date()}.md"
+
+    def _within_reach(self, found: list[Item]) -> list[Item]:
+        return [item for item in found if any(self.covers(exchange.session) for exchange in item.said)]
 
     def _recurring_in(self, period: Period) -> list[Life]:
         found = recurring_in(self.store, period, self.env.now)

@@ -1,19 +1,23 @@
-"""What a period's conversations were about. A short one is one subject; a long chat is many."""
+"""What a period's conversations were about. A review names the subjects; elsewhere each episode is one."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from convkb.kinds import Basis
+from convkb.kinds import Basis, Sign, Sort
 from convkb.knowledge.scores import Scored, files_written
 from convkb.language import tr
 from convkb.pages.diary.material import Material
-from convkb.store import episodes, exchanges, notes
+from convkb.store import episodes, items, notes
 from convkb.store.exchanges import Exchange
 from convkb.store.sessions import Session
+from convkb.text import similarity
+from convkb.text.display import one_line
+from convkb.text.times import END_OF_TIME
+from convkb.text.words import content_words
 
-_TURNS_OF_A_SHORT_ONE = 8
-_TITLE_CHARACTERS = 6
-"""A title cut from a turn that is shorter than this is mostly a stray word."""
+_TURNS_OF_A_SHORT_ONE, _TITLE_LENGTH = 8, 40
+_NAMES_SOMETHING = 0.6
+"""The weight of words that a title needs. An acknowledgement such as 好的 or 找到了 has less."""
 
 
 class Subject(NamedTuple):
@@ -32,14 +36,13 @@ class Subject(NamedTuple):
 
 
 def subjects(material: Material) -> list[Subject]:
-    """The period's subjects, in time order."""
-    by_session: defaultdict[int, list[Exchange]] = defaultdict(list)
-    for exchange in exchanges.within(material.store, material.period):
-        by_session[exchange.session_id].append(exchange)
-    # A later entry wins: work before troubles, and the weightier of each.
-    named = {key: p.title for p in material.problems[::-1] if p.basis != Basis.GUESS for key in p.messages}
-    named |= {x.key: work.wording for work in material.work[::-1] if work.basis != Basis.GUESS for x in work.said}
-    found = (s for e in material.sessions for s in _of_session(material, e, by_session[e.session.id], named))
+    """Return the period's subjects, in time order."""
+    sorts = (Sort.TROUBLE, Sort.WORK, Sort.ROUTINE)
+    checked = [item for item in items.of_sorts(material.store, sorts, material.period) if item.basis != Basis.GUESS]
+    # A later name wins, so an exchange goes by its subject, or else by its work, or else by its trouble.
+    checked.sort(key=lambda item: (sorts.index(Sort(item.sort)), item.kind == "topic", len(item.said)))
+    named = {exchange.key: item.wording for item in checked if item.kind != "todo" for exchange in item.said}
+    found = (subject for entry in material.sessions for subject in _of_session(material, entry, named))
     joined: dict[str, Subject] = {}
     for subject in sorted(found, key=lambda subject: subject.exchanges[0].said_at):
         # What a review named is one subject, in however many conversations.
@@ -56,32 +59,36 @@ def weightiest(found: list[Subject]) -> list[Subject]:
     return sorted(listed, key=lambda s: (not s.summary, not s.is_reviewed, s.tier != "detailed", -s.turns))
 
 
-def _of_session(material: Material, entry: Scored, held: list[Exchange], named: dict[str, str]) -> list[Subject]:
+def _of_session(material: Material, entry: Scored, named: dict[str, str]) -> list[Subject]:
     session = entry.session
+    held = [exchange for exchange in material.exchanges if exchange.session_id == session.id]
     is_whole = material.period.holds(session.started_at)
     is_short = is_whole and (len(held) <= _TURNS_OF_A_SHORT_ONE or len({x.episode for x in held}) == 1)
     groups: defaultdict[tuple[str, str | None], list[Exchange]] = defaultdict(list)
+    place: tuple[str, str | None] | None = None
     for exchange in held:
         name = named.get(exchange.key, "")
-        groups[name, None if name or is_short else exchange.episode].append(exchange)
+        # A turn that names nothing, such as 好的, goes on with the subject before it.
+        if name or not place or not exchange.shows(Sign.BARE):
+            place = name, None if name or is_short else exchange.episode
+        groups[place].append(exchange)
     known = episodes.by_key(material.store, (episode for _, episode in groups))
+    # A chat's own title tells only of its first day.
     titles = {episode.key: episode.title for episode in known if material.period.holds(episode.started_at)}
     summaries = [note.text for note in notes.on_session(material.store, session.session, "summary")]
-    ends = dict(zip((x.id for x in held), [*(x.said_at for x in held[1:]), "~"], strict=False))
+    ends = dict(zip((x.id for x in held), [*(x.said_at for x in held[1:]), END_OF_TIME], strict=False))
     found: list[Subject] = []
     for (name, episode), group in sorted(groups.items(), key=lambda item: -len(item[1])):
-        title = name or (
-            session.title if is_short and len(groups) == 1 else _title(titles.get(episode or "", ""), group)
-        )
+        title = name or _title(session.title if is_short and len(groups) == 1 else titles.get(episode or "", ""), group)
         calls = (call for call in entry.calls if any(x.said_at <= call.called_at < ends[x.id] for x in group))
-        summary = summaries[-1] if summaries and not found else ""
+        summary, files = summaries[-1] if summaries and not found else "", files_written(calls)
         tier = "listed" if entry.tier == "skipped" and (name or summary) else entry.tier
-        found.append(Subject(title, session, group, tier, files_written(calls), summary, bool(name)))
+        tier = tier if title or summary or files else "skipped"
+        found.append(Subject(title or tr("零星几句", "A few words"), session, group, tier, files, summary, bool(name)))
     return found
 
 
-def _title(of_episode: str, group: list[Exchange]) -> str:
-    """A title from the period's own words, since a chat's title tells only of its first day."""
-    titles = [of_episode, *(exchange.title for exchange in group)]
-    telling = next((title for title in titles if len(title) >= _TITLE_CHARACTERS), "")
-    return telling or max(titles, key=len) or group[0].quote or tr("无标题", "Untitled")
+def _title(given: str, group: list[Exchange]) -> str:
+    """Return the given title, or else the first of the person's words that name something. It may be empty."""
+    titles = (given, *(one_line(x.quote, _TITLE_LENGTH) for x in group if not x.shows(Sign.BARE)))
+    return next((title for title in titles if similarity.mass(set(content_words(title))) >= _NAMES_SOMETHING), "")

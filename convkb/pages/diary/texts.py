@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.kinds import Basis
 from convkb.knowledge import highlights, recurring
 from convkb.knowledge.scores import Scored
+from convkb.memory import routines
 from convkb.pages import critique
-from convkb.pages.diary import entries
 from convkb.pages.diary.conclusion import conclusion, other_doubts
 from convkb.pages.diary.echo import echo
 from convkb.pages.diary.material import Material
@@ -34,10 +33,6 @@ def diary_text(material: Material, page: Path) -> str | None:
         return None
     store, period = material.store, material.period
     closing, is_day = conclusion(material), period.days == 1
-    rules = entries.worth_remembering(material)
-    notable = entries.notable(material, rules)
-    decided = [e for e in notable if e.insight.kind == "decision" and e.insight.status != "superseded"]
-    settled = [(e.line or e.insight.quote, e.insight.basis) for e in decided] + [(r.wording, r.basis) for r in rules]
     apps = Counter(entry.session.source for entry in material.sessions)
     return _render(
         material,
@@ -47,11 +42,8 @@ def diary_text(material: Material, page: Path) -> str | None:
         echo=echo(material),
         subjects=subjects(material),
         weightiest=weightiest,
-        entries=notable,
-        settled=sorted(settled, key=lambda each: each[1] == Basis.GUESS),
-        best=material.highlights if is_day else highlights.best(material.highlights, material.insights),
-        worth_remembering=rules,
-        skills_to_draft=entries.skills_to_draft(material),
+        thoughts=highlights.thoughts(material.highlights, material.statements),
+        skills_to_draft=[] if material.only else routines.due(store, material.env, period),
         promotions=[p for p in promotions.within(store, period) if material.covers(p.session)] if is_day else [],
         review=None if is_day else retrospect(material),
         conclusion=closing,
@@ -116,7 +108,7 @@ def session_json(entry: Scored) -> dict[str, object]:
 
 
 def _first_request(entry: Scored) -> str:
-    return next((one_line(message.text, 200) for message in entry.messages if message.is_own), "")
+    return one_line(entry.own[0].text, 200)
 
 
 def _file_names(paths: Iterable[str]) -> list[str]:
@@ -132,7 +124,6 @@ def _render(material: Material, template: str, page: Path, **data: object) -> st
         "first_request": _first_request,
         "one_line": one_line,
         "file_names": _file_names,
-        "reason_label": highlights.reason_label,
         "priority_label": recurring.priority_label,
     }
     return render(material.env, template, material=material, period=material.period, page=page, **helpers, **data)
