@@ -3,4 +3,4 @@
 Every Python name but `__version__` is internal; programs use the command line, the `v_*` views or MCP.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

@@ -61,7 +61,7 @@ def test_queries_find_something(reader, query):
 def test_the_answers_on_the_first_screen_are_real(reader, page):
     with reader.machine.opened() as (store, env):
         review_history(store, env)
-    for block in list(blocks("console", [page]))[:2]:
+    for block in list(blocks("console", [page]))[:3]:
         prompt, _, shown = block.values[0].partition("\n")
         assert shown.removesuffix("…\n") in reader.run(prompt.removeprefix("$ "))
 

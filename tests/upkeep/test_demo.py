@@ -34,5 +34,5 @@ def test_the_demo_neither_reads_nor_writes_the_persons_files(machine, monkeypatc
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     before = sorted(machine.path.rglob("*"))
     output = machine.run("demo")
-    assert "对话纪要 - 2026-07-31" in output and "convkb ingest" in output and "私事" not in output
+    assert "报销流程.docx" in output and "convkb setup" in output and "私事" not in output
     assert sorted(machine.path.rglob("*")) == before and not list(tmp_path.iterdir())

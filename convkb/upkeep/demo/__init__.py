@@ -26,7 +26,7 @@ _MORNING = timedelta(hours=12)
 
 @contextmanager
 def invented_machine(now: datetime, language: str) -> Iterator[Environment]:
-    """Made from nothing but the clock, so that no variable or setting can lead to the person's own files."""
+    """Yield a home made from nothing but the clock, so that no setting can lead to the person's own files."""
     with TemporaryDirectory(prefix="convkb-demo-", ignore_cleanup_errors=True) as folder:
         user_home = Path(folder)
         write_history(user_home, now)
@@ -37,7 +37,7 @@ def invented_machine(now: datetime, language: str) -> Iterator[Environment]:
 
 
 def write_history(user_home: Path, now: datetime) -> list[Path]:
-    """As WorkBuddy transcripts of the three weeks before this one, of yesterday and of today."""
+    """Write WorkBuddy transcripts of the three weeks before this one, of yesterday and of today."""
     written = []
     for number, session in enumerate(tomllib.loads(_HISTORY.read_text("utf-8"))["sessions"]):
         name = uuid.uuid5(uuid.NAMESPACE_OID, f"convkb demo {number}")
@@ -70,6 +70,9 @@ def _numbered(item: dict[str, Any], batch: Batch) -> dict[str, Any] | None:
     def numbers(*openings: str) -> list[int]:
         return [number for number, each in enumerate(batch.excerpts, 1) if each.words.startswith(openings)]
 
+    if "quote" in item:
+        quoted = (number for number, each in enumerate(batch.excerpts, 1) if item["quote"] in each.words)
+        return next((item | {"turn": number} for number in quoted), None)
     fix = {"fix": next(iter(numbers(item["fix"])), None)} if "fix" in item else {}
     return item | fix | {"turns": turns} if (turns := numbers(*item["turns"])) else None
 
