@@ -20,12 +20,14 @@ def assert_troubles_agree(machine):
     def standing(items):
         return {item["id"]: (item["status"], item["frequency"], item["basis"]) for item in items}
 
-    asked = standing(machine.json("ask", f"{WHEN}卡在哪")["items"])
+    listed = machine.json("ask", "--all", f"{WHEN}卡在哪")["items"]
+    asked, clear = standing(listed), standing(item for item in listed if not item["vague"])
     sql = "SELECT id, replace(status, 'unknown', 'open'), occasions, basis FROM v_troubles"
     assert asked and asked == {row[0]: row[1:] for row in machine.rows(sql)}
-    assert asked == standing(machine.json("report", WHEN)["troubles"])
+    assert clear == standing(machine.json("report", WHEN)["troubles"])
     returning = {key: state for key, state in asked.items() if state[1] > 1}
-    assert returning == standing(item for item in machine.json("recurring")["items"] if item["kind"] == "pain")
+    recurring = machine.json("recurring", "--all")["items"]
+    assert returning == standing(item for item in recurring if item["kind"] == "pain")
     assert returning.keys() == {key for (key,) in machine.rows("SELECT id FROM v_recurring WHERE kind = 'pain'")}
     with machine.opened() as (store, env):
         lines = pain_chart(store, env.now.date(), env.now).lines

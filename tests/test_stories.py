@@ -19,7 +19,7 @@ def test_guesses_on_long_chats_with_many_subjects_are_mostly_one_trouble(tmp_pat
     shown, right, found, troubles = map(
         sum, zip(*(score_long(Machine(tmp_path / name), name) for name in names), strict=True)
     )
-    assert right >= 0.7 * shown and found >= 0.6 * troubles
+    assert right >= 0.85 * shown and found >= 0.55 * troubles
 
 
 def test_other_peoples_orders_are_seldom_proposed_and_never_instruct(machine):

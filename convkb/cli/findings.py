@@ -13,7 +13,7 @@ from convkb.store.insights import Insight
 from convkb.text.display import as_prose, in_quotes, one_line, when
 from convkb.text.keys import short
 
-_A_LINE, _AN_ANSWER = 100, 240
+_A_LINE, _AN_ANSWER, _A_TITLE = 100, 240, 60
 _WITHOUT_BOXES = dict.fromkeys(range(0x2500, 0x2580), " ")
 
 
@@ -22,14 +22,11 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
         state = status_label(finding.kind, finding.status) if finding.status else ""
         tag = " · ".join(filter(None, ("" if finding.kind in ("session", "pain") else kind_label(finding.kind), state)))
         tag = " · ".join(filter(None, (tag, basis_label(finding.basis) if finding.messages else "")))
-        is_own_title = finding.title.rstrip("…") not in one_line(finding.quotes[0].text, 300) or finding.kind in (
-            "session",
-            "pain",
-        )
+        is_own_title = finding.kind == "session" or finding.title.rstrip("…") not in one_line(finding.quotes[0].text)
         parts = (
             f"{number}.",
             styled(f"[{tag}]", colour="yellow" if finding.is_open else "green") if tag else "",
-            styled(one_line(finding.title, 60), bold=True) if is_own_title else "",
+            styled(one_line(finding.title, _A_TITLE), bold=True) if is_own_title else "",
             styled(tr(f"（{finding.remark}）", f"({finding.remark})")) if finding.remark else "",
             styled(short(finding.id), dim=True) if finding.id != finding.quotes[0].message else "",
         )
@@ -65,13 +62,10 @@ def print_insight(insight: Insight, now: datetime, remarks: Iterable[str] = (), 
     say(" " * 12 + " · ".join(filter(None, details)), dim=True)
 
 
-def print_unreviewed(count: int) -> None:
-    if count:
-        advice = tr(
-            f"\n有 {count} 轮对话还没整理，以上的推测可能不准。对你的助手说“整理对话”，它会逐条核对。",
-            f"\n{count} exchanges await review, so guesses may be wrong. Ask your assistant to review them.",
-        )
-        say(advice, dim=True)
+def print_advice(advice: str) -> None:
+    """Print the line about reviewing, if there is one."""
+    if advice:
+        say(f"\n{advice}", dim=True)
 
 
 def print_quote(quote: Quote, now: datetime, label: str = "", limit: int = _A_LINE) -> None:

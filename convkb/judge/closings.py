@@ -1,11 +1,15 @@
-"""What an assistant says that it has made: the headline of its reply, and the subject of a commit."""
+"""What an assistant says that it has made or found wrong, and the subject of a commit."""
 
 import re
 
+from convkb.judge.cues import Cues
+from convkb.kinds import KNOWLEDGE
 from convkb.text.fold import HAN, fold
 from convkb.text.secrets import MASK
 
 _READ, _LINES_READ, _WIDEST, _NAME_BYTES = 400, 3, 110, 10
+_FAULT_READ, _LONGEST_FAULT, _A_HEADLINE, _A_LONG_CUE = 400, 100, 24, 3
+_SENTENCE = re.compile(r"(?:[^。！!？?\n.]|\.(?! ))+[？?]?")
 _MADE = (
     "创建|新建|生成|安装|配置|部署|添加|新增|整理|编写|撰写|实现|修复|搭建|上线|发布|升级|导出|导入|汇总|翻译|制作|开发"
     "|迁移|重构|改写|合并|接入|起草|核对"
@@ -34,7 +38,7 @@ _CHORE = re.compile(r"(?i)\$|backup|备份|^(?:merge|wip|sync|chore|initial comm
 
 
 def claim_in(reply: str) -> str:
-    """The first sentence near the top that says a named thing was made; empty if there is none."""
+    """Return the first sentence near the top that says a named thing was made; empty if there is none."""
     for line in [line for line in reply[:_READ].splitlines() if line.strip(" -")][:_LINES_READ]:
         if MASK in line or line.lstrip().startswith(("|", "```", ">", "- ")):
             continue
@@ -48,14 +52,31 @@ def claim_in(reply: str) -> str:
     return ""
 
 
+def faults_in(reply: str) -> list[str]:
+    """Return the sentences near the top that say what was wrong, word for word, the plainest first."""
+    cues, found = Cues(), {}
+    for match in _SENTENCE.finditer(reply.partition("```")[0]):
+        if match.start() > _FAULT_READ:
+            break
+        sentence = match[0].strip(" -：:")
+        if not sentence.startswith("|") and not sentence.endswith(("?", "？")) and len(sentence) <= _LONGEST_FAULT:
+            hits = [hit for hit in cues.hits(fold(sentence), ("pain", "diagnosis")) if hit.cue.weight >= KNOWLEDGE]
+            # One cue proves little: 重启 may be advice, and 报错 a word in passing in a long sentence.
+            is_headline = len(sentence) <= _A_HEADLINE and any(hit.cue.kind == "pain" for hit in hits)
+            gives_a_cause = any(hit.cue.kind == "diagnosis" and hit.end - hit.start >= _A_LONG_CUE for hit in hits)
+            if len(hits) > 1 or is_headline or gives_a_cause:
+                found[sentence] = len(hits)
+    return sorted(found, key=lambda sentence: -found[sentence])
+
+
 def documents_in(reply: str) -> list[str]:
-    """Those that it says were made. A script may have written them, which no tool call shows."""
+    """Return the documents that it says were made. A script may have written them, which no tool call shows."""
     first_line = fold(reply.strip().partition("\n")[0][:_READ])
     return _DOCUMENT.findall(reply[:_READ]) if _CLAIM.search(first_line) else []
 
 
 def commit_in(command: str) -> str:
-    """Its subject, unless it only keeps house."""
+    """Return the subject of the commit that a command makes, unless that is only a backup or the like."""
     found = _COMMIT.search(command)
     if not found or _CHORE.search(found[2]) or MASK in found[2]:
         return ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from convkb.kinds import Basis, State
+from convkb.language import tr
 from convkb.store.episodes import Episode
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
@@ -36,7 +37,7 @@ class Quote(NamedTuple):
 
     @classmethod
     def of_message(cls, message: Message, around: int = 0) -> "Quote":
-        """A long message is quoted from a little before `around`."""
+        """Return a quote of the message. A long one is quoted from a little before `around`."""
         start = 0 if len(message.text) <= _LONGEST_QUOTE else max(0, around - _LONGEST_QUOTE // 6)
         text = message.text[start : start + _LONGEST_QUOTE]
         return cls(message.key, message.session, message.sent_at, message.role, text)
@@ -60,6 +61,8 @@ class Finding(NamedTuple):
     messages: tuple[str, ...] = ()
     """The person's message in each of its exchanges."""
     frequency: int = 1
+    vague: bool = False
+    """Set in a list, for a guess that a reader could not understand by itself and that is therefore only counted."""
 
     @property
     def is_open(self) -> bool:
@@ -81,6 +84,11 @@ class Answer(NamedTuple):
     """Items left out of a very long list."""
     unreviewed: int = 0
 
+    def without_vague(self) -> "Answer":
+        """Return it without the items that its conclusion only counts."""
+        items = [item for item in self.items if not item.vague]
+        return self._replace(items=items, left_out=self.left_out if len(items) == len(self.items) else 0)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "question": self.question,
@@ -93,8 +101,17 @@ class Answer(NamedTuple):
         }
 
 
+def vague_remark(vague: list[Finding]) -> str:
+    """Return the sentence that stands in for findings that are too vague to list; empty if there are none."""
+    if not vague:
+        return ""
+    if all(each.kind == "pain" for each in vague):
+        return tr(f"另有 {len(vague)} 处像是不顺。", f" {len(vague)} more moments look like trouble.")
+    return tr(f"另有 {len(vague)} 处拿不准。", f" {len(vague)} more are unclear.")
+
+
 def status_json(status: str | None) -> dict[str, object]:
-    """A trouble of which no ending was said counts as open."""
+    """Return the status as JSON, where a trouble of which no ending was said counts as open."""
     return {"status": State.OPEN if status == State.UNKNOWN else status, "ending_unknown": status == State.UNKNOWN}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from convkb.kinds import RULES, STATEMENTS, Basis, Sort, State, kind_order
 from convkb.knowledge.findings import Finding, Quote
+from convkb.knowledge.guesses import picked_option
 from convkb.knowledge.troubles import clearest
 from convkb.language import tr
 from convkb.store import exchanges, items, messages
@@ -18,11 +19,14 @@ _QUOTES, _TITLE_LENGTH, _LONGEST_CHAIN = 3, 60, 10
 
 
 def finding(store: Store, item: Item, now: datetime) -> Finding:
+    """Return the item with its latest words. A pick from a menu is titled with what was picked."""
     is_quote = item.basis == Basis.GUESS and item.sort != Sort.RULE
+    option = picked_option(item).replace("**", "")
+    title = tr(f"选了「{option}」", f"Picked “{option}”") if option else one_line(item.wording, _TITLE_LENGTH)
     return Finding(
         item.id,
         item.kind,
-        one_line(item.about or item.wording, _TITLE_LENGTH) if is_quote else item.wording,
+        title if is_quote else item.wording,
         item.status,
         item.sessions[::-1],
         [Quote.of_exchange(exchange) for exchange in item.said[::-1][:_QUOTES]],
@@ -86,6 +90,7 @@ def replaced_by(store: Store, item: Item) -> tuple[Quote, ...]:
         Quote.of_exchange(old.said[-1])
         for old in ended
         if old.state == State.SUPERSEDED and old.key != item.key and (old.basis != Basis.GUESS or not item.reviewed_at)
+        if not picked_option(old)
     )
 
 

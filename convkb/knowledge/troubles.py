@@ -5,7 +5,8 @@ from datetime import datetime
 
 from convkb.kinds import KNOWLEDGE, Basis, Sign, Sort, State
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.recurring import Life, lives_of
+from convkb.knowledge.guesses import A_NAMED_THING, naming, stands_alone, tells_a_trouble
+from convkb.knowledge.recurring import Life, lives_of, recurring_in
 from convkb.language import tr
 from convkb.ledger.folding import as_of
 from convkb.store import exchanges, items, messages
@@ -15,13 +16,18 @@ from convkb.store.items import Item
 from convkb.text.display import one_line
 from convkb.text.times import Period, local
 
-_QUOTES = 6
+_QUOTES, _TITLE_LENGTH, _TURNS_OF_A_LONG_TROUBLE = 6, 60, 3
+# Reading a reply for the fault is slow, so it is done only for as many as a reader takes in.
+_TROUBLES_EXPLAINED = 10
 
 
-def lives_in(store: Store, period: Period, now: datetime, as_it_ended: bool = False) -> list[Life]:
-    """Return the troubles of a period, those that took most of it first and minor ones last.
+def lives_in(
+    store: Store, period: Period, now: datetime, as_it_ended: bool = False, vague_too: bool = False
+) -> list[Life]:
+    """Return the troubles of a period, those that took most effort first and minor ones last.
 
     A question is told how they stand today. A report passes `as_it_ended`, so that it stays true of its period.
+    Guesses that do not stand alone are left out unless `vague_too`.
     """
 
     def weight(life: Life) -> tuple[bool, float]:
@@ -32,11 +38,26 @@ def lives_in(store: Store, period: Period, now: datetime, as_it_ended: bool = Fa
 
     found = items.of_sorts(store, [Sort.TROUBLE], period)
     found = as_of(store, found, period.stamps[1], now.tzinfo) if as_it_ended else found
-    return sorted((life for life in lives_of(found, now, period) if life.within(period)), key=weight, reverse=True)
+    lives = (life for life in lives_of(found, now, period) if life.within(period))
+    shown = (_retitled(life, period) for life in lives if vague_too or not _is_vague(life, period))
+    return sorted(shown, key=weight, reverse=True)
 
 
-def in_period(store: Store, period: Period, now: datetime, as_it_ended: bool = False) -> list[Finding]:
-    return [finding(store, life, now, period) for life in lives_in(store, period, now, as_it_ended)]
+def returning(store: Store, period: Period, now: datetime, vague_too: bool = False) -> list[Life]:
+    """Return the troubles and routines that came back in a period, the most pressing first."""
+    found = recurring_in(store, period, now)
+    return [_retitled(life, None) for life in found if vague_too or stands_alone(life.item)]
+
+
+def in_period(
+    store: Store, period: Period, now: datetime, as_it_ended: bool = False, vague_too: bool = False
+) -> list[Finding]:
+    """Return `lives_in` as findings, with the vague ones last."""
+    lives = sorted(lives_in(store, period, now, as_it_ended, vague_too), key=lambda life: _is_vague(life, period))
+    return [
+        finding(store, life, now, period, place < _TROUBLES_EXPLAINED)._replace(vague=_is_vague(life, period))
+        for place, life in enumerate(lives)
+    ]
 
 
 def whole(store: Store, item: Item, now: datetime) -> Finding:
@@ -54,17 +75,21 @@ def around(store: Store, exchange_ids: list[int], now: datetime) -> Finding | No
     return None
 
 
-def finding(store: Store, life: Life, now: datetime, period: Period | None = None) -> Finding:
-    """It leads with words from the period."""
-    item, occasions = life.item, life.within(period)
-    quotes = [Quote.of_exchange(clearest(occasion)) for occasion in occasions]
+def finding(store: Store, life: Life, now: datetime, period: Period | None = None, explains: bool = False) -> Finding:
+    """Return it with its words from the period. With `explains`, a guess has the reply's account of the fault."""
+    item, occasions = _retitled(life, period).item, life.within(period)
+    said, account = [clearest(occasion) for occasion in occasions], list[Quote]()
+    if _is_guessed_trouble(item) and (period or explains):
+        said = _telling(life, period) or said
+        account = _account(store, said[0]) if explains else []
+    first, *later = map(Quote.of_exchange, said)
     return Finding(
         item.id,
         "pain" if item.sort == Sort.TROUBLE else item.kind,
         item.wording,
         item.status,
         list(dict.fromkeys(x.session for occasion in reversed(occasions) for x in occasion if x.session)),
-        quotes[:1] + quotes[1:][1 - _QUOTES :],
+        [first, *account, *later[1 - _QUOTES :]],
         remark_on(life, now),
         fix_of(store, item.said) if item.state == State.DONE or item.comebacks else (),
         basis=item.basis,
@@ -73,23 +98,60 @@ def finding(store: Store, life: Life, now: datetime, period: Period | None = Non
     )
 
 
+def _is_guessed_trouble(item: Item) -> bool:
+    return item.basis == Basis.GUESS and item.sort == Sort.TROUBLE
+
+
+def _telling(life: Life, period: Period | None) -> list[Exchange]:
+    """Return the period's turns that tell what went wrong: the earliest plain complaint, then the others in order."""
+    told = [x for occasion in life.within(period) for x in occasion if tells_a_trouble(x, life.item)]
+    first = sorted(told, key=lambda x: x.pain < KNOWLEDGE)[:1]
+    return first + [x for x in told if x.quote != first[0].quote]
+
+
+def _is_vague(life: Life, period: Period | None) -> bool:
+    return _is_guessed_trouble(life.item) and not _telling(life, period)
+
+
+def _retitled(life: Life, period: Period | None) -> Life:
+    """Return a guessed trouble under its most telling words, unless the app gave its conversation a title."""
+    item = life.item
+    if not _is_guessed_trouble(item):
+        return life
+    if not any(item.wording == x.title or item.wording.rstrip("…") in one_line(x.quote) for x in item.said):
+        return life
+    moment = next(iter(_telling(life, period)), None) or clearest(life.within(period)[0])
+    return life._replace(item=item._replace(wording=one_line(moment.quote, _TITLE_LENGTH)))
+
+
+def _account(store: Store, moment: Exchange) -> list[Quote]:
+    """Return the sentence in which the reply names what was wrong, if it has one."""
+    from convkb.judge.closings import faults_in  # it loads the cues, which a reviewed answer does not need
+
+    for reply in messages.by_id(store, filter(None, [moment.answer])).values():
+        for fault in faults_in(reply.text):
+            if naming(fault) >= A_NAMED_THING:
+                return [Quote.of_message(reply)._replace(text=fault)]
+    return []
+
+
 def remark_on(life: Life, now: datetime) -> str:
     """Return how often it came or how long it took, and whether it came back after a fix."""
     remarks = []
     if life.frequency > 1:
         first = local(life.item.first_seen, now.tzinfo).date()
         remarks.append(tr(f"从 {first} 起共 {life.frequency} 次", f"{life.frequency} times since {first}"))
-    elif len(life.occasions[0]) > 2:
+    elif len(life.occasions[0]) >= _TURNS_OF_A_LONG_TROUBLE:
         remarks.append(tr(f"来回 {len(life.occasions[0])} 轮", f"{len(life.occasions[0])} turns"))
     return tr("，", ", ").join(remarks + [comeback_label(life.item)] * bool(life.item.comebacks))
 
 
 def stages(store: Store, item: Item, occasions: list[list[Exchange]]) -> list[Finding]:
-    """A finding for each of these occasions."""
+    """Return a finding for each of these occasions, under its own words."""
     found = []
     for occasion in occasions:
         said, fix = clearest(occasion), fix_of(store, occasion) if item.kind == "pain" else ()
-        status, title = "resolved" if fix else None, said.title or one_line(said.quote, 30)
+        status, title = "resolved" if fix else None, one_line(said.quote, _TITLE_LENGTH)
         found.append(Finding(said.key, item.kind, title, status, [said.session], [Quote.of_exchange(said)], fix=fix))
     return found
 
@@ -100,7 +162,7 @@ def clearest(occasion: list[Exchange]) -> Exchange:
 
 
 def fix_of(store: Store, held: Sequence[Exchange]) -> tuple[Quote, ...]:
-    """The latest: the reply that worked, and the person's words if they said so."""
+    """Return the latest fix: the reply that worked, and the person's words if they said so."""
     ending = exchanges.by_id(store, [x.fixed_by for x in held if x.fixed_by][-1:])
     if not ending:
         return ()

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from convkb.assistant.review_advice import review_advice
 from convkb.config.environment import Environment
 from convkb.kinds import Basis, State, status_label
 from convkb.knowledge import troubles, work
 from convkb.knowledge.findings import Quote
 from convkb.language import tr
 from convkb.pages.writing import render
-from convkb.sources.projects import exclusions, is_excluded
+from convkb.sources.projects import exclusions, is_excluded, repository_of
 from convkb.store import exchanges, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
@@ -28,8 +29,11 @@ _MOST_GUESSES, _MOST_OF_A_PART = 8, 3
 _TURNS_OF_A_PROBLEM = 3
 # Asking an assistant for the brief is itself a turn that no review has seen.
 _UNREVIEWED_TOLERATED = 2
+_LEFT_OUT_NAMED, _LONGEST_LINE, _LONGEST_NAME = 3, 200, 40
+# A home folder, one that every machine has, or one inside an app's own.
 _NO_PROJECT = re.compile(
-    r"(?i)(?:[\\/](?:users|home)[\\/][^\\/]+|^/root|[\\/](?:desktop|downloads|documents|桌面))[\\/]?$"
+    r"(?i)(?:/(?:users|home)/[^/]+|^/root|/(?:desktop|downloads|documents|桌面|system32|workbuddy/claw))/?$"
+    r"|/\.(?!codex/worktrees/[^/]+/.)[^/]"
 )
 
 
@@ -60,6 +64,23 @@ class Brief(NamedTuple):
     """What there was no room for."""
     is_draft: bool
     unreviewed: int
+    advice: str
+    """For a draft, the step that has it reviewed."""
+
+    @property
+    def omissions(self) -> Iterator[str]:
+        """Yield what the writer should know is missing. It is no part of the text, which somebody else reads."""
+        if self.left_out:
+            count = len(self.left_out)
+            named = tr("；", "; ").join(one_line(line.text, _LONGEST_NAME) for line in self.left_out[:_LEFT_OUT_NAMED])
+            named += "…" * (count > _LEFT_OUT_NAMED)
+            yield tr(f"还有 {count} 件没写进去：{named}", f"{count} more were left out: {named}")
+        if self.is_draft:
+            yield tr(
+                "没整理的对话里，只写了助手自己说做成的事；遇到的问题、没做完的和只是聊过的都没有写。",
+                "Of unreviewed conversations, this has only what the assistant said it made. Problems, unfinished "
+                "work and what was only talked through are missing.",
+            )
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -77,6 +98,7 @@ class _Scope:
 
     def __init__(self, store: Store, env: Environment, period: Period, project: str | None) -> None:
         self.store, self.env, self.period = store, env, period
+        self._project = project
         self._wanted = sessions.in_project(store, project) if project else None
         self._private = exclusions(env, "report.private_projects")
         self._session = cache(lambda session_id: sessions.by_id(store, [session_id])[session_id])
@@ -91,44 +113,47 @@ class _Scope:
         places = (self._session(exchange.session_id).cwd, exchange.project, exchange.agent)
         return any(is_excluded(place, self._private) for place in places)
 
-    def line(self, key: str, part: str, text: str, basis: str, held: Sequence[Exchange]) -> Iterator[Line]:
-        """The line, unless the thing ever came up in a private project: its words may be from there."""
+    def line(self, item: Item, part: str, text: str) -> Iterator[Line]:
+        """Yield the item's line, unless it ever came up in a private project: its words may be from there."""
         # Work that the person marked done may have had no conversation in the period.
-        is_quiet = not any(self.period.holds(exchange.said_at) for exchange in held)
-        wanted = [x for x in held[-1:] if self._is_in_project(x)] if is_quiet else list(filter(self.wants, held))
-        if wanted and not any(self.is_private(x) for x in held if x.id):
-            [(project, _)] = Counter(_project(self._session(x.session_id)) for x in wanted).most_common(1)
-            yield Line(key, part, one_line(text, 200).rstrip("。."), basis, project, wanted)
+        held = [x for x in item.said if self.period.holds(x.said_at)] or item.said[-1:]
+        is_named = bool(item.project) and item.project == self._project
+        wanted = [x for x in held if x.id and (is_named or self._is_in_project(x))]
+        if wanted and not any(self.is_private(x) for x in item.said if x.id):
+            [(folder, _)] = Counter(_project(self._session(x.session_id)) for x in wanted).most_common(1)
+            project = one_line(folder or item.project, _LONGEST_NAME)
+            yield Line(item.key, part, one_line(text, _LONGEST_LINE).rstrip("。."), item.basis, project, wanted)
 
 
 def brief(store: Store, env: Environment, period: Period, project: str | None = None) -> Brief:
+    """Return the period's brief, of one project or of all that are not private."""
     scope = _Scope(store, env, period, project)
     found = [*_work(scope), *_problems(scope)]
-    if len({line.project for line in found} - {""}) == 1:
-        # Someone who does everything with one agent has no project of that name.
-        found = [line._replace(project="") if line.exchanges[-1].agent else line for line in found]
     lines = _fitting(found)
     held = [x for x in exchanges.within(store, period) if scope.wants(x) and not scope.is_private(x)]
     unreviewed = sum(exchange.awaits for exchange in held)
-    is_draft = any(line.basis == Basis.GUESS for line in lines) or unreviewed > _UNREVIEWED_TOLERATED * bool(lines)
+    guessed = sum(line.basis == Basis.GUESS for line in lines)
+    is_draft = guessed > 0 or unreviewed > _UNREVIEWED_TOLERATED * bool(lines)
     sizes = Counter(line.project for line in lines)
     order = sorted(sizes, key=lambda name: (not name, -sizes[name]))
     lines.sort(key=lambda line: (order.index(line.project), _PARTS.index(line.part)))
     projects = {name: [line for line in lines if line.project == name] for name in order}
-    text = render(env, "brief.txt.j2", period=period, projects=projects, is_draft=is_draft).strip()
-    return Brief(period, text, lines, [line for line in found if line not in lines], is_draft, unreviewed)
+    is_mixed = 0 < guessed < len(lines)
+    text = render(env, "brief.txt.j2", period=period, projects=projects, is_draft=is_draft, is_mixed=is_mixed).strip()
+    advice = review_advice(store, env, period) if is_draft else ""
+    return Brief(period, text, lines, [line for line in found if line not in lines], is_draft, unreviewed, advice)
 
 
 def _project(session: Session) -> str:
-    """A home folder or the default agent is nothing to head a report with."""
-    is_nameless = session.agent == "main" if session.agent else _NO_PROJECT.search(session.cwd or "")
-    return "" if is_nameless else one_line(session.place or "", 40)
+    """Return the project that the session's folder stands for, or nothing. An agent's folder is no project."""
+    folder = repository_of(session.cwd or "").replace("\\", "/")
+    return "" if session.agent or _NO_PROJECT.search(folder) else session.project or ""
 
 
 def _work(scope: _Scope) -> Iterator[Line]:
     for item in work.in_period(scope.store, scope.period):
         if not item.is_minor:
-            yield from scope.line(item.key, item.status, item.wording, item.basis, item.said)
+            yield from scope.line(item, item.status, item.wording)
 
 
 def _problems(scope: _Scope) -> Iterator[Line]:
@@ -141,7 +166,7 @@ def _problems(scope: _Scope) -> Iterator[Line]:
         is_news = turns and not item.is_minor and not any(_overtakes(each, item) for each in ended)
         if item.basis != Basis.GUESS and (is_open or is_unsettled) and is_news:
             text = item.wording if is_open else item.wording + tr("（结果待确认）", " (outcome not confirmed)")
-            yield from scope.line(item.key, "problem", text, item.basis, item.said)
+            yield from scope.line(item, "problem", text)
 
 
 def _overtakes(ended: Item, trouble: Item) -> bool:
@@ -153,12 +178,12 @@ def _overtakes(ended: Item, trouble: Item) -> bool:
 
 
 def _rank(line: Line) -> tuple[bool, int]:
-    """A turn that got something done counts double: trouble takes many turns, and a report is about results."""
+    """Return a sort key. A turn that got something done counts double, since a report is about results."""
     return line.basis == Basis.GUESS, -len(line.exchanges) * (2 if line.part == "done" else 1)
 
 
 def _fitting(found: list[Line]) -> list[Line]:
-    """The first of each part, then the rest by the turns that they took."""
+    """Return the lines that there is room for: the first of each part, then the rest by the turns they took."""
     firsts = list({line.part: line for line in reversed(found)}.values())
     rest = (line for line in found if line not in firsts)
     chosen: list[Line] = []

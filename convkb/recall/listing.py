@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from convkb.config.environment import Environment
-from convkb.kinds import RULES, STATEMENTS, Sort, State, status_label
+from convkb.kinds import RULES, STATEMENTS, Basis, Sort, State, status_label
 from convkb.knowledge import rules, statements, troubles, work
-from convkb.knowledge.findings import Finding
+from convkb.knowledge.findings import Finding, vague_remark
+from convkb.knowledge.guesses import stands_alone
 from convkb.language import tr
 from convkb.recall.question import Question
 from convkb.store import items, sessions
@@ -30,11 +32,11 @@ KINDS_WANTED = {
     "stalled": ("decision", "intent"),
 }
 RECENT_DAYS = 30
-_LATEST_READ = 500
+_LATEST_READ, _TITLE_LENGTH = 500, 30
 
 
 def listed(store: Store, env: Environment, question: Question, project: str | None) -> tuple[str, list[Finding]]:
-    """The conclusion and the findings."""
+    """Return the conclusion and the findings. The vague ones come last, and the conclusion counts them apart."""
     want, period = question.want, question.period
     allowed = sessions.in_project(store, project) if project else None
 
@@ -53,25 +55,37 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         found = narrowed(rules.repeated(store, period, env.now))
         return _counted(want, len(found), period), found
     if want == "rules":
-        found = narrowed([statements.finding(store, rule, env.now) for rule in rules.in_force(store, period)])
-        return _counted(want, len(found), period), found
+        found = narrowed(_findings(store, env, rules.in_force(store, period)))
+        return _concluded(found, lambda shown: _counted(want, len(shown), period))
     if want in KINDS_WANTED:
         only_due = bool(re.search("到期|截止|deadline|ddl|due", question.rest))
         found = narrowed(_statements(store, env, want, period, only_due))
-        return _counted(want, len(found), period), found
+        return _concluded(found, lambda shown: _counted(want, len(shown), period))
     found = narrowed(_problems(store, env, want, recent))
     if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
         found += narrowed(_statements(store, env, "todos", period))
-        return tr(f"{when}还有 {len(found)} 件事没了结。", f"{when}: {len(found)} things are still open."), found
+        still_open = tr("{}还有 {} 件事没了结。", "{}: {} things are still open.")
+        return _concluded(found, lambda shown: still_open.format(when, len(shown)))
+    return _concluded(found, lambda shown: _about_problems(when, shown))
+
+
+def _concluded(found: list[Finding], tell: Callable[[list[Finding]], str]) -> tuple[str, list[Finding]]:
+    """Return a conclusion that tells of what stands alone and only counts the rest, and the findings in that order."""
+    shown, vague = [each for each in found if not each.vague], [each for each in found if each.vague]
+    told = tell(shown) if shown else tr("没找到说得清楚的。", "Nothing was put clearly.")
+    return told + vague_remark(vague), shown + vague
+
+
+def _about_problems(when: str, found: list[Finding]) -> str:
     counts = Counter(problem.status for problem in found)
     states = tr("，", ", ").join(
         f"{counts[s]} {tr('个', '')}{status_label('pain', s)}" for s in ("open", "unknown", "resolved") if counts[s]
     )
     conclusion = tr(f"{when}遇到 {len(found)} 个问题：{states}。", f"{when}: {len(found)} problems; {states}.")
-    if found and found[0].frequency > 1:
-        title = one_line(found[0].title, 30)
+    if found[0].frequency > 1 and found[0].basis != Basis.GUESS:
+        title = one_line(found[0].title, _TITLE_LENGTH)
         conclusion += tr(f"最磨人的是“{title}”。", f" The one that kept coming back: “{title}”.")
-    return conclusion, found
+    return conclusion
 
 
 def _opening(period: Period | None) -> str:
@@ -79,7 +93,7 @@ def _opening(period: Period | None) -> str:
 
 
 def _problems(store: Store, env: Environment, want: str, period: Period) -> list[Finding]:
-    found = troubles.in_period(store, period, env.now)
+    found = troubles.in_period(store, period, env.now, vague_too=True)
     if want in ("recurring", "often"):
         return [problem for problem in found if problem.frequency > 1]
     return [problem for problem in found if want not in ("open", "fixed") or problem.is_open == (want == "open")]
@@ -89,16 +103,22 @@ def _statements(
     store: Store, env: Environment, want: str, period: Period | None, only_due: bool = False
 ) -> list[Finding]:
     if want == "todos":
-        found = [item for item in work.unfinished(store) if not period or _falls_in(item, period, only_due)]
+        found = [
+            item for item in work.unfinished(store, vague_too=True) if not period or _falls_in(item, period, only_due)
+        ]
     else:
         # A rule has one kind, and may also have been asked to be remembered.
         kinds = (*KINDS_WANTED[want], *["preference"] * (want == "remembered"))
         said = items.of_sorts(store, STATEMENTS, period, limit=_LATEST_READ, kinds=kinds)
         found = [item for item in said if _belongs(item, want, period)]
     if want == "stalled":
-        found = _stalled(store, found)
-    findings = [statements.finding(store, item, env.now) for item in found]
+        return [statements.finding(store, item, env.now) for item in _stalled(store, found)]
+    findings = _findings(store, env, found)
     return [finding for finding in findings if finding.replaced] if want == "reversed" else findings
+
+
+def _findings(store: Store, env: Environment, found: list[Item]) -> list[Finding]:
+    return [statements.finding(store, item, env.now)._replace(vague=not stands_alone(item)) for item in found]
 
 
 def _belongs(item: Item, want: str, period: Period | None) -> bool:

@@ -118,7 +118,7 @@ class Life:
 
 def assert_every_surface_agrees(machine):
     def asked(question):
-        return {item["id"][:9]: item for item in machine.json("ask", question)["items"]}
+        return {item["id"][:9]: item for item in machine.json("ask", "--all", question)["items"]}
 
     def listed(sql):
         return {key[:9]: rest for key, *rest in machine.rows(sql)}
@@ -136,9 +136,11 @@ def assert_every_surface_agrees(machine):
         piles = {pile.kind: {found.id[:9] for found in pile.findings} for pile in loose_ends(store, env)}
         board = taskboard(store, env)
 
-    troubles = listed("SELECT id, title, replace(status, 'unknown', 'open'), basis, occasions FROM v_troubles")
+    # A guess is shown under the words of its moment, so only the other titles are compared.
+    title = "iif(basis = 'guess', '', title)"
+    troubles = listed(f"SELECT id, {title}, replace(status, 'unknown', 'open'), basis, occasions FROM v_troubles")
     assert sorted(troubles.values()) == sorted(
-        [i["title"], i["status"], i["basis"], i["frequency"]] for i in hurting.values()
+        [i["title"] * (i["basis"] != "guess"), i["status"], i["basis"], i["frequency"]] for i in hurting.values()
     )
     unsolved = {key for key, item in hurting.items() if item["status"] == "open"}
     assert piles["pain"] == unsolved >= ids_in(context.get("pains"))

@@ -5,7 +5,7 @@ import pytest
 from convkb.judge.closings import claim_in, commit_in
 from convkb.recall.question import period_of_brief
 from tests.support import reviewer
-from tests.support.machine import NOW, tool
+from tests.support.machine import NOW, message, tool
 
 
 def work(text, state, *turns):
@@ -77,12 +77,35 @@ def test_a_draft_has_claims_documents_and_commits_until_a_review_replaces_it(mac
     assert machine.run("report", "--brief") == "日报 2026-07-31\n没找到可以写的工作。\n"
 
 
+def test_a_half_reviewed_brief_marks_its_guesses_and_says_what_it_left_out(reviewed):
+    reviewed.say("d", "做一张门店排班表", *tool("Write", file_path="D:\\排班.xlsx"), "门店排班表已生成。")
+    reviewed.say("e", "以后叫我老周", "称呼偏好已添加到 IDENTITY.md。")
+    result = reviewed.invoke("report", "week", "--brief")
+    assert "完成：门店排班表已生成（排班.xlsx）（推测）\n" in result.stdout and "IDENTITY" not in result.stdout
+    assert result.stdout.count("（推测）") == 1 and "没做完的" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("folder", "heading"),
+    [
+        ("/work/shop", "【shop】"),
+        ("/work/shop/.claude/worktrees/calm-otter", "【shop】"),
+        ("/home/a/.openclaw/main", ""),
+    ],
+)
+def test_a_heading_is_a_project(machine, folder, heading):
+    turns = message("user", "整理报销流程"), message("assistant", "报销流程一页纸已生成。")
+    machine.say("a", *(turn | {"cwd": folder} for turn in turns))
+    assert "".join(machine.run("report", "--brief").splitlines()[1:-1]) == heading
+
+
 def test_a_busy_week_keeps_to_sixteen_lines_with_every_part(machine, review):
     machine.say("a", *(turn for n in range(20) for turn in (f"第{n}号表", "好。")))
     review(work=[work(f"做表 {n}", "done" if n < 19 else "next", f"第{n}号") for n in range(20)])
     made = machine.json("report", "week", "--brief")
     assert len(made["text"].splitlines()) == 16 and "下一步：做表 19" in made["text"]
     assert len(made["items"]) + len(made["not_shown"]) == 20
+    assert made["not_shown"][0]["text"] in machine.invoke("report", "week", "--brief").stderr
 
 
 @pytest.mark.parametrize("options", [("--brief", "--open"), ("--brief", "--out", "x"), ("--project", "x")])

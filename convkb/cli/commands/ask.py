@@ -2,8 +2,9 @@ from datetime import datetime
 
 import click
 
+from convkb.assistant.review_advice import review_advice
 from convkb.cli.base import Help, caught_up, define, environment, json_option, warn_if_unknown
-from convkb.cli.findings import print_findings, print_quote, print_unreviewed
+from convkb.cli.findings import print_advice, print_findings, print_quote
 from convkb.cli.output import say, say_json, warn
 from convkb.cli.review_first import review_first
 from convkb.knowledge.findings import Answer
@@ -27,7 +28,10 @@ _DAYS_REVIEWED = 7
 @click.argument("question", nargs=-1, required=True)
 @click.option("--project", metavar="NAME", help=Help("只看这个项目。", "Only this project."))
 @click.option(
-    "--all", "show_all", is_flag=True, help=Help("列出全部，不限一屏。", "List everything, not just one screen.")
+    "--all",
+    "show_all",
+    is_flag=True,
+    help=Help("列出全部，拿不准的推测也列出。", "List everything, vague guesses too."),
 )
 @json_option
 def command(question: tuple[str, ...], project: str | None, show_all: bool, as_json: bool) -> None:
@@ -39,15 +43,18 @@ def command(question: tuple[str, ...], project: str | None, show_all: bool, as_j
         answer = ask(store, env, " ".join(question), project)
         if review_first(store, env, answer.period or Period.last_days(_DAYS_REVIEWED, env.now), as_json):
             answer = ask(store, env, " ".join(question), project)
+        is_judged = answer.period or any(item.messages for item in answer.items)
+        advice = review_advice(store, env, answer.period) if is_judged and not as_json else ""
     if as_json:
-        say_json(answer.as_json(), stale)
+        say_json((answer if show_all else answer.without_vague()).as_json(), stale)
     else:
         print_answer(answer, env.now, show_all)
+        print_advice(advice)
 
 
 def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
     say(answer.conclusion, bold=True)
-    shown = answer.items if show_all else answer.items[:_ON_ONE_SCREEN]
+    shown = answer.items if show_all else answer.without_vague().items[:_ON_ONE_SCREEN]
     print_findings(shown, now, most_quotes=6 if show_all or len(shown) == 1 else 3 if len(shown) < 4 else 2)
     if more := len(answer.items) - len(shown) + answer.left_out:
         remedy = (
@@ -60,14 +67,12 @@ def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
         say(tr("\n不是答案，只是最接近的线索：", "\nNot an answer, only the nearest leads:"))
         for lead in answer.related[:3]:
             print_quote(lead.quotes[0], now)
-    if answer.items:
+    if shown:
         say(tr("\n看上下文：convkb show 编号", "\nFor the context: convkb show ID"), dim=True)
-    if answer.period or any(item.messages for item in answer.items):
-        print_unreviewed(answer.unreviewed)
 
 
 def print_brief(period: Period, project: str | None, as_json: bool, **more_json: object) -> None:
-    """Remarks go to stderr, so that what is piped or copied can be sent as it is."""
+    """Print a brief. Remarks go to stderr, so that what is piped or copied can be sent as it is."""
     from convkb.pages.brief import brief  # Jinja would slow every question
 
     with caught_up() as (store, env, stale):
@@ -78,16 +83,5 @@ def print_brief(period: Period, project: str | None, as_json: bool, **more_json:
         say_json(made.as_json() | ({"conclusion": made.text, **more_json} if more_json else {}), stale)
         return
     say(made.text)
-    if count := len(made.left_out):
-        warn(
-            tr(f"还有 {count} 件小一些的事没写进去，加 --json 可以看到。", f"{count} lesser items are only in --json.")
-        )
-    if made.is_draft:
-        warn(
-            tr(
-                f"{made.unreviewed} 轮对话还没整理，这部分只是照助手自己的说法猜的，会有错漏。"
-                "对助手说“整理对话”后再写会准得多。",
-                f"{made.unreviewed} exchanges await review; for those this only guesses from what the assistant "
-                "claimed. Ask your assistant to review them first.",
-            )
-        )
+    for remark in filter(None, (*made.omissions, made.advice)):
+        warn(remark)

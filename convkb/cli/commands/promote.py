@@ -2,8 +2,9 @@ from datetime import datetime
 
 import click
 
+from convkb.assistant.review_advice import review_advice
 from convkb.cli.base import Help, caught_up, confirm, define, json_option, yes_option
-from convkb.cli.findings import print_quote, print_unreviewed
+from convkb.cli.findings import print_advice, print_quote
 from convkb.cli.output import print_diff, say, say_done, say_json, styled, warn
 from convkb.errors import BadInput
 from convkb.kinds import basis_label
@@ -49,7 +50,8 @@ def command(ids: tuple[str, ...], applies: bool, scope: str | None, keep_old: bo
         raise BadInput(tr("要写入这几条，请加上 --apply。", "Add --apply to write these."))
     with caught_up() as (store, env, stale):
         found, followed = proposals(store, env, scope), outcomes(store, env)
-        unreviewed = exchanges.unreviewed(store, Period.last_days(DAYS, env.now))
+        period = Period.last_days(DAYS, env.now)
+        unreviewed, advice = exchanges.unreviewed(store, period), review_advice(store, env, period)
     if as_json:
         listed = {"proposals": [p.as_json() for p in found], "promoted": [o.as_json() for o in followed]}
         say_json(listed | {"unreviewed": unreviewed}, stale)
@@ -65,7 +67,7 @@ def command(ids: tuple[str, ...], applies: bool, scope: str | None, keep_old: bo
         say(tr("\n写入：", "\nTo write one: ") + f"convkb promote --apply {example}")
         say(tr("不要：", "To decline it: ") + f"convkb mark {example} dismiss")
     _print_outcomes(followed, env.now)
-    print_unreviewed(unreviewed)
+    print_advice(advice)
 
 
 def _apply(ids: tuple[str, ...], scope: str | None, keep_old: bool, yes: bool, as_json: bool) -> None:

@@ -2,8 +2,9 @@ from datetime import datetime
 
 import click
 
+from convkb.assistant.review_advice import review_advice
 from convkb.cli.base import Help, caught_up, define, json_option, period_of, when_argument
-from convkb.cli.findings import print_findings, print_unreviewed
+from convkb.cli.findings import print_advice, print_findings
 from convkb.cli.output import say, say_json
 from convkb.knowledge import troubles
 from convkb.knowledge.findings import Finding
@@ -28,19 +29,23 @@ _SHOWN = 10
 )
 @when_argument
 @click.option(
-    "--all", "show_all", is_flag=True, help=Help("列出全部，不止前十项。", "List everything, not just the first ten.")
+    "--all",
+    "show_all",
+    is_flag=True,
+    help=Help("列出全部，拿不准的推测也列出。", "List everything, vague guesses too."),
 )
 @json_option
 def command(when: tuple[str, ...], show_all: bool, as_json: bool) -> None:
     period = period_of(when, DEFAULT_DAYS)
     with caught_up() as (store, env, stale):
-        found = recurring_in(store, period, env.now)
+        found = troubles.returning(store, period, env.now, vague_too=show_all)
+        vague = len(recurring_in(store, period, env.now)) - len(found)
         shown = [
             _finding(store, entry, period, env.now) for entry in (found if show_all or as_json else found[:_SHOWN])
         ]
         heading = tr(f"{period.label} 有 {len(found)} 件事反复出现。", f"{period.label}: {len(found)} things recur.")
-        heading = heading if found else nothing_in(store, period)
-        unreviewed = exchanges.unreviewed(store, period)
+        heading = heading if found or vague else nothing_in(store, period)
+        unreviewed, advice = exchanges.unreviewed(store, period), review_advice(store, env, period)
     if as_json:
         quoted = ({name: finding.as_json()[name] for name in ("quotes", "fix")} for finding in shown)
         items = [entry.as_json() | quotes for entry, quotes in zip(found, quoted, strict=True)]
@@ -48,12 +53,12 @@ def command(when: tuple[str, ...], show_all: bool, as_json: bool) -> None:
         return
     say(heading, bold=bool(found))
     print_findings(shown, env.now)
-    if more := len(found) - len(shown):
+    if more := len(found) - len(shown) + vague:
         say(tr(f"\n还有 {more} 条，加 --all 看全部。", f"\n{more} more; --all lists them."))
-    print_unreviewed(unreviewed)
+    print_advice(advice)
 
 
 def _finding(store: Store, life: Life, period: Period, now: datetime) -> Finding:
-    found = troubles.finding(store, life, now, period)
+    found = troubles.finding(store, life, now, period, explains=True)
     priority = tr("优先级{}", "{} priority").format(priority_label(life.priority)) if life.priority != "low" else ""
     return found._replace(remark=tr("，", ", ").join(filter(None, (found.remark, priority))))

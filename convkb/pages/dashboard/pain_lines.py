@@ -4,8 +4,8 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.recurring import DEFAULT_DAYS, Life, lives_of, recurring_in
-from convkb.knowledge.troubles import stages
+from convkb.knowledge.recurring import DEFAULT_DAYS, Life, lives_of
+from convkb.knowledge.troubles import returning, stages
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
 
@@ -44,10 +44,10 @@ class PainChart(NamedTuple):
 
 
 def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
-    """The pains that came up in the 30 days ending with `last_day`."""
+    """Return the chart of the pains that came up in the 30 days ending with `last_day`."""
     zone = now.tzinfo
     recent = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, zone)
-    pains = [entry for entry in recurring_in(store, recent, now) if entry.item.kind == "pain"]
+    pains = [entry for entry in returning(store, recent, now) if entry.item.kind == "pain"]
     # Whole, so that a pain has the same count in every week and on its own page.
     shown = lives_of((entry.item for entry in pains[:_MOST_LINES]), now)
     first_day = min((local(entry.item.first_seen, zone).date() for entry in shown), default=last_day)

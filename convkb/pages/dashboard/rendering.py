@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from convkb.assistant.review_advice import review_advice
 from convkb.config.environment import Environment
 from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
@@ -16,7 +17,7 @@ from convkb.pages.dashboard.prose import span_of
 from convkb.store import messages
 from convkb.store.connection import Store
 from convkb.text.display import as_prose, day_label, one_line, printable
-from convkb.text.times import local
+from convkb.text.times import Period, local
 
 STATIC = Path(__file__).with_name("static")
 # Signs between Latin letters or digits are part of a formula or a command, as in 1.05**3.
@@ -58,8 +59,11 @@ def render(env: Environment, site: Site, template: str, **data: Any) -> str:
     def clock(stamped: str) -> str:
         return f"{local(stamped, env.zone):%H:%M}"
 
+    def advice(period: Period | None) -> str:
+        return review_advice(site.store, env, period) if site.store else ""
+
     page = _templates().get_template(f"{template}.html")
-    return printable(page.render(site=site, today=env.now.date(), day=day, clock=clock, **data))
+    return printable(page.render(site=site, today=env.now.date(), day=day, clock=clock, advice=advice, **data))
 
 
 def unmarked(excerpt: str) -> str:
