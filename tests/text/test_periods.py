@@ -58,6 +58,9 @@ CHINESE = [
 ]
 ENGLISH = [
     ("what broke last night", "07-14"),
+    ("week 23", "06-01 06-07"),
+    ("the first half of the year", "01-01 06-30"),
+    ("earlier this week", "07-13 07-15"),
     ("the trip on 8 May, 2023", "2023-05-08"),
     ("Tuesday March 3rd, 2026", "03-03"),
     ("June twenty-third", "06-23"),

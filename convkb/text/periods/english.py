@@ -2,7 +2,7 @@
 
 from convkb.text.numbers import NUMBER, english_number, is_ordinal
 from convkb.text.periods import steps
-from convkb.text.periods.days import DAY, MONTH, QUARTER, WEEK, YEAR
+from convkb.text.periods.days import DAY, HALF_YEAR, MONTH, QUARTER, WEEK, YEAR
 from convkb.text.periods.rules import (
     BARE,
     FAINT,
@@ -80,6 +80,11 @@ def _before_last(match: Match) -> Reading:
     return SURE, [steps.current(_UNITS[match[1]], -2)]
 
 
+@rule(RULES, f"{START}earlier this {_UNIT}{END}")
+def _earlier_in_this_unit(match: Match) -> Reading:
+    return SURE, [steps.so_far(_UNITS[match[1]])]
+
+
 @rule(RULES, f"{START}(?:{_UNIT}[- ]to[- ]date|ytd|mtd){END}")
 def _to_date(match: Match) -> Reading:
     return SURE, [steps.so_far(_UNITS.get(match[1], YEAR if match[0] == "ytd" else MONTH))]
@@ -136,6 +141,19 @@ def _day_of_month(match: Match) -> Reading:
     return (BARE, [step]) if leads_a_month or (follows_a_month and not is_a_length) or in_a_range else None
 
 
+@rule(RULES, rf"{START}(two thousand(?: and)?|nineteen|twenty) ({NUMBER}){END}")
+def _year_in_words(match: Match) -> Reading:
+    rest = english_number(match[2])
+    if not 1 <= rest <= 99 or is_ordinal(match[2]) or (rest < 10 and "thousand" not in match[1]):
+        return None
+    return FAINT, [steps.year((1900 if match[1] == "nineteen" else 2000) + rest)]
+
+
+@rule(RULES, f"{START}(?:(?:calendar )?year (?:of )?|cy ?)((?:19|20)[0-9][0-9]){END}")
+def _year(match: Match) -> Reading:
+    return SURE, [steps.year(int(match[1]))]
+
+
 @rule(RULES, f"{START}{_WHICH}(spring|summer|autumn|fall|winter){END}")
 def _season(match: Match) -> Reading:
     which, name = match.groups()
@@ -163,6 +181,16 @@ def _nth(match: Match) -> Reading:
     if name == "half":
         return BARE, [steps.part(int(place != 1), 2)]
     return SURE if name == "quarter" and place > 0 else BARE, [steps.nth(_UNITS[name], place)]
+
+
+@rule(RULES, f"{START}(first|second) half of the year{END}")
+def _half_of_the_year(match: Match) -> Reading:
+    return SURE, [steps.of_year(HALF_YEAR, english_number(match[1]))]
+
+
+@rule(RULES, f"{START}week ([0-9][0-9]?){END}")
+def _week_number(match: Match) -> Reading:
+    return None if _words_before(match)[0] in _OFFSETS else (LIKELY, [steps.of_year(WEEK, int(match[1]))])
 
 
 @rule(RULES, f"{START}(early|beginning|start|mid|middle|late|end)(?: of (?:the )?{_UNIT})?{END}")
