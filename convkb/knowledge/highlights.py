@@ -134,7 +134,7 @@ def _has_trigger(folded: str, triggers: list[str]) -> bool:
     )
 
 
-def prose_length(own: str) -> float:
+def _prose(own: str) -> float:
     """Return how much is said outside paths and commands, in Chinese characters. An English word counts for more."""
     units = _UNIT_OF_PROSE.findall(_NOT_PROSE.sub(" ", own))
     return len(units) * (_CHARACTERS_TO_A_WORD if all(map(str.isascii, units)) else 1)
@@ -144,7 +144,7 @@ def _no_thought(text: str, min_length: int) -> str | None:
     own, error = own_words.speech_in(text)
     if error and own[slice(*error)].isascii() and "\n" in own.strip():
         own = own[: error[0]] + own[error[1] :]
-    prose, numbers = prose_length(own), len(re.findall(r"\d[\d.]*", own))
+    prose, numbers = _prose(own), len(re.findall(r"\d[\d.]*", own))
     if (len(_MEASURE.findall(own)) >= 2 or numbers >= _MANY_NUMBERS) and prose < _PROSE_TO_A_NUMBER * numbers:
         return "log"
     return "no_prose" if prose < _PROSE_SHARE * min_length else None

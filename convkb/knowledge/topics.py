@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from convkb.kinds import Basis, Sort
+from convkb.knowledge.guesses import stands_alone
 from convkb.store import episodes, items, own_turns
 from convkb.store.connection import Store
 from convkb.store.episodes import Episode
@@ -46,7 +47,8 @@ def topics_in(store: Store, period: Period) -> list[Topic]:
         said = [exchange for exchange in item.said if period.holds(exchange.said_at) and exchange.key not in taken]
         is_named = item.sort == Sort.ROUTINE and item.basis != Basis.GUESS
         has_returned = len({exchange.session for exchange in said}) > 1
-        if (is_named or has_returned) and (held := episodes.by_key(store, (exchange.episode for exchange in said))):
+        held = episodes.by_key(store, (x.episode for x in said)) if is_named or has_returned else []
+        if held and stands_alone(item):
             taken.update(exchange.key for exchange in said)
             topics.append(Topic(item._replace(said=said), held))
     return sorted(

@@ -39,7 +39,7 @@ def rhythm_of(moments: list[datetime]) -> Rhythm:
         label = weekday + part
     elif all(step in _MONTH_DAYS for step in gaps):
         label = tr("每月", "every month")
-    elif gap > 1 and evenness >= _MOST_OF_THEM:
+    elif gap > 1 and evenness >= _MOST_OF_THEM and (len(gaps) > _FEWEST_DAYS or gap % _WEEK_DAYS == 0):
         label = tr(f"大约每 {gap:.0f} 天", f"about every {gap:.0f} days")
     else:
         label = ""

@@ -121,3 +121,12 @@ def test_a_guessed_decision_that_needs_its_conversation_is_not_settled(machine):
     machine.say("a", "礼盒用哪种包装", "1. 纸盒 2. 铁罐，选哪个？", "2", "好，就用铁罐。")
     assert any(insight["kind"] == "decision" for insight in machine.json("insights")["items"])
     assert "「2」" not in machine.run("report")
+
+
+def test_an_earlier_diary_tells_a_returning_trouble_as_it_stood_then(machine):
+    for day, said in ((28, PRINTER[0]), (29, PRINTER[1]), (30, "换了端口，打印机好了")):
+        machine.say(f"d{day}", said, PRINTER_ADVICE, at=f"2026-07-{day}T09:00")
+    trouble = {"title": "前台打印机掉线", "status": "resolved", "turns": [1, 2, 3], "fix": 3}
+    submit(machine, machine.json("review", "week"), troubles=[trouble])
+    page = machine.run("report", "2026-07-29")
+    assert "共 2 次，7 天内 2 次 · 未解决" in page and "已解决" not in page

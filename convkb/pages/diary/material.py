@@ -5,15 +5,16 @@ from functools import cached_property
 from pathlib import Path
 
 from convkb.config.environment import Environment
-from convkb.kinds import Sort, State
+from convkb.kinds import Basis, Sort, State
 from convkb.knowledge import rules, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
 from convkb.knowledge.note_input import CRITIQUE_KINDS
-from convkb.knowledge.recurring import DEFAULT_DAYS, Life, recurring_in
+from convkb.knowledge.recurring import DEFAULT_DAYS, Life
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
 from convkb.knowledge.work import in_period as work_in_period
+from convkb.ledger.folding import as_of
 from convkb.pages.diary.entries import statements_in
 from convkb.store import cursors, exchanges, insights, items, messages, notes
 from convkb.store.connection import Store
@@ -91,6 +92,12 @@ class Material:
         return [problem for problem in found if any(self.covers(quote.session) for quote in problem.quotes)]
 
     @cached_property
+    def vague_problems(self) -> int:
+        """Return how many guessed troubles are left out because a reader could not understand them."""
+        found = troubles.lives_in(self.store, self.period, self.env.now, as_it_ended=True, vague_too=True)
+        return len(self._within_reach([life.item for life in found])) - len(self.problems)
+
+    @cached_property
     def places(self) -> set[str | None]:
         return {entry.session.place for entry in self.sessions}
 
@@ -160,7 +167,10 @@ class Material:
         return [item for item in found if any(self.covers(exchange.session) for exchange in item.said)]
 
     def _recurring_in(self, period: Period) -> list[Life]:
-        found = recurring_in(self.store, period, self.env.now)
+        lives = troubles.returning(self.store, period, self.env.now)
+        checked = (life.item for life in lives if life.item.basis != Basis.GUESS)
+        then = {item.key: item for item in as_of(self.store, checked, period.stamps[1], self.env.zone)}
+        found = (life._replace(item=then.get(life.item.key, life.item)) for life in lives)
         return [entry for entry in found if not self.only or self._came_up(entry, period)]
 
     def _came_up(self, entry: Life, period: Period) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from convkb.assistant.review_advice import review_advice
 from convkb.config.environment import Environment
 from convkb.knowledge import highlights, recurring
 from convkb.knowledge.scores import Scored
@@ -40,6 +41,7 @@ def diary_text(material: Material, page: Path) -> str | None:
         page,
         apps=[SOURCES[app].label for app, _ in apps.most_common() if app in SOURCES and app != GENERIC.name] or ["AI"],
         echo=echo(material),
+        advice=review_advice(store, material.env, period),
         subjects=subjects(material),
         weightiest=weightiest,
         thoughts=highlights.thoughts(material.highlights, material.statements),
