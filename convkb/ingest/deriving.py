@@ -45,12 +45,6 @@ def derive(store: Store, env: Environment, progress: Progress, workers: Workers)
         judge(store, criteria, env.zone)
 
 
-def derive_now(store: Store, env: Environment) -> None:
-    """Derive a few sessions without showing progress."""
-    with Workers() as workers:
-        derive(store, env, Progress(), workers)
-
-
 def index_again(store: Store) -> None:
     """Make the search index anew, which drops the words of what was deleted. The caller holds a transaction."""
     derived.empty_search_index(store)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.store.connection import Store, listed
+from convkb.store.connection import STARTS_WITH, Store, listed
 
 
 class Entity(NamedTuple):
@@ -25,7 +25,7 @@ _SELECT = "SELECT key, kind, name FROM entities WHERE EXISTS (SELECT 1 FROM ment
 
 
 def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Entity]:
-    return store.rows(Entity, f"{_SELECT} AND key >= ?1 AND key < ?1 || '~' LIMIT ?2", (key_prefix, limit))
+    return store.rows(Entity, f"{_SELECT} AND key {STARTS_WITH} LIMIT ?2", (key_prefix, limit))
 
 
 def by_keys(store: Store, keys: Iterable[str]) -> list[Entity]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from convkb.kinds import KNOWLEDGE, Basis
 from convkb.language import tr
-from convkb.store.connection import IN, Store, listed
+from convkb.store.connection import IN, STARTS_WITH, Store, listed
 from convkb.store.exchanges import Exchange
 from convkb.store.items import Item
 from convkb.store.messages import bounds
@@ -130,7 +130,7 @@ def within(
 
 
 def starting_with(store: Store, key_prefix: str, limit: int = 10) -> list[Insight]:
-    return store.rows(Insight, f"{_SELECT} WHERE i.key >= ?1 AND i.key < ?1 || '~' LIMIT ?2", (key_prefix, limit))
+    return store.rows(Insight, f"{_SELECT} WHERE i.key {STARTS_WITH} LIMIT ?2", (key_prefix, limit))
 
 
 def by_key(store: Store, key: str) -> Insight | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from convkb.kinds import SHOWN, STILL_OPEN, Sort, State
-from convkb.store.connection import IN, Store, listed
+from convkb.store.connection import IN, STARTS_WITH, Store, listed
 from convkb.store.exchanges import Exchange
 from convkb.store.messages import bounds
 from convkb.text import keys
@@ -143,7 +143,7 @@ def by_key(store: Store, names: Iterable[str | None]) -> list[Item]:
 
 
 def starting_with(store: Store, prefix: str) -> list[Item]:
-    named = "key IN (SELECT item FROM aliases WHERE key >= ?1 AND key < ?1 || '~')"
+    named = f"key IN (SELECT item FROM aliases WHERE key {STARTS_WITH})"
     return _where(store, named, prefix, limit=10)
 
 

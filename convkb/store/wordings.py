@@ -14,6 +14,7 @@ from convkb.store import entries
 from convkb.store.connection import IN, Store, listed
 from convkb.text.echoes import echoing
 from convkb.text.fold import fold
+from convkb.text.times import END_OF_TIME
 from convkb.text.words import cut
 
 _FREE_TEXT = ", ".join(f"details ->> '{name}'" for name in entries.WORDED_DETAILS)
@@ -102,7 +103,7 @@ def _exchange_texts(store: Store, turns: set[str], gone: set[str]) -> str:
     sql = """SELECT m.key, m.text FROM messages turn JOIN messages m ON m.session_id = turn.session_id
         AND m.sent_at >= turn.sent_at AND (m.id = turn.id OR m.role = 'assistant')
         AND m.sent_at <= coalesce((SELECT min(sent_at) FROM messages
-            WHERE session_id = turn.session_id AND sent_at > turn.sent_at AND role = 'user'), '~')
+            WHERE session_id = turn.session_id AND sent_at > turn.sent_at AND role = 'user'), ?2)
         WHERE turn.key IN (SELECT value FROM json_each(?1))
         UNION ALL SELECT key, text FROM notes WHERE 'i' || substr(key, 2) IN (SELECT value FROM json_each(?1))"""
-    return "\n".join(text for key, text in store.tuples(sql, (listed(turns),)) if key not in gone)
+    return "\n".join(text for key, text in store.tuples(sql, (listed(turns), END_OF_TIME)) if key not in gone)
