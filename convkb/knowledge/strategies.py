@@ -34,12 +34,12 @@ class Strategy(NamedTuple):
 
     @property
     def evidence(self) -> list[Quote]:
-        """The latest times that it was said, oldest first."""
+        """Return the latest times that it was said, oldest first."""
         return [Quote.of_exchange(said) for said in self.rule.said[-_EVIDENCE_SHOWN:]]
 
     @property
     def change(self) -> str:
-        """The name of the last thing that happened to it."""
+        """Return the name of the last thing that happened to it."""
         by_person = "accept" if self.rule.basis == Basis.CONFIRMED else "adopted"
         return {"pending": "proposed", "active": by_person, "dismissed": "dismiss"}.get(self.status, self.status)
 
@@ -55,7 +55,7 @@ class Strategy(NamedTuple):
 
     @property
     def undone_by(self) -> str:
-        """The verdict that takes that change back."""
+        """Return the verdict that takes that change back."""
         return "dismiss" if self.status in ("active", "pending") else "reopen"
 
     def as_json(self, store: Store) -> dict[str, Any]:

@@ -15,7 +15,7 @@ _DAYS_SHOWN = 30
 
 
 def write_critique(store: Store, env: Environment) -> Written:
-    """A part for each day on which one was asked for, latest first."""
+    """Write the page, with a part for each day on which one was asked for, latest first."""
     by_day: dict[str, list[Note]] = {}
     for note in notes.within(store, None, CRITIQUE_KINDS):
         by_day.setdefault(local(note.created_at, env.zone).date().isoformat(), []).append(note)

@@ -46,7 +46,7 @@ def write_user_model(store: Store, env: Environment, traits: list[Trait]) -> lis
 
 
 def write_context_digest(store: Store, env: Environment, at_hand: Pack | None = None) -> Written:
-    """Writes the pack at the standard depth, since an assistant may be set to read this file whenever it starts."""
+    """Write the pack at the standard depth, since an assistant may be set to read this file whenever it starts."""
     pack = at_hand if at_hand and at_hand.depth == "standard" else context_pack(store, env, "standard")
     body = render(env, "context_digest.md.j2", sections=pack.sections)
     return write_page(store, env, env.notes / "context_digest.md", body, RECIPE)

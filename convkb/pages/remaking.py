@@ -78,7 +78,7 @@ _ORDER = [*_FROM_RECIPE, *PERIOD_PAGES]
 
 
 def refresh_judged(store: Store, env: Environment) -> list[str]:
-    """Brings up to date the files that tell of what was just marked or reviewed. Returns what to tell the person."""
+    """Update the files that tell of what was just marked or reviewed, and return what to tell the person."""
     moments = arrivals.moments_judged(store, stamp(env.now))
 
     def is_affected(page: Page) -> bool:
@@ -100,7 +100,10 @@ def refresh_judged(store: Store, env: Environment) -> list[str]:
 
 
 def remake_if_owed(store: Store, env: Environment) -> list[str]:
-    """Before any page is written, or an edited one would take the erased words into backups/. Returns obstacles."""
+    """Remake the pages if words were erased since they were written, and return what stood in the way.
+
+    This must run before any page is written, or an edited page would take the erased words into backups/.
+    """
     if not state.get(store, state.PAGES_OWED):
         return []
     try:
@@ -122,7 +125,7 @@ def remake_if_owed(store: Store, env: Environment) -> list[str]:
 
 
 def remake_pages(store: Store, env: Environment) -> list[Path]:
-    """Returns the files that changed or went. One that cannot be made again is emptied; a deleted one stays deleted.
+    """Remake every page, and return those that changed or went. One that cannot be made again is emptied.
 
     A file that cannot be written does not stop the others; its error is raised at the end.
     """
@@ -156,7 +159,7 @@ def remake_pages(store: Store, env: Environment) -> list[Path]:
 
 
 def _still_ours(store: Store) -> Iterator[Page]:
-    """A skill draft that the person edited is their work, and there is no backup to bring it back from."""
+    """Yield the pages that still exist, but no skill draft that the person edited, since it has no backup."""
     for page in pages.everything(store):
         if not page.path.is_file():
             continue

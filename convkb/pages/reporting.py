@@ -25,7 +25,7 @@ from convkb.store import messages, pages
 from convkb.store.connection import Store
 from convkb.store.lock import Busy
 from convkb.text.keys import make_key
-from convkb.text.times import Period, local
+from convkb.text.times import END_OF_TIME, Period, local
 
 
 class Report(NamedTuple):
@@ -64,9 +64,9 @@ def report(
     patience: float | None = None,
     only: Path | None = None,
 ) -> Report:
-    """When another convkb is still writing after `patience` seconds, the page is made but no file is.
+    """Write a period's diary and return it. With `only`, it tells of just the sessions read from under that folder.
 
-    With `only`, it tells of just the sessions that were read from under that folder.
+    When another convkb is still writing after `patience` seconds, the page is made but no file is.
     """
     warnings = check_length(env, period)
     only = only and Path(os.path.realpath(only))
@@ -112,7 +112,7 @@ def refresh_notes(store: Store, env: Environment) -> list[Written]:
 
 
 def report_trajectory(store: Store, env: Environment, period: Period, out: Path | None = None) -> Report:
-    """Writes the trajectory. It is one page and meant for long periods, so `report.max_days` does not apply."""
+    """Write the trajectory. It is one page and meant for long periods, so `report.max_days` does not apply."""
     warnings = remake_if_owed(store, env)
     if not messages.own_turn_times(store, period):
         return _empty(store, period, [], warnings)
@@ -122,7 +122,7 @@ def report_trajectory(store: Store, env: Environment, period: Period, out: Path 
 
 
 def write_preview(store: Store, env: Environment, page: Path, text: str) -> Path:
-    """A page's Markdown as a file for the browser: no script, no raw HTML, and nothing loaded from anywhere."""
+    """Write a page as HTML that runs and loads nothing, and return its path."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
     body = markdown.render(VAULT_LINK.sub(lambda link: link[2] or link[1], text))
     html = render(env, "preview.html.j2", title=page.stem, base=f"{page.absolute().parent.as_uri()}/", body=body)
@@ -130,7 +130,7 @@ def write_preview(store: Store, env: Environment, page: Path, text: str) -> Path
 
 
 def check_length(env: Environment, period: Period) -> list[str]:
-    """Refuses a period that is too long, and returns the warning for one that is long."""
+    """Refuse a period that is too long, and return the warning for one that is long."""
     days, usual, most = period.days, env.settings["report.warn_days"], env.settings["report.max_days"]
     if days > most:
         raise BadInput(
@@ -150,7 +150,7 @@ def check_length(env: Environment, period: Period) -> list[str]:
 
 
 def _folder(store: Store, env: Environment, out: Path | None, only: Path | None) -> Path:
-    """The pages of a part of the store never take the place of those of the whole."""
+    """Return where the pages go. Those of a part of the store never take the place of those of the whole."""
     folder = (out or env.diary).absolute()
     if only is None:
         return folder
@@ -161,7 +161,7 @@ def _folder(store: Store, env: Environment, out: Path | None, only: Path | None)
 
 
 def _files_around(material: Material, with_json: bool) -> Iterator[Written]:
-    """Written before the diary, which links only to files that exist."""
+    """Write and yield the files that the diary links to. They come first, since it links only to files that exist."""
     store, env = material.store, material.env
     for entry in material.sessions:
         session, part = entry.session, material.part_of(entry.session)
@@ -196,7 +196,7 @@ def _notices(written: Sequence[Written]) -> list[str]:
 def _empty(
     store: Store, period: Period, written: list[Written], warnings: list[str], only: Path | None = None
 ) -> Report:
-    last = messages.last_turn_before(store, period.stamps[0]) or messages.last_turn_before(store, "~")
+    last = messages.last_turn_before(store, period.stamps[0]) or messages.last_turn_before(store, END_OF_TIME)
     day = local(last.sent_at, period.start.tzinfo).date() if last else None
     remark = tr("不限文件夹的话，", "In any folder: ") if only and day else ""
     hint = (
