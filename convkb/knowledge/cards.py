@@ -5,6 +5,7 @@ A card holds what reviews recorded. Where there is none, it has only the last re
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from convkb.kinds import Sign, Sort, State
@@ -51,7 +52,7 @@ class Card(NamedTuple):
             tr("定了：", "decided: "): [one_line(item.wording, _LONGEST_FACT) for item in self.decisions],
             tr("文件：", "files: "): list(dict.fromkeys(file.path if full_paths else file.name for file in self.files)),
         }
-        facts = [label + tr("、", ", ").join(texts[:_OF_EACH_KIND]) for label, texts in parts.items() if texts]
+        facts = [label + " · ".join(texts[:_OF_EACH_KIND]) for label, texts in parts.items() if texts]
         if not self.work:
             return facts
         # Where no review named a project, the folder is often just the person's home.
@@ -64,15 +65,17 @@ def card_of(store: Store, item: Item | None, said: Sequence[Exchange] = ()) -> C
     said = (item.said if item else said)[-_EXCHANGES_READ:]
     if item and item.kind == "todo":
         return Card(item, said)  # It has not begun, and the talk around it is of other things.
-    related = belonging_to(store, item, (x.id for x in (*said, *(with_following(store, said) if item else ()))))
-    # People seldom say that a trouble is over, so one with no ending counts only if the work stopped at it.
-    is_under_way = not item or item.is_open
-    troubles = [
-        each
-        for each in related
-        if each.sort == Sort.TROUBLE
-        if each.state == State.OPEN or (is_under_way and days_between(each.last_seen, said[-1].said_at) < 1)
-    ]
+    near = {x.id for x in (*said, *(with_following(store, said) if item else ()))}
+    related = belonging_to(store, item, near)
+
+    def holds_up(trouble: Item) -> bool:
+        # A complaint that comes up everywhere, as of long replies, does not belong to the work that it interrupts.
+        is_its_own = trouble.part_of or not item or sum(x.id in near for x in trouble.said) * 2 >= len(trouble.said)
+        # People seldom say that a trouble is over, so one with no ending counts only if the work stopped at it.
+        stopped_at_it = (not item or item.is_open) and days_between(trouble.last_seen, said[-1].said_at) < 1
+        return bool(is_its_own) and (trouble.state == State.OPEN or stopped_at_it)
+
+    troubles = [each for each in related if each.sort == Sort.TROUBLE and holds_up(each)]
     decisions = [each for each in related if each.sort == Sort.DECISION and not each.has("one-off")]
     # Drafts and scripts are made on the way, so documents that are named like the work are its results.
     made, name = files.made_after(store, (x.id for x in said)), wording(item.wording if item else "")
@@ -91,7 +94,7 @@ def cards_of(store: Store, pieces: Iterable[Item]) -> list[Card]:
 
 
 def in_hand(store: Store, now: datetime) -> tuple[list[Card], list[Item]]:
-    """Return the cards of unfinished work, the most pressing first, and the work that has faded for lying untouched."""
+    """Return the cards of unfinished work, the most pressing project first, and the work that has faded."""
     today = now.date()
 
     def is_fresh(item: Item) -> bool:
@@ -103,7 +106,10 @@ def in_hand(store: Store, now: datetime) -> tuple[list[Card], list[Item]]:
 
     unfinished = work.unfinished(store)
     fresh = sorted(filter(is_fresh, unfinished), key=nearness)
-    return cards_of(store, fresh), [item for item in unfinished if not is_fresh(item)]
+    groups: dict[str, list[Item]] = {}
+    for item in fresh:
+        groups.setdefault(item.project or item.key, []).append(item)
+    return cards_of(store, chain.from_iterable(groups.values())), [item for item in unfinished if not is_fresh(item)]
 
 
 def faded_note(count: int) -> str:

@@ -21,7 +21,7 @@ _LINES_ANNOUNCED = 3
 """A path may stand in the line that announces it, or in the next ones."""
 # A path is set off by marks and may then hold spaces, or starts at a root, or is a name that stands apart.
 _PATH = (
-    rf"(?i)(?<=[`《「“*])(?![\s*])[^`《》「」“”*\n]{{1,250}}{_DOCUMENT}(?=[`》」”*])"
+    rf"(?i)(?<=[`《「“*])(?![\s*]|\d+\. )[^`《》「」“”*：，\n]{{1,250}}{_DOCUMENT}(?=[`》」”*])"
     rf"|(?<![a-z0-9:/.])(?:[a-z]:[\\/]|~?/)[^\s`*\"'<>|，。；（）()]{{1,250}}{_DOCUMENT}(?![a-z0-9])"
     rf"|(?<![^\s：])[\w.-]{{1,80}}{_DOCUMENT}(?![a-z0-9])"
 )

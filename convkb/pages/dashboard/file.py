@@ -31,7 +31,8 @@ _LONGEST_DIARY_DAYS = 7
 def write_dashboard(store: Store, env: Environment) -> Path:
     style, week = (STATIC / "dashboard.css").read_text("utf-8"), week_of(store, env)
     if not week.session_count and week.earlier:
-        week = week_of(store, env, week.earlier)  # the file has no way to turn back a week
+        # The file has no way to turn back a week. Scheduled tasks go on while the person is away.
+        week = week_of(store, env, week.earlier)._replace(automations=week.automations)
     last_week = Period.week_of(env.now.date() - timedelta(weeks=1), env.zone)
     briefs = (brief(store, env, period) for period in dict.fromkeys((week.period, last_week)))
     page = render(
