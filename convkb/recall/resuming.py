@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 
 from convkb.config.environment import Environment
 from convkb.kinds import Basis, Sort
@@ -25,7 +27,7 @@ from convkb.text.times import shifted, stamp
 _WORK_READ, _MENTIONS_READ, _SESSIONS_READ, _MOST_CARDS, _MOST_FILES = 500, 100, 2000, 4, 6
 _LONGEST_READ, _LONGEST_SENTENCE = 2000, 200
 _NAMED = 0.75
-"""The share of a subject that the name of a piece of work or of a file must hold."""
+"""The share of a subject's words that the name of a piece of work or of a file must hold."""
 _TELLING = 0.9
 """How distinct a subject must be in all before a mere mention of it is worth telling an assistant."""
 _JUST_NOW_DAYS, _SAME_SITTING_DAYS = 1 / 144, 0.5
@@ -81,13 +83,21 @@ def files_on(
     store: Store, env: Environment, scope: Scope, terms: list[Term], is_a_file: bool
 ) -> tuple[str, list[Finding]]:
     """Return the files that are named after a subject, or else were made in talk of it, the newest first."""
-    terms = _subject(store, terms)
-    naming = search_index.postings(store, _query(terms), scope, _MENTIONS_READ) if terms else []
-    talk = [exchange.id for exchange in cards.with_following(store, _mentions(store, terms, scope))]
-    made = files.made_after(store, {*turns.prompts_behind(store, naming), *talk})
-    found = [file for file in made if _is_named(terms, file.name)]
-    if not found and is_a_file:
-        found = [file for file in made if _is_named(terms, file.description)] or files.made_after(store, talk)
+    if terms := _subject(store, terms):
+        mentions, naming = (
+            _mentions(store, terms, scope),
+            search_index.postings(store, _query(terms), scope, _MENTIONS_READ),
+        )
+        talk = [exchange.id for exchange in cards.with_following(store, mentions)]
+        made = files.made_after(store, {*turns.prompts_behind(store, naming), *talk})
+        found = [file for file in made if _is_named(terms, file.name)]
+        if not found and is_a_file:
+            was_asked_for = any(file.is_document and file.turn.prompt.id == x.id for file in made for x in mentions)
+            found = [file for file in made if _is_named(terms, file.description)]
+            found = found or [file for file in made if was_asked_for and file.turn.prompt.id in talk]
+    else:
+        latest = islice(_conversations(store, scope), _MOST_FILES if is_a_file else 0)
+        found = files.made_after(store, (exchange.id for said in latest for exchange in said))
     conclusion = tr("最新的是 {}。", "The newest is {}.").format(found[0].name) if found else ""
     return conclusion, [_located(store, env, file) for file in found[:_MOST_FILES]]
 
@@ -118,8 +128,8 @@ def _subject(store: Store, terms: list[Term]) -> list[Term]:
 
 
 def _is_named(terms: list[Term], name: str) -> bool:
-    held = sum(term.distinctness for term in terms if term.text in fold(name))
-    return held > 0 and held >= _NAMED * sum(term.distinctness for term in terms)
+    folded = fold(name)
+    return bool(terms) and sum(term.text in folded for term in terms) >= _NAMED * len(terms)
 
 
 def _query(terms: list[Term]) -> str:
@@ -127,16 +137,24 @@ def _query(terms: list[Term]) -> str:
 
 
 def _mentions(store: Store, terms: list[Term], scope: Scope) -> list[Exchange]:
-    """Return the person's turns that name the subject. A reply does not count, as it may list every project."""
-    if terms:
-        entries = search_index.latest(store, _query(terms), scope._replace(role="user"), _MENTIONS_READ)
-        said = messages.by_id(store, (entry.message_id or 0 for entry in entries)).values()
-        # In a long text the words must stand together, or they are there by chance.
-        sentences = ((each.id, text) for each in said for text in re.split(r"[\n。；]|\. ", each.text[:_LONGEST_READ]))
-        return exchanges.by_id(store, {id_ for id_, text in sentences if _is_named(terms, text[:_LONGEST_SENTENCE])})
-    # With no subject, it is the last conversation that is meant.
+    """Return the person's turns that name the subject, or with no subject, those of the last conversation."""
+    if not terms:
+        return next(_conversations(store, scope), [])
+    # A reply does not count, as it may list every project. In a long text the words must stand together.
+    entries = search_index.latest(store, _query(terms), scope._replace(role="user"), _MENTIONS_READ)
+    said = messages.by_id(store, (entry.message_id or 0 for entry in entries)).values()
+    sentences = ((each.id, text) for each in said for text in re.split(r"[\n。；]|\. ", each.text[:_LONGEST_READ]))
+    return exchanges.by_id(store, {id_ for id_, text in sentences if _is_named(terms, text[:_LONGEST_SENTENCE])})
+
+
+def _conversations(store: Store, scope: Scope) -> Iterator[list[Exchange]]:
+    """Yield each conversation's exchanges within the scope, the latest conversation first."""
     allowed = sessions.in_project(store, scope.project) if scope.project else None
-    latest = (each for each in sessions.latest(store, _SESSIONS_READ) if allowed is None or each.session in allowed)
-    held = (exchanges.of_session(store, each.id) for each in latest if each.started_at < scope.end)
-    within = ([x for x in said if x.episode and scope.start <= x.said_at < scope.end] for said in held)
-    return next(filter(None, within), [])
+    for each in sessions.latest(store, _SESSIONS_READ):
+        if (
+            (allowed is None or each.session in allowed)
+            and each.started_at < scope.end
+            and each.ended_at >= scope.start
+        ):
+            said = exchanges.of_session(store, each.id)
+            yield from filter(None, [[x for x in said if x.episode and scope.start <= x.said_at < scope.end]])

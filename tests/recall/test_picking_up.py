@@ -113,6 +113,7 @@ def test_files_come_newest_first_with_their_conversation_and_whether_they_are_th
     first, second = (item["remark"] for item in machine.json("ask", "报价单最新版在哪")["items"])
     assert first == f"{new}；还在；07-22 09:00 在对话「打折」里做的"
     assert second == f"{old}；这台电脑上找不到了；07-20 09:00 在对话「初稿」里做的"
+    assert [item["title"] for item in machine.json("ask", "7月20日生成的文件在哪")["items"]] == [old.name]
 
 
 def test_a_network_share_is_never_looked_at(machine):
