@@ -96,7 +96,7 @@ def context(
     With about, their words: for 继续做 X where that work stands, and for a problem what fixed it before."""
     if about:
         text, found = reminder(store, env, about)
-        return page([found.as_json()] if found else [{"card": text.splitlines()[2:-1]}] if text else [], 0)
+        return page([found.as_json()] if found else [{"card": text}] if text else [], 0)
     pack = context_pack(store, env, depth)
     return {"sections": {section.heading: section.lines for section in pack.sections}, "left_out": pack.left_out}
 

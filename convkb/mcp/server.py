@@ -42,6 +42,7 @@ _TOOLS: dict[Tool, ToolAnnotations] = {
     writing.report: _ADDS,
     writing.note: _ADDS,
     writing.mark: _ADDS,
+    writing.draft_skill: _ADDS,
     writing.apply_proposals: _CHANGES,
 }
 

@@ -13,10 +13,11 @@ from convkb.knowledge.noting import add_notes, is_known
 from convkb.language import tr
 from convkb.mcp.reading import Offset, Reach, Result, When, brief_result
 from convkb.mcp.replies import page, parts_of
-from convkb.memory import promotion
+from convkb.memory import promotion, routines
 from convkb.pages import reporting
 from convkb.pages.critique import write_critique
 from convkb.pages.remaking import refresh_judged
+from convkb.pages.skill_drafts import draft_skills, write_draft
 from convkb.store.connection import Store
 from convkb.text.keys import short
 from convkb.text.periods import parse_when
@@ -89,6 +90,15 @@ def mark(
     decided = marking.mark(store, env, id, verdict, value)
     result: Result = {"id": decided.target, "verdict": decided.verdict, "value": decided.value}
     return result | ({"warnings": notices} if (notices := refresh_judged(store, env)) else {})
+
+
+def draft_skill(store: Store, env: Environment, what: str = "", offset: Offset = 0) -> Result:
+    """Gather the evidence for a skill (把这个做成技能): requests, corrections, files, commands and failures. what is
+    the id or name of a routine or conversation; without it, each request that keeps coming back is drafted. Write the
+    SKILL.md yourself from this, then run convkb skill install NAME --file SKILL.md. Nothing is installed here."""
+    drafts = [write_draft(store, env, routines.named(store, env, what))] if what else draft_skills(store, env)
+    texts = ((draft, draft.path.read_text("utf-8-sig", "replace")) for draft in drafts)
+    return page([{"name": draft.name, "text": part} for draft, text in texts for part in parts_of(text)], offset)
 
 
 def apply_proposals(store: Store, env: Environment, ids: list[str], token: str, scope: Reach = None) -> Result:

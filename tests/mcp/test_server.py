@@ -4,6 +4,7 @@ import sys
 
 from convkb.mcp import replies
 from convkb.store import lock
+from tests.support.machine import tool
 from tests.support.talk import write
 
 RULE = "记住，以后所有报价单都用含税价"
@@ -121,3 +122,14 @@ def test_an_assistant_reviews_its_own_app_through_the_tools(machine, connect):
         stored = assistant.call("submit_review", answer={"batch": token, "troubles": [trouble | {"turns": [1]}]})
         answer = assistant.call("ask", question="今天卡在哪")
         assert ([item["id"] for item in answer["items"]], answer["unreviewed"]) == (stored["troubles"], 0)
+
+
+def test_work_is_picked_up_and_made_a_draft(machine, connect):
+    written = tool("Write", file_path="/a/盘点表.xlsx")
+    machine.say("a", "把仓库盘点的结果按货架汇总", *written, "已经按货架汇总完，共十二个货架。", title="仓库盘点")
+    with connect() as assistant:
+        [told] = assistant.call("context", about="继续做仓库盘点")["items"]
+        assert "文件：/a/盘点表.xlsx" in told["card"]
+        [draft] = assistant.call("draft_skill", what="仓库盘点")["items"]
+        assert "按货架汇总" in draft["text"] and "盘点表.xlsx" in draft["text"]
+        assistant.text("draft_skill", fails=True, what="从没做过的事")
