@@ -36,8 +36,11 @@ _MARKED_PASTE = re.compile(
     r"(?:@long-text:\"[^\"\n]{0,200}\"\s*)?<(long_text|selection)_quote>(.*?)(?:</\1_quote>|\Z)|```\w*(.*?)```",
     re.DOTALL,
 )
+# Chinese has no spaces, so the words between two paths could pass for a folder's name. A drive's colon ends a
+# Windows path, and other paths are shortened only where their folders are in ASCII.
 _FOLDERS = re.compile(
-    r"(?<![\w/])(?:[A-Za-z]:|~|(https?://[\w.:-]+))?(?:[\\/][^\\/\s，。；：,;\"<>|]{1,40}){2,}(?=[\\/][\w.])"
+    r"(?:[A-Za-z]:)?(?:\\[^\\/\s，。；：,;:\"<>|]{1,40}){2,}(?=\\[\w.])"
+    r"|(?<![A-Za-z0-9/])(https?://[a-z0-9.:-]+)?(?:/[A-Za-z0-9_.@%-]{1,40}){2,}(?=/[\w.])"
 )
 _LAYOUT = re.compile(
     r"(?m)^[ \t]*(?:-+|\d+\.) |[| \t:-]{6,}|[─━═`]+|---"

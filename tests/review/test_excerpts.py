@@ -65,3 +65,8 @@ def test_an_item_from_after_the_batch_is_marked_as_later(machine):
     trouble = {"title": "打印机脱机", "turns": [1], "status": "open"}
     submit(machine, machine.json("review", "2026-07-30"), troubles=[trouble])
     assert "[后来] [open] 打印机脱机" in machine.run("review")
+
+
+def test_the_words_between_two_paths_are_kept(machine):
+    machine.say("a", "把D:\\门店\\七月\\排班里的表复制到/srv/share/july/排班", "好。")
+    assert shown(machine)[0]["said"] == "把…\\排班里的表复制到…/排班"
