@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.knowledge import marking
-from convkb.knowledge.automations import warnings_in
 from convkb.knowledge.note_input import CRITIQUE_KINDS, note_from
 from convkb.knowledge.noting import add_notes, is_known
 from convkb.language import tr
@@ -60,7 +59,6 @@ def report(
     assert isinstance(sessions, list)
     entries = sorted(sessions, key=lambda session: -session["score"])
     entries += ({"text": part} for part in parts_of(made.text))
-    entries += ({"text": line} for line in (warnings_in(store, made.period, env.now) if made.is_empty else ()))
     about = {"range": made.period.as_json(), "path": made.path and str(made.path), "warnings": made.warnings[:5]}
     return about | {"unreviewed": made.facts["unreviewed"]} | page(entries, offset)
 

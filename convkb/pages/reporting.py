@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
+from convkb.knowledge.automations import warnings_in
 from convkb.language import tr
 from convkb.pages import critique, trajectory
 from convkb.pages.diary import texts
@@ -21,7 +22,7 @@ from convkb.pages.recipes import DIARY, NOTE, PART, TRAJECTORY, TRANSCRIPT, for_
 from convkb.pages.remaking import PERIOD_PAGES, remake_if_owed
 from convkb.pages.working_notes import NOTES
 from convkb.pages.writing import Written, render, write_file, write_page
-from convkb.store import messages, pages
+from convkb.store import messages, own_turns, pages
 from convkb.store.connection import Store
 from convkb.store.lock import Busy
 from convkb.text.keys import make_key
@@ -88,7 +89,10 @@ def report(
         if may_write:
             warnings += remake_if_owed(store, env)
         if not material.sessions:
-            return _empty(store, period, refresh_notes(store, env) if may_write else [], warnings, only)
+            made = _empty(store, period, refresh_notes(store, env) if may_write else [], warnings, only)
+            # Scheduled tasks can fail in a week in which the person says nothing.
+            faults = [] if only else warnings_in(store, period, env.now)
+            return made._replace(text="\n".join((*faults, made.text)))
         if may_write:
             written += _files_around(material, with_json)
         text = diary_text(material, page) or ""
@@ -114,7 +118,7 @@ def refresh_notes(store: Store, env: Environment) -> list[Written]:
 def report_trajectory(store: Store, env: Environment, period: Period, out: Path | None = None) -> Report:
     """Write the trajectory. It is one page and meant for long periods, so `report.max_days` does not apply."""
     warnings = remake_if_owed(store, env)
-    if not messages.own_turn_times(store, period):
+    if not own_turns.times(store, period):
         return _empty(store, period, [], warnings)
     text, page = trajectory.trajectory(store, env, period), (out or env.notes).absolute() / trajectory.PAGE
     written = [write_page(store, env, page, text, for_period(TRAJECTORY, period))]

@@ -66,10 +66,6 @@ def latest_on_subjects(store: Store, subjects: Iterable[int], count: int) -> lis
     return store.rows(Episode, sql, (listed(subjects), count))
 
 
-def of_sessions(store: Store, session_ids: Iterable[int]) -> list[Episode]:
-    return store.rows(Episode, f"{_SELECT} WHERE e.session_id {IN} {_ORDER}", (listed(session_ids),))
-
-
 def within(store: Store, period: Period | None) -> list[Episode]:
     sql = f"{_SELECT} WHERE e.ended_at >= ? AND +e.started_at < ? {_ORDER}"
     return store.rows(Episode, sql, bounds(period))

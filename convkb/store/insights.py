@@ -64,11 +64,6 @@ class Insight(NamedTuple):
         """The key by which entries cite it."""
         return self.message or self.key
 
-    @property
-    def gist(self) -> str:
-        """The reviewer's one line for it, if there is one. A guess's subject is only words said earlier."""
-        return self.subject if self.origin == "review" else ""
-
     def as_json(self) -> dict[str, object]:
         fields = "kind quote subject confidence rationale status due origin message session basis"
         named = {"id": self.key, "sent_at": self.said_at, "qualifiers": self.qualifiers.split()}

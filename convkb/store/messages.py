@@ -117,15 +117,6 @@ def first_turn_from(store: Store, moment: str) -> Message | None:
     return store.row(Message, f"{_SELECT} WHERE m.is_own AND m.sent_at >= ? ORDER BY m.sent_at LIMIT 1", (moment,))
 
 
-def own_turn_times(store: Store, period: Period | None) -> list[str]:
-    """Return the times at which the person spoke, oldest first."""
-    return store.column(
-        """SELECT m.sent_at FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
-        WHERE m.is_own AND m.sent_at >= ? AND m.sent_at < ? ORDER BY m.sent_at""",
-        bounds(period),
-    )
-
-
 def _beside(store: Store, message: Message, comparison: str, order: str, count: int) -> list[Message]:
     return store.rows(
         Message,

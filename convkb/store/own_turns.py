@@ -1,4 +1,4 @@
-"""What the person really typed: a sample of their turns, and the turns that a review found nobody typed."""
+"""What the person really typed: when, a sample of it, and the turns that a review found nobody typed."""
 
 from typing import NamedTuple
 
@@ -31,3 +31,12 @@ def latest(store: Store, period: Period, limit: int) -> list[OwnTurn]:
         ORDER BY m.sent_at DESC, m.key LIMIT ?""",
         (*period.stamps, limit),
     )[::-1]
+
+
+def times(store: Store, period: Period) -> list[str]:
+    """Return the times at which the person spoke, oldest first."""
+    return store.column(
+        f"""SELECT m.sent_at FROM messages m CROSS JOIN sessions s ON s.id = m.session_id AND NOT s.hidden
+        WHERE m.is_own AND m.sent_at >= ? AND m.sent_at < ? AND m.key NOT IN ({_UNTYPED}) ORDER BY m.sent_at""",
+        period.stamps,
+    )

@@ -21,7 +21,6 @@ from convkb.cli.review_first import review_first
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
 from convkb.ingest.run import ingest
-from convkb.knowledge.automations import warnings_in
 from convkb.language import tr
 from convkb.pages import reporting
 from convkb.pages.markdown import plain
@@ -111,8 +110,6 @@ def command(
             made = reporting.report_trajectory(store, env, period, out)
         else:
             made = reporting.report(store, env, period, out, as_json, _PATIENCE_SECONDS, proj)
-        if made.is_empty and not (trajectory or proj):
-            made = made._replace(text="\n".join((*warnings_in(store, period, env.now), made.text)))
         if in_browser and made.path:
             shown = reporting.write_preview(store, env, made.path, made.text)
             if not webbrowser.open(shown.as_uri()):

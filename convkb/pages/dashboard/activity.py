@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from convkb.store import messages
+from convkb.store import own_turns
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
 
@@ -41,7 +41,7 @@ class Activity(NamedTuple):
 
 def activity(store: Store, week: Period, today: date) -> Activity:
     zone, first = week.start.tzinfo, week.first_day - timedelta(weeks=_CALENDAR_WEEKS - 1)
-    moments = [local(at, zone) for at in messages.own_turn_times(store, Period.of_days(first, week.last_day, zone))]
+    moments = [local(at, zone) for at in own_turns.times(store, Period.of_days(first, week.last_day, zone))]
     by_day = Counter(moment.date() for moment in moments)
     by_hour = Counter(moment.hour for moment in moments if moment.date() >= week.first_day)
     most = max(by_day.values(), default=1)

@@ -25,7 +25,7 @@ from convkb.pages.diary.subjects import subjects
 from convkb.pages.diary.texts import diary_text, insights_of_day
 from convkb.pages.markdown import VAULT_LINK
 from convkb.pages.recipes import DIARY, maker_of, period_of
-from convkb.store import messages, pages
+from convkb.store import own_turns, pages
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
 
@@ -86,7 +86,7 @@ def period_named(store: Store, env: Environment, name: str) -> Period:
 
 def shelf_of(store: Store, env: Environment, period: Period) -> Shelf:
     week = Period.week_of(period.first_day, env.zone)
-    days = sorted({local(at, env.zone).date() for at in messages.own_turn_times(store, week)})
+    days = sorted({local(at, env.zone).date() for at in own_turns.times(store, week)})
     longer = [diary for diary in diaries(store, env) if "_" in diary.name][:_LONGER_ONES]
     return Shelf(period, week, days, *days_beside(store, period), longer)
 

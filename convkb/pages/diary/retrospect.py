@@ -11,7 +11,7 @@ from convkb.kinds import Basis
 from convkb.knowledge.automations import automations
 from convkb.language import tr
 from convkb.pages.diary.material import Material
-from convkb.store import cursors, messages, sessions
+from convkb.store import cursors, own_turns, sessions
 from convkb.store.cursors import Skipped
 from convkb.text.display import one_line
 from convkb.text.times import Period, local
@@ -63,7 +63,7 @@ def _counts(material: Material) -> dict[str, int]:
     if material.only:
         turns = [message.sent_at for entry in material.sessions for message in entry.messages if message.is_own]
     else:  # the period before is then never read in full
-        turns = messages.own_turn_times(store, period)
+        turns = own_turns.times(store, period)
     return {
         tr("有对话的天数", "Active days"): len({local(turn, period.start.tzinfo).date() for turn in turns}),
         tr("对话", "Conversations"): len(active),
