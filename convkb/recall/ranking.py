@@ -130,8 +130,10 @@ def _reviewed_lines(store: Store, scope: Scope) -> dict[str, list[int]]:
 
 
 def _postings(store: Store, term: Term, period: Period | None, scope: Scope, total: int) -> tuple[list[int], float]:
-    """The entries that have the term, and their share of all entries."""
+    """Return the entries that have the term, and their share of all entries."""
     ids = search_index.postings(store, term.query, scope, _POSTINGS)
+    if not ids and term.may_be_a_part:
+        ids = [entry.id for entry in search_index.containing(store, [term.text], scope, _POSTINGS) if entry.id]
     if len(ids) < _POSTINGS:
         return ids, len(ids) / (total or 1)
     share = len(ids) / max(len(ids), total - ids[-1] + 1)

@@ -14,6 +14,8 @@ from convkb.text.tokens import spellings, with_full_kana, without_separators
 
 _LONGEST = 2000
 _RANKED_AMONG = 3000
+_FETCHED_PER_HIT = (2, 40)
+_WORDS_SCANNED_FOR, _MOST_MARKS, _LONGEST_SPELLED_APART = 20, 10, 40
 
 
 class Hit(NamedTuple):
@@ -40,21 +42,27 @@ class Results(NamedTuple):
 
 
 def search(store: Store, query: str, scope: Scope, limit: int = 10, offset: int = 0) -> Results:
-    """Messages that have all the words."""
+    """Return the messages that have all the words: whole words by relevance, then parts of words, latest first."""
     if len(query) > _LONGEST:
         raise BadInput(
             tr(f"搜索词太长了，请缩短到 {_LONGEST} 字以内。", f"Shorten the words to {_LONGEST} characters.")
         )
     typed = (word.strip("\"'“”「」*?!,。") for word in fold(with_full_kana(query)).split())
     words = [without_separators(word) for word in typed if spellings(word)]
+    if not words:
+        return Results(query, [], False)
     expression, wanted = " AND ".join(map(spellings, words)), offset + limit + 1
-    hits: list[Hit] = []
     # The index knows neither symbols nor word endings, so some of its matches fall out here.
-    for fetched in (2 * wanted, 40 * wanted) if words else ():
+    for fetched in (times * wanted for times in _FETCHED_PER_HIT):
         entries = search_index.best(store, expression, scope, fetched, max(fetched, _RANKED_AMONG))
         hits = _literal_hits(store, entries, words, wanted)
         if len(hits) == wanted or len(entries) < fetched:
             break
+    if len(hits) < wanted:
+        # The index has neither parts of words nor prompts that were set aside, so reading the texts fills the page.
+        scanned = search_index.containing(store, words[:_WORDS_SCANNED_FOR], scope, len(entries) + fetched)
+        seen = {entry.id for entry in entries}
+        hits += _literal_hits(store, [entry for entry in scanned if entry.id not in seen], words, wanted - len(hits))
     return Results(query, hits[offset : offset + limit], len(hits) == wanted)
 
 
@@ -74,19 +82,19 @@ def _literal_hits(store: Store, entries: list[Entry], words: list[str], wanted: 
         places = [_places(folded, word, 1) for word in words]
         if all(places) and len(hits) < wanted:
             snippet = excerpt(text, min(found[0][0] for found in places))
-            marks = sorted(place for word in words for place in _places(fold(snippet), word, 10))
+            marks = sorted(place for word in words for place in _places(fold(snippet), word, _MOST_MARKS))
             about = (session.session, session.title, session.project, session.source)
             hits.append(Hit(message and message.key, *about, entry.role, entry.sent_at, snippet, marks))
     return hits
 
 
 def _places(folded: str, word: str, most: int) -> list[tuple[int, int]]:
-    """Also where it is spelled with a space or separators in it, or Latin is set off from Chinese by one."""
+    """Return where the word stands; failing that, where it is written with spaces or thousands separators in it."""
     places: list[tuple[int, int]] = []
     start = 0
     while len(places) < most and (start := folded.find(word, start)) >= 0:
         places.append((start, start := start + len(word)))
-    if places or len(word) > 40:
+    if places or len(word) > _LONGEST_SPELLED_APART:
         return places
     match = re.search((",?" if word.isdigit() else r"\s?").join(map(re.escape, word)), folded)
     return [match.span()] if match else []

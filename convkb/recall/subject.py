@@ -8,7 +8,7 @@ from convkb.text import lexicon, synonyms, vocabulary
 from convkb.text.fold import HAN, is_han
 from convkb.text.tokens import phrase, spellings
 
-_MOST_TERMS = 60
+_MOST_TERMS, _SHORTEST_PART = 60, 4
 # Apart, since each mention of the Chinese range takes milliseconds to compile.
 _CHINESE_RUN = re.compile(f"([{HAN}]{{1,60}})")
 _WORD = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+|[^\W_]+(?:[.+#'-][^\W_]+)*")
@@ -46,6 +46,11 @@ class Term(NamedTuple):
     """Two characters that may or may not be a word."""
     stands_for: str = ""
     """The question's word, if this is another word for it."""
+
+    @property
+    def may_be_a_part(self) -> bool:
+        """Return whether it is Latin or a number, and too long to stand inside another word by chance."""
+        return self.distinctness > 0 and self.text.isascii() and len(self.text) >= _SHORTEST_PART
 
 
 def terms_in(folded: str) -> list[Term]:

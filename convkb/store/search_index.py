@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from convkb.store.connection import IN, Store, listed
+from convkb.text.times import END_OF_TIME
 
 
 class Entry(NamedTuple):
@@ -43,7 +44,7 @@ class NewEntry(NamedTuple):
 
 class Scope(NamedTuple):
     start: str = ""
-    end: str = "~"
+    end: str = END_OF_TIME
     project: str | None = None
     source: str | None = None
     role: str | None = None
@@ -54,12 +55,13 @@ IN_SCOPE = """e.sent_at >= :start AND e.sent_at < :end AND e.role = coalesce(:ro
         WHERE s.id = e.session_id AND s.source = coalesce(:source, s.source)
         AND (instr(lower(coalesce(s.project, '')), lower(coalesce(:project, '')))
             OR lower(s.agent) = lower(:project))))"""
+_LIKE_ESCAPES = str.maketrans({"!": "!!", "%": "!%", "_": "!_"})
 _MATCHING = f"""SELECT e.* FROM search_index CROSS JOIN index_entries e ON e.id = search_index.rowid
     WHERE search_index MATCH :query AND {IN_SCOPE}"""
 
 
 def best(store: Store, query: str, scope: Scope, limit: int, among_latest: int) -> list[Entry]:
-    """By BM25, among the latest matches: a word that is everywhere must not cost more each year."""
+    """Return the best by BM25 among the latest matches, so that a common word does not cost more each year."""
     sql = f"""SELECT id, session_id, message_id, tool_call_id, role, sent_at, length FROM (
         {_MATCHING.replace("e.*", "e.*, rank")} ORDER BY search_index.rowid DESC LIMIT :among
     ) ORDER BY rank, sent_at DESC LIMIT :limit"""
@@ -71,8 +73,27 @@ def latest(store: Store, query: str, scope: Scope, limit: int) -> list[Entry]:
     return store.rows(Entry, sql, {"query": query, "limit": limit, **scope._asdict()})
 
 
+def containing(store: Store, parts: list[str], scope: Scope, limit: int) -> list[Entry]:
+    """Return the latest texts that have all these parts anywhere, by reading every text. Only case is folded.
+
+    Prompts that nobody typed are in no index. They have the id 0 and the role `program`, and each text comes once.
+    """
+    has_parts = " AND ".join(f"text LIKE :part{number} ESCAPE '!'" for number in range(len(parts)))
+    patterns = {f"part{number}": f"%{part.translate(_LIKE_ESCAPES)}%" for number, part in enumerate(parts)}
+    sql = f"""SELECT id, session_id, message_id, tool_call_id, role, max(sent_at), length FROM (
+            SELECT coalesce(e.id, 0) AS id, m.session_id, m.id AS message_id, NULL AS tool_call_id,
+                iif(m.is_turn, m.role, 'program') AS role, m.sent_at, length(text) AS length, text
+            FROM messages m LEFT JOIN index_entries e ON e.message_id = m.id WHERE m.origin != 'notice' AND {has_parts}
+            UNION ALL SELECT e.*, coalesce(c.error, c.target, s.title) AS text
+            FROM index_entries e JOIN sessions s ON s.id = e.session_id LEFT JOIN tool_calls c ON c.id = e.tool_call_id
+            WHERE e.message_id IS NULL AND {has_parts}
+        ) e WHERE {IN_SCOPE} AND session_id NOT IN (SELECT id FROM sessions WHERE hidden)
+        GROUP BY iif(id, id, text) ORDER BY 6 DESC, message_id DESC LIMIT :limit"""
+    return store.rows(Entry, sql, {"limit": limit, **patterns, **scope._asdict()})
+
+
 def postings(store: Store, query: str, scope: Scope, limit: int) -> list[int]:
-    """The ids of the latest entries that match, which cost a tenth of their rows."""
+    """Return the ids of the latest entries that match. Reading whole rows would take ten times as long."""
     sql = "SELECT rowid FROM search_index WHERE search_index MATCH :query"
     sql = sql if scope == Scope() else _MATCHING.replace("e.*", "e.id")
     parameters = {"query": query, "limit": limit, **scope._asdict()}
@@ -100,13 +121,13 @@ def reviewed_lines(store: Store, scope: Scope, limit: int) -> list[tuple[int, st
 
 
 def size(store: Store) -> int:
-    """Near enough for BM25, and free."""
+    """Return about how many entries there are. The highest id needs no counting, and is near enough for BM25."""
     count: int = store.value("SELECT coalesce(max(id), 0) FROM index_entries")
     return count
 
 
 def latest_length(store: Store) -> int:
-    """The characters in the latest few thousand entries: enough to tell a short history from a long one."""
+    """Return the characters in the latest few thousand entries, which tells a short history from a long one."""
     sql = "SELECT total(length) FROM (SELECT length FROM index_entries ORDER BY id DESC LIMIT 5000)"
     return int(store.value(sql))
 
@@ -123,7 +144,7 @@ def indexed_messages(store: Store, message_ids: Iterable[int]) -> set[int]:
 
 
 def add(store: Store, entries: list[tuple[int, NewEntry]]) -> None:
-    """Each entry comes with its session's id."""
+    """Index the entries, each of which comes after its session's id."""
     first = (store.value("SELECT seq FROM sqlite_sequence WHERE name = 'index_entries'") or 0) + 1
     store.run_many(
         "INSERT INTO index_entries VALUES (?, ?, ?, ?, ?, ?, ?)",

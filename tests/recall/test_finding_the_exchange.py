@@ -92,6 +92,8 @@ def test_monday_is_not_taken_for_the_word_certainly(machine):
 
 
 STORED = {
+    "入库单 RK20250315088 还没签": ["RK2025", "50315", "5088"],
+    "thunderbird 收不到信": ["thund", "bird"],
     "装了WPS2019以后打不开": ["WPS", "wps2019"],
     "更新失败，错误码0x80070005": ["80070005", "失败"],
     "getUserProfile 返回空": ["UserProfile", "getuserprofile"],

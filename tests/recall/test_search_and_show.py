@@ -67,6 +67,25 @@ def test_search_is_literal(machine):
         assert sessions(machine, odd) == [], odd
 
 
+def test_parts_of_words_come_after_whole_words_and_keep_to_the_filters(machine):
+    on(machine, 27, "把 mail 地址发我")
+    on(machine, 28, "Foxmail 收不到信", project="行政")
+    on(machine, 29, "存一下", *tool("Write", file_path="/a/hotmail_list.txt"), "存好了。")
+    assert sessions(machine, "mail") == ["day27", "day29", "day28"]
+    assert sessions(machine, "mail", "收不到") == sessions(machine, "mail", "--project", "行政") == ["day28"]
+    assert sessions(machine, "ail_l") == ["day29"] and sessions(machine, "fox_ail") == []
+    assert machine.json("search", "mail", "--limit", 2)["has_more"]
+
+
+def test_a_turn_that_was_set_aside_as_clockwork_is_found_once_and_not_as_ones_own(machine):
+    for half_hours in range(10):
+        at = f"2026-07-29T{9 + half_hours // 2:02}:{half_hours % 2 * 30:02}"
+        machine.say(f"poll{half_hours}", "看一下收件箱里有没有供应商的新邮件，有的话把主题和发件人列出来", "没有。", at=at)
+    [hit] = machine.json("search", "供应商")["items"]
+    assert (hit["session"], hit["role"]) == ("poll9", "program") and machine.texts() == []
+    assert "自动发送" in machine.run("search", "供应商") and not sessions(machine, "供应商", "--role", "user")
+
+
 def test_powerbi_finds_power_bi(machine):
     on(machine, 30, "用 Power BI 做一个销售看板")
     assert sessions(machine, "powerbi") == ["day30"]

@@ -58,6 +58,7 @@ def command(
         "user": tr("我", "me"),
         "assistant": tr("助手", "assistant"),
         "tool": tr("工具", "tool"),
+        "program": tr("自动发送", "sent automatically"),
         "title": tr("标题", "title"),
     }
     for hit in results.items:
