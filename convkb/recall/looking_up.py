@@ -7,6 +7,7 @@ from convkb.kinds import RULES, STATEMENTS, Basis, Sign, Sort, State, status_lab
 from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Finding
 from convkb.language import tr
+from convkb.recall import following
 from convkb.recall.listing import KINDS_WANTED
 from convkb.recall.question import ABOUT_TROUBLES
 from convkb.recall.ranking import Match
@@ -23,30 +24,42 @@ _SHOWN, _CONSIDERED, _LATEST_DAYS, _WORDS_NAMED = 5, 12, 60, 4
 _NEAR_THE_BEST, _ON_THE_SUBJECT = 0.75, 0.5
 _WANTED_KIND = 1.25
 _AS_FULLY = 0.3
-_NOTED, _NAMES_IT = 0.6, 0.3
+_NOTED, _NAMES_IT, _NEARLY_AS_WELL = 0.6, 0.3, 0.8
+_A_NOUN = 0.75
+"""More distinctness than any verb has. Verbs are too often put differently for their absence to matter."""
+_TRIED_FOR_A_TROUBLE, _FEWEST_LEADS, _LONGEST_TITLE = 3, 2, 40
+_HOW_MANY_TIMES = "[了过](?:多少|几)[次回遍趟]"
+_A_TOTAL = "[一总]共.*(?:多少|几)|[了过](?:多少|几)[个篇份条张笔封]|how many"
+_AN_ERROR = r"(?!.{0,30}[请把试]).{0,20}(?:遇到|又?报错|出现了?新|[⚠❌]|(?i:error|failed))"
+_AT_FIRST = "原[来先本]|当[初时]|最初|一开始|at first|original"
+_GONE_WRONG = "[坏犯卡崩断挂]|故障|抱怨|break|broke|fail|crash"
 
 
 def looked_up(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
-    """The conclusion and the findings."""
+    """Return the conclusion and the findings."""
     question, notes = found.question, _noted(found, now)
     if not found.is_answered:
         return tr("你记过这件事。", "You made a note of it.") if notes else "", notes
     strong = [m for m in found.matches[:_CONSIDERED] if m.score >= _ON_THE_SUBJECT * found.matches[0].score]
-    if question.wants_a_cause if question.end else question.want == "often":
-        problem = next(filter(None, (_trouble(found, match, now) for match in strong[:3])), None)
-        if problem and problem.frequency > 1:
-            return _conclusion(found, problem, now), [problem]
+    is_counted = question.want == "often" or bool(re.search(_HOW_MANY_TIMES, question.rest))
+    if question.wants_a_cause if question.end else is_counted:
+        problem = next(filter(None, (_trouble(found, match, now) for match in strong[:_TRIED_FOR_A_TROUBLE])), None)
+        if problem and problem.frequency > 1 and (counted := _trouble_counted(found, problem, now)):
+            return counted, [problem]
     if question.end and found.mentions:
         return _at_one_end(found, strong, now)
-    if question.want == "often" and not question.wants_a_date and found.mentions:
+    if is_counted and not question.wants_a_date and found.mentions:
         return _counted(found, now)
-    items = _shaped(found, strong, now)
-    return _conclusion(found, items[0], now) + _more(found, items), notes + items
+    items = _up_to_date(found, strong[0], _shaped(found, strong, now))
+    conclusion = _conclusion(found, items[0], now)
+    if re.search(_A_TOTAL, question.rest):
+        conclusion += tr("这里只引原话，没有替你数或加总。", " These are quotes; nothing was counted or added up.")
+    return conclusion + _more(found, items), notes + items
 
 
 def why_not(found: Retrieval) -> str:
-    telling = [term.text for term in found.subject if term.distinctness >= 0.5 and not term.is_guessed]
-    words = tr("、", ", ").join(f"“{word}”" for word in (found.unsaid or telling)[:_WORDS_NAMED])
+    telling = found.lacking(())
+    words = _listed(found.unsaid or telling)
     if found.unsaid:
         return tr(f"对话里没出现过{words}，可以换个说法再问。", f"Nobody said {words}; try other words. ")
     if len(telling) > 1 and not found.question.period:
@@ -55,7 +68,7 @@ def why_not(found: Retrieval) -> str:
 
 
 def leads(found: Retrieval, items: list[Finding]) -> list[Finding]:
-    """The best exchange of each further session."""
+    """Return the best exchange of each further session."""
     named = {session for item in items for session in item.sessions}
     best = found.ranking.matches + found.ranking.others[:_CONSIDERED]
     known = sessions.by_id(found.store, (match.session_id for match in best))
@@ -63,11 +76,42 @@ def leads(found: Retrieval, items: list[Finding]) -> list[Finding]:
     for match in best:
         if match.session_id in known and known[match.session_id].session not in named:
             firsts.setdefault(match.session_id, match)
-    return [found.passage(match) for match in list(firsts.values())[: max(2, _SHOWN - len(named))]]
+    return [found.passage(match) for match in list(firsts.values())[: max(_FEWEST_LEADS, _SHOWN - len(named))]]
+
+
+def _listed(words: list[str]) -> str:
+    return tr("、", ", ").join(f"“{word}”" for word in words[:_WORDS_NAMED])
+
+
+def _up_to_date(found: Retrieval, best: Match, items: list[Finding]) -> list[Finding]:
+    """Return the items, led by the turn that last changed the answer, unless the question is about the past."""
+    question = found.question
+    is_about_then = question.period or question.wants_a_date or re.search(_AT_FIRST, question.rest)
+    if is_about_then or question.wants_a_cause or items[0].replaced:
+        return items
+    if not (change := following.latest_change(found, best)):
+        return items
+    later = next((item for item in items if item.quotes[0].message == change.later.id), change.later)
+    others = [item for item in items if item is not later]
+    return [later._replace(replaced=later.replaced or (change.earlier,)), *others[: _SHOWN - 1]]
+
+
+def _with_remedy(found: Retrieval, match: Match, finding: Finding) -> Finding:
+    """Return it with the reply that tells of the fix, in place of one that only reports the trouble or the next."""
+    if found.question.want != "fixed" or (finding.fix and finding.basis != Basis.GUESS):
+        return finding
+    remedy = following.remedy(found, match)
+    if not finding.fix:
+        said = [quote for quote in finding.quotes if quote.role == "user"]
+        return finding._replace(quotes=[*said, remedy]) if remedy else finding
+    advice, *outcome = finding.fix
+    if advice.role == "assistant" and remedy:
+        return finding._replace(fix=(remedy, *outcome))
+    return finding._replace(fix=()) if advice.role == "assistant" and re.match(_AN_ERROR, advice.text) else finding
 
 
 def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Finding]:
-    """Each exchange as the trouble or statement that it belongs to, if that is wanted, or else as it was said."""
+    """Return each exchange as the trouble or statement that it belongs to, if that is wanted, or as it was said."""
     question, fullest = found.question, max(found.share(match.terms_around) for match in strong)
     scored: list[tuple[float, Finding]] = []
     for match in (m for m in strong if m is strong[0] or found.share(m.terms_around) >= _AS_FULLY * fullest):
@@ -76,10 +120,10 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
             scored += ((match.score * bonus, finding) for finding in said)
         elif (question.wants_a_cause or question.want == "status") and (problem := _trouble(found, match, now)):
             is_wanted = question.want in ("stuck", "open") or (question.want == "fixed" and bool(problem.fix))
-            shown = problem._replace(quotes=found.quotes(match))
+            shown = _with_remedy(found, match, problem._replace(quotes=found.quotes(match)))
             scored.append((match.score * (_WANTED_KIND if is_wanted else 1), shown))
         else:
-            scored.append((match.score, found.passage(match)))
+            scored.append((match.score, _with_remedy(found, match, found.passage(match))))
     if question.want == "open":
         # Where all are solved, saying so is the answer.
         scored = [pair for pair in scored if pair[1].is_open] or scored
@@ -97,7 +141,7 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
 
 
 def _held_with(found: Retrieval, match: Match) -> list[int]:
-    """The exchange; or its whole episode, if that is short enough to be about one thing."""
+    """Return the exchange, or its whole episode, if that is short enough to be about one thing."""
     brief = [x.episode for x in exchanges.by_id(found.store, [match.id]) if x.episode and x.shows(Sign.BRIEF)]
     return [exchange.id for exchange in exchanges.of_episodes(found.store, brief)] or [match.id]
 
@@ -136,7 +180,7 @@ def _statements(found: Retrieval, match: Match, now: datetime) -> list[Finding]:
     if not said:
         return []
     best, (turn, *reply) = max(_share(found, item) for item in said), found.quotes(match)
-    findings = _as_findings(found, [item for item in said if _share(found, item) >= 0.8 * best], now)
+    findings = _as_findings(found, [item for item in said if _share(found, item) >= _NEARLY_AS_WELL * best], now)
     for place, each in enumerate(findings):
         if each.quotes[0].message == turn.message:
             findings[place] = each._replace(quotes=[each.quotes[0], *(reply if match.reply else ())])
@@ -165,7 +209,7 @@ def _as_findings(found: Retrieval, said: list[Item], now: datetime) -> list[Find
 
 
 def _noted(found: Retrieval, now: datetime) -> list[Finding]:
-    """Notes that cite no message are in no exchange, so the ranking cannot find them."""
+    """Return the notes on the subject that cite no message, which the ranking of exchanges cannot find."""
     notes = only_noted(found.store, found.question.period) if found.subject else []
     return _as_findings(found, [note for note in notes if _share(found, note) > _NOTED], now)[:_SHOWN]
 
@@ -176,7 +220,7 @@ def _share(found: Retrieval, item: Item) -> float:
 
 
 def _at_one_end(found: Retrieval, strong: list[Match], now: datetime) -> tuple[str, list[Finding]]:
-    """The first or the last mention, and after it the closest, since words cannot tell doing from talking of it."""
+    """Return the first or the last mention. The best matches follow, since a mention may not be the event itself."""
     is_first = found.question.end == "first"
     end = found.mentions[0 if is_first else -1]
     near = [m for m in strong if m.id != end.id and m.score >= _NEAR_THE_BEST * strong[0].score][: _SHOWN - 1]
@@ -188,14 +232,36 @@ def _at_one_end(found: Retrieval, strong: list[Match], now: datetime) -> tuple[s
     return tr(*(first if is_first else last)), [found.passage(match) for match in (end, *near)]
 
 
+def _own_mentions(found: Retrieval) -> list[Match]:
+    return [match for match in found.mentions if found.share(match.typed) >= _NEARLY_AS_WELL * found.share(match.terms)]
+
+
+def _trouble_counted(found: Retrieval, problem: Finding, now: datetime) -> str:
+    """Return how often the trouble came, or nothing if it merely shares the subject of what is to be counted."""
+    question, own = found.question, exchanges.by_id(found.store, (match.id for match in _own_mentions(found)))
+    outside = sum(exchange.key not in problem.messages for exchange in own)
+    if 2 * outside > len(own) and not question.wants_a_cause and not re.search(_GONE_WRONG, question.rest):
+        return ""
+    conclusion = _conclusion(found, problem, now)
+    if period := question.period:
+        lives = troubles.lives_in(found.store, period, now)
+        times = sum(len(life.within(period)) for life in lives if life.item.id == problem.id)
+        conclusion += tr(f"其中 {times} 次在这段时间。", f" {times} of them in this period.")
+    if outside:
+        conclusion += tr(f"另有 {outside} 轮提到，没算在内。", f" {outside} more mentions are not counted.")
+    return conclusion
+
+
 def _counted(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
-    """An exchange for each day. The person's own mentions count, where there are any."""
-    mentions = [m for m in found.mentions if any(entry.role == "user" for entry in m.entries)] or found.mentions
+    """Return how often the subject came up, with an exchange for each day. The person's own mentions come first."""
+    mentions = _own_mentions(found) or found.mentions
     days = {local(m.sent_at, now.tzinfo).date(): m for m in sorted(mentions, key=lambda match: match.score)}
     first, last = min(days), max(days)
     conclusion = tr(
-        f"有 {len(days)} 天提到，最早 {first}，最近 {last}。提到不等于发生，请看原话。",
-        f"Mentioned on {len(days)} days, from {first} to {last}. A mention may be no occurrence; see the quotes.",
+        f"至少 {len(mentions)} 轮对话提到，分布在 {len(days)} 天，最早 {first}，最近 {last}。"
+        "实际发生了几次数不出来，请看原话。",
+        f"Mentioned in at least {len(mentions)} exchanges on {len(days)} days, from {first} to {last}."
+        " How often it happened cannot be counted; see the quotes.",
     )
     return conclusion, [found.passage(days[day]) for day in sorted(days)[-_LATEST_DAYS:]]
 
@@ -205,13 +271,16 @@ def _conclusion(found: Retrieval, best: Finding, now: datetime) -> str:
     is_explained = found.question.wants_a_cause and not best.fix and best.quotes[-1].role == "assistant"
     caveat = tr("下面是助手当时的说法，没见你确认。", " The assistant's account follows; you did not confirm it.")
     if best.kind == "pain" and (best.basis != Basis.GUESS or best.frequency > 1 or best.fix):
-        title, details = one_line(best.title, 40), tr("，", ", ").join(filter(None, (best.remark, state)))
+        title, details = one_line(best.title, _LONGEST_TITLE), tr("，", ", ").join(filter(None, (best.remark, state)))
         return tr(f"“{title}”：{details}。", f"“{title}”: {details}.") + caveat * is_explained
-    if best.kind in ("session", "pain"):
-        closest = tr(f"最相关的是 {moment} 的这轮对话。", f"The closest exchange is that of {moment}.")
-        return closest + caveat * (is_explained and (best.kind == "pain" or found.question.want == "fixed"))
     if best.replaced:
         return tr(f"后来改过，以 {moment} 的这次为准。", f"It was changed; the one of {moment} holds.")
+    if best.kind in ("session", "pain"):
+        closest = tr(f"最相关的是 {moment} 的这轮对话。", f"The closest exchange is that of {moment}.")
+        nearby = {word for match in found.matches[:_SHOWN] for word in match.terms_around}
+        if lacking := _listed(found.lacking(nearby, _A_NOUN)):
+            closest += tr(f"里面没提到{lacking}，未必是你问的事。", f" It lacks {lacking}, and may be another matter.")
+        return closest + caveat * (is_explained and (best.kind == "pain" or found.question.want == "fixed"))
     if best.kind == "todo":
         return tr(f"这件事{state}。", f"That todo is {state}.")
     return tr(f"你在 {moment} 是这么说的。", f"This is what you said on {moment}.")

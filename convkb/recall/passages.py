@@ -9,8 +9,10 @@ from convkb.store.messages import Message
 from convkb.text.fold import fold
 
 _READ, _WINDOW, _QUOTED, _PLACES_OF_A_WORD = 8000, 120, 300, 8
-_SENTENCE_ENDS = ("\n", "。", "！", "？", ". ")
 _LONGEST_LEAD_IN = 40
+_SENTENCE_END, _WORD_END = r"[\n。！？]|\. ", r"[\s，、；：（(|]|[,;:](?!\d)"
+CUE = ""
+"""Stands among a passage's words for a match of the cue."""
 
 
 class Passage(NamedTuple):
@@ -20,18 +22,22 @@ class Passage(NamedTuple):
     """Those of the question that stand in it."""
 
     def quote(self) -> Quote:
-        """From the start of its sentence, if that is near."""
-        text, earliest = self.message.text, max(0, self.start - _LONGEST_LEAD_IN)
-        ends = [place + len(end) for end in _SENTENCE_ENDS if (place := text.rfind(end, earliest, self.start)) >= 0]
-        start = max(ends, default=earliest) if len(text) > _WINDOW and earliest else 0
+        """Return it from the start of its sentence if that is near, and never from the middle of a word."""
+        text, start = self.message.text, 0
+        if len(text) > _WINDOW and self.start > _LONGEST_LEAD_IN:
+            near = self.start - _LONGEST_LEAD_IN
+            sentences = [end.end() for end in re.compile(_SENTENCE_END).finditer(text, near, self.start)]
+            words = [end.end() for end in re.compile(f"{_SENTENCE_END}|{_WORD_END}").finditer(text, 0, self.start)]
+            start = sentences[-1] if sentences else min([0, *words], key=lambda place: abs(place - near))
+            start = start if self.start - start <= _WINDOW else self.start
         return Quote.of_message(self.message)._replace(text=text[start : start + _QUOTED])
 
 
 def best_passage(message: Message, worths: dict[str, float], cue: re.Pattern[str] | None = None) -> Passage:
-    """Where most of the words stand together. A match of `cue` counts as the word "", at `worths[""]`."""
+    """Return where most of the words stand together. A match of `cue` counts as the word `CUE`."""
     folded = fold(message.text[:_READ])
-    places = [(place, word) for word in worths if word for place in _places(folded, word)]
-    places += [(match.start(), "") for match in cue.finditer(folded)][:_PLACES_OF_A_WORD] if cue else ()
+    places = [(place, word) for word in worths if word != CUE for place in _places(folded, word)]
+    places += [(match.start(), CUE) for match in cue.finditer(folded)][:_PLACES_OF_A_WORD] if cue else ()
     places.sort()
     inside: Counter[str] = Counter()
     best, most, worth, first = Passage(message, 0, frozenset()), 0.0, 0.0, 0

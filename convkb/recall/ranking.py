@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from convkb.recall.passages import Passage, best_passage
+from convkb.recall.passages import CUE, Passage, best_passage
 from convkb.recall.question import Question
 from convkb.recall.subject import Term
 from convkb.store import exchanges, messages, search_index, sessions
@@ -33,11 +33,16 @@ class Evidence(NamedTuple):
     """In one passage of the person's words."""
     answered: float = 0
     """In that passage together with one of a reply."""
+    covered: float = 0
+    """The share of the subject's words that it or its neighbours have, however common they are in this history."""
     cue: float = 0
     """1 if a cause is wanted and the reply's passage names one."""
     fitting: float = 0
     """How far it is the kind of exchange that is wanted: a troubled one, or one that lays something down."""
     early: float = 0
+    """If a date is wanted, the share of the candidates that came after it."""
+    late: float = 0
+    """If the final state is wanted, the share that came before it, times its share of the question."""
 
 
 WEIGHTS = Evidence(
@@ -49,9 +54,11 @@ WEIGHTS = Evidence(
     meaning=0.7,
     said=0.03,
     answered=0.38,
+    covered=0.2,
     cue=0.1,
     fitting=0.24,
     early=0.08,
+    late=0.2,
 )
 """Rounded from a softmax fit on model-labelled questions about real histories and on public recall sets."""
 
@@ -65,6 +72,7 @@ _NEIGHBOUR, _REACH = 0.7, 3
 _DAYS_TOLD_AFTERWARDS, _VAGUELY = 7, 0.2
 _MEANING_IN_ENGLISH = 0.4  # where words are not cut by guesswork, and stemming joins their forms
 _CUE_WORTH = 0.15
+_IN_THE_END = r"最[后终新]|现在|目前|后来|\b(?:now|finally|end up|latest)\b"
 _CAUSE = (
     "原因|根因|根源|问题(?:在|出在|是|找到)|找到问题|是因为|导致|解决[了方办]|修[复好]了|已修复"
     "|root cause|caused by|the fix"
@@ -82,6 +90,8 @@ class Match(NamedTuple):
     """Those that it has itself."""
     terms_around: frozenset[str]
     """With those of its neighbours and its session's title."""
+    typed: frozenset[str]
+    """Those in the person's own words."""
     closeness: float
     entries: list[Placed]
     """Those that match, best first."""
@@ -100,7 +110,7 @@ class Ranking(NamedTuple):
 
 
 def rank(store: Store, question: Question, scope: Scope, closeness: dict[int, float]) -> Ranking:
-    """`closeness` is how near in meaning some index entries are to the question, from 0 to 1."""
+    """Return the exchanges, best first. `closeness` is how near in meaning some index entries are, from 0 to 1."""
     total, lines = search_index.size(store), _reviewed_lines(store, scope)
     worths: dict[str, float] = {}
     held: defaultdict[int, set[str]] = defaultdict(set)
@@ -120,6 +130,10 @@ def rank(store: Store, question: Question, scope: Scope, closeness: dict[int, fl
     found = _best_first(_candidates(store, question, entries, held, worths, closeness))
     read = _read(store, question, found[:_EXCHANGES_READ], {word: worths[word] for word in worths.keys() - absent})
     return Ranking(_best_first(read), found[_EXCHANGES_READ:], worths, absent)
+
+
+def wants_the_latest(question: Question) -> bool:
+    return not question.wants_a_cause and bool(re.search(_IN_THE_END, question.rest))
 
 
 def _reviewed_lines(store: Store, scope: Scope) -> dict[str, list[int]]:
@@ -172,9 +186,8 @@ def _candidates(
             alone[id_], together[id_], by_session[session_id], timely, not own[0].exchange, meaning[id_]
         )
         near = frozenset(around[id_]).union(titled.get(session_id, ()))
-        yield Match(
-            id_, session_id, sent_at, _score(evidence), evidence, frozenset(gains[id_]), near, nearest[id_], own
-        )
+        has, typed = frozenset(gains[id_]), frozenset().union(*(held[e.id] for e in own if e.role == "user"))
+        yield Match(id_, session_id, sent_at, _score(evidence), evidence, has, near, typed, nearest[id_], own)
 
 
 def _gains(entries: list[Placed], held: dict[int, set[str]], worths: dict[str, float]) -> dict[str, float]:
@@ -224,25 +237,30 @@ def _read(store: Store, question: Question, found: list[Match], worths: dict[str
     }
     texts = messages.by_id(store, [*replies, *(id_ for ids in replies.values() for id_ in ids)])
     known = {exchange.id: exchange for exchange in exchanges.by_id(store, replies)}
-    whole = sum(worths.values()) or 1
-    cue, worths = re.compile(_CAUSE) if question.wants_a_cause else None, worths | {"": _CUE_WORTH * whole}
+    whole, subject = sum(worths.values()) or 1, sum(term.distinctness for term in question.terms) or 1
+    cue, worths = re.compile(_CAUSE) if question.wants_a_cause else None, worths | {CUE: _CUE_WORTH * whole}
 
     def share(words: Iterable[str]) -> float:
-        return sum(worths[word] for word in sorted(words) if word) / whole
+        return sum(worths[word] for word in sorted(words) if word != CUE) / whole
 
     for match in (match for match in found if match.id in texts):
         turn: Message = texts[match.id]
         said = best_passage(turn, worths) if turn.role == "user" else None
         own = said.words if said else frozenset()
         passages = [best_passage(texts[id_], worths, cue) for id_ in replies[match.id] if id_ in texts]
-        reply = max(passages, key=lambda each: share(each.words) + _CUE_WORTH * ("" in each.words), default=None)
+        reply = max(passages, key=lambda each: share(each.words) + _CUE_WORTH * (CUE in each.words), default=None)
         words = reply.words if reply else frozenset()
-        evidence = match.evidence._replace(said=share(own), answered=share(own | words), cue="" in words)
+        evidence = match.evidence._replace(said=share(own), answered=share(own | words), cue=CUE in words)
+        named = {term.stands_for or term.text for term in question.terms if term.text in match.terms_around}
+        evidence = evidence._replace(covered=sum(t.distinctness for t in question.terms if t.text in named) / subject)
         if exchange := known.get(match.id):
             fitting = exchange.hurt if cue else exchange.instructs if question.wants_a_decision else 0
             evidence = evidence._replace(fitting=fitting)
         if question.wants_a_date:
             evidence = evidence._replace(early=sum(m.sent_at > match.sent_at for m in found) / len(found))
+        elif wants_the_latest(question):
+            earlier = sum(m.sent_at < match.sent_at for m in found) / max(1, len(found) - 1)
+            evidence = evidence._replace(late=earlier * share(match.terms & worths.keys()))
         yield match._replace(score=_score(evidence), evidence=evidence, said=said, reply=reply)
 
 
@@ -264,7 +282,7 @@ def _idf(having: float, total: int) -> float:
 
 
 def _timeliness(sent_at: str, period: Period | None) -> float:
-    """1 in the period, and half in the days after it, when people still tell of a thing."""
+    """Return 1 in the period, and half in the days after it, when people still tell of a thing."""
     if not period or sent_at < period.stamps[0]:
         return 0
     return 1 if period.holds(sent_at) else 0.5 * (sent_at < shifted(period.stamps[1], _DAYS_TOLD_AFTERWARDS))

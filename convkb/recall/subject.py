@@ -29,6 +29,8 @@ _GRAMMAR = (
 _COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.25, 0.3
 _PLAIN = 0.2
 """The distinctness of a word such as 文件 or 提醒, which is no subject alone."""
+_LETTER_AND_CHARACTER, _TWO_HALVES, _A_NUMBER = 0.7, 0.5, 0.3  # distinctness too
+_UNCOMMON = 0.35
 _PLAINEST, _GUESSED, _ANOTHER_WORD, _KIND_ASKED_FOR = 0.4, 0.5, 0.7, 0.5
 _PARTICLES = frozenset(
     "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊请帮却从往到"
@@ -54,7 +56,7 @@ class Term(NamedTuple):
 
 
 def terms_in(folded: str) -> list[Term]:
-    """Words; and for Chinese also pairs and single characters, as the cut may differ from how it was written."""
+    """Return the words. Chinese also gives pairs and single characters, since its cut may be wrong."""
     terms: dict[str, Term] = {}
     latin: list[str] = []
     for piece in chain.from_iterable(map(_WORD.findall, _CHINESE_RUN.split(folded))):
@@ -76,13 +78,13 @@ def _latin_terms(word: str, question: str) -> list[Term]:
     is_amid_chinese = any(map(is_han, question))
     if len(word) == 1 and word.isalpha() and is_amid_chinese:
         joined = question[question.index(word) :][:2]  # A股, U盘
-        return _word(joined, 1.0, 0.7) if is_han(joined[-1]) and joined[-1] not in _PARTICLES else []
+        return _word(joined, 1.0, _LETTER_AND_CHARACTER) if is_han(joined[-1]) and joined[-1] not in _PARTICLES else []
     if word in _QUESTION_WORDS or "'" in word or (len(word) == 1 and not word.isdigit()):
         return []
     if word in vocabulary.stopwords():
         is_grammar = f" {word} " in _GRAMMAR and not is_amid_chinese
         return [] if is_grammar else [Term(word, phrase(word), 1.0 if is_amid_chinese else _COMMON_WORD)]
-    return _word(word, 1.0, vocabulary.weight(word) or 0.3)
+    return _word(word, 1.0, vocabulary.weight(word) or _A_NUMBER)
 
 
 def _chinese_terms(run: str) -> list[Term]:
@@ -90,7 +92,7 @@ def _chinese_terms(run: str) -> list[Term]:
     halves = (
         one + other for one, other in pairwise(words) if len(one + other) == 2 and _PARTICLES.isdisjoint(one + other)
     )
-    terms = [Term(word, phrase(word), _GUESSED, 0.5, not _looks_like_a_name(word)) for word in halves]
+    terms = [Term(word, phrase(word), _GUESSED, _TWO_HALVES, not _looks_like_a_name(word)) for word in halves]
     for word in words:
         weight = vocabulary.weight(word)
         if (
@@ -119,25 +121,25 @@ def _chinese_terms(run: str) -> list[Term]:
 
 
 def _looks_like_a_name(pair: str) -> bool:
-    """Two uncommon characters that are no verbs seldom stand together by accident."""
+    """Return whether both characters are uncommon and no verbs. Such a pair seldom stands together by accident."""
     entries = [lexicon.look_up(character) for character in pair]
-    return all(entry and entry.part_of_speech[0] in "naj" and entry.rarity > 0.35 for entry in entries)
+    return all(entry and entry.part_of_speech[0] in "naj" and entry.rarity > _UNCOMMON for entry in entries)
 
 
 def _distinctness(word: str, weight: float) -> float:
-    """Places and times such as 夜里 are the first to be put differently, and 书上 may be a wrong cut of 飞书上."""
+    """Return little for places and times: 夜里 is often put differently, and 书上 may be a wrong cut of 飞书上."""
     entry = lexicon.look_up(word)
     return min(weight, _PLAIN) if entry and entry.part_of_speech[0] in "sft" else weight or _PLAIN
 
 
 def _is_asked_for(word: str, run: str) -> bool:
-    """The answer to 喜欢什么颜色 is 蓝色, and need not say 颜色."""
+    """Return whether the word names the kind of answer, which need not repeat it: 什么颜色 is answered by 蓝色."""
     before = run.partition(word)[0].removesuffix("的").removesuffix("样")
     return before.endswith(("什么", "啥", "哪个", "哪种", "哪家", "哪些")) and not before.endswith(("为什么", "为啥"))
 
 
 def _halved(word: str) -> tuple[str, ...]:
-    """The dictionary has 股票行情 as one word, where a conversation may have only 行情."""
+    """Return the halves of a compound such as 股票行情, since a conversation may have only 行情."""
     halves = word[:2], word[2:]
     return halves if len(word) == 4 and all(map(lexicon.look_up, halves)) else (word,)
 

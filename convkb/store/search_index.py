@@ -79,7 +79,8 @@ def containing(store: Store, parts: list[str], scope: Scope, limit: int) -> list
     Prompts that nobody typed are in no index. They have the id 0 and the role `program`, and each text comes once.
     """
     has_parts = " AND ".join(f"text LIKE :part{number} ESCAPE '!'" for number in range(len(parts)))
-    patterns = {f"part{number}": f"%{part.translate(_LIKE_ESCAPES)}%" for number, part in enumerate(parts)}
+    escaped = (part.translate(_LIKE_ESCAPES).encode(errors="replace").decode() for part in parts)
+    patterns = {f"part{number}": f"%{part}%" for number, part in enumerate(escaped)}
     sql = f"""SELECT id, session_id, message_id, tool_call_id, role, max(sent_at), length FROM (
             SELECT coalesce(e.id, 0) AS id, m.session_id, m.id AS message_id, NULL AS tool_call_id,
                 iif(m.is_turn, m.role, 'program') AS role, m.sent_at, length(text) AS length, text

@@ -63,7 +63,7 @@ def test_search_is_literal(machine):
     on(machine, 29, "我在学 C++ 和 node.js")
     on(machine, 30, "维生素 C 一天吃多少")
     assert sessions(machine, "c++") == sessions(machine, "node.js") == ["day29"]
-    for odd in ("", "？？", '"', "*", "维生素 OR node", "NEAR(a b)", "%", "'; DROP TABLE messages; --", "😀"):
+    for odd in ("", "？？", '"', "*", "维生素 OR node", "NEAR(a b)", "%", "ab\0cd", "'; DROP TABLE messages; --", "😀"):
         assert sessions(machine, odd) == [], odd
 
 
@@ -80,7 +80,9 @@ def test_parts_of_words_come_after_whole_words_and_keep_to_the_filters(machine):
 def test_a_turn_that_was_set_aside_as_clockwork_is_found_once_and_not_as_ones_own(machine):
     for half_hours in range(10):
         at = f"2026-07-29T{9 + half_hours // 2:02}:{half_hours % 2 * 30:02}"
-        machine.say(f"poll{half_hours}", "看一下收件箱里有没有供应商的新邮件，有的话把主题和发件人列出来", "没有。", at=at)
+        machine.say(
+            f"poll{half_hours}", "看一下收件箱里有没有供应商的新邮件，有的话把主题和发件人列出来", "没有。", at=at
+        )
     [hit] = machine.json("search", "供应商")["items"]
     assert (hit["session"], hit["role"]) == ("poll9", "program") and machine.texts() == []
     assert "自动发送" in machine.run("search", "供应商") and not sessions(machine, "供应商", "--role", "user")
