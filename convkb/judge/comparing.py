@@ -200,6 +200,8 @@ def _value(match: re.Match[str]) -> tuple[str, str]:
 def _covers(one: Meaning, other: Meaning) -> bool:
     if not other.values <= one.values or coverage(other.words, one.words) < _SOME:
         return False
+    if other.words <= other.topic and not (other.refused or other.values):
+        return False  # only its topic was understood, as in 这个栏目都按周更
     shared = outermost(one.words & other.words)
     dropped, added = outermost(one.words - other.words), outermost(other.words - one.words)
     is_replaced = all(any(weight(word) >= _TELLING for word in words) for words in (dropped, added))

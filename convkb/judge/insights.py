@@ -26,7 +26,7 @@ _STANDS_ALONE = 1.3
 """The weight of content words from which a quote needs no earlier words to be understood."""
 _CLEAR_FROM = {"decision": 0.7, "question": 0.72, "preference": 0.65}
 """A review finds these kinds better, so a guess has to be right and need not be complete (docs/quality.md)."""
-_NOT_QUITE = 0.59
+_NOT_QUITE, _OUTRIGHT = 0.59, 0.75
 _ADOPTS_ADVICE = re.compile(r"[按照听依]你|就这[么样]|就这个|your (?:suggestion|plan|way)|do that")
 _GONE_WITH_A_REWIND = (*RULES, "todo", "intent", "lesson", "money")
 _ANSWERED_BY_A_REPLY = ("question", "spark", "disagreement", "pace")
@@ -48,7 +48,8 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
     if turn.evidence.of("blocked") >= KNOWLEDGE and _moves_on(turn):
         readings["blocked"] = Reading(0.49)
     for kind, needed in _CLEAR_FROM.items():
-        if kind in readings and KNOWLEDGE <= readings[kind].confidence < needed:
+        is_said_outright = any(hit.cue.weight >= _OUTRIGHT for hit in turn.evidence.hits_for(kind))
+        if kind in readings and KNOWLEDGE <= readings[kind].confidence < needed and not is_said_outright:
             readings[kind] = readings[kind]._replace(confidence=_NOT_QUITE)
     is_a_rule = any(readings[kind].confidence >= KNOWLEDGE for kind in RULES[1:] if kind in readings)
     if turn.instructs >= LIKELY and not is_a_rule and turn.own.strip():

@@ -224,7 +224,9 @@ def file_asked_for(question: Question) -> tuple[list[Term], bool] | None:
 
 
 def as_a_word(question: Question) -> Question | None:
-    """A lone word such as 报错 or 总结 names no subject, and is still found where it was said."""
+    """Return the question as a search for one word such as 报错, which names no subject but may have been said."""
+    if question.text.isdigit():  # 20260721 reads as a date, and may be part of an order number.
+        question = question._replace(rest=question.text, period=None)
     word = question.rest
     is_lone = word.isalnum() and 2 <= len(word) <= (20 if word.isascii() else 4)
     if not is_lone or question.period or question.want == "todos":
