@@ -64,6 +64,8 @@ _OPENER = re.compile(
     r"(?:(?:先?不管了|不错|好的?|嗯+|对了|还有|另外|谢谢|记一下|记住"
     r"|(?:都|跟你)?说[了过]多少[遍次]了|ok(?:ay)?|thanks|btw)[,。!:.]+ *)*"
 )
+# A sign before a number is part of it, as in -1 度.
+_LEADING_SIGNS = re.compile(r"^(?:[>+~-](?!\.?\d)|[#*=| ，,：:])+")
 _MARKUP = re.compile(r"(?<!`)(?:</?[a-zA-Z][^<>`]*>|<!--|(?<!\S)@[\w~./\\-]+)")
 
 
@@ -76,7 +78,7 @@ class _Clause(NamedTuple):
 
 
 def line_in(quote: str, cues: Cues) -> str | None:
-    """None if it holds a secret, asks a question, is too long, or cannot be understood on its own."""
+    """Return the rule's line; None if it holds a secret, asks a question, is too long or does not stand alone."""
     folded = fold(quote)
     clauses = _clauses(folded)
     kept = [place for place, clause in enumerate(clauses) if not _is_about_keeping(clause.text)]
@@ -104,26 +106,27 @@ def line_in(quote: str, cues: Cues) -> str | None:
 
 
 def _is_about_keeping(clause: str) -> bool:
-    """Not 以后记忆都写在项目里, which is a rule about memory."""
+    """Return whether a clause only asks to keep the rule. 以后记忆都写在项目里 is itself a rule, about memory."""
     return bool(_ASKS_TO_KEEP.fullmatch(clause) or (_ABOUT_KEEPING.fullmatch(clause) and not looks_ahead(clause)))
 
 
 def without_opener(quote: str) -> str:
-    """Less the words that only close the last subject or call for attention."""
+    """Return the quote without the words that only close the last subject or call for attention."""
     opener = _OPENER.match(fold(quote))
     return quote[opener.end() if opener else 0 :] or quote
 
 
 def is_complaint(line: str, cues: Cues) -> bool:
-    """In 每次导出都乱码 the word that would make it a standing rule only says how often it hurts."""
+    """Return whether a seeming rule only says how often something hurts, as 每次导出都乱码 does."""
     clauses = [clause.text for clause in _clauses(fold(line))]
     lasting = [text for text in clauses if cues.shows(text, "standing")] or [fold(line)]
     return all(cues.shows(text, "pain") and not cues.shows(text, "preference") for text in lasting)
 
 
 def as_line(text: str) -> str:
-    """One line that adds no Markdown structure, HTML or file import of its own."""
-    line = one_line(text, 10 * LONGEST).lstrip("#>*+-=|~ ，,：:").rstrip("，,：:；;。. ").replace("```", "`")
+    """Return the text as one line that adds no Markdown structure, HTML or file import of its own."""
+    line = one_line(text, 10 * LONGEST).rstrip("，,：:；;。. ").replace("```", "`")
+    line = _LEADING_SIGNS.sub("", line)
     return _MARKUP.sub(lambda match: f"`{match[0]}`", line)
 
 
@@ -137,7 +140,7 @@ def _clauses(folded: str) -> list[_Clause]:
 
 
 def _extent(clauses: list[_Clause], anchor: int) -> tuple[int, int]:
-    """The first and last clause of the rule. In doubt a clause stays, since it may limit the rule."""
+    """Return the first and last clause of the rule. In doubt a clause stays, since it may limit the rule."""
     last = anchor
     for place in range(anchor + 1, len(clauses)):
         clause = clauses[place]
@@ -166,14 +169,14 @@ def _is_chatter(clause: str) -> bool:
 
 
 def _is_remark(clauses: list[_Clause], sentence: int) -> bool:
-    """Among several sentences, one that gives no instruction is talk around the rule."""
+    """Return whether a sentence is only talk around the rule, as one of several that gives no instruction is."""
     texts = [clause.text for clause in clauses if clause.sentence == sentence]
     is_talk = clauses[-1].sentence > 1 and instruction_at(" ".join(texts)) < 0 and not looks_ahead(" ".join(texts))
     return is_talk or bool(re.search(r"[了吧啊呀呢吗]$", texts[-1]))
 
 
 def _stands_alone(folded: str) -> bool:
-    """以后都按这个来 does not; it does once what 这个 stands for comes before it."""
+    """Return whether the words need no others. 以后都按这个来 does, unless what 这个 stands for comes before it."""
     folded = _ASKS_TO_KEEP.sub(" ", folded)
     pointer = _POINTS_BACK.search(folded)
     if not pointer:

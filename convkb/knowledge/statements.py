@@ -56,6 +56,8 @@ def remarks(item: Item, today: date) -> Iterator[str]:
         yield tr(f"{item.due} 到期", f"due {item.due}") + (tr("，已过期", ", overdue") if is_late else "")
     if item.challenged_by:
         yield tr("你后来像是改了主意，不要了就忽略它", "you seem to have changed your mind since; dismiss it if so")
+    if item.state == State.DOUBTED and item.doubts:
+        yield tr("这是助手的说法，你确认了才算数", "the assistant's words, which count only once you accept them")
     if item.has("one-off"):
         yield tr("只是这一次", "this time only")
     if item.only_in:

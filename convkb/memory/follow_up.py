@@ -45,8 +45,9 @@ class Outcome(NamedTuple):
 
 
 def outcomes(store: Store, env: Environment) -> list[Outcome]:
-    """How each of the latest promotions worked out, newest first."""
-    promoted = promotions.within(store, None)[-_RULES_FOLLOWED:]
+    """Return how each of the latest promotions worked out, newest first. A line counts as last written."""
+    latest = {(each.proposal, each.target): each for each in promotions.within(store, None)}
+    promoted = sorted(latest.values(), key=lambda each: each.promoted_at)[-_RULES_FOLLOWED:]
     if not promoted:
         return []
     loaded = list(loaded_files(store, env).values())
@@ -63,7 +64,7 @@ def _outcome(store: Store, promotion: Promotion, loaded: list[list[Place]]) -> O
 
 
 def _why_not_read(promotion: Promotion, loaded: list[list[Place]]) -> str | None:
-    """`missing` or `unread`; None while the assistant reads the line, even if it was moved or reworded."""
+    """Return `missing` or `unread`; None while the assistant reads the line, even if it was moved or reworded."""
     target = Path(promotion.target)
     files = next((files for files in loaded if any(place.path == target for place in files)), None)
     rivals = (file.rather for host in HOSTS for file in host.user_files if file.rather and file.name == target.name)

@@ -35,18 +35,18 @@ class Preview(NamedTuple):
 def preview(
     store: Store, env: Environment, ids: Sequence[str], scope: str | None = None, keep_old: bool = False
 ) -> Preview:
-    """With `keep_old`, lines that a proposal contradicts stay. Refuses lines that the app would never read."""
+    """Return the edits, or refuse lines that the app would never read. With `keep_old`, contradicted lines stay."""
     if not ids:
         raise BadInput(tr("请写上要写入的编号：convkb promote --apply 编号", "Name some: convkb promote --apply ID"))
     offered = proposals(store, env, scope)
     chosen = list({proposal.id: proposal for proposal in (named(offered, id_) for id_ in ids)}.values())
-    chosen = [proposal._replace(replaces=[]) for proposal in chosen] if keep_old else chosen
+    chosen = [each._replace(replaces=[]) if keep_old and not each.amends else each for each in chosen]
     touched = [place for proposal in chosen for place in (proposal.place, *(e.place for e in proposal.replaces))]
     edits, warnings = [], list[str]()
     for memory in map(Memory.read, dict.fromkeys(touched)):
         if any(e.place == memory.place and e not in memory.entries for p in chosen for e in p.replaces):
             raise safe_edit.changed_since_preview(memory.place.path)
-        text, lines = text_with(memory, chosen), [p.text for p in chosen if p.place == memory.place]
+        text, lines = text_with(memory, chosen), [p.text for p in chosen if p.place == memory.place and p.text]
         _refuse_lost_workspace(memory.place)
         _refuse_excess(memory, text, lines)
         warnings += _warnings(memory, text)
@@ -62,7 +62,7 @@ def apply(
         raise safe_edit.changed_since_preview()
 
     def record(change: Change) -> None:
-        promotions.add(store, (_provenance(proposal, change) for proposal in planned.proposals))
+        promotions.add(store, (_provenance(proposal, change) for proposal in planned.proposals if proposal.text))
 
     return safe_edit.apply(store, env, planned.edits, "promote", record)
 

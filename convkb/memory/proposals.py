@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
@@ -31,16 +32,37 @@ DAYS = 30
 class Proposal(NamedTuple):
     id: str
     text: str
+    """Empty where it only takes out the line of a rule that was dismissed."""
     place: Place
     reason: str
     sessions: list[str]
     quotes: Sequence[Exchange]
     replaces: list[Entry]
-    """Lines of memory that it contradicts."""
+    """Lines of memory that it contradicts or rewords."""
     room: int | None
     """Characters left before the app stops reading the file; None if it reads them all."""
     fits: bool
     basis: str
+    only_in: str | None = None
+    """The project that the rule is limited to, as `context` tells it."""
+    widens: bool = False
+    """Whether it would go to a file that is read outside that project too."""
+    amends: bool = False
+    """Whether it brings a line that is in memory up to date with the person's mark."""
+
+    @property
+    def title(self) -> str:
+        return self.text or tr("删掉：", "Remove: ") + " ".join(mask(entry.text) for entry in self.replaces)
+
+    @property
+    def reach(self) -> str:
+        """Return where the rule holds, in the words that every list of proposals uses."""
+        if not self.only_in:
+            return (
+                tr("所有项目", "all projects") if self.scope == "user" else tr("只限这个工作区", "this workspace only")
+            )
+        wider = tr("，写入后所有项目都会用", "; once written, every project reads it") if self.widens else ""
+        return tr(f"只限 {self.only_in}", f"only in {self.only_in}") + wider
 
     @property
     def scope(self) -> str:
@@ -72,7 +94,7 @@ class _Addressee(NamedTuple):
 
 
 def proposals(store: Store, env: Environment, scope: str | None = None) -> list[Proposal]:
-    """Newest first, imported ones last. `scope` overrides where they would go."""
+    """Return amendments, then new lines from the newest to the imported. `scope` overrides where new lines would go."""
     assistants, period = installed(env), Period.last_days(DAYS, env.now)
     memory_at = cache(_memory_at)
 
@@ -80,8 +102,9 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
     def index_of(loaded: tuple[Place, ...]) -> Index[Entry]:
         return Index((entry.text, entry) for place in loaded for entry in memory_at(place).entries)
 
-    found = []
-    for rule, reason in _offered(store, env, period):
+    found = amendments(store, env)
+    amended = {proposal.id for proposal in found}
+    for rule, reason in (pair for pair in _offered(store, env, period) if pair[0].key not in amended):
         addressees = _addressees(store, env, assistants, rule)
         # A rule that two agents were told is offered for one, and then for the other.
         for addressee in addressees:
@@ -96,9 +119,44 @@ def proposals(store: Store, env: Environment, scope: str | None = None) -> list[
             proposal = Proposal(
                 rule.key, rule.wording, place, reason, rule.sessions, rule.said, replaces, None, True, rule.basis
             )
-            found.append(_with_room(proposal, memory_at(place)))
+            found.append(_with_room(_with_reach(proposal, rule, addressee), memory_at(place)))
             break
     return found
+
+
+def amendments(store: Store, env: Environment) -> list[Proposal]:
+    """Return an edit for each line in memory whose rule the person has since reworded or dismissed."""
+    found = []
+    latest = {(each.proposal, each.target): each for each in promotions.within(store, None)}
+    for promotion in latest.values():
+        for rule in items.by_key(store, [promotion.proposal]):
+            text = "" if rule.state == State.DISMISSED else as_line(rule.wording)
+            if text != promotion.text and (rule.basis == Basis.CONFIRMED or not text):
+                found += _amending(store, env, rule, promotion, text)
+    return list({proposal.id: proposal for proposal in found}.values())
+
+
+def _amending(store: Store, env: Environment, rule: Item, promotion: Promotion, text: str) -> list[Proposal]:
+    """Return the edit that puts `text` where the line was written, unless somebody has changed that line."""
+    reason = tr("你改了说法", "you reworded it") if text else tr("你忽略了这条规矩", "you dismissed the rule")
+    reason += tr("，记忆里还是原来那句", ", but memory still has the old line")
+    for addressee in _addressees(store, env, installed(env), rule):
+        for place in (place for place in addressee.files if str(place.path) == promotion.target):
+            memory = _memory_at(place)
+            for _, on_a_line in groupby(memory.entries, lambda entry: entry.line):
+                old = list(on_a_line)
+                if memory.document.text[old[0].start : old[-1].end].strip() == promotion.text:
+                    edit = Proposal(
+                        rule.key, text, place, reason, rule.sessions, rule.said, old, None, True, rule.basis
+                    )
+                    return [_with_reach(edit._replace(amends=True), rule, addressee)]
+    return []
+
+
+def _with_reach(proposal: Proposal, rule: Item, addressee: _Addressee) -> Proposal:
+    # An agent's own memory is read only in its own folder.
+    is_shared = proposal.scope == "user" and not addressee.assistant.host.has_agents
+    return proposal._replace(only_in=rule.only_in if rule.said else None, widens=is_shared)
 
 
 def named(offered: list[Proposal], written: str) -> Proposal:
@@ -122,7 +180,7 @@ def declined_imports(store: Store) -> list[Imported]:
 
 
 def text_with(memory: Memory, chosen: list[Proposal]) -> str:
-    """A replacement takes the place of the first line that it contradicts; any other line goes at the end."""
+    """Return the file's new text. A replacement takes the place of the old line; any other line goes at the end."""
     changes: dict[Entry, str] = {}
     added = []
     for proposal in chosen:
@@ -130,18 +188,18 @@ def text_with(memory: Memory, chosen: list[Proposal]) -> str:
         changes |= dict.fromkeys(old, "")
         if proposal.place == memory.place and old and sum(e.line == old[0].line for e in memory.entries) == 1:
             changes[old[0]] = proposal.text
-        elif proposal.place == memory.place:
+        elif proposal.place == memory.place and proposal.text:
             added.append(proposal.text)
     return appended(rewritten(memory.document.text or memory.place.opening, changes), added)
 
 
 def is_read(memory: Memory, text: str, line: str) -> bool:
-    """Whether the app would read all of `line` once the file holds `text`."""
+    """Return whether the app would read all of `line` once the file holds `text`."""
     return memory.place.cut is None or memory.size_of(text[: text.rindex(line) + len(line)]) <= memory.place.cut
 
 
 def _addressees(store: Store, env: Environment, assistants: list[Assistant], rule: Item) -> list[_Addressee]:
-    """The agents that were told the rule, the latest first."""
+    """Return the agents that were told the rule, the latest first."""
     found: dict[Assistant, _Addressee] = {}
     sayings: list[Exchange | None] = [*reversed(rule.said)]
     for said in sayings or [None]:
@@ -174,7 +232,7 @@ def _was_promoted(promoted: list[Promotion], addressee: _Addressee, addressees: 
 
 
 def _memory_at(place: Place) -> Memory:
-    """One unreadable file must not hide every proposal. Applying to it reports the cause."""
+    """Return the memory, or an empty one if it is unreadable: that must not hide every other proposal."""
     try:
         return Memory.read(place)
     except ConvkbError:
@@ -189,7 +247,7 @@ def _with_room(proposal: Proposal, memory: Memory) -> Proposal:
 
 
 def _offered(store: Store, env: Environment, period: Period) -> Iterator[tuple[Item, str]]:
-    """The rules to propose, each with the reason. What was declined is not offered in other words either."""
+    """Yield the rules to propose, each with the reason. What was declined is not offered in other words either."""
     unwanted = [line.text for line in declined_imports(store)]
     declined = Index((line, line) for line in unwanted)
     for rule in in_force(store):

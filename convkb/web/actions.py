@@ -11,6 +11,7 @@ from convkb.edits import safe_edit
 from convkb.knowledge.marking import mark
 from convkb.language import tr
 from convkb.memory import promotion
+from convkb.memory.proposals import amendments
 from convkb.pages.dashboard.rendering import Site, without_commands
 from convkb.pages.remaking import refresh_judged
 from convkb.profile import habits
@@ -28,7 +29,7 @@ _PATIENCE_SECONDS = 5
 
 
 def _once(action: Callable[[Visit], Outcome]) -> Callable[[], ResponseReturnValue]:
-    """The same form again with nothing changed in between, as from a double click, ends as it did the first time."""
+    """Return a view that acts once: the same form again, as from a double click, ends as it did the first time."""
 
     @visited
     @wraps(action)
@@ -86,13 +87,16 @@ def mark_action(visit: Visit) -> Outcome:
         "undo" if is_item and verdict != "undo" and "merges" not in request.form else "reopen" * (verdict == "dismiss")
     )
     notice = Notice(said, "mark", {"id": decided.target, "verdict": undoing}) if undoing else Notice(said)
+    if verdict in ("rename", "dismiss") and decided.target in (each.id for each in amendments(visit.store, visit.env)):
+        offer = tr("助手的记忆里还是原来那句，要一起改吗？", "Memory still has the old line. Change that too?")
+        return site.url("proposal", id=decided.target), notice._replace(text=f"{said} {offer}")
     return site.url("inbox") if verdict == "same" else way_back(site), notice
 
 
 @routes.post("/review")
 @visited
 def review_action(visit: Visit) -> ResponseReturnValue:
-    """It takes minutes, so unlike the other actions it leaves the store open to other writers."""
+    """Review a period. It takes minutes, so unlike the other actions it leaves the store open to other writers."""
     store, env = visit.store, visit.env
     period = parse_when([request.form["day"], request.form["until"]], env.now)
     done = review_period(store, env, period, visit.run.progress, agreed_duties(env))
@@ -106,7 +110,20 @@ def review_action(visit: Visit) -> ResponseReturnValue:
 @routes.post("/apply")
 @_once
 def apply_action(visit: Visit) -> Outcome:
-    change = promotion.apply(visit.store, visit.env, [request.form["id"]], request.form["token"])
+    """Write what the person saw. If they typed other words, or the file has changed, show the new change instead."""
+    id_, token = request.form["id"], request.form["token"]
+    again, planned = visit.run.site().url("proposal", id=id_), promotion.preview(visit.store, visit.env, [id_])
+    if (typed := request.form.get("value", planned.proposals[0].text)) != planned.proposals[0].text:
+        mark(visit.store, visit.env, id_, "rename", typed)
+        refresh_judged(visit.store, visit.env)
+        said = tr(
+            "已换成你的说法，还没有写入。请再看一眼改动。",
+            "Your words are saved, but not written yet. Check the change.",
+        )
+        return again, Notice(said)
+    if planned.token != token:
+        return again, _changed_meanwhile()
+    change = promotion.apply(visit.store, visit.env, [id_], token)
     undoing = safe_edit.preview_undo(visit.store, visit.env, change.key)
     said = tr("已写入助手的记忆，原文件有备份。", "Written to the assistant's memory; the old file is backed up.")
     return visit.run.site().url("inbox"), Notice(said, "undo", {"id": change.key, "token": undoing.token})
@@ -116,11 +133,22 @@ def apply_action(visit: Visit) -> Outcome:
 @_once
 def undo_action(visit: Visit) -> Outcome:
     undoing = safe_edit.preview_undo(visit.store, visit.env, request.form["id"])
+    if undoing.token != request.form["token"]:
+        return visit.run.site().url("undo", id=request.form["id"]), _changed_meanwhile()
     safe_edit.undo(visit.store, visit.env, request.form["id"], request.form["token"])
     return way_back(visit.run.site()), Notice(undoing.outcome)
 
 
+def _changed_meanwhile() -> Notice:
+    return Notice(
+        tr(
+            "内容刚才又变了，所以没有做任何改动。下面是现在的样子，请再看一眼。",
+            "It changed a moment ago, so nothing was written. This is how it would be now.",
+        )
+    )
+
+
 def way_back(site: Site) -> str:
-    """The page that a form names, if it is one of the dashboard's."""
+    """Return the page that a form names, if it is one of the dashboard's."""
     back = request.form.get("back", "")
     return back if back.startswith(site.url("")) and back.isprintable() else site.url("")

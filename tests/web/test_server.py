@@ -144,7 +144,7 @@ def test_a_file_that_changed_after_its_diff_is_left_alone(machine, serve):
     memory.parent.mkdir(parents=True, exist_ok=True)
     memory.write_bytes(b"- mine\n")
     reply = served.act("apply", id=proposal["id"], token=token)
-    assert reply.status == 400 and "没有做任何改动" in reply.text
+    assert "没有做任何改动" in reply.text and "运行一次" not in reply.text and reply.field("token") != token
     assert memory.read_bytes() == b"- mine\n"
 
 

@@ -8,6 +8,7 @@ from convkb.cli.output import say, say_json
 from convkb.kinds import kind_label
 from convkb.knowledge.marking import IN_CHINESE, VERDICTS, mark
 from convkb.language import tr
+from convkb.memory.proposals import amendments
 from convkb.text.keys import NOTICED, bare, short
 
 
@@ -38,6 +39,7 @@ def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
     with caught_up() as (store, env, stale):
         decided = mark(store, env, id_, verdict, value)
         refresh_pages(store, env)
+        outdated = [each for each in amendments(store, env) if each.id == decided.target]
     if as_json:
         say_json({"id": decided.target, "verdict": decided.verdict, "value": decided.value}, stale)
         return
@@ -56,3 +58,6 @@ def command(id_: str, verdict: str, value: str, as_json: bool) -> None:
         done = dict.fromkeys(done, tr("不再算作你说的话", "is no longer taken as yours"))
         done["dismiss"] = tr("已算作你说的话", "is now taken as yours")
     say(f"{short(bare(id_))} {done[verdict]}{tr('。', '.')}")
+    for each in outdated:
+        offer = tr("助手的记忆里还是原来那句。要一起改：", "Memory still has the old line. To change that too: ")
+        say(f"{offer}convkb promote --apply {short(each.id)}")

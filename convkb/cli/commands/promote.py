@@ -86,11 +86,10 @@ def _apply(ids: tuple[str, ...], scope: str | None, keep_old: bool, yes: bool, a
 
 
 def _print_proposal(number: int, proposal: Proposal, now: datetime) -> None:
-    click.echo(f"\n{number}. {styled(proposal.text, bold=True)} {styled(short(proposal.id), dim=True)}")
-    reach = tr("所有项目", "all projects") if proposal.scope == "user" else tr("只限这个工作区", "this workspace only")
+    click.echo(f"\n{number}. {styled(proposal.title, bold=True)} {styled(short(proposal.id), dim=True)}")
     shows_room = proposal.room is not None and (proposal.scope == "user" or not proposal.fits)
     room = tr(f"（还剩 {proposal.room} 字）", f" ({proposal.room} characters left)") if shows_room else ""
-    say(f"   {reach} → {proposal.target}{room}")
+    say(f"   {proposal.reach} → {proposal.target}{room}")
     say(f"   {tr('理由：', 'Why: ')}{' · '.join(filter(None, (proposal.reason, basis_label(proposal.basis))))}")
     for insight in proposal.quotes[-3:]:
         print_quote(Quote.of_exchange(insight), now)

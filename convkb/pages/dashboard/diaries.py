@@ -1,7 +1,7 @@
 """Any period's diary as HTML, made from the store, with a way from each line to the words that it rests on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from markupsafe import Markup, escape
 
 from convkb.config.environment import Environment
 from convkb.errors import ConvkbError
-from convkb.knowledge import rules
 from convkb.language import tr
 from convkb.pages.block import Document
 from convkb.pages.dashboard.days import days_beside
@@ -31,11 +30,15 @@ from convkb.text.times import Period, local
 
 Sources = Sequence[tuple[str, str]]
 """Words, each with the id that they lead to."""
+Meant = Mapping[str, tuple[str, str]]
+"""Words that name another page, each with the label and address of its link."""
 _LONGER_ONES = 8
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?\n", re.DOTALL)
 _MARKER = re.compile(r"<!-- convkb.*?-->")
 _CLOSING_ID = re.compile(r" · ([imrpkn][0-9a-f]{8})$")
 _PIECE = re.compile(r"(?=；|; )")
+# The lines of diary.md.j2 that count something and say where to see it all.
+_POINTS_ELSEWHERE = re.compile(r"(?:全部|还有|较长的发言共|All) \d+ |\d+ more; ")
 _COMPARED = 18
 
 
@@ -68,7 +71,7 @@ class Shelf(NamedTuple):
 
 
 def diaries(store: Store, env: Environment) -> list[Diary]:
-    """The diaries that were written, latest first. A period that is not over yet comes after today's."""
+    """Return the diaries that were written, latest first. A period that is not over yet comes after today's."""
     found, folder, today = [], env.diary, env.now.date()
     for page in pages.everything(store):
         if maker_of(page.recipe) == DIARY and page.path.parent == folder and page.path.is_file():
@@ -77,7 +80,7 @@ def diaries(store: Store, env: Environment) -> list[Diary]:
 
 
 def period_named(store: Store, env: Environment, name: str) -> Period:
-    """`name` is only looked up, never made into a path."""
+    """Return the period of a written diary. `name` is only looked up, never made into a path."""
     for diary in diaries(store, env):
         if diary.name == name:
             return diary.period
@@ -92,7 +95,7 @@ def shelf_of(store: Store, env: Environment, period: Period) -> Shelf:
 
 
 def diary_html(store: Store, env: Environment, period: Period, site: Site) -> DiaryHtml:
-    """The period's diary, made now and not saved, amid any lines that the person added to its file."""
+    """Return the period's diary, made now and not saved, amid any lines that the person added to its file."""
     material, path = Material(store, env, period, env.diary), env.diary / page_name(period)
     text = diary_text(material, path) or ""
     if path.is_file():
@@ -101,11 +104,25 @@ def diary_html(store: Store, env: Environment, period: Period, site: Site) -> Di
     in_full = insights_of_day(material, path) if period.days == 1 else None
     busiest = sorted(subjects(material), key=lambda subject: -subject.turns)
     talked = [(subject.title, subject.exchanges[0].key) for subject in busiest]
-    return DiaryHtml(html_of(text, site, [*_quotable(material), *talked], talked), html_of(in_full or "", site))
+    diary = html_of(text, site, [*_quotable(material), *talked], talked, _pages_meant(store, period, site))
+    return DiaryHtml(diary, html_of(in_full or "", site))
 
 
-def html_of(markdown: str, site: Site, quotable: Sources = (), talked: Sources = ()) -> Markup:
-    """No raw HTML, no images, and links are only their labels: a diary loads nothing and leads nowhere else.
+def _pages_meant(store: Store, period: Period, site: Site) -> dict[str, tuple[str, str]]:
+    """Return the label and address that take the place of each file or command that a diary sends its reader to."""
+    days = {local(at, period.start.tzinfo).date() for at in own_turns.times(store, period)}
+    recurring, inbox = tr("反复出现的事", "what keeps coming back"), site.url("inbox")
+    return {f"{day:%m-%d}": (f"{day:%m-%d}", site.url("diaries", day=day) + "#everything") for day in days} | {
+        recurring: (recurring, f"{inbox}#recurring"),
+        "convkb insights": (tr("待确认", "Review"), inbox),
+        "convkb highlights": (tr("对话", "Conversations"), site.url("conversations", until=period.last_day)),
+    }
+
+
+def html_of(
+    markdown: str, site: Site, quotable: Sources = (), talked: Sources = (), meant: Meant | None = None
+) -> Markup:
+    """Return a diary with no raw HTML, images or links of its own, so that it loads nothing and leads nowhere else.
 
     A line leads to the id that it ends with. The opening lines have none, so `quotable` gives ids by their words.
     The line 聊了 takes its id from `talked` alone, since a trouble or rule of another day can have the same words.
@@ -117,6 +134,9 @@ def html_of(markdown: str, site: Site, quotable: Sources = (), talked: Sources =
         token.attrs.pop("style", None)
         sections += token.type == "heading_open" and token.tag == "h2"
         token.children = [child for child in token.children or () if child.type not in ("link_open", "link_close")]
+        if meant and _POINTS_ELSEWHERE.match(token.content):
+            for child in token.children:
+                child.type, child.content = "html_inline", _pointing(child.content, meant)
         is_talk = token.content.startswith(tr("**聊了**", "**Talked**"))
         sources = () if sections != 1 else talked if is_talk else quotable
         for child in (child for child in token.children if child.type == "text"):
@@ -127,6 +147,12 @@ def html_of(markdown: str, site: Site, quotable: Sources = (), talked: Sources =
                 linked = Markup().join(_with_source(site, piece, sources) for piece in pieces)
             child.type, child.content = "html_inline", linked
     return Markup(scrolling(parser.renderer.render(tokens, parser.options, {})))
+
+
+def _pointing(text: str, meant: Meant) -> Markup:
+    """Return the text with a link for each page that it names. The dates after a command are dropped with it."""
+    link, pieces = Markup('<a href="{1}">{0}</a>'), re.split(f"({'|'.join(meant)})(?: [0-9-]{{10}})*", text)
+    return Markup().join(link.format(*meant[piece]) if piece in meant else piece for piece in pieces)
 
 
 def _with_source(site: Site, piece: str, quotable: Sources) -> Markup:
@@ -144,8 +170,6 @@ def _source(site: Site, id_: str, words: str = "") -> Markup:
 def _quotable(material: Material) -> Iterator[tuple[str, str]]:
     yield from ((problem.title, problem.id) for problem in material.problems)
     yield from ((work.wording, work.said[-1].key) for work in material.work)
-    yield from ((rule.wording, rule.key) for rule in rules.in_force(material.store, material.period))
-    yield from ((insight.quote, insight.key) for insight in material.of_kind("decision"))
     if (closing := conclusion(material)) and closing.evidence:
         yield closing.step, closing.evidence.message
     if earlier := echo(material):

@@ -1,14 +1,15 @@
 """Long lists, a page at a time: what a search finds, and what is finished or dismissed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from convkb.config.environment import Environment
 from convkb.kinds import Sort, State
 from convkb.knowledge.findings import Finding, Quote
 from convkb.memory.proposals import declined_imports
 from convkb.pages.dashboard.loose_ends import FINISHABLE
+from convkb.pages.dashboard.paging import Paged, paged
 from convkb.profile.portrait import habits
 from convkb.recall.search import Hit, search
 from convkb.recall.show import finding_of
@@ -16,18 +17,8 @@ from convkb.store import items, notes
 from convkb.store.connection import Store
 from convkb.store.search_index import Scope
 
-Entry = TypeVar("Entry")
-Listed = TypeVar("Listed")
-_ON_A_PAGE = 20
 _MOST_HITS = 1000
 _LATEST_READ = 2000
-
-
-class Paged(NamedTuple, Generic[Listed]):
-    entries: Sequence[Listed]
-    number: int
-    pages: int
-    total: int
 
 
 class SearchHits(NamedTuple):
@@ -35,14 +26,6 @@ class SearchHits(NamedTuple):
     conversations: int
     is_cut: bool
     """Whether there are more hits than were counted."""
-
-
-def paged(entries: Sequence[Entry], number: int, make: Callable[[Entry], Listed]) -> Paged[Listed]:
-    """Page `number`, or the last if there are fewer. `make` is called only for that page's entries."""
-    pages = max(1, -(-len(entries) // _ON_A_PAGE))
-    number = min(max(1, number), pages)
-    shown = entries[(number - 1) * _ON_A_PAGE : number * _ON_A_PAGE]
-    return Paged(list(map(make, shown)), number, pages, len(entries))
 
 
 def search_hits(store: Store, words: str, number: int = 1) -> SearchHits:

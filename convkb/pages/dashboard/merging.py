@@ -8,7 +8,7 @@ from convkb.kinds import STATEMENTS, Sort
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
 from convkb.language import tr
-from convkb.pages.dashboard.lists import Paged, paged
+from convkb.pages.dashboard.paging import Paged, paged
 from convkb.recall.show import finding_of
 from convkb.store import items
 from convkb.store.connection import Store

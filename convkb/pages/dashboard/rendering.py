@@ -1,11 +1,12 @@
 """HTML from the dashboard's templates. Every value is escaped, and no template marks transcript text as safe."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jinja2
 
@@ -13,6 +14,7 @@ from convkb.assistant.review_advice import review_advice
 from convkb.config.environment import Environment
 from convkb.kinds import basis_label, kind_label, status_label
 from convkb.language import tr
+from convkb.pages.dashboard.paging import Paged, paged
 from convkb.pages.dashboard.prose import span_of
 from convkb.store import messages
 from convkb.store.connection import Store
@@ -44,8 +46,13 @@ class Site(NamedTuple):
     def url(self, page: str, /, **query: object) -> str:
         return f"{self.root}/{page}" + (f"?{urlencode(query)}" if query else "")
 
+    def page_of(self, entries: Sequence[object], name: str) -> Paged[object]:
+        """Return the page of a list that the address asks for under `name`, where a page has several lists."""
+        number = dict(parse_qsl(urlsplit(self.here).query)).get(name, "")
+        return paged(entries, int(number) if re.fullmatch("[0-9]{1,9}", number) else 1, lambda entry: entry)
+
     def show(self, id_: str, words: str = "", **query: object) -> str:
-        """`words` are a passage of that message. Only their place goes into the address, which a browser records."""
+        """Return the address of an id. Of a passage's `words` it has only the place, since a browser records it."""
         message = messages.by_key(self.store, id_) if self.store and words else None
         if span := message and span_of(words, message.text):
             query["at"] = "{}-{}".format(*span)
@@ -67,12 +74,12 @@ def render(env: Environment, site: Site, template: str, **data: Any) -> str:
 
 
 def unmarked(excerpt: str) -> str:
-    """A piece cut out of a reply cannot be rendered, so it loses its Markdown signs."""
+    """Return a piece of a reply without its Markdown signs, since a piece cannot be rendered."""
     return _LAYOUT.sub(" ", excerpt)
 
 
 def without_commands(message: str) -> str:
-    """Messages are written for a terminal; in a browser, what to type there is no help."""
+    """Return a message without the sentences that say what to type in a terminal."""
     return "".join(part for part in _SENTENCE.split(message) if not _COMMAND.search(part)).strip() or message
 
 
