@@ -18,7 +18,7 @@ _ANNOUNCES = (
     r"|(?:文件|保存|输出)(?:位置|路径)|产出文件|\b(?:saved|written|wrote|created|generated|exported)\b"
 )
 _LINES_ANNOUNCED = 3
-"""A path may stand in the line that announces it, or in the next ones."""
+"""A path may stand in the line that announces it, or in the next ones. The rows of a table are not counted."""
 # A path is set off by marks and may then hold spaces, or starts at a root, or is a name that stands apart.
 _PATH = (
     rf"(?i)(?<=[`《「“*])(?![\s*]|\d+\. )[^`《》「」“”*：，\n]{{1,250}}{_DOCUMENT}(?=[`》」”*])"
@@ -58,6 +58,9 @@ def made_after(store: Store, prompt_ids: Iterable[int]) -> list[File]:
             ending = path.lstrip("~.").replace("\\", "/").lstrip("/")
             whole = next((each for each in reversed(found) if each.replace("\\", "/").endswith(f"/{ending}")), path)
             found[whole] = File(whole, turn)
+        # A file that was first announced by its name alone is the one that now has a path.
+        for file in [file for file in found.values() if file.path != file.name]:
+            found.pop(file.name, None)
     # Of two files of one turn, the one that appeared later is the newer version.
     kept = [file for file in reversed(found.values()) if file.name and not is_assistants_own(file.path)]
     return sorted(kept, key=lambda file: (file.is_document, file.turn.prompt.sent_at), reverse=True)
@@ -71,6 +74,6 @@ def _announced_in(reply: str) -> Iterator[str]:
     """Yield the paths that a reply says were made. A script may have written them, which no tool call shows."""
     left = 0
     for line in filter(str.strip, reply.splitlines()):
-        left = _LINES_ANNOUNCED if re.search(_ANNOUNCES, line) else left - 1
+        left = _LINES_ANNOUNCED if re.search(_ANNOUNCES, line) else left - (not line.startswith("|"))
         if left > 0:
             yield from (path for path in re.findall(_PATH, line) if "://" not in path)

@@ -8,6 +8,7 @@ from convkb.knowledge.findings import Answer, Finding
 from convkb.language import tr
 from convkb.recall.coverage import stored_dates
 from convkb.recall.question import Question, as_a_word, file_asked_for, understand
+from convkb.recall.subject import terms_in
 from convkb.store import entities, exchanges, search_index, sessions
 from convkb.store.connection import Store
 from convkb.store.messages import bounds
@@ -38,6 +39,10 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
         answer = _without_a_subject(store, env, question, project)
     if not answer.items and (word := as_a_word(question)):
         answer = _about_a_subject(store, env, word, project)
+    if not answer.items and question.want == "automations":
+        # A task may have been set up in a conversation, and have left no runs among the transcripts.
+        answer = _about_a_subject(store, env, question._replace(terms=terms_in(question.rest)), project)
+        answer = answer._replace(conclusion=_no_runs() + answer.conclusion)
     if not answer.items:
         answer = answer._replace(conclusion=_nothing_found(store, env, question, answer.conclusion))
     left_out, unreviewed = max(0, len(answer.items) - _LONGEST_LIST), exchanges.unreviewed(store, question.period)
@@ -49,7 +54,7 @@ def _picking_up(
 ) -> tuple[str, list[Finding]]:
     """Return the answer from cards, files or scheduled tasks, if the question is about those and there are any."""
     file, may_name_a_task = file_asked_for(question), re.search(_RUNNING, question.rest)
-    if question.want not in _PICKING_UP and not file and not may_name_a_task:
+    if question.want not in (*_PICKING_UP, "status") and not file and not may_name_a_task:
         return "", []
     from convkb.recall import overview, resuming
 
@@ -62,6 +67,9 @@ def _picking_up(
         return overview.in_hand(store, project, env.now)
     if question.want in ("progress", "in_hand"):
         return resuming.progress(store, question.terms if has_subject else [], scope, env.now)
+    if question.want == "status" and not may_name_a_task:
+        is_work = not question.period and resuming.names_work(store, question.terms)
+        return resuming.progress(store, question.terms, scope, env.now) if is_work else ("", [])
     return overview.scheduled(store, question, env.now)
 
 
@@ -131,10 +139,14 @@ def _about_an_entity(store: Store, env: Environment, question: Question) -> tupl
     return "", []
 
 
+def _no_runs() -> str:
+    return tr("最近三个月的对话里没有定时任务运行过。", "No scheduled task has run in the last three months. ")
+
+
 def _nothing_found(store: Store, env: Environment, question: Question, reason: str) -> str:
     when = tr(f"（{question.period.label}）", f" ({question.period.label})") if question.period else ""
     if question.want == "automations":
-        reason = tr("最近三个月的对话里没有定时任务运行过。", "No scheduled task has run in the last three months. ")
+        reason = _no_runs()
     if question.want in ("todos", "in_hand") and not question.has_subject:
         return tr(f"没找到还没办的事{when}。", f"Found nothing left to do{when}. ") + stored_dates(store, env.zone)
     return tr(f"没找到{when}。", f"Nothing found{when}. ") + reason + stored_dates(store, env.zone)

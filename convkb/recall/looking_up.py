@@ -22,7 +22,8 @@ from convkb.text.times import local
 _SHOWN, _CONSIDERED, _LATEST_DAYS, _WORDS_NAMED = 5, 12, 60, 4
 # Shares of the best score.
 _NEAR_THE_BEST, _ON_THE_SUBJECT = 0.75, 0.5
-_WANTED_KIND = 1.25
+_WANTED_KIND, _OWN_WORDS = 1.25, 0.3
+_HOW_IT_STANDS = ("status", "progress")
 _AS_FULLY = 0.3
 _NOTED, _NAMES_IT, _NEARLY_AS_WELL = 0.6, 0.3, 0.8
 _A_NOUN = 0.75
@@ -62,6 +63,9 @@ def why_not(found: Retrieval) -> str:
     words = _listed(found.unsaid or telling)
     if found.unsaid:
         return tr(f"对话里没出现过{words}，可以换个说法再问。", f"Nobody said {words}; try other words. ")
+    if found.stray_names and not found.question.period:
+        names = _listed(found.stray_names)
+        return tr(f"没见你为这件事提过{names}。", f"You did not name {names} in talk of this. ")
     if len(telling) > 1 and not found.question.period:
         return tr(f"没见{words}一起出现，可以分开问。", f"{words} were not found together; ask for fewer. ")
     return ""
@@ -117,11 +121,11 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
     for match in (m for m in strong if m is strong[0] or found.share(m.terms_around) >= _AS_FULLY * fullest):
         if said := _statements(found, match, now):
             bonus = _WANTED_KIND if question.want in KINDS_WANTED else 1
-            scored += ((match.score * bonus, finding) for finding in said)
-        elif (question.wants_a_cause or question.want == "status") and (problem := _trouble(found, match, now)):
+            scored += ((match.score * bonus * _aptness(found, finding), finding) for finding in said)
+        elif (question.wants_a_cause or question.want in _HOW_IT_STANDS) and (problem := _trouble(found, match, now)):
             is_wanted = question.want in ("stuck", "open") or (question.want == "fixed" and bool(problem.fix))
             shown = _with_remedy(found, match, problem._replace(quotes=found.quotes(match)))
-            scored.append((match.score * (_WANTED_KIND if is_wanted else 1), shown))
+            scored.append((match.score * (_WANTED_KIND if is_wanted else 1) * _aptness(found, problem), shown))
         else:
             scored.append((match.score, _with_remedy(found, match, found.passage(match))))
     if question.want == "open":
@@ -138,6 +142,16 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
             first = items.setdefault(finding.id, finding)
             items[finding.id] = first._replace(quotes=list(dict.fromkeys(first.quotes + finding.quotes)))
     return list(items.values())
+
+
+def _aptness(found: Retrieval, finding: Finding) -> float:
+    """Return a factor for its score: a reviewed item that names the subject beats one that shares an exchange."""
+    # Of a trouble with no known ending, later talk may tell more than the trouble itself.
+    if finding.basis == Basis.GUESS or (finding.kind == "pain" and finding.status == State.UNKNOWN):
+        return 1
+    folded = fold(" ".join((finding.title, *(quote.text for quote in finding.quotes if quote.role == "user"))))
+    share = found.share({term.text for term in found.question.terms if term.text in folded})
+    return 1 + _OWN_WORDS * share
 
 
 def _held_with(found: Retrieval, match: Match) -> list[int]:

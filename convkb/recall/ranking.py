@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     covered: float = 0
     """The share of the subject's words that it or its neighbours have, however common they are in this history."""
     cue: float = 0
-    """1 if a cause is wanted and the reply's passage names one."""
+    """1 if a cause, a figure or a link is wanted and the reply's passage has one."""
     fitting: float = 0
     """How far it is the kind of exchange that is wanted: a troubled one, or one that lays something down."""
     early: float = 0
@@ -72,11 +72,13 @@ _NEIGHBOUR, _REACH = 0.7, 3
 _DAYS_TOLD_AFTERWARDS, _VAGUELY = 7, 0.2
 _MEANING_IN_ENGLISH = 0.4  # where words are not cut by guesswork, and stemming joins their forms
 _CUE_WORTH = 0.15
-_IN_THE_END = r"最[后终新]|现在|目前|后来|\b(?:now|finally|end up|latest)\b"
+_IN_THE_END = r"最[后终新]|现在|目前|后来|链接|网址|\b(?:now|finally|end up|latest)\b"
 _CAUSE = (
     "原因|根因|根源|问题(?:在|出在|是|找到)|找到问题|是因为|导致|解决[了方办]|修[复好]了|已修复"
     "|root cause|caused by|the fix"
 )
+_SIGNS = {"链接|网址": "https?://", "多少": r"\d ?[元块万千%]|[¥$]\d"}
+"""What a question asks for, and how to tell that a passage has it."""
 
 
 class Match(NamedTuple):
@@ -238,7 +240,7 @@ def _read(store: Store, question: Question, found: list[Match], worths: dict[str
     texts = messages.by_id(store, [*replies, *(id_ for ids in replies.values() for id_ in ids)])
     known = {exchange.id: exchange for exchange in exchanges.by_id(store, replies)}
     whole, subject = sum(worths.values()) or 1, sum(term.distinctness for term in question.terms) or 1
-    cue, worths = re.compile(_CAUSE) if question.wants_a_cause else None, worths | {CUE: _CUE_WORTH * whole}
+    cue, worths = _cue(question), worths | {CUE: _CUE_WORTH * whole}
 
     def share(words: Iterable[str]) -> float:
         return sum(worths[word] for word in sorted(words) if word != CUE) / whole
@@ -254,7 +256,9 @@ def _read(store: Store, question: Question, found: list[Match], worths: dict[str
         named = {term.stands_for or term.text for term in question.terms if term.text in match.terms_around}
         evidence = evidence._replace(covered=sum(t.distinctness for t in question.terms if t.text in named) / subject)
         if exchange := known.get(match.id):
-            fitting = exchange.hurt if cue else exchange.instructs if question.wants_a_decision else 0
+            fitting = (
+                exchange.hurt if question.wants_a_cause else exchange.instructs if question.wants_a_decision else 0
+            )
             evidence = evidence._replace(fitting=fitting)
         if question.wants_a_date:
             evidence = evidence._replace(early=sum(m.sent_at > match.sent_at for m in found) / len(found))
@@ -262,6 +266,15 @@ def _read(store: Store, question: Question, found: list[Match], worths: dict[str
             earlier = sum(m.sent_at < match.sent_at for m in found) / max(1, len(found) - 1)
             evidence = evidence._replace(late=earlier * share(match.terms & worths.keys()))
         yield match._replace(score=_score(evidence), evidence=evidence, said=said, reply=reply)
+
+
+def _cue(question: Question) -> re.Pattern[str] | None:
+    """Return what the kind of answer that is wanted looks like: 多少个 is answered by a number of 个."""
+    if question.wants_a_cause:
+        return re.compile(_CAUSE)
+    if counted := re.search("(?:多少|几)([个条篇份张台人天页])", question.rest):
+        return re.compile(rf"\d ?{counted[1]}")
+    return next((re.compile(sign) for asked, sign in _SIGNS.items() if re.search(asked, question.rest)), None)
 
 
 def _score(evidence: Evidence) -> float:

@@ -38,7 +38,7 @@ def cards_on(store: Store, terms: list[Term], scope: Scope, now: datetime) -> li
     # The request to pick the work up may be in the store already, and is no news of the work.
     terms, just_now = _subject(store, terms), shifted(stamp(now), -_JUST_NOW_DAYS)
     mentions = [x for x in _mentions(store, terms, scope) if x.said_at < just_now or not subject_to_resume(x.quote)]
-    known = [item for item in items.of_sorts(store, [Sort.WORK], limit=_WORK_READ) if item.basis != Basis.GUESS]
+    known = _reviewed_work(store)
     if scope.project:
         allowed = sessions.in_project(store, scope.project)
         known = [item for item in known if not allowed.isdisjoint(item.sessions)]
@@ -51,6 +51,16 @@ def cards_on(store: Store, terms: list[Term], scope: Scope, now: datetime) -> li
     since = max((item.said[-1].said_at for item in pieces if item.kind == "work"), default="")
     later = [x for x in cards.with_following(store, mentions) if not since or (x.awaits and x.said_at > since)]
     return [*found, cards.card_of(store, None, later)] if later else found
+
+
+def names_work(store: Store, terms: list[Term]) -> bool:
+    """Return whether the subject is the name of a piece of work, and of no todo, which has an answer of its own."""
+    subject = _subject(store, terms)
+    return {item.kind for item in _reviewed_work(store) if _is_named(subject, item.wording)} == {"work"}
+
+
+def _reviewed_work(store: Store) -> list[items.Item]:
+    return [item for item in items.of_sorts(store, [Sort.WORK], limit=_WORK_READ) if item.basis != Basis.GUESS]
 
 
 def to_resume(store: Store, now: datetime, prompt: str, session: str | None = None) -> list[Card]:

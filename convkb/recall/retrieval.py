@@ -6,6 +6,7 @@ from functools import cached_property
 
 from convkb.config.embedding_model import usable_model
 from convkb.config.environment import Environment
+from convkb.judge.entities import entities_in
 from convkb.knowledge.findings import Finding, Quote
 from convkb.recall.passages import best_passage
 from convkb.recall.question import Question
@@ -27,7 +28,7 @@ _LONG_HISTORY, _WEEKS_OF_TALK = 200_000, 0.25
 _THEIR_OWN_SUBJECT = 0.5
 """Weeks of replies hold almost any word, in news and lists. So there the mean of two shares of the subject must reach
 this too: the words that the person ever typed, and those that stand together in one passage."""
-_RARE_THING = 0.9
+_RARE_THING, _AMID = 0.9, 0.75
 _AN_ANNOUNCEMENT, _LONGEST_REMARK = 80, 80
 _LONGEST_NUDGE, _TURNS_LOOKED_BACK = 12, 6
 _NUDGE = (
@@ -41,7 +42,8 @@ _BY_ANOTHER_WORD, _BY_CHARACTERS = 0.9, 0.5
 
 class Retrieval:
     def __init__(self, store: Store, env: Environment, question: Question, scope: Scope) -> None:
-        self.store, self.question = store, question._replace(terms=_with_names(store, question.terms))
+        self._names = {each.name for each in entities_in(question.rest, question.rest) if each.kind == "tool"}
+        self.store, self.question = store, question._replace(terms=_with_names(store, question.terms, self._names))
         closeness = {}
         if model := usable_model(env):
             from convkb.embeddings.meaning import closeness_to
@@ -60,10 +62,30 @@ class Retrieval:
         return self.lacking(self.ranking.worths.keys() - self.ranking.absent)
 
     @cached_property
+    def stray_names(self) -> list[str]:
+        """Return the apps and products that the question names and the best exchanges do not.
+
+        Replies list many names in passing, so one that the person never typed must stand amid the rest of the subject.
+        """
+        best = self.matches[:_JUDGED]
+        amid = {word for match in best if self.share(words := _in_passages(match)) >= _AMID for word in words}
+        nearby = {word for match in best for word in match.terms_around}
+        lacking = {*self.lacking(nearby), *self.lacking(self._typed | amid)}
+        return sorted(self._names & lacking)
+
+    @cached_property
+    def _typed(self) -> set[str]:
+        """Return the terms that the person ever typed. Any character is typed sooner or later, so it does not count."""
+        typed = {word for match in self.ranking.matches + self.ranking.others for word in match.typed}
+        return {term.text for term in self.question.terms if term.distinctness or len(term.text) > 1} & typed
+
+    @cached_property
     def is_answered(self) -> bool:
         """Return False if the best exchanges are only near misses."""
         best, is_english = self.matches[:_JUDGED], self.question.rest.isascii()
         if not is_english and any(map(self._has_no_paraphrase, self.unsaid)):
+            return False
+        if self.length >= _WEEKS_OF_TALK and self.stray_names:
             return False
         if any(match.closeness >= _SAME_IN_MEANING for match in best):
             return True
@@ -123,11 +145,7 @@ class Retrieval:
         return ""
 
     def _ownness(self, best: list[Match]) -> float:
-        typed = {word for match in self.ranking.matches + self.ranking.others for word in match.typed}
-        # Any character is typed sooner or later, so here the characters of a word do not stand for it.
-        typed = {term.text for term in self.question.terms if term.distinctness or len(term.text) > 1} & typed
-        passages = ({word for each in (m.said, m.reply) if each for word in each.words} for m in best)
-        return (self.share(typed) + max(map(self.share, passages))) / 2
+        return (self.share(self._typed) + max(self.share(_in_passages(match)) for match in best)) / 2
 
     def _in_period(self, matches: list[Match]) -> list[Match]:
         """Return those in the period. Facts are often told days later, so for one all stay unless the best is in it."""
@@ -153,6 +171,10 @@ class Retrieval:
         return max(by_pairs, _BY_CHARACTERS * sum(character in found for character in word) / len(word))
 
 
+def _in_passages(match: Match) -> set[str]:
+    return {word for passage in (match.said, match.reply) if passage for word in passage.words}
+
+
 def _is_a_nudge(exchange: Exchange) -> bool:
     return len(exchange.quote) <= _LONGEST_NUDGE and bool(re.fullmatch(_NUDGE, exchange.quote.lower()))
 
@@ -162,12 +184,12 @@ def _only_announces(reply: str) -> bool:
     return len(reply) < _AN_ANNOUNCEMENT and reply.rstrip().endswith(("：", ":", "…", "...", "看看。", "一下。"))
 
 
-def _with_names(store: Store, terms: list[Term]) -> list[Term]:
-    """Return the terms, with more weight on those that name a known person, project, tool or file."""
+def _with_names(store: Store, terms: list[Term], names: set[str]) -> list[Term]:
+    """Return the terms, with more weight on `names` and on those that name a known person, project, tool or file."""
     known = {entity.key for entity in entities.by_keys(store, (keys.entity_key(term.text) for term in terms))}
     return [
         Term(term.text, term.query, _A_NAME, max(term.distinctness, _DISTINCTNESS_OF_A_NAME))
-        if keys.entity_key(term.text) in known and not term.stands_for
+        if (term.text in names or keys.entity_key(term.text) in known) and not term.stands_for
         else term
         for term in terms
     ]

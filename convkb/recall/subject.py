@@ -18,6 +18,7 @@ _ASKING = (
     "哪家 哪种 哪本 几点 几号 多久 多大 多长 好多 好多钱 多少钱 叫啥 啥子 咋个 啷个 咋样 咋办 如何 为何 何时 "
     "当时 后来 那件 那次 那本 那天 那回 一共 总共 事儿 最后 最终 最迟 到头来 到底 究竟 其实 时候 回事 道理 "
     "窍门 诀窍 办法 毛病 问题 查出来 查明 老是 总是 发生 造成 出于 交代 碰上 "
+    "原先 起初 干脆 偶尔 时常 "
     "mention mentioned talk talked discuss discussed kind type"
 )
 _QUESTION_WORDS = frozenset(_ASKING.split())
@@ -30,7 +31,7 @@ _COMMON_WORD, _CHARACTER_ALONE, _PAIR, _CHARACTER, _PHRASE = 0.5, 0.5, 0.45, 0.2
 _PLAIN = 0.2
 """The distinctness of a word such as 文件 or 提醒, which is no subject alone."""
 _LETTER_AND_CHARACTER, _TWO_HALVES, _A_NUMBER = 0.7, 0.5, 0.3  # distinctness too
-_UNCOMMON = 0.35
+_UNCOMMON, _TAG_IN_DOUBT = 0.35, 0.7  # rarities
 _PLAINEST, _GUESSED, _ANOTHER_WORD, _KIND_ASKED_FOR = 0.4, 0.5, 0.7, 0.5
 _PARTICLES = frozenset(
     "我你他她它咱们的了吗呢吧啊呀嘛哦是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过和跟与及或么什谁几些事说问聊请帮却从往到"
@@ -45,7 +46,7 @@ class Term(NamedTuple):
     distinctness: float = 0.0
     """How much an answer is lacking without it; 0 for a term that only helps to rank."""
     is_guessed: bool = False
-    """Two characters that may or may not be a word."""
+    """It may be no word, or none that names a subject."""
     stands_for: str = ""
     """The question's word, if this is another word for it."""
 
@@ -104,7 +105,9 @@ def _chinese_terms(run: str) -> list[Term]:
             stretches.append("")
             continue
         stretches[-1] += word
-        if len(word) > 1:
+        if not weight and _may_be_mistagged(word):
+            terms.append(Term(word, phrase(word), _GUESSED, _TWO_HALVES, is_guessed=True))
+        elif len(word) > 1:
             terms += _word(word, _PLAINEST + (1 - _PLAINEST) * weight, _distinctness(word, weight))
         else:
             terms.append(Term(word, phrase(word), _CHARACTER_ALONE, weight))
@@ -124,6 +127,12 @@ def _looks_like_a_name(pair: str) -> bool:
     """Return whether both characters are uncommon and no verbs. Such a pair seldom stands together by accident."""
     entries = [lexicon.look_up(character) for character in pair]
     return all(entry and entry.part_of_speech[0] in "naj" and entry.rarity > _UNCOMMON for entry in entries)
+
+
+def _may_be_mistagged(word: str) -> bool:
+    """Return whether a word that the dictionary calls an adverb or a time may be a subject, as 同步 and 过期 are."""
+    entry = lexicon.look_up(word) if len(word) > 1 and word not in vocabulary.stopwords() else None
+    return entry is not None and entry.part_of_speech in ("d", "t") and entry.rarity > _TAG_IN_DOUBT
 
 
 def _distinctness(word: str, weight: float) -> float:

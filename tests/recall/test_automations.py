@@ -71,3 +71,9 @@ def test_a_trouble_with_scheduled_tasks_is_not_answered_with_the_list(machine):
     run(machine, "库存早报", 30)
     on(machine, 29, "定时任务不触发，一直没动静", "时区设错了，改成上海就好。")
     assert "时区设错了" in machine.run("ask", "定时任务不触发是什么原因")
+
+
+def test_a_task_that_left_no_runs_is_found_where_it_was_set_up(machine):
+    on(machine, 29, "建一个定时任务，每天九点备份账本", "建好了。")
+    answer = machine.json("ask", "我有哪些定时任务")
+    assert answer["items"][0]["sessions"] == ["day29"] and "没有定时任务运行过" in answer["conclusion"]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.machine import message, tool
+from tests.support.reviewer import numbers, submit
 from tests.support.talk import on
 
 FILLER = [text for number in range(12) for text in (f"把第 {number} 排货架盘点一下", f"第 {number} 排盘点完毕。")]
@@ -129,3 +130,38 @@ def test_a_rare_thing_that_weeks_of_talk_never_named_is_not_answered_by_its_neig
 def test_a_model_number_is_found_with_or_without_its_hyphen(machine, said, asked):
     on(machine, 20, f"店里的秤换成 {said} 了", "好的。")
     assert machine.json("ask", f"{asked}是哪天换的")["items"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("货架标签有多少个", "货架标签现有 48 个。"), ("货架标签的链接是哪个", "货架标签见 https://example.com/a")],
+)
+def test_the_passage_with_the_kind_of_answer_that_is_wanted_is_quoted(machine, question, answer):
+    on(machine, 20, "看看货架标签", "货架标签都贴好了。" + "这部分与结论无关。" * 40 + f"\n{answer}")
+    assert texts(machine.json("ask", question)["items"][0])[-1] == answer
+
+
+def test_a_word_that_the_dictionary_calls_an_adverb_can_be_the_subject(machine):
+    on(machine, 20, "同步总是中断", "原因是网盘满了。")
+    on(machine, 21, "扫码枪又连不上了", "请重新插一下。")
+    assert [item["sessions"] for item in machine.json("ask", "同步是怎么修好的")["items"]] == [["day20"]]
+
+
+def test_an_app_that_only_a_reply_named_in_passing_gives_leads(machine):
+    for day in range(1, 15):
+        on(machine, day, "讲讲门店管理", f"第 {day} 讲。" + "先把货架理清楚，再核对库存。" * 400)
+    on(machine, 20, "帮我配置飞书的值班机器人", "值班机器人配置好了。", "还有哪些办公软件", "还有钉钉。")
+    assert machine.json("ask", "飞书值班机器人是怎么配置的")["items"]
+    answer = machine.json("ask", "钉钉值班机器人是怎么配置的")
+    assert not answer["items"] and answer["related"] and "“钉钉”" in answer["conclusion"]
+
+
+def test_a_reviewed_trouble_that_names_the_subject_leads_one_that_shares_an_exchange_with_it(machine):
+    on(machine, 20, "标签打印偏了", "请校准。")
+    on(machine, 21, "扫码枪连不上", "扫码枪和标签打印共用接口，原因是标签打印占了它。")
+    batch = machine.json("review", "all")
+    found = [
+        {"title": title, "turns": numbers(batch, title), "status": "open"} for title in ("标签打印偏了", "扫码枪连不上")
+    ]
+    submit(machine, batch, troubles=found)
+    assert machine.json("ask", "标签打印是怎么修的")["items"][0]["title"] == "标签打印偏了"

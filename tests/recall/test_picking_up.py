@@ -137,3 +137,17 @@ def test_the_close_of_the_day_has_private_things_and_lasts_past_midnight(machine
 def test_the_bare_word_asks_for_the_weekly_brief(shop):
     assert shop.run("ask", "周报") == shop.run("report", "week", "--brief")
     assert shop.run("ask", "上周的周报") == shop.run("report", "上周", "--brief")
+
+
+@pytest.mark.parametrize(
+    "question", ["积分页面做完了吗", "积分页面怎么样了", "明天我要接着干什么", "我手头还有啥事没弄完"]
+)
+def test_other_ways_to_ask_how_work_stands_get_its_card(shop, question):
+    assert "卡在：支付回调报错" in shop.json("ask", question)["items"][0]["remark"]
+
+
+def test_a_file_that_was_named_first_and_later_given_in_a_table_is_listed_once_with_its_path(machine):
+    table = "已生成。\n## 结果\n| 名称 | 路径 |\n|---|---|\n| 报价 | `/shop/报价单.docx` |"
+    on(machine, 20, "做一份报价单", "已生成《报价单.docx》", "再排一下版", table)
+    [found] = machine.json("ask", "报价单最新版在哪")["items"]
+    assert found["remark"].startswith("/shop/报价单.docx")

@@ -13,7 +13,7 @@ from convkb.recall.ask import ask
 from convkb.recall.question import period_of_brief
 from convkb.text.times import Period
 
-_ON_ONE_SCREEN = 6
+_ON_ONE_SCREEN, _REPLACED_SHOWN = 6, 2
 _DAYS_REVIEWED = 7
 """How far back a question that names no period is reviewed first."""
 
@@ -54,7 +54,10 @@ def command(question: tuple[str, ...], project: str | None, show_all: bool, as_j
 
 def print_answer(answer: Answer, now: datetime, show_all: bool = False) -> None:
     say(answer.conclusion, bold=True)
-    shown = answer.items if show_all else answer.without_vague().items[:_ON_ONE_SCREEN]
+    shown = answer.items
+    if not show_all:
+        first = answer.without_vague().items[:_ON_ONE_SCREEN]
+        shown = [item._replace(replaced=item.replaced[:_REPLACED_SHOWN]) for item in first]
     print_findings(shown, now, most_quotes=6 if show_all or len(shown) == 1 else 3 if len(shown) < 4 else 2)
     if more := len(answer.items) - len(shown) + answer.left_out:
         remedy = (
