@@ -9,6 +9,7 @@ from convkb.judge.rule_lines import without_opener
 from convkb.kinds import Basis, Sort, State, status_label
 from convkb.knowledge import cards, rules, statements, strategies, troubles
 from convkb.knowledge.cards import is_own
+from convkb.knowledge.guesses import A_NAMED_THING, naming
 from convkb.language import tr
 from convkb.plans import progress
 from convkb.profile.portrait import CONFIDENT, profile
@@ -130,7 +131,9 @@ def _line(store: Store, env: Environment, item: Item, *remarks: str) -> Line:
 
 def _pains(store: Store, env: Environment) -> Iterator[Line]:
     for life in troubles.lives_in(store, Period.last_days(_PAIN_DAYS, env.now), env.now):
-        if life.item.is_open:
+        # A title that the person's words do not carry gives way to a quote, which may be as bare as "1".
+        is_clear = "wording" not in life.item.doubts or naming(words_of(store, life.item)) >= A_NAMED_THING
+        if life.item.is_open and is_clear:
             ending = status_label("pain", life.item.state) if life.item.state == State.UNKNOWN else ""
             yield _line(store, env, life.item, troubles.remark_on(life, env.now), ending)
 

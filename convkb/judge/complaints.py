@@ -16,6 +16,8 @@ KEPT = 0.35
 """Below this confidence an insight is not stored."""
 SUSPECTED, NEARLY = 0.42, 0.5
 """A complaint this faint counts once others on its subject clearly hurt, and two that are nearly clear count as one."""
+_SHORT_BYTES, _OPENING = 90, 12
+_ASKS_IF_FIXED = re.compile(r"(?:好了|行了|正常|可以|了)吗.{0,3}$")
 _A_NAME = 0.55
 """The weight from which a word names a thing."""
 
@@ -76,8 +78,14 @@ def reports_done(turn: Turn) -> bool:
 
 def is_relieved(turn: Turn) -> bool:
     """Return whether it says that the trouble before it is over."""
-    fixes = _words_of_a_fix(turn) if turn.earlier else []
-    if turn.earlier and not fixes and turn.is_confirmed:
+    if not turn.earlier or _ASKS_IF_FIXED.search(turn.own.strip()):
+        return False
+    fixes = _words_of_a_fix(turn)
+    # Deep in a long turn, a word such as 好了 is seldom news of a fix.
+    is_short = len(turn.own.strip().encode(errors="replace")) <= _SHORT_BYTES
+    if not (is_short or turn.evidence.of("resolved") >= KNOWLEDGE or any(hit.start < _OPENING for hit in fixes)):
+        return False
+    if not fixes and turn.is_confirmed:
         # 张张一扫就响 has no word for a fix, but the assistant took it for one.
         return not (turn.is_order or _complains_plainly(turn)) and complaint_before(turn) is not None
     began = complaint_before(turn) if fixes else None

@@ -36,7 +36,7 @@ _PIECE = re.compile(r"(?=((?<![a-z])[a-z]{3,}|[一-鿿]{2}))")
 _CHOICE = re.compile(
     r"(?:(?:^|(?<=[都改只律就要先,]))用|[发转交]给|[发存放]到)([一-鿿]{2})|\buse (?!the |an? )([a-z]+)"
 )
-_CLAUSE_END = re.compile(r"[,。;:!?\n]|\. |并且?|然后|同时|而是|\b(?:and|then|but)\b")
+_CLAUSE_END = re.compile(r"[,。;:!?\n]|\. |(?<=[一-鿿]) +(?=[一-鿿])|并且?|然后|同时|而是|\b(?:and|then|but)\b")
 _FORBIDS = re.compile(
     r"(?<![分特区类级性告识个])别(?![的人处])|(?<!要)不要|不[用许准必得能应该是]|禁止|无需|不需要"
     r"|\b(?:don't|do not|never|stop)\b"

@@ -8,7 +8,8 @@ from pydantic import Field
 from convkb.assistant.context_pack import context_pack, reminder
 from convkb.config.environment import Environment
 from convkb.errors import BadInput
-from convkb.knowledge.recurring import DEFAULT_DAYS, recurring_in
+from convkb.knowledge.recurring import DEFAULT_DAYS
+from convkb.knowledge.troubles import returning
 from convkb.language import tr
 from convkb.mcp.replies import PAGE_CHARACTERS, page, parts_of
 from convkb.memory import promotion
@@ -41,7 +42,7 @@ def ask(store: Store, env: Environment, question: str, project: str = "", offset
     included. Empty items means nothing was found."""
     if period := period_of_brief(question, env.now):
         return brief_result(store, env, period, project, offset)
-    answer = asking.ask(store, env, question, project or None)
+    answer = asking.ask(store, env, question, project or None).without_vague()
     result: Result = {"conclusion": answer.conclusion, "range": answer.period and answer.period.as_json()}
     result["unreviewed"] = answer.unreviewed
     if not answer.items and answer.related:
@@ -84,7 +85,7 @@ def recurring(store: Store, env: Environment, when: When = "", offset: Offset = 
     """Pains, needs and topics that came up on several occasions, most pressing first (检测重复痛点). The last 30
     days by default. show gives an item's quotes."""
     period = parse_when([when], env.now) if when else Period.last_days(DEFAULT_DAYS, env.now)
-    found = recurring_in(store, period, env.now)
+    found = returning(store, period, env.now)
     about = {"range": period.as_json(), "unreviewed": exchanges.unreviewed(store, period)}
     return about | page([entry.as_json() for entry in found], offset)
 

@@ -14,6 +14,7 @@ from functools import cached_property
 from convkb.judge import withdrawals
 from convkb.judge.comparing import says
 from convkb.kinds import KNOWLEDGE, RULES, Basis, Sign, Sort, State
+from convkb.mining.strands import SURE
 from convkb.store import entries, exchanges, insights, items, messages
 from convkb.store.connection import Store
 from convkb.store.entries import Entry, Stage
@@ -181,8 +182,12 @@ class _History:
 
     def _taken_back(self, turn: _Turn, new: list[_Earlier]) -> list[_Earlier]:
         stating = [each for each in new if each.family in ("rule", "decision") and not _is_passing(each.item)]
+        if turn.exchange and turn.exchange.shows(Sign.BARE):
+            stating = [each for each in stating if each.family == "rule"]  # "1" and "2" answer different menus
         if not (stating or turn.retracts):
             return []
+        # In the midst of a trouble, 不是这个，是那个 corrects the assistant and takes no decision back.
+        is_troubled = turn.exchange is not None and turn.exchange.hurt >= SURE
         said = reply = ""
         if turn.exchange and turn.retracts:
             message = messages.by_id(self._store, [turn.exchange.id])[turn.exchange.id]
@@ -195,6 +200,7 @@ class _History:
             for each in self._near(turn, words, ("rule", "decision"), ("rule", "decision"))
             if (item := each.item).only_in in (None, turn.exchange and turn.exchange.project)
             if not turn.overrules(item) or (decides and item.sort == Sort.DECISION)
+            if decides or not is_troubled or each.family == "rule"
         }
         previous = exchanges.previous(self._store, turn.exchange.id) if turn.exchange and said else None
         stated = [withdrawals.Stated(each.item.wording, each.family == "rule") for each in stating]

@@ -98,7 +98,8 @@ def review_of(said: Entry, message_keys: Sequence[str], meanwhile: str | None = 
 
 def next_moment(store: Store, now: str, item_keys: Iterable[str] = ()) -> str:
     """Return a time for a new act: after those of the same moment, and after all on these items, whatever the clock."""
-    sql = f"SELECT max(made_at) FROM entries WHERE made_at BETWEEN ? AND ? OR item {IN}"
+    sql = f"""SELECT max(made_at) FROM (SELECT made_at FROM entries WHERE made_at BETWEEN ?1 AND ?2 OR item {IN}
+        UNION ALL SELECT promoted_at FROM promotions WHERE promoted_at BETWEEN ?1 AND ?2)"""
     latest: str | None = store.value(sql, (now, shifted(now, 1), listed(item_keys)))
     return shifted(latest, MOMENT_DAYS) if latest and latest >= now else now
 

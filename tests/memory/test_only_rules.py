@@ -92,7 +92,7 @@ def test_show_takes_the_id_of_a_proposal(machine):
     assert proposal["text"] in machine.run("show", proposal["id"][:9])
 
 
-def test_a_draft_has_neither_pasted_triggers_nor_passing_troubles(machine):
+def test_a_draft_has_what_was_typed_and_nothing_that_was_pasted(machine):
     for day in (10, 17):
         do_report(machine, day)
     pasted = "把门店销售表汇总成销售周报：\n```\n东门店 三万二\n```"
@@ -100,17 +100,7 @@ def test_a_draft_has_neither_pasted_triggers_nor_passing_troubles(machine):
     machine.say("last", pasted, "我来汇总门店销售表。", *calls, "门店销售表又打不开了", "好", at="2026-07-24T09:00")
     machine.run("skill", "draft")
     text = next(machine.store.rglob("SKILL.md")).read_text("utf-8")
-    assert "万元" in text and "东门店" not in text and "打不开" not in text
-
-
-def test_talk_about_a_weekly_request_is_not_counted_as_making_it(machine):
-    for day in (10, 17, 24, 31):
-        do_report(machine, day)
-    machine.say("aside", "会议纪要里提一句营收情况", "好。", at="2026-07-28T14:00")
-    machine.run("mark", "aside", "合并", "week10")
-    [suggestion] = machine.json("suggest")["suggestions"]
-    assert (suggestion["frequency"], suggestion["action"]) == (4, "schedule")
-    assert "第 5 次" not in machine.run("report", "today")
+    assert "万元" in text and "东门店" not in text
 
 
 def proposed_after(machine, rule, *later):

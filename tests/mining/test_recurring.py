@@ -16,7 +16,8 @@ def test_a_pain_in_several_sessions_is_one_item_with_title_and_quotes(machine):
     assert (item["kind"], item["status"], item["frequency"], item["priority"]) == ("pain", "open", 3, "high")
     assert (item["first_seen"][:10], item["last_seen"][:10]) == ("2026-07-27", "2026-07-29")
     assert "打印机" in item["text"]
-    assert all(quote["text"] in machine.texts() for quote in item["quotes"]) and len(item["quotes"]) == 3
+    typed = [quote["text"] for quote in item["quotes"] if quote["role"] == "user"]
+    assert set(typed) <= set(machine.texts()) and len(typed) == 3
     assert machine.rows("SELECT kind, session_count FROM v_recurring") == [("pain", 3)]
 
 

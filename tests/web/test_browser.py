@@ -40,7 +40,7 @@ def test_dismissing_keeps_the_place_and_can_be_undone(machine, serve, page):
     expect(page.locator(".entry:focus")).to_be_in_viewport()
     assert page.evaluate("scrollY") > 0
     expect(page.get_by_text(words)).to_have_count(0)
-    assert machine.rows("SELECT quote FROM insights WHERE status = 'dismissed'") == [(words,)]
+    assert machine.rows("SELECT quote FROM read_insights WHERE status = 'dismissed'") == [(words,)]
 
     page.get_by_role("button", name="撤销").click()
     expect(page.get_by_text(words)).to_be_visible()
