@@ -120,6 +120,7 @@ CREATE TABLE exchanges (                -- DERIVED: a turn of the person, with t
     answer INTEGER,                     -- the message that is its last real reply
     title TEXT NOT NULL,                -- what it is about, in the person's words; may be empty
     quote TEXT NOT NULL,
+    faults TEXT NOT NULL,               -- if it seems troubled: the reply's sentences on what was wrong, a line each
     hurt REAL NOT NULL,                 -- the guessed chance that it belongs to a trouble
     pain REAL NOT NULL,                 -- the confidence of a complaint in the person's words
     instructs REAL NOT NULL,            -- the guessed chance that it lays down a rule

@@ -23,14 +23,18 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
         tag = " · ".join(filter(None, ("" if finding.kind in ("session", "pain") else kind_label(finding.kind), state)))
         tag = " · ".join(filter(None, (tag, basis_label(finding.basis) if finding.messages else "")))
         is_own_title = finding.kind == "session" or finding.title.rstrip("…") not in one_line(finding.quotes[0].text)
+        # A card or a file has several remarks, which are easier to read on a line each.
+        lines = finding.remark.split(tr("；", "; ")) if tr("；", "; ") in finding.remark else []
         parts = (
             f"{number}.",
             styled(f"[{tag}]", colour="yellow" if finding.is_open else "green") if tag else "",
             styled(one_line(finding.title, _A_TITLE), bold=True) if is_own_title else "",
-            styled(tr(f"（{finding.remark}）", f"({finding.remark})")) if finding.remark else "",
+            styled(tr(f"（{finding.remark}）", f"({finding.remark})")) if finding.remark and not lines else "",
             styled(short(finding.id), dim=True) if finding.id != finding.quotes[0].message else "",
         )
         click.echo("\n" + " ".join(filter(None, parts)))
+        for line in lines:
+            say(f"   {line}")
         quotes = finding.quotes
         # A reply stays with the words that it answers; otherwise the first and the latest tell the most.
         has_replies = any(quote.role == "assistant" for quote in quotes[1:])

@@ -17,7 +17,7 @@ from convkb.text.display import one_line
 from convkb.text.times import Period, local
 
 _QUOTES, _TITLE_LENGTH, _TURNS_OF_A_LONG_TROUBLE = 6, 60, 3
-# Reading a reply for the fault is slow, so it is done only for as many as a reader takes in.
+# Weighing a reply's words is slow, so it is done only for as many as a reader takes in.
 _TROUBLES_EXPLAINED = 10
 
 
@@ -126,13 +126,9 @@ def _retitled(life: Life, period: Period | None) -> Life:
 
 def _account(store: Store, moment: Exchange) -> list[Quote]:
     """Return the sentence in which the reply names what was wrong, if it has one."""
-    from convkb.judge.closings import faults_in  # it loads the cues, which a reviewed answer does not need
-
-    for reply in messages.by_id(store, filter(None, [moment.answer])).values():
-        for fault in faults_in(reply.text):
-            if naming(fault) >= A_NAMED_THING:
-                return [Quote.of_message(reply)._replace(text=fault)]
-    return []
+    faults = [fault for fault in exchanges.faults_of(store, moment.id) if naming(fault) >= A_NAMED_THING][:1]
+    replies = messages.by_id(store, filter(None, [moment.answer] * len(faults))).values()
+    return [Quote.of_message(reply)._replace(text=faults[0]) for reply in replies]
 
 
 def remark_on(life: Life, now: datetime) -> str:

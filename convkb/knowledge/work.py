@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from convkb.judge.closings import claim_in, commit_in, documents_in
 from convkb.kinds import STILL_OPEN, Basis, Sort, State
 from convkb.knowledge.guesses import A_NAMED_THING, IN_TROUBLE, stands_alone, words_in
 from convkb.language import tr
@@ -87,6 +86,8 @@ def _claimed(store: Store, period: Period, held: list[Exchange]) -> Iterator[Ite
 
 def _made(reply: str, calls: list[ToolCall], asked: list[Exchange]) -> str:
     """Return a line with the subject and the files of what was made, or nothing if it would not stand alone."""
+    from convkb.judge.closings import claim_in, commit_in, documents_in  # its patterns would slow every question
+
     written = [name for call in calls if call.writes for name in _DOCUMENT.findall(call.target)]
     documents = list(dict.fromkeys(written or documents_in(reply)))[:_FILES_NAMED]
     claim = claim_in(reply)

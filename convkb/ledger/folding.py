@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import tzinfo
 from functools import partial
 
-from convkb.judge.support import is_carried_by
 from convkb.kinds import Basis, State
 from convkb.ledger.fold import fold
 from convkb.store import entries, insights, items, messages
@@ -93,5 +92,7 @@ def _key_of(group: list[Entry]) -> str:
 
 
 def _carries(store: Store, text: str, message_ids: list[int]) -> bool:
+    from convkb.judge.support import is_carried_by  # its patterns would slow every question
+
     said = messages.by_id(store, message_ids).values()
     return is_carried_by(text, [each.text for each in said if each.role == "user" and each.origin == "typed"])

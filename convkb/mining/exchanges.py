@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from convkb.judge import complaints, withdrawals
+from convkb.judge.closings import faults_in
 from convkb.judge.titles import title_of
 from convkb.judge.turns import Turn
 from convkb.kinds import HURTING, KNOWLEDGE, Sign
@@ -59,6 +60,7 @@ def _exchange(turn: Turn, episode: str | None, insights: list[NewInsight], is_br
         turn.answers[-1].id if turn.answers else None,
         _title(turn, quote) if is_troubled or pain else "",
         quote,
+        "\n".join(faults_in(turn.answers[-1].text)) if is_troubled and turn.answers else "",
         round(hurt, 2),
         pain,
         round(turn.instructs, 2),

@@ -187,7 +187,8 @@ class _History:
         if not (stating or turn.retracts):
             return []
         # In the midst of a trouble, 不是这个，是那个 corrects the assistant and takes no decision back.
-        is_troubled = turn.exchange is not None and turn.exchange.hurt >= SURE
+        is_settled = any(each.item.confidence >= SURE for each in stating)
+        is_troubled = turn.exchange is not None and turn.exchange.hurt >= SURE and not is_settled
         said = reply = ""
         if turn.exchange and turn.retracts:
             message = messages.by_id(self._store, [turn.exchange.id])[turn.exchange.id]

@@ -20,6 +20,7 @@ class NewExchange(NamedTuple):
     answer: int | None
     title: str
     quote: str
+    faults: str
     hurt: float
     pain: float
     instructs: float
@@ -185,6 +186,11 @@ def replace(store: Store, session_id: int, since: str, new: list[NewExchange]) -
         ((session_id, *exchange) for exchange in new),
     )
     _queue(store, (exchange.id for exchange in new))
+
+
+def faults_of(store: Store, exchange_id: int) -> list[str]:
+    """Return the sentences in which its reply says what was wrong, the plainest first."""
+    return str(store.value("SELECT faults FROM exchanges WHERE id = ?", (exchange_id,)) or "").splitlines()
 
 
 def unlinked(store: Store, limit: int) -> list[Troubled]:
