@@ -54,7 +54,7 @@ def _say_whose_words(db: Database) -> None:
     db.table("holdings").create_index(["session_id", "sent_at"], "holdings_by_session")
 
 
-def _to_the_ledger(db: Database, run_script: Callable[[], None]) -> None:
+def _to_format_3(db: Database, run_script: Callable[[], None]) -> None:
     for view in ("v_insights", "v_recurring", "v_troubles", "v_rules", "live_closures", "live_judgements"):
         db.view(view).drop()
     for derived in (
@@ -76,5 +76,5 @@ def _to_the_ledger(db: Database, run_script: Callable[[], None]) -> None:
         db.table(carried).drop()
 
 
-TABLE_CHANGES: dict[int, Callable[[Database, Callable[[], None]], None]] = {2: _to_format_2, 4: _to_the_ledger}
+TABLE_CHANGES: dict[int, Callable[[Database, Callable[[], None]], None]] = {2: _to_format_2, 3: _to_format_3}
 """By the format that each leads to. It runs that format's script at the right moment."""
