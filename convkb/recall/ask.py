@@ -140,7 +140,7 @@ def _about_an_entity(store: Store, env: Environment, question: Question) -> tupl
 
 
 def _no_runs() -> str:
-    return tr("最近三个月的对话里没有定时任务运行过。", "No scheduled task has run in the last three months. ")
+    return tr("最近三个月没看到定时任务的运行记录。", "No run of a scheduled task was seen in three months. ")
 
 
 def _nothing_found(store: Store, env: Environment, question: Question, reason: str) -> str:

@@ -289,15 +289,14 @@ def _conclusion(found: Retrieval, best: Finding, now: datetime) -> str:
         return tr(f"“{title}”：{details}。", f"“{title}”: {details}.") + caveat * is_explained
     if best.replaced:
         return tr(f"后来改过，以 {moment} 的这次为准。", f"It was changed; the one of {moment} holds.")
-    if best.kind in ("session", "pain"):
-        closest = tr(f"最相关的是 {moment} 的这轮对话。", f"The closest exchange is that of {moment}.")
-        nearby = {word for match in found.matches[:_SHOWN] for word in match.terms_around}
-        if lacking := _listed(found.lacking(nearby, _A_NOUN)):
-            closest += tr(f"里面没提到{lacking}，未必是你问的事。", f" It lacks {lacking}, and may be another matter.")
-        return closest + caveat * (is_explained and (best.kind == "pain" or found.question.want == "fixed"))
-    if best.kind == "todo":
+    closest = tr(f"最相关的是 {moment} 的这轮对话。", f"The closest exchange is that of {moment}.")
+    nearby = {word for match in found.matches[:_SHOWN] for word in match.terms_around}
+    if lacking := _listed(found.lacking(nearby, _A_NOUN)):
+        closest += tr(f"里面没提到{lacking}，未必是你问的事。", f" It lacks {lacking}, and may be another matter.")
+    elif best.kind == "todo":
         return tr(f"这件事{state}。", f"That todo is {state}.")
-    return tr(f"你在 {moment} 是这么说的。", f"This is what you said on {moment}.")
+    is_about_a_fix = best.kind == "pain" or (best.kind == "session" and found.question.want == "fixed")
+    return closest + caveat * (is_explained and is_about_a_fix)
 
 
 def _more(found: Retrieval, items: list[Finding]) -> str:

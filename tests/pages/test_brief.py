@@ -119,6 +119,7 @@ def test_options_that_do_not_go_together_are_refused(machine, options):
         ("帮我写周报", "2026-07-27"),
         ("写一下上周的周报吧", "2026-07-20"),
         ("帮我写上周周报", "2026-07-20"),
+        ("把上周的事总结成周报", "2026-07-20"),
         ("生成日报", "2026-07-31"),
         ("帮我写昨天的工作日报", "2026-07-30"),
         ("write my weekly report for last week", "2026-07-20"),

@@ -76,4 +76,4 @@ def test_a_trouble_with_scheduled_tasks_is_not_answered_with_the_list(machine):
 def test_a_task_that_left_no_runs_is_found_where_it_was_set_up(machine):
     on(machine, 29, "建一个定时任务，每天九点备份账本", "建好了。")
     answer = machine.json("ask", "我有哪些定时任务")
-    assert answer["items"][0]["sessions"] == ["day29"] and "没有定时任务运行过" in answer["conclusion"]
+    assert answer["items"][0]["sessions"] == ["day29"] and "没看到定时任务的运行记录" in answer["conclusion"]
