@@ -96,17 +96,17 @@ class Sign(StrEnum):
 
 
 def basis_label(basis: str) -> str:
-    """Empty where there is nothing to warn of."""
+    """Return the label of a basis, or nothing where there is nothing to warn of."""
     return tr("推测", "guess") if basis == Basis.GUESS else ""
 
 
 def kind_label(kind: str) -> str:
-    """A kind that the person added is shown by its own name."""
+    """Return a kind's label. One that the person added is shown by its own name."""
     return tr(*(_LABELS | {"topic": ("话题", "Topic"), "work": ("工作", "Work")}).get(kind, (kind, kind)))
 
 
 def kind_named(name: str) -> str | None:
-    """By its name, its Chinese label, or a word of that, as 决定 or 教训."""
+    """Return the kind with this name, this Chinese label, or a word of that label such as 决定."""
     word = name.replace("决定", "决策")
     return next(
         (kind for kind, (label, _) in _LABELS.items() if name == kind or (len(word) > 1 and word in label)), None
@@ -118,7 +118,7 @@ def kind_order(kind: str) -> int:
 
 
 def status_label(kind: str, status: str) -> str:
-    """Empty where being open is nothing to remark on, as for a liking."""
+    """Return a state's label, or nothing where being open is nothing to remark on, as for a liking."""
     if status == "dismissed":
         return tr("已忽略", "dismissed")
     if status == "superseded":

@@ -36,7 +36,7 @@ class Pack(NamedTuple):
 
     @property
     def text(self) -> str:
-        """Empty when there is nothing to tell."""
+        """The pack as text, which is empty when there is nothing to tell."""
         body = [line for s in self.sections for line in (f"## {s.heading}", *(f"- {entry}" for entry in s.lines))]
         return _wrapped(body + [_omission(self.depth, self.left_out)] * bool(self.left_out)) if body else ""
 

@@ -29,7 +29,7 @@ _OPENER = re.compile(
 
 
 def title_of(turn: Turn, with_symptom: bool = False) -> str:
-    """Empty if the turn names nothing."""
+    """Return a title cut from the turn, or nothing if it names nothing."""
     text, own = turn.message.text, _NO_TITLE.sub(lambda found: " " * len(found[0]), turn.own[:_READ])
     weights = {word: vocabulary.weight(word) for word in turn.words if len(word) > 1}
     symptoms = [hit.start for hit in turn.evidence.hits_for("pain")] if with_symptom else []

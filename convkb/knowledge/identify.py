@@ -25,7 +25,7 @@ class Unknown(ConvkbError):
 
 
 def identify(store: Store, written: str) -> Thing:
-    """By a whole id, an unambiguous beginning of one, or an entity's name."""
+    """Return what a whole id, an unambiguous beginning of one, or an entity's name stands for."""
     written = keys.bare(written)
     if session := sessions.named(store, written):
         return session

@@ -66,12 +66,12 @@ def add_notes(store: Store, env: Environment, new: list[NewNote]) -> list[Note]:
 
 
 def is_known(note: Note) -> bool:
-    """Whether an insight already said this. Then nothing was stored, and the note bears that insight's key."""
+    """Return whether an insight already said this. Then nothing was stored, and the note bears its key."""
     return note.key.startswith(keys.INSIGHT)
 
 
 def listed_id(note: Note) -> str:
-    """The id under which `ask` and `insights` list it."""
+    """Return the id under which `ask` and `insights` list the note."""
     return note.key if note.kind in OTHER_KINDS else noted.insight_key(note)
 
 
@@ -151,7 +151,7 @@ def _conclusion(store: Store, written: str) -> str:
 
 
 def _citation(store: Store, new: NewNote, session: Session | None) -> tuple[Message | None, str | None]:
-    """The cited message, and the quote as that message spells it."""
+    """Return the cited message, and the quote as that message spells it."""
     wanted = cleaned(new.quote or "")
     if new.message:
         candidates = [_message(store, new.message)]
@@ -201,7 +201,7 @@ def _moment(env: Environment, new: NewNote, kind: str, message: Message | None, 
 
 
 def _on_session(store: Store, note: Note) -> Note:
-    """The latest title or summary holds, so going back to an earlier one takes a new key."""
+    """Return a title or summary with its key. The latest holds, so going back to an earlier one takes a new key."""
     session = sessions.named(store, note.session or "")
     if session is None:
         raise BadInput(tr("标题和摘要要指明是哪段对话，请加上 --session。", "A title or summary needs --session."))
@@ -215,7 +215,7 @@ def _on_session(store: Store, note: Note) -> Note:
 
 
 def _twin(store: Store, note: Note, message: Message) -> str | None:
-    """The key of an insight that says the same. Only errands and amounts come several to a message."""
+    """Return the key of an insight that says the same. Only errands and amounts come several to a message."""
     for key, quote in insights.twins_on(store, message.id, note.kind):
         if key == noted.insight_key(note):
             return None

@@ -21,7 +21,7 @@ def framed(result: Mapping[str, object]) -> str:
 
 
 def page(entries: Sequence[Any], offset: int, has_more: bool = False, first: int = 0) -> dict[str, object]:
-    """The entries from `offset` on that fit, at least one. `first` is the offset of `entries[0]`."""
+    """Return the entries from `offset` on that fit, at least one. `first` is the offset of `entries[0]`."""
     items: list[Any] = []
     room = PAGE_CHARACTERS
     for entry in entries[offset - first :]:
@@ -35,7 +35,7 @@ def page(entries: Sequence[Any], offset: int, has_more: bool = False, first: int
 
 
 def fitted(value: Any, room: int) -> Any:
-    """The value with its texts and lists shortened until it fits. Each cut shows as an ellipsis."""
+    """Return the value with its texts and lists shortened until it fits. Each cut shows as an ellipsis."""
     for factor in (1, 2, 4, 8):
         short = _shortened(value, _LONGEST_TEXT // factor, _LONGEST_LIST // factor)
         if len(_json(short)) <= room:
@@ -44,7 +44,7 @@ def fitted(value: Any, room: int) -> Any:
 
 
 def parts_of(text: str) -> list[str]:
-    """A long text is paged rather than cut, so that all of it can be read and quoted."""
+    """Split a long text into pages, so that all of it can be read and quoted."""
     size = _LONGEST_TEXT // 2
     return [text[start : start + size] for start in range(0, len(text), size)] or [""]
 

@@ -48,9 +48,10 @@ _TOOLS: dict[Tool, ToolAnnotations] = {
 
 
 def serve(variables: Mapping[str, str], apps: tuple[str, ...]) -> None:
-    """`apps` are those whose conversations the assistant may review; with none, all.
+    """Serve MCP on standard input and output.
 
-    It starts whatever is wrong with the settings, so that each call can say what is.
+    `apps` are those whose conversations the assistant may review, or none for all. It starts whatever is
+    wrong with the settings, so that each call can say what is.
     """
     server: MCPServer[None] = MCPServer("convkb", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool, annotations in _TOOLS.items():
@@ -62,7 +63,10 @@ def serve(variables: Mapping[str, str], apps: tuple[str, ...]) -> None:
 
 
 def _served(tool: Tool, variables: Mapping[str, str], apps: tuple[str, ...]) -> Callable[..., CallToolResult]:
-    """The server lives for days, so each call gets today's clock and settings, and a store of its own, caught up."""
+    """Wrap a tool for the server.
+
+    That lives for days, so each call gets today's clock and settings, and a store of its own, caught up.
+    """
 
     parameters = inspect.signature(tool).parameters
 

@@ -26,7 +26,7 @@ def inline(text: object, limit: int = 300) -> str:
 
 
 def quoted(text: str) -> str:
-    """The whole text as a block quote that keeps its lines."""
+    """Return the whole text as a block quote that keeps its lines."""
     lines = re.sub(r"\n\s*\n", "\n\n", "\n".join(printable(text).strip().splitlines())).split("\n")
     broken = (
         _escaped(line.strip()) + "  " * bool(line and after)
@@ -36,7 +36,10 @@ def quoted(text: str) -> str:
 
 
 def link(env: Environment, page: Path, target: Path, label: str) -> str:
-    """From `page` to `target`: a [[link]] when both are in the vault, and only the label when there is no such file."""
+    """Return a link from `page` to `target`.
+
+    It is a [[link]] when both are in the vault, and only the label when there is no such file.
+    """
     if not target.exists():
         return inline(label)
     vault = env.vault
@@ -54,7 +57,7 @@ def link(env: Environment, page: Path, target: Path, label: str) -> str:
 
 
 def plain(page: str) -> str:
-    """A page for a terminal: without escapes, bold marks and the addresses of links."""
+    """Return a page for a terminal, without escapes, bold marks and the addresses of links."""
     return _ESCAPE_OR_LINK.sub(
         lambda found: found[1] or found[2] or (plain(found[3]) if found[3] else html.unescape(found[0].strip("*"))),
         page,

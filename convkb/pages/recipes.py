@@ -19,7 +19,7 @@ def subject_of(recipe: str) -> str:
 
 
 def for_period(maker: str, period: Period, only: Path | None = None) -> str:
-    """`only` is the folder of transcripts to which the page is limited."""
+    """Return the recipe of a period's page. `only` is the folder of transcripts to which it is limited."""
     # As JSON, since a path need not be Unicode.
     return f"{maker} {period.first_day} {period.last_day}" + (f" {json.dumps(str(only))}" if only else "")
 

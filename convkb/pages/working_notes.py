@@ -43,7 +43,7 @@ def taskboard(store: Store, env: Environment) -> str:
 
 
 def lessons(store: Store, env: Environment) -> str:
-    """When they do not all fit, those without fresh evidence leave first, and of these the weakest."""
+    """Return the page of lessons. When not all fit, those without fresh evidence leave first, the weakest first."""
     found = items.of_sorts(store, STATEMENTS, None, (State.OPEN, State.DOUBTED, State.DONE), _READ, ["lesson"])
     fresh = Period.last_days(_FRESH_DAYS, env.now).stamps[0]
 

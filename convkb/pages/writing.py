@@ -73,7 +73,7 @@ _COMPILED = _Compiled()
 
 
 def render(env: Environment, template: str, /, **data: object) -> str:
-    """A file of the same name in CONVKB_HOME/templates takes the place of the bundled one."""
+    """Render a template. A file of the same name in CONVKB_HOME/templates takes the place of the bundled one."""
     own = env.home / "templates"
     jinja = jinja2.Environment(
         loader=jinja2.ChoiceLoader(

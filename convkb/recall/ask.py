@@ -106,7 +106,7 @@ def _has_subject(store: Store, question: Question) -> bool:
 
 
 def _without_project(store: Store, question: Question, now: datetime) -> tuple[Question, str | None]:
-    """经营周报里定了什么 and 律所项目有啥问题 ask for what the question says, narrowed to a project."""
+    """Return the question and the project that narrows it, as 律所 does in 律所项目有啥问题."""
     called = re.search(r"(\w{2,20}?) ?(?:那个|这个)?(?:项目|project)", question.rest)
     for name in sorted(sessions.projects(store), key=len, reverse=True):
         folded = fold(name)

@@ -45,7 +45,10 @@ class Callback(NamedTuple):
 
 
 def callback(store: Store, env: Environment, text: str, session: str | None = None) -> Callback | None:
-    """`session` is the conversation going on, which needs no reminding of what was said in it today."""
+    """Return the earlier trouble that a prompt speaks of.
+
+    `session` is the conversation going on, which needs no reminding of what was said in it today.
+    """
     text, criteria = text[:_READ], Criteria.of(env)
     if own_words.is_own_output(fold(text)) or own_words.runs_convkb(fold(text)):
         return None
@@ -80,7 +83,7 @@ def _by_exchange(store: Store, words: set[str]) -> Iterator[tuple[float, int]]:
 
 
 def _by_title(store: Store, words: set[str]) -> Iterator[tuple[float, int]]:
-    """A review also finds troubles in exchanges that did not seem to hurt."""
+    """Yield reviewed troubles by their titles, since a review also finds some in exchanges that seemed calm."""
     for wording, first in items.checked_titles(store, _TITLES_READ):
         title = fold(wording)
         if _is_enough(shared := {word for word in words if word in title}):

@@ -146,7 +146,7 @@ class Question(NamedTuple):
 
     @property
     def has_subject(self) -> bool:
-        """What is counted or mended may have only plain words, as in 这周练了几次."""
+        """Whether it names a subject. What is counted or mended may have only plain words, as in 这周练了几次."""
         is_about_one_thing = self.want == "often" or (self.want == "fixed" and not self.period)
         least = 0.05 if is_about_one_thing else 0.25
         return any(term.distinctness >= least and not term.is_guessed for term in self.terms)

@@ -53,7 +53,7 @@ class Shown(NamedTuple):
 
 
 def show(store: Store, env: Environment, written: str, context: int = 3, period: Period | None = None) -> Shown:
-    """`period` narrows a session or a trouble to what was said in it."""
+    """Return what an id names, in its context. `period` narrows a session or a trouble to what was said in it."""
     thing = identify(store, written)
     if isinstance(thing, Session):
         said = [message for message in messages.held_by(store, thing.id) if not period or period.holds(message.sent_at)]

@@ -88,6 +88,6 @@ def issue(store: Store, batch: Issued) -> None:
 
 
 def issued(store: Store, token: str = "", scope: str = "") -> Issued | None:
-    """By its token, or the latest for a scope."""
+    """Return the batch with this token, or the latest for a scope."""
     rows = store.tuples("SELECT * FROM batches WHERE token = ? OR scope = ? ORDER BY rowid DESC", (token, scope))
     return Issued(rows[0][0], rows[0][1], json.loads(rows[0][2])) if rows else None

@@ -37,7 +37,10 @@ class _WarningOnce(Progress):
 
 
 def serve(env: Environment, port: int, progress: Progress, on_ready: Callable[[str, str, int], None]) -> None:
-    """Until interrupted. `on_ready` is given the address, another that works only once, and the port that was free."""
+    """Serve the dashboard until interrupted.
+
+    `on_ready` is given the address, another that works only once, and the port that was free.
+    """
     # The first catch-up can be long, and only the terminal can show its progress.
     with current(env, progress) as (store, _, _):
         revisions = Revisions(store.path)

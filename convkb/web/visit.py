@@ -80,7 +80,10 @@ class Visit(NamedTuple):
     """Differs whenever a page might: after any write, and on a new day."""
 
     def page(self, section: str, under: str = "", follows: bool = True, **data: Any) -> str:
-        """`under` is the navigation's entry for it. A page that asks for a decision does not follow changes."""
+        """Render a page.
+
+        `under` is its entry in the navigation, and one that asks for a decision does not follow changes.
+        """
         notice = self.run.notices.take(request.args.get("notice", ""))
         state = {"revision": self.revision, "stale": self.stale, "follows": follows, "notice": notice}
         return render(

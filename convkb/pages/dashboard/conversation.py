@@ -55,7 +55,7 @@ class Opened(NamedTuple):
 def opened(
     store: Store, env: Environment, id_: str, span: Span | None = None, day: date | None = None, searched: str = ""
 ) -> Opened:
-    """A long conversation is shown a window at a time. `span` is the passage, and `day` where a session opens."""
+    """Return a window of a conversation. `span` is the passage, and `day` where a session opens."""
     words = list(filter(None, (word.strip(_AROUND_A_WORD) for word in searched.split())))
     shown = show(store, env, id_, _CONTEXT)
     if shown.type == "session" and day:

@@ -40,7 +40,7 @@ def one_day(store: Store, env: Environment, day: date) -> Days:
 
 
 def days_until(store: Store, env: Environment, last: date) -> Days:
-    """The latest days with conversations, up to that one."""
+    """Return the latest days with conversations, up to that one."""
     found: dict[date, list[Sitting]] = {}
     period = Period.of_days(last, last, env.zone)
     day = _day_of(messages.last_turn_before(store, period.stamps[1]), period)
@@ -55,14 +55,14 @@ def days_until(store: Store, env: Environment, last: date) -> Days:
 
 
 def days_beside(store: Store, period: Period) -> tuple[date | None, date | None]:
-    """The nearest days before and after it on which the person spoke."""
+    """Return the nearest days before and after the period on which the person spoke."""
     start, end = period.stamps
     before, after = messages.last_turn_before(store, start), messages.first_turn_from(store, end)
     return _day_of(before, period), _day_of(after, period)
 
 
 def sittings_in(store: Store, period: Period) -> list[Sitting]:
-    """Each conversation's part of each day in the period, the latest first."""
+    """Return each conversation's part of each day in the period, the latest first."""
     held: defaultdict[tuple[int, date], list[Exchange]] = defaultdict(list)
     for exchange in exchanges.within(store, period):
         held[exchange.session_id, local(exchange.said_at, period.start.tzinfo).date()].append(exchange)

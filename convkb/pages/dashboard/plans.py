@@ -31,7 +31,7 @@ class PlanChart(NamedTuple):
 
 
 def plan_charts(store: Store, env: Environment) -> list[PlanChart]:
-    """The one being read comes first: of those under way, the one last spoken of."""
+    """Return each plan's chart. Of those under way, the one last spoken of comes first."""
 
     def place(state: PlanState) -> tuple[int, str, date]:
         return _NEARNESS.get(state.status, 3), state.events[-1].at if state.events else "", state.plan.first_day

@@ -44,7 +44,7 @@ def letters_of(text: str) -> str:
 
 
 def span_of(words: str, text: str) -> Span | None:
-    """Where the words stand, or failing that their longest part."""
+    """Return where the words stand, or failing that their longest part."""
     if words and (start := text.find(words)) >= 0:
         return start, start + len(words)
     wanted, letters = letters_of(words), letters_of(text)

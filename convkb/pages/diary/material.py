@@ -32,7 +32,7 @@ _LONG_CHAT = 4000
 
 class Material:
     def __init__(self, store: Store, env: Environment, period: Period, folder: Path, only: Path | None = None) -> None:
-        """The pages go into `folder`. With `only`, they tell of just the sessions that were read from under it."""
+        """Gather for pages in `folder`. With `only`, they tell of just the sessions that were read from under it."""
         self.store, self.env, self.period, self.folder, self.only = store, env, period, folder, only
         self._covered = cursors.sessions_under(store, only) if only else None
 

@@ -26,7 +26,7 @@ _DAYS_AN_AUTOMATION_MAY_REST = 3
 def of_setup(env: Environment) -> Iterator[Check]:
     @cache
     def failure_of(command: tuple[str, ...]) -> str:
-        """With no input, the server and the hook end as soon as they have started."""
+        """Return why a command fails. With no input, the server and the hook end as soon as they have started."""
         try:
             run_program(env, command).checked()
         except (ConvkbError, OSError) as error:
