@@ -75,6 +75,7 @@ class Quoted(_Part):
     project: Title = ""
     replaces: str | int | None = None
     """The id of a known decision, or the turn of one in this answer."""
+    minor: bool | None = None
 
 
 class Answer(_Part):

@@ -121,7 +121,7 @@ class Reading:
                     yield said._replace(item=work)
                     continue
                 due = self._due(f"{line} {quote}", [insight.turn], must_be_one=False) if kind == "todo" else None
-                details = _given(due=due, project=_cleaned(insight.project))
+                details = _given(due=due, project=_cleaned(insight.project), is_minor=insight.minor)
                 yield said._replace(kind=kind, wording=line or quote, details=details)
                 if insight.replaces is not None:
                     yield Entry(self._replaced(insight.replaces, decided), Basis.REVIEWED, turn, state=State.SUPERSEDED)

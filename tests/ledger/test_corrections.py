@@ -66,3 +66,10 @@ def test_a_rule_outlives_one_of_the_conversations_that_state_it(machine):
     review(machine, rules=[{"text": "写通知时日期带上星期", "turns": ["通知"]}])
     machine.run("forget", "notice20", "--yes")
     assert machine.rows("SELECT state, times_said FROM v_rules") == [("in force", 2)]
+
+
+def test_a_private_todo_stays_out_of_the_weekly_report(machine):
+    on(machine, 28, "提醒我去医院复查", "好的。", "提醒我把报价单发给客户", "好的。")
+    todos = [{"turn": 1, "quote": "去医院复查", "minor": True}, {"turn": 2, "quote": "把报价单发给客户"}]
+    submit(machine, machine.json("review", *ALL_TIME), insights=[todo | {"kind": "todo"} for todo in todos])
+    assert "复查" in machine.run("ask", "我有哪些待办") and "复查" not in machine.run("report", "week", "--brief")
