@@ -19,7 +19,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from convkb.judge.criteria import Criteria
-from convkb.judge.exchanges import BIAS, MODELS_FILE, features_of
+from convkb.judge.exchanges import BIAS, MODELS_FILE, OF_THE_REPLY, features_of
 from convkb.judge.turns import turns_in
 from convkb.mining.strands import Linker, pair_features
 from convkb.store import exchanges, messages, tool_calls
@@ -99,6 +99,17 @@ def fitted(
     return {BIAS: round(model.intercept_[0], 2)} | {n: round(x, 2) for n, x in weights if abs(x) >= NEGLIGIBLE}
 
 
+def write(models: dict[str, dict[str, float]]) -> None:
+    """Write the models with the two weights of each piece of wording side by side, so that it is looked up once."""
+    hurt, instructs = models["hurt"], models["instructs"]
+    tables: dict[str, dict[str, Any]] = {"same": models["same"], "said": {}, "answered": {}}
+    tables |= {model: {n: x for n, x in models[model].items() if n.startswith("#")} for model in ("hurt", "instructs")}
+    for name in sorted(name for name in hurt | instructs if not name.startswith("#")):
+        table = tables["answered" if name.startswith(OF_THE_REPLY) else "said"]
+        table[name.removeprefix(OF_THE_REPLY)] = [hurt.get(name, 0), instructs.get(name, 0)]
+    MODELS_FILE.write_text(json.dumps(tables, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("histories", nargs="+", metavar="STORE=KEY")
@@ -116,7 +127,7 @@ def main() -> None:
             if examples
             else {BIAS: 0.0}
         )
-    MODELS_FILE.write_text(json.dumps(models, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
+    write(models)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from convkb.judge.classifier import cue_features, wording_scale
 from convkb.judge.cues import DATA
@@ -20,7 +20,7 @@ from convkb.text.times import days_between
 
 MODELS_FILE = DATA / "exchanges.json"
 BIAS = "#"
-_OF_THE_REPLY = ">"
+OF_THE_REPLY = ">"
 _TURN_READ, _REPLY_READ, _TURNS_COMPARED = 300, 100, 6
 _JUST_BEFORE_DAYS = 0.5 / 24
 _MOVES = ("relief", "again", "known", "shift", "order", "aside", "reversal")
@@ -31,13 +31,13 @@ _MEMORY_FILE = re.compile(r"(?i)(?:memory|soul|user|agents|claude|identity|tools
 class Features(NamedTuple):
     said: set[str]
     answered: set[str]
-    """Like `said`, pieces of wording. In the models' file these begin with >."""
+    """Like `said`, pieces of wording."""
     named: dict[str, float]
     """These begin with #."""
 
     def flat(self) -> dict[str, float]:
         said = dict.fromkeys(self.said, _worth_of_each(self.said))
-        return said | {_OF_THE_REPLY + piece: _worth_of_each(self.answered) for piece in self.answered} | self.named
+        return said | {OF_THE_REPLY + piece: _worth_of_each(self.answered) for piece in self.answered} | self.named
 
 
 def chance(model: str, named: Mapping[str, float], from_wording: float = 0) -> float:
@@ -50,7 +50,7 @@ def chance(model: str, named: Mapping[str, float], from_wording: float = 0) -> f
 def guess(turn: Turn) -> None:
     """Set the turn's two chances."""
     said, answered, named = features_of(turn)
-    (said_hurt, said_rule), (reply_hurt, reply_rule) = _odds(said, ""), _odds(answered, _OF_THE_REPLY)
+    (said_hurt, said_rule), (reply_hurt, reply_rule) = _odds(said, "said"), _odds(answered, "answered")
     turn.hurt = chance("hurt", named, said_hurt + reply_hurt)
     turn.instructs = chance("instructs", named, said_rule + reply_rule)
 
@@ -89,9 +89,9 @@ def _worth_of_each(pieces: set[str]) -> float:
     return wording_scale(len(pieces)) / 2
 
 
-def _odds(pieces: set[str], prefix: str) -> list[float]:
+def _odds(pieces: set[str], side: str) -> list[float]:
     """Return the log-odds that these pieces add to each of the two models."""
-    weights = filter(None, map(_weights_of_wording(prefix).get, pieces))
+    weights = filter(None, map(_models()[side].get, pieces))
     return [_worth_of_each(pieces) * math.fsum(column) for column in zip((0, 0), *weights, strict=True)]
 
 
@@ -105,14 +105,7 @@ def _sent_again(turn: Turn) -> float:
 
 
 @cache
-def _weights_of_wording(prefix: str) -> dict[str, tuple[float, float]]:
-    """Return both models' weights in one table, since looking pieces up is most of what a guess costs."""
-    hurt, instructs = _models()["hurt"], _models()["instructs"]
-    names = (name for name in hurt | instructs if name.startswith(prefix))
-    return {name.removeprefix(prefix): (hurt.get(name, 0), instructs.get(name, 0)) for name in names}
-
-
-@cache
-def _models() -> dict[str, dict[str, float]]:
-    models: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_bytes())
+def _models() -> dict[str, dict[str, Any]]:
+    """Return each model's named weights and, under `said` and `answered`, both models' weights of each piece."""
+    models: dict[str, dict[str, Any]] = json.loads(MODELS_FILE.read_bytes())
     return models

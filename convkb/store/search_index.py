@@ -114,8 +114,8 @@ def placed(store: Store, entry_ids: Iterable[int]) -> list[Placed]:
 
 def reviewed_lines(store: Store, scope: Scope, limit: int) -> list[tuple[int, str]]:
     """Return what reviews or the person called the latest items, each with the index entry of a cited turn."""
-    sql = f"""SELECT e.id, t.wording FROM items t JOIN evidence v ON v.item = t.key
-        JOIN index_entries e ON e.message_id = v.message_id
+    sql = f"""SELECT e.id, t.wording FROM items t CROSS JOIN evidence v ON v.item = t.key
+        CROSS JOIN index_entries e ON e.message_id = v.message_id
         WHERE t.sort != 'remark' AND t.basis != 'guess' AND t.state != 'dismissed'
         AND {IN_SCOPE} ORDER BY e.id DESC LIMIT :limit"""
     return store.tuples(sql, {"limit": limit, **scope._asdict()})
