@@ -38,7 +38,7 @@ _CHOICE = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,。;:!?\n]|\. |(?<=[一-鿿]) +(?=[一-鿿])|并且?|然后|同时|而是|\b(?:and|then|but)\b")
 _FORBIDS = re.compile(
-    r"(?<![分特区类级性告识个])别(?![的人处])|(?<!要)不要|不[用许准必得能应该是]|禁止|无需|不需要"
+    r"(?<![分特区类级性告识个])别(?![的人处忘])|(?<!要)不要|(?<!能)不能|不[用许准必得应该是]|禁止|无需|不需要"
     r"|\b(?:don't|do not|never|stop)\b"
 )
 _COMPLAINS = re.compile(r"又|老是|总是|每次都|怎么|为什么|为啥|干嘛|[不没太吗]|\b(?:why|again|keep|not)\b")
