@@ -38,6 +38,8 @@ from convkb.store.tool_calls import ToolCall
 from convkb.text.tokens import index_tokens
 
 _AT_ONCE = 2000
+QUEUE_SLICE = 16_000
+"""A long queue is judged in slices, as if the history arrived in parts, so that memory does not grow with it."""
 
 
 class Stretch(NamedTuple):
@@ -101,8 +103,11 @@ def judge(store: Store, criteria: Criteria, zone: tzinfo | None) -> None:
     noted.make_insights(store, criteria, zone)
     subjects.Linker(store).link()
     strands.link(store, zone)
-    if not (queued := entries.take_queue(store)):
-        return
+    while queued := entries.take_queue(store, QUEUE_SLICE):
+        _judge_queued(store, queued - {""}, criteria, zone)
+
+
+def _judge_queued(store: Store, queued: set[str], criteria: Criteria, zone: tzinfo | None) -> None:
     sources, before = stored_exchanges.in_order(store, queued), items.statements_on(store, queued)
     reviews.take_effect(store, sources)
     touched = queued.difference(sources) | entries.items_on(store, queued)

@@ -191,9 +191,11 @@ def queue_acts(store: Store, acts: Iterable[str]) -> None:
     store.run(f"INSERT OR IGNORE INTO unjudged {touched} UNION {covered}", (listed(acts),))
 
 
-def take_queue(store: Store) -> set[str]:
-    """Empty the queue, and return what was in it."""
-    return set(store.column("DELETE FROM unjudged RETURNING key")) - {""}
+def take_queue(store: Store, limit: int) -> set[str]:
+    """Take keys off the queue and return them: first those of items and notes, then the oldest messages."""
+    sql = """DELETE FROM unjudged WHERE key IN (
+        SELECT key FROM unjudged LEFT JOIN messages m USING (key) ORDER BY m.sent_at, key LIMIT ?) RETURNING key"""
+    return set(store.column(sql, (limit,)))
 
 
 def insert(db: sqlite3.Connection, table: str, entries: Iterable[Entry]) -> None:

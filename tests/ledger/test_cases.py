@@ -1,4 +1,4 @@
-"""What the person corrects stays corrected, and can be taken back."""
+"""Single cases of the ledger: corrections, reviews and the queue."""
 
 from tests.support.reviewer import ALL_TIME, review, submit
 from tests.support.talk import on, printer_fails, recurring
@@ -73,3 +73,13 @@ def test_a_private_todo_stays_out_of_the_weekly_report(machine):
     todos = [{"turn": 1, "quote": "去医院复查", "minor": True}, {"turn": 2, "quote": "把报价单发给客户"}]
     submit(machine, machine.json("review", *ALL_TIME), insights=[todo | {"kind": "todo"} for todo in todos])
     assert "复查" in machine.run("ask", "我有哪些待办") and "复查" not in machine.run("report", "week", "--brief")
+
+
+def test_a_queue_that_is_judged_in_slices_gives_the_same_items(machine, monkeypatch):
+    machine.live("teacher")
+    machine.run("ingest")
+    everything = "SELECT key, wording, state, occasions FROM items ORDER BY key"
+    whole = machine.rows(everything)
+    monkeypatch.setattr("convkb.mining.pipeline.QUEUE_SLICE", 20)
+    machine.run("ingest", "--rebuild")
+    assert len(whole) > 10 and machine.rows(everything) == whole
