@@ -117,8 +117,8 @@ class Linker:
             for place in self.index.latest_with(terms_of([word])):
                 sharing[place] += exchange.vector[word]
         places = heapq.nlargest(_SHORTLIST, sorted(sharing), key=sharing.__getitem__)
-        self._known |= {each.place: each for each in exchanges.at_places(self._store, {*places} - self._known.keys())}
-        found = [self._known[place] for place in places if place in self._known]
+        older = {other.place: other for other in exchanges.at_places(self._store, {*places} - self._known.keys())}
+        found = [other for place in places if (other := self._known.get(place) or older.get(place))]
         return list({other.id: other for other in (*found, *beside)}.values())
 
     def _fits(self, exchange: Troubled, zone: tzinfo | None) -> Iterator[tuple[float, int]]:
