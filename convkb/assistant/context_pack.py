@@ -67,7 +67,7 @@ def context_pack(store: Store, env: Environment, depth: str = "standard") -> Pac
 
 
 def reminder(store: Store, env: Environment, prompt: str, session: str | None = None) -> Reminder:
-    """Return what bears on a prompt: the work that it picks up, or else an earlier time that its problem came up."""
+    """Return what bears on a prompt: the work that it picks up, or else an earlier time that its trouble came up."""
     if subject_to_resume(prompt):
         from convkb.recall.resuming import to_resume  # Most prompts do without it, and a hook is waited for.
 
@@ -93,9 +93,9 @@ def _cards_text(env: Environment, found: list[Card]) -> str:
 
 
 def _callback_text(env: Environment, found: Callback) -> str:
-    day, problem = day_of(env, found.problem.sent_at), inert(found.problem.text, 150)
+    day, said = day_of(env, found.complaint.sent_at), inert(found.complaint.text, 150)
     times = tr(f"，前后共 {found.times} 次", f", {found.times} times in all") if found.times > 1 else ""
-    lines = [tr(f"{day} 遇到过类似的问题{times}：「{problem}」", f"You hit this on {day}{times}: “{problem}”")]
+    lines = [tr(f"{day} 遇到过类似的问题{times}：「{said}」", f"You hit this on {day}{times}: “{said}”")]
     for quote in found.fix:
         by_assistant, by_person = tr("管用的办法", "This fixed it"), tr("当时的确认", "Confirmed with")
         label, said = by_assistant if quote.role == "assistant" else by_person, inert(quote.text, 300)

@@ -41,7 +41,7 @@ class Section(NamedTuple):
 
 
 def inert(text: str, limit: int) -> str:
-    """One line that can neither close the wrapper nor open a tag of the host's."""
+    """Return one line that can neither close the wrapper nor open a tag of the host's."""
     return one_line(text, limit).replace("<", "‹").replace(">", "›")
 
 
@@ -130,12 +130,12 @@ def _line(store: Store, env: Environment, item: Item, *remarks: str) -> Line:
 
 
 def _pains(store: Store, env: Environment) -> Iterator[Line]:
-    for life in troubles.lives_in(store, Period.last_days(_PAIN_DAYS, env.now), env.now):
+    for tally in troubles.tallies_in(store, Period.last_days(_PAIN_DAYS, env.now), env.now):
         # A title that the person's words do not carry gives way to a quote, which may be as bare as "1".
-        is_clear = "wording" not in life.item.doubts or naming(words_of(store, life.item)) >= A_NAMED_THING
-        if life.item.is_open and is_clear:
-            ending = status_label("pain", life.item.state) if life.item.state == State.UNKNOWN else ""
-            yield _line(store, env, life.item, troubles.remark_on(life, env.now), ending)
+        is_clear = "wording" not in tally.item.doubts or naming(words_of(store, tally.item)) >= A_NAMED_THING
+        if tally.item.is_open and is_clear:
+            ending = status_label("pain", tally.item.state) if tally.item.state == State.UNKNOWN else ""
+            yield _line(store, env, tally.item, troubles.remark_on(tally, env.now), ending)
 
 
 def _todos(store: Store, env: Environment) -> Iterator[Line]:

@@ -51,8 +51,8 @@ def strongest(wording: set[str], kind: str, count: int = 3) -> list[str]:
         return []
     column = kinds.index(kind)
     ranked = sorted((-weights[pair][column], pair) for pair in wording if len(pair) > 2 and pair in weights)
-    telling = (pair for against, pair in ranked if against < 0 and pair.replace(" ", "").isalpha())
-    return [pair if pair.isascii() else pair.replace(" ", "") for pair in islice(telling, count)]
+    in_favour = (pair for against, pair in ranked if against < 0 and pair.replace(" ", "").isalpha())
+    return [pair if pair.isascii() else pair.replace(" ", "") for pair in islice(in_favour, count)]
 
 
 def _summed(features: set[str], start: list[int]) -> Iterable[int]:

@@ -20,7 +20,7 @@ Thing = TypeVar("Thing")
 _CANDIDATES = 8
 # Shares of word weight, set by hand on the pairs in tests/judge/test_comparing.py.
 _SOME, _HALF, _MOST = 0.25, 0.5, 0.75
-_TELLING = 0.6
+_DISTINCTIVE = 0.6
 """The weight from which a word names something."""
 # Words that make a sentence a rule, and do not tell one rule from another.
 _FRAME = re.compile(
@@ -204,7 +204,7 @@ def _covers(one: Meaning, other: Meaning) -> bool:
         return False  # only its topic was understood, as in 这个栏目都按周更
     shared = outermost(one.words & other.words)
     dropped, added = outermost(one.words - other.words), outermost(other.words - one.words)
-    is_replaced = all(any(weight(word) >= _TELLING for word in words) for words in (dropped, added))
+    is_replaced = all(any(weight(word) >= _DISTINCTIVE for word in words) for words in (dropped, added))
     is_replaced |= bool(one.nouns - other.nouns and other.nouns - one.nouns)
     # 注释用中文 does not say 都用中文, and 周报用表格 does not say 合同用表格.
     is_narrower = _is_beside(one, other) and (not added or _is_beside(other, one))
@@ -214,7 +214,7 @@ def _covers(one: Meaning, other: Meaning) -> bool:
 
 def _takes_back(one: Meaning, other: Meaning) -> bool:
     taken = (one.words - one.refused - one.retracted) & other.retracted
-    is_named = any(weight(word) >= _TELLING for word in taken)
+    is_named = any(weight(word) >= _DISTINCTIVE for word in taken)
     return is_named and (taken == other.retracted or likeness(one.words, other.words) >= 0.2)
 
 

@@ -20,6 +20,15 @@ _SHORT_BYTES, _OPENING = 90, 12
 _ASKS_IF_FIXED = re.compile(r"(?:好了|行了|正常|可以|了)吗.{0,3}$")
 _A_NAME = 0.55
 """The weight from which a word names a thing."""
+_A_SUBJECT = 0.45
+# What the neighbouring turns add to a complaint's confidence, or take from it.
+_DIAGNOSED, _AFTER_FAILURES, _AFTER_A_COMPLAINT, _ONLY_ARGUED, _PASSED_OVER = 0.15, 0.15, 0.08, 0.12, 0.06
+_LEAST_IF_DIAGNOSED, _LEAST_IF_RELIEVED, _MOST = 0.45, 0.7, 0.99
+# Below the first figure, a complaint gives way to another kind that reaches the second, and keeps at most the third.
+_YIELDS_TO_A_CHOICE, _A_CLEAR_CHOICE, _AS_A_REASON = 0.75, 0.8, 0.49
+_YIELDS_TO_A_LESSON, _A_CLEAR_LESSON, _AS_AN_EXAMPLE = 0.72, 0.7, 0.55
+_CALM_TURNS, _GOES_ON_DAYS = 2, 0.5
+"""A complaint is over after more calm turns or more time than this."""
 
 
 class Reading(NamedTuple):
@@ -32,39 +41,40 @@ class Reading(NamedTuple):
 
 
 def pain(turn: Turn) -> Reading:
-    confidence, reasons = turn.evidence.of("pain"), []
-    reports_a_fix = turn.evidence.of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
+    of = turn.evidence.of
+    confidence, reasons = of("pain"), []
+    reports_a_fix = of("resolved") >= KNOWLEDGE and not turn.evidence.hits_for("pain")
     if reports_a_fix or is_relieved(turn):
         return Reading(0)  # what is named is over
     if turn.evidence.hits_for("disagreement") and not _complains_plainly(turn):
         return Reading(min(confidence, KEPT))  # arguing sounds like complaining
     if turn.is_diagnosed and turn.own.strip():
         # People describe a symptom in words that no cue knows; the reply shows what it was.
-        confidence = max(confidence + 0.15, SUSPECTED + 0.03) if confidence >= KEPT or not turn.is_order else confidence
+        if confidence >= KEPT or not turn.is_order:
+            confidence = max(confidence + _DIAGNOSED, _LEAST_IF_DIAGNOSED)
         reasons.append(tr("助手随后排查原因", "the assistant looked for a cause"))
     if confidence >= KEPT and len(turn.failures) >= 2:
-        confidence += 0.15
+        confidence += _AFTER_FAILURES
         reasons.append(tr(f"此前工具失败 {len(turn.failures)} 次", f"{len(turn.failures)} tool calls failed before"))
     if confidence >= KEPT and not turn.is_order and complaint_before(turn):
-        confidence += 0.08
+        confidence += _AFTER_A_COMPLAINT
         reasons.append(tr("接着前面的问题", "follows an earlier complaint"))
     if confidence >= KNOWLEDGE and turn.replies and not reasons:
-        confidence -= 0.12 if turn.evidence.of("disagreement") >= KNOWLEDGE else 0.06  # nobody took it for a fault
-    if confidence < 0.75 and max(turn.evidence.of("decision"), turn.evidence.of("preference")) >= 0.8:
-        confidence = min(confidence, 0.49)  # the reason for a decision or a rule
-    if confidence < 0.72 and not reasons and max(turn.evidence.of("lesson"), turn.evidence.of("question")) >= 0.7:
-        confidence = min(confidence, 0.55)  # explains a fault, or asks what a word for one means
-    return Reading(min(confidence, 0.99), tr("；", "; ").join(reasons))
+        confidence -= _ONLY_ARGUED if of("disagreement") >= KNOWLEDGE else _PASSED_OVER  # nobody took it for a fault
+    if confidence < _YIELDS_TO_A_CHOICE and max(of("decision"), of("preference")) >= _A_CLEAR_CHOICE:
+        confidence = min(confidence, _AS_A_REASON)  # the reason for a decision or a rule
+    if confidence < _YIELDS_TO_A_LESSON and not reasons and max(of("lesson"), of("question")) >= _A_CLEAR_LESSON:
+        confidence = min(confidence, _AS_AN_EXAMPLE)  # explains a fault, or asks what a word for one means
+    return Reading(min(confidence, _MOST), tr("；", "; ").join(reasons))
 
 
 def fix(turn: Turn) -> Reading:
     confidence = turn.evidence.of("resolved")
     if is_relieved(turn):
-        return Reading(
-            max(confidence, 0.7), tr("前面有个没解决的问题", "follows an open problem"), complaint_before(turn)
-        )
+        reason = tr("前面有个没解决的问题", "follows an open problem")
+        return Reading(max(confidence, _LEAST_IF_RELIEVED), reason, complaint_before(turn))
     if confidence >= KNOWLEDGE and turn.is_diagnosed and hurts_after_fix(turn):
-        return Reading(min(confidence, 0.5))
+        return Reading(min(confidence, NEARLY))
     if confidence < KEPT and reports_done(turn):
         return Reading(KEPT, tr("说某件事办完了", "says that something was done"))
     return Reading(confidence)
@@ -135,7 +145,8 @@ def complaint_before(turn: Turn) -> Turn | None:
     """Return the first turn of the complaint that is still going on."""
     first, calm = None, 0
     for earlier in turn.earlier:
-        if _is_over(earlier) or calm > 2 or days_between(earlier.message.sent_at, turn.message.sent_at) > 0.5:
+        days = days_between(earlier.message.sent_at, turn.message.sent_at)
+        if _is_over(earlier) or calm > _CALM_TURNS or days > _GOES_ON_DAYS:
             break
         first, calm = (earlier, 0) if complains(earlier) else (first, calm + 1)
         if earlier.shows("shift"):
@@ -154,7 +165,7 @@ def names_something(words: list[str]) -> bool:
 
 
 def shares_a_subject(words: list[str], earlier: set[str]) -> bool:
-    return similarity.mass([word for word in earlier.intersection(words) if len(word) > 1]) >= _A_NAME - 0.1
+    return similarity.mass([word for word in earlier.intersection(words) if len(word) > 1]) >= _A_SUBJECT
 
 
 def _words_since(began: Turn, turn: Turn) -> set[str]:

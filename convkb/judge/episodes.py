@@ -20,6 +20,11 @@ _WORDS_KEPT = 48
 # On the stories in fixtures/ that counted for more than any other weight.
 _TITLE, _FIRST_TURN, _FIRST_REPLY, _LATER_TURN, _LATER_REPLY = 0.5, 1.0, 2.0, 0.85, 1.3
 _SATURATED, _FIRST_REPLY_READ, _REPLIES_READ = 6, 200, 4
+_A_PAUSE_HOURS, _A_NIGHT_HOURS = 3, 10
+_SHARED_AFTER_A_PAUSE, _SHARED_AT_ONCE = 0.3, 0.1
+"""The share of a turn's words that the episode must have had for it to go on."""
+_AN_ORDER, _AN_ORDER_AMID_TROUBLE, _A_NEW_SUBJECT = 1.5, 2.5, 3
+"""The weight of words from which a turn can open another episode."""
 
 
 def split(turns: list[Turn]) -> list[list[Turn]]:
@@ -63,10 +68,10 @@ def describe(turns: list[Turn], session_title: str | None, hurts: bool, wants: s
         word: round(strength[word], 2)
         for word in sorted(strength, key=strength.__getitem__, reverse=True)[:_WORDS_KEPT]
     }
-    telling = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
+    naming = next((turn for turn in spoken if similarity.mass(set(turn.words)) >= 1), spoken[0])
     first, last = turns[0].message, (turns[-1].replies or [turns[-1].message])[-1]
     refers_back = hurts and any(turn.shows("known") for turn in spoken[:3])
-    title = session_title or title_of(telling) or next(filter(None, map(title_of, spoken)), "")
+    title = session_title or title_of(naming) or next(filter(None, map(title_of, spoken)), "")
     opening, opens = spoken[0].quote, turns[0].opens_a_sitting
     return NewEpisode(first.key, first.sent_at, last.sent_at, title, opening, hurts, refers_back, wants, opens, words)
 
@@ -86,18 +91,19 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
         return True
     if not complaints.names_something(turn.words):
         return False  # 继续, 还是不行
-    if hours >= 10:
+    if hours >= _A_NIGHT_HOURS:
         return True
-    if hours < 3 and complaints.shares_a_subject(turn.words, seen):
+    if hours < _A_PAUSE_HOURS and complaints.shares_a_subject(turn.words, seen):
         return False
     shared = similarity.coverage({*turn.words, *turn.reply_words}, seen)
-    if hours >= 3 or turn.shows("shift"):
-        return shared < 0.3
-    if shared >= 0.1 or complaints.is_relieved(turn):
+    if hours >= _A_PAUSE_HOURS or turn.shows("shift"):
+        return shared < _SHARED_AFTER_A_PAUSE
+    if shared >= _SHARED_AT_ONCE or complaints.is_relieved(turn):
         return False
+    weight = similarity.mass(set(turn.words))
     if complaints.complains(episode[-1]):
         # People go on about a trouble in quite other words; only a fresh order leaves it.
-        return turn.is_order and not complaints.complains(turn) and similarity.mass(set(turn.words)) >= 2.5
+        return turn.is_order and not complaints.complains(turn) and weight >= _AN_ORDER_AMID_TROUBLE
     if complaints.complains(turn):
         # A complaint straight after the work is about the work, unless it is an old trouble of its own.
         return (
@@ -105,7 +111,7 @@ def _opens_another(turn: Turn, episode: list[Turn], seen: set[str]) -> bool:
             and (len(episode) > 1 or turn.shows("again"))
             and "你" not in turn.own
         )
-    return similarity.mass(set(turn.words)) >= (1.5 if turn.is_order else 3) and not _is_about_the_work(turn)
+    return weight >= (_AN_ORDER if turn.is_order else _A_NEW_SUBJECT) and not _is_about_the_work(turn)
 
 
 def _is_about_the_work(turn: Turn) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import tzinfo
 
 from convkb.judge import complaints, quoting
-from convkb.judge.complaints import KEPT, Reading
+from convkb.judge.complaints import KEPT, NEARLY, Reading
 from convkb.judge.cues import QUALIFIERS, Hit
 from convkb.judge.instructions import instruction_at
 from convkb.judge.lasting import LIKELY
@@ -26,7 +26,10 @@ _STANDS_ALONE = 1.3
 """The weight of content words from which a quote needs no earlier words to be understood."""
 _CLEAR_FROM = {"decision": 0.7, "question": 0.72, "preference": 0.65}
 """A review finds these kinds better, so a guess has to be right and need not be complete (docs/quality.md)."""
-_NOT_QUITE, _OUTRIGHT = 0.59, 0.75
+_NOT_QUITE, _OUTRIGHT, _A_CLEAR_WISH = 0.59, 0.75, 0.8
+_LEFT_BEHIND, _A_DATED_ERRAND, _A_PICK = 0.49, 0.7, 0.85
+"""The confidence that a turn gets from what it does, whatever its wording."""
+_NAMES_A_THING = 0.6
 _ADOPTS_ADVICE = re.compile(r"[按照听依]你|就这[么样]|就这个|your (?:suggestion|plan|way)|do that")
 _GONE_WITH_A_REWIND = (*RULES, "todo", "intent", "lesson", "money")
 _ANSWERED_BY_A_REPLY = ("question", "spark", "disagreement", "pace")
@@ -46,7 +49,7 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
     }
     readings |= {"pain": complaints.pain(turn), "resolved": complaints.fix(turn), "decision": _decision(turn)}
     if turn.evidence.of("blocked") >= KNOWLEDGE and _moves_on(turn):
-        readings["blocked"] = Reading(0.49)
+        readings["blocked"] = Reading(_LEFT_BEHIND)
     for kind, needed in _CLEAR_FROM.items():
         is_said_outright = any(hit.cue.weight >= _OUTRIGHT for hit in turn.evidence.hits_for(kind))
         if kind in readings and KNOWLEDGE <= readings[kind].confidence < needed and not is_said_outright:
@@ -56,9 +59,9 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
         readings["preference"] = Reading(KNOWLEDGE, tr("助手把它当成了规矩", "the assistant took it for a rule"))
     for kind in RULES:
         if kind in readings and readings[kind].confidence >= KNOWLEDGE and _is_in_an_aside(turn, kind):
-            readings[kind] = Reading(0.5)
+            readings[kind] = Reading(NEARLY)
     if turn.evidence.of("remember") >= KNOWLEDGE > turn.evidence.of("todo") and _is_dated_errand(turn, zone):
-        readings["todo"] = Reading(0.7, tr("要记的事带着日期", "asked to remember something with a date"))
+        readings["todo"] = Reading(_A_DATED_ERRAND, tr("要记的事带着日期", "asked to remember something with a date"))
     taken_back = _GONE_WITH_A_REWIND if turn.message.origin == Origin.REWOUND else ()
     return [
         (kind, reading)
@@ -79,19 +82,21 @@ def answered_in(episode: list[Turn], insights: dict[int, list[NewInsight]]) -> I
 def _decision(turn: Turn) -> Reading:
     confidence, own, prompt = turn.evidence.of("decision"), turn.own.strip(), turn.prompt
     if confidence >= KNOWLEDGE and complaints.is_relieved(turn) and not turn.evidence.hits_for("standing"):
-        return Reading(0.5)  # 选了 UTF-8 就好了 tells what worked
+        return Reading(NEARLY)  # 选了 UTF-8 就好了 tells what worked
     if prompt and (confidence >= KEPT or quoting.is_bare_choice(own)):
         reply = prompt.text[-3000:]
         if option := quoting.chosen_option(own, reply, fold(reply)):
-            return Reading(max(confidence, 0.85), tr("从助手列的选项里选了一个", "picked one of the options"), option)
+            return Reading(
+                max(confidence, _A_PICK), tr("从助手列的选项里选了一个", "picked one of the options"), option
+            )
         if len(own) < 24 and _ADOPTS_ADVICE.search(own):
             return Reading(confidence, about=one_line(prompt.text, 100))
-    return Reading(min(confidence, 0.5) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
+    return Reading(min(confidence, NEARLY) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
 
 
 def _moves_on(turn: Turn) -> bool:
     """Return whether the person turns to something else, as in 先不管了，帮我…, which leaves nothing blocked."""
-    has_a_new_way = turn.evidence.of("preference") >= 0.8 and turn.shows("reversal")
+    has_a_new_way = turn.evidence.of("preference") >= _A_CLEAR_WISH and turn.shows("reversal")
     return has_a_new_way or (turn.is_order and turn.shows("shift"))
 
 
@@ -142,7 +147,7 @@ def _quoted(turn: Turn, kind: str, reading: Reading, zone: tzinfo | None) -> Ite
             words = list(dict.fromkeys(words + content_words(subject, turn.criteria.user_dictionary)))
         if kind in RULES and turn.shows("reversal"):
             # What is taken back is often named only in the turns that led to it.
-            led = (word for earlier in turn.earlier[:2] for word in earlier.words if vocabulary.weight(word) >= 0.6)
+            led = (w for earlier in turn.earlier[:2] for w in earlier.words if vocabulary.weight(w) >= _NAMES_A_THING)
             words = list(dict.fromkeys([*words, *led]))
         due = find_due(quote, local(message.sent_at, zone)) if kind == "todo" else None
         reasons = filter(None, (evidence.rationale(kind, message.text), reading.reason))

@@ -109,8 +109,8 @@ class Turn:
     def answers(self) -> list[Message]:
         """The first and last of the replies that say something: not 我先看看文件 before the work begins."""
         longest = max((len(reply.text) for reply in self.replies), default=0)
-        telling = [reply for reply in self.replies if len(reply.text) >= min(_REPLY_OPENING, 0.6 * longest)]
-        return list(dict.fromkeys(telling[:1] + telling[-1:]))
+        full = [reply for reply in self.replies if len(reply.text) >= min(_REPLY_OPENING, 0.6 * longest)]
+        return list(dict.fromkeys(full[:1] + full[-1:]))
 
     @property
     def prompt(self) -> Message | None:

@@ -51,6 +51,9 @@ _POINTED, _ABOUT = 6.5, 0.3
 """Beyond this weight of words in turn and rule together, they must have this share in common. From real histories."""
 _NAMING, _RARE = 0.45, 0.5
 """From this weight a word, and from this rarity a character, tells one rule from another."""
+_NEARLY_AS_WELL, _MOSTLY = 0.8, 0.5
+_IF_ENDED, _IF_POINTED_AT, _IF_CHANGED = 0.55, 0.2, 0.6
+"""The share of a clause's words that a rule must have to be the one that is meant."""
 
 
 class InForce(NamedTuple):
@@ -121,10 +124,8 @@ def _aimed_at(said: str, ended: list[InForce]) -> list[InForce]:
     for each in ended:
         mass = similarity.mass(words) + similarity.mass(_words(each.text))
         shares[each] = 2 * _shared(words, each.text) / (mass or 1), mass > _POINTED
-    best = max((share for share, _ in shares.values()), default=0)
-    return [
-        each for each, (share, is_long) in shares.items() if share >= 0.8 * best and (share >= _ABOUT or not is_long)
-    ]
+    least = _NEARLY_AS_WELL * max((share for share, _ in shares.values()), default=0)
+    return [each for each, (share, is_long) in shares.items() if share >= least and (share >= _ABOUT or not is_long)]
 
 
 def nearest_in_wording(said: str, lines: list[str]) -> int | None:
@@ -150,7 +151,7 @@ class _Target(NamedTuple):
 
     def meant_among(self, rules: list[InForce]) -> list[InForce]:
         fitting = {rule: _shared(self.words, rule.text) for rule in rules if self._is_in(rule.text)}
-        return [rule for rule, shared in fitting.items() if shared >= 0.8 * max(fitting.values())]
+        return [rule for rule, shared in fitting.items() if shared >= _NEARLY_AS_WELL * max(fitting.values())]
 
     def _is_in(self, rule: str) -> bool:
         if self.value and not self.words:
@@ -160,7 +161,7 @@ class _Target(NamedTuple):
             return False
         if not self.value:
             return True
-        says_the_same = _shared(new := _words(self.value), rule) > 0.5 * similarity.mass(new)
+        says_the_same = _shared(new := _words(self.value), rule) > _MOSTLY * similarity.mass(new)
         return _are_rivals(self.value, rule) or not (says_the_same or self.is_rival_needed)
 
 
@@ -171,9 +172,9 @@ def _targets(folded: str) -> Iterator[_Target]:
         if _ONE_THING.search(clause):
             continue  # 昨天那张单子撤回 is about a thing, not about the rule for such things
         if _ENDS.search(clause):
-            yield _Target(_words(clause), 0.55)
+            yield _Target(_words(clause), _IF_ENDED)
             if (_POINTS_AT_A_RULE.search(leading) or not _words(clause)) and not _ONE_THING.search(leading):
-                yield _Target(_words(leading), 0.2)
+                yield _Target(_words(leading), _IF_POINTED_AT)
         elif (mark := _CHANGES.search(clause) or _AHEAD.search(clause)) and (value := clause[mark.end() :]):
             subject, is_change = _words(clause[: mark.start()]), mark.re is _CHANGES
             if not subject and (verb := re.search("都|一律|统一", value)):
@@ -181,7 +182,7 @@ def _targets(folded: str) -> Iterator[_Target]:
             # 表格换个颜色 and a second rule on 表格 both leave the first standing, unless they give a rival value.
             is_for_good = (is_change and _AHEAD.search(folded)) or re.search("从现在起|即日起|从此", clause)
             if value and (subject or is_change):
-                yield _Target(subject, 0.6, value, is_rival_needed=not is_for_good)
+                yield _Target(subject, _IF_CHANGED, value, is_rival_needed=not is_for_good)
 
 
 def _quoted_back(own: str, lays_down_a_rule: bool, earlier: list[InForce]) -> list[InForce]:

@@ -39,7 +39,7 @@ class NewNote(NamedTuple):
 
 
 def notes_from_json(text: str, origin: str) -> list[NewNote]:
-    """One object, a list of them, or {"notes": […]}."""
+    """Read one object, a list of them, or {"notes": […]}."""
     try:
         parsed = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -21,7 +21,9 @@ _PRIORITIES = ("high", "medium", "low")
 _WEEK_DAYS = 7
 
 
-class Life(NamedTuple):
+class Tally(NamedTuple):
+    """A trouble or routine, with its occasions counted up to a moment."""
+
     item: Item
     occasions: list[list[Exchange]]
     """Those that began by `as_of`."""
@@ -94,22 +96,24 @@ class Life(NamedTuple):
         }
 
 
-def lives_of(found: Iterable[Item], now: datetime, period: Period | None = None) -> list[Life]:
+def tallies_of(found: Iterable[Item], now: datetime, period: Period | None = None) -> list[Tally]:
     end = period.stamps[1] if period else END_OF_TIME
     # By whole days, so that a report has the same bytes all day.
     as_of = min(end, stamp(Period.last_days(1, now).end))
-    lives = (Life(item, occasions_of((x for x in item.said if x.said_at < end), now.tzinfo), as_of) for item in found)
-    return [life for life in lives if life.occasions]
+    tallies = (
+        Tally(item, occasions_of((x for x in item.said if x.said_at < end), now.tzinfo), as_of) for item in found
+    )
+    return [tally for tally in tallies if tally.occasions]
 
 
-def recurring_in(store: Store, period: Period, now: datetime) -> list[Life]:
+def recurring_in(store: Store, period: Period, now: datetime) -> list[Tally]:
     """Return those that came up in the period and not for the first time, most pressing first."""
     seen = items.of_sorts(store, (Sort.TROUBLE, Sort.ROUTINE), period)
-    found = [life for life in lives_of(seen, now, period) if life.frequency > 1]
+    found = [tally for tally in tallies_of(seen, now, period) if tally.frequency > 1]
     return sorted(found, key=lambda r: (_PRIORITIES.index(r.priority), r.item.kind != "pain", -r.score, r.item.key))
 
 
-def routines_in(store: Store, period: Period, now: datetime) -> list[Life]:
+def routines_in(store: Store, period: Period, now: datetime) -> list[Tally]:
     """Return the requests and subjects that the person came back to, without the turns that nobody typed."""
     found, untyped = items.of_sorts(store, [Sort.ROUTINE], period), own_turns.untyped(store)
     guessed = (said.id for item in found if item.basis == Basis.GUESS for said in item.said)
@@ -117,7 +121,7 @@ def routines_in(store: Store, period: Period, now: datetime) -> list[Life]:
     # A rule that is laid down again and again looks like a routine to a guess, and is none.
     found = [item for item in found if 2 * sum(said.key in rules for said in item.said) < len(item.said)]
     typed = (item._replace(said=[said for said in item.said if said.key not in untyped]) for item in found)
-    return [life for life in lives_of(typed, now, period) if life.frequency > 1]
+    return [tally for tally in tallies_of(typed, now, period) if tally.frequency > 1]
 
 
 def priority_label(priority: str) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from convkb.kinds import KNOWLEDGE, Basis, Sign, Sort, State
 from convkb.knowledge.findings import Finding, Quote
 from convkb.knowledge.guesses import A_NAMED_THING, naming, stands_alone, tells_a_trouble
-from convkb.knowledge.recurring import Life, lives_of, recurring_in
+from convkb.knowledge.recurring import Tally, recurring_in, tallies_of
 from convkb.language import tr
 from convkb.ledger.folding import as_of
 from convkb.store import exchanges, items, messages
@@ -21,48 +21,48 @@ _QUOTES, _TITLE_LENGTH, _TURNS_OF_A_LONG_TROUBLE = 6, 60, 3
 _TROUBLES_EXPLAINED = 10
 
 
-def lives_in(
+def tallies_in(
     store: Store, period: Period, now: datetime, as_it_ended: bool = False, vague_too: bool = False
-) -> list[Life]:
+) -> list[Tally]:
     """Return the troubles of a period, those that took most effort first and minor ones last.
 
     A question is told how they stand today. A report passes `as_it_ended`, so that it stays true of its period.
     Guesses that do not stand alone are left out unless `vague_too`.
     """
 
-    def weight(life: Life) -> tuple[bool, float]:
+    def weight(tally: Tally) -> tuple[bool, float]:
         # Coming back weighs as much as one more exchange.
-        is_guess = life.item.basis == Basis.GUESS
-        effort = sum(1 + sum(x.hurt**2 if is_guess else 1 for x in occasion) for occasion in life.within(period))
-        return not life.item.is_minor, effort
+        is_guess = tally.item.basis == Basis.GUESS
+        effort = sum(1 + sum(x.hurt**2 if is_guess else 1 for x in occasion) for occasion in tally.within(period))
+        return not tally.item.is_minor, effort
 
     found = items.of_sorts(store, [Sort.TROUBLE], period)
     found = as_of(store, found, period.stamps[1], now.tzinfo) if as_it_ended else found
-    lives = (life for life in lives_of(found, now, period) if life.within(period))
-    shown = (_retitled(life, period) for life in lives if vague_too or not _is_vague(life, period))
+    tallies = (tally for tally in tallies_of(found, now, period) if tally.within(period))
+    shown = (_retitled(tally, period) for tally in tallies if vague_too or not _is_vague(tally, period))
     return sorted(shown, key=weight, reverse=True)
 
 
-def returning(store: Store, period: Period, now: datetime, vague_too: bool = False) -> list[Life]:
+def returning(store: Store, period: Period, now: datetime, vague_too: bool = False) -> list[Tally]:
     """Return the troubles and routines that came back in a period, the most pressing first."""
     found = recurring_in(store, period, now)
-    return [_retitled(life, None) for life in found if vague_too or stands_alone(life.item)]
+    return [_retitled(tally, None) for tally in found if vague_too or stands_alone(tally.item)]
 
 
 def in_period(
     store: Store, period: Period, now: datetime, as_it_ended: bool = False, vague_too: bool = False
 ) -> list[Finding]:
-    """Return `lives_in` as findings, with the vague ones last."""
-    lives = sorted(lives_in(store, period, now, as_it_ended, vague_too), key=lambda life: _is_vague(life, period))
+    """Return `tallies_in` as findings, with the vague ones last."""
+    tallies = sorted(tallies_in(store, period, now, as_it_ended, vague_too), key=lambda tally: _is_vague(tally, period))
     return [
-        finding(store, life, now, period, place < _TROUBLES_EXPLAINED)._replace(vague=_is_vague(life, period))
-        for place, life in enumerate(lives)
+        finding(store, tally, now, period, place < _TROUBLES_EXPLAINED)._replace(vague=_is_vague(tally, period))
+        for place, tally in enumerate(tallies)
     ]
 
 
 def whole(store: Store, item: Item, now: datetime) -> Finding:
     """Return it with all of its occasions, so that it has the same count on every page."""
-    return finding(store, lives_of([item], now)[0], now)
+    return finding(store, tallies_of([item], now)[0], now)
 
 
 def around(store: Store, exchange_ids: list[int], now: datetime) -> Finding | None:
@@ -75,12 +75,12 @@ def around(store: Store, exchange_ids: list[int], now: datetime) -> Finding | No
     return None
 
 
-def finding(store: Store, life: Life, now: datetime, period: Period | None = None, explains: bool = False) -> Finding:
+def finding(store: Store, tally: Tally, now: datetime, period: Period | None = None, explains: bool = False) -> Finding:
     """Return it with its words from the period. With `explains`, a guess has the reply's account of the fault."""
-    item, occasions = _retitled(life, period).item, life.within(period)
+    item, occasions = _retitled(tally, period).item, tally.within(period)
     said, account = [clearest(occasion) for occasion in occasions], list[Quote]()
     if _is_guessed_trouble(item) and (period or explains):
-        said = _telling(life, period) or said
+        said = _complaints(tally, period) or said
         account = _account(store, said[0]) if explains else []
     first, *later = map(Quote.of_exchange, said)
     return Finding(
@@ -90,11 +90,11 @@ def finding(store: Store, life: Life, now: datetime, period: Period | None = Non
         item.status,
         list(dict.fromkeys(x.session for occasion in reversed(occasions) for x in occasion if x.session)),
         [first, *account, *later[1 - _QUOTES :]],
-        remark_on(life, now),
+        remark_on(tally, now),
         fix_of(store, item.said) if item.state == State.DONE or item.comebacks else (),
         basis=item.basis,
         messages=tuple(exchange.key for exchange in item.said if exchange.id),
-        frequency=life.frequency,
+        frequency=tally.frequency,
     )
 
 
@@ -102,26 +102,26 @@ def _is_guessed_trouble(item: Item) -> bool:
     return item.basis == Basis.GUESS and item.sort == Sort.TROUBLE
 
 
-def _telling(life: Life, period: Period | None) -> list[Exchange]:
+def _complaints(tally: Tally, period: Period | None) -> list[Exchange]:
     """Return the period's turns that tell what went wrong: the earliest plain complaint, then the others in order."""
-    told = [x for occasion in life.within(period) for x in occasion if tells_a_trouble(x, life.item)]
+    told = [x for occasion in tally.within(period) for x in occasion if tells_a_trouble(x, tally.item)]
     first = sorted(told, key=lambda x: x.pain < KNOWLEDGE)[:1]
     return first + [x for x in told if x.quote != first[0].quote]
 
 
-def _is_vague(life: Life, period: Period | None) -> bool:
-    return _is_guessed_trouble(life.item) and not _telling(life, period)
+def _is_vague(tally: Tally, period: Period | None) -> bool:
+    return _is_guessed_trouble(tally.item) and not _complaints(tally, period)
 
 
-def _retitled(life: Life, period: Period | None) -> Life:
-    """Return a guessed trouble under its most telling words, unless the app gave its conversation a title."""
-    item = life.item
+def _retitled(tally: Tally, period: Period | None) -> Tally:
+    """Return a guessed trouble under its clearest words, unless the app gave its conversation a title."""
+    item = tally.item
     if not _is_guessed_trouble(item):
-        return life
+        return tally
     if not any(item.wording == x.title or item.wording.rstrip("…") in one_line(x.quote) for x in item.said):
-        return life
-    moment = next(iter(_telling(life, period)), None) or clearest(life.within(period)[0])
-    return life._replace(item=item._replace(wording=one_line(moment.quote, _TITLE_LENGTH)))
+        return tally
+    moment = next(iter(_complaints(tally, period)), None) or clearest(tally.within(period)[0])
+    return tally._replace(item=item._replace(wording=one_line(moment.quote, _TITLE_LENGTH)))
 
 
 def _account(store: Store, moment: Exchange) -> list[Quote]:
@@ -131,15 +131,15 @@ def _account(store: Store, moment: Exchange) -> list[Quote]:
     return [Quote.of_message(reply)._replace(text=faults[0]) for reply in replies]
 
 
-def remark_on(life: Life, now: datetime) -> str:
+def remark_on(tally: Tally, now: datetime) -> str:
     """Return how often it came or how long it took, and whether it came back after a fix."""
     remarks = []
-    if life.frequency > 1:
-        first = local(life.item.first_seen, now.tzinfo).date()
-        remarks.append(tr(f"从 {first} 起共 {life.frequency} 次", f"{life.frequency} times since {first}"))
-    elif len(life.occasions[0]) >= _TURNS_OF_A_LONG_TROUBLE:
-        remarks.append(tr(f"来回 {len(life.occasions[0])} 轮", f"{len(life.occasions[0])} turns"))
-    return tr("，", ", ").join(remarks + [comeback_label(life.item)] * bool(life.item.comebacks))
+    if tally.frequency > 1:
+        first = local(tally.item.first_seen, now.tzinfo).date()
+        remarks.append(tr(f"从 {first} 起共 {tally.frequency} 次", f"{tally.frequency} times since {first}"))
+    elif len(tally.occasions[0]) >= _TURNS_OF_A_LONG_TROUBLE:
+        remarks.append(tr(f"来回 {len(tally.occasions[0])} 轮", f"{len(tally.occasions[0])} turns"))
+    return tr("，", ", ").join(remarks + [comeback_label(tally.item)] * bool(tally.item.comebacks))
 
 
 def stages(store: Store, item: Item, occasions: list[list[Exchange]]) -> list[Finding]:

@@ -33,8 +33,8 @@ class _Recorded:
         self.is_apart = any(entry.details.get("is_apart") for entry in kept)
         self.is_declined = self.sort == Sort.RULE and any(entry.verdict == "dismiss" for entry in kept)
         # A guessed title or the person's name for a trouble says little of what a reviewer would call it.
-        telling = (entry for entry in kept if self.sort != Sort.TROUBLE or entry.basis == Basis.REVIEWED)
-        self.wordings = {entry.wording for entry in telling if entry.wording}
+        comparable = (entry for entry in kept if self.sort != Sort.TROUBLE or entry.basis == Basis.REVIEWED)
+        self.wordings = {entry.wording for entry in comparable if entry.wording}
         # A bare quote such as 就用这个 names nothing.
         quoted = {entry.quote for entry in kept if self.sort != Sort.RULE}
         self.names = {entry.wording for entry in kept if entry.wording and entry.basis != Basis.GUESS} - quoted

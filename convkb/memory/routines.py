@@ -10,7 +10,7 @@ from convkb.errors import ConvkbError
 from convkb.judge import own_words
 from convkb.kinds import Basis, Sign, Sort, State
 from convkb.knowledge.identify import Unknown, identify
-from convkb.knowledge.recurring import Life, routines_in
+from convkb.knowledge.recurring import Tally, routines_in
 from convkb.language import tr
 from convkb.ledger.fold import occasions_of
 from convkb.store import exchanges, items, messages, own_turns, sessions, tool_calls
@@ -50,13 +50,13 @@ def due(store: Store, env: Environment, period: Period) -> list[Item]:
     """Return the requests that came back in the period and have been made often enough to deserve a skill."""
     least = env.settings["memory.skill_min_sessions"]
 
-    def times_asked(life: Life) -> int:
-        if life.suggested_use == "skill":
-            return life.frequency
+    def times_asked(tally: Tally) -> int:
+        if tally.suggested_use == "skill":
+            return tally.frequency
         # A guessed topic may be a routine too, if it opens with the very same words.
-        return max(Counter(quote.text for quote in life.openings).values()) if life.item.basis == Basis.GUESS else 0
+        return max(Counter(quote.text for quote in tally.openings).values()) if tally.item.basis == Basis.GUESS else 0
 
-    return [life.item for life in routines_in(store, period, env.now) if times_asked(life) >= least]
+    return [tally.item for tally in routines_in(store, period, env.now) if times_asked(tally) >= least]
 
 
 def named(store: Store, env: Environment, written: str) -> Routine:

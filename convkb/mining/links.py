@@ -30,6 +30,9 @@ _ITEMS_READ, _RULES_READ = 1000, 500
 """How far back a turn is compared, beyond the turns that are judged with it."""
 _KEY_WORDS, _FOUND_A_WORD, _LATEST_TRIED = 8, 6, 12
 _SAME = 0.7
+_COVERS_A_PLAN, _COVERS_AN_ERRAND = 0.6, 0.2
+_SOME_WORDS, _MANY_WORDS = 0.3, 1.5
+"""Weights of the words that a report has in common with what it may finish."""
 _CAN_BE_DONE = ("todo", "intent", "decision")
 _DEEDS = frozenset("交寄发写买订付缴还约挂签报取送改填打传转拿续收投刷印修下开抢")
 _PAYING = frozenset("付交缴打转汇")
@@ -173,7 +176,7 @@ class _History:
     def _near(
         self, turn: _Turn, words: Iterable[str], families: Iterable[str], or_latest: Iterable[str] = ()
     ) -> list[_Earlier]:
-        """Return the latest standing items of these families that have a key word, then any latest of those."""
+        """Return the latest open items of these families that have a key word, then any latest of those."""
         key_words = sorted(words, key=lambda word: (-vocabulary.weight(word), word))[:_KEY_WORDS]
         sharing = (each for family in families for word in key_words for each in self._having.get((family, word), ()))
         ranked = sorted(dict.fromkeys(sharing), key=lambda each: each.last.said_at, reverse=True)[:_LATEST_TRIED]
@@ -239,7 +242,7 @@ def _reports_done(report: Insight, errand: _Earlier) -> bool:
     both = words & wanted
     shared = similarity.mass([word for word in both if len(word) > 1])
     if errand.item.kind != "todo":
-        return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= 0.6
+        return not report.subject and shared >= 1 and similarity.coverage(wanted, words) >= _COVERS_A_PLAN
     if report.subject and not report.has("finished"):
         return False  # its words are those of the trouble that it ends
     share = similarity.mass(both) / (min(similarity.mass(words), similarity.mass(wanted)) or 1)
@@ -247,6 +250,5 @@ def _reports_done(report: Insight, errand: _Earlier) -> bool:
     is_the_deed = _ANY_DEED.search(said) or not _DEEDS.isdisjoint(set(said) & set(asked)) or _DEEDS.isdisjoint(asked)
     is_paid = re.search("[金费款租钱]", asked) and not (_PAYING.isdisjoint(said) or _PAYING.isdisjoint(asked))
     is_reordered = any(len(word) == 2 and word[0] in _DEEDS and word[::-1] in said for word in wanted)
-    return is_reordered or (
-        shared >= 0.3 and share >= 0.2 and bool(is_the_deed or is_paid or (shared >= 1.5 and "看" not in said))
-    )
+    is_done = is_the_deed or is_paid or (shared >= _MANY_WORDS and "看" not in said)
+    return is_reordered or (shared >= _SOME_WORDS and share >= _COVERS_AN_ERRAND and bool(is_done))

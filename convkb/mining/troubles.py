@@ -26,6 +26,10 @@ from convkb.text.times import END_OF_TIME
 
 _AT_ONCE = 1000
 _TITLES_COMPARED, _OPENINGS_COMPARED, _SAME_REQUEST = 12, 9, 0.5
+# A guess's confidence is a base, plus shares of how surely it hurts and of its first few occasions.
+_BASE, _FOR_STRENGTH, _AN_OCCASION, _OCCASIONS_COUNTED, _STRENGTH_OF_A_ROUTINE = 0.35, 0.4, 0.06, 4, 0.5
+# A title's fit begins at a base, and shrinks if its turn is bare and with each turn that came before it.
+_ANY_TITLE, _IF_BARE, _A_TURN_LATER = 0.4, 0.4, 0.95
 
 
 @dataclass(eq=False)
@@ -154,8 +158,9 @@ def _described(
     opens_alike = kind != "pain" and _open_alike(held)
     if not title or (kind != "pain" and (occasions if opens_alike else len({x.session_id for x in held})) < 2):
         return
-    strength = sum(max(x.hurt, x.pain) for x in held) / len(held) if kind == "pain" else 0.5
-    details = {"confidence": round(0.35 + 0.4 * strength + 0.06 * min(occasions, 4), 2)}
+    strength = sum(max(x.hurt, x.pain) for x in held) / len(held) if kind == "pain" else _STRENGTH_OF_A_ROUTINE
+    confidence = _BASE + _FOR_STRENGTH * strength + _AN_OCCASION * min(occasions, _OCCASIONS_COUNTED)
+    details = {"confidence": round(confidence, 2)}
     named = {"signal": "first_query_intent"} if opens_alike else {}
     for exchange, state in zip(held, _states(kind, held), strict=True):
         yield Entry(
@@ -196,8 +201,8 @@ def _title(kind: str, held: list[Exchange], known: dict[str, Episode]) -> str:
     def fit(title: str, exchange: Exchange, place: int) -> float:
         pairs = similarity.wording(title)
         typical = sum(min(3, shared[pair] - 1) for pair in pairs) / (len(pairs) + 6)
-        clear = max(exchange.hurt, exchange.pain) * (0.4 if exchange.shows(Sign.BARE) else 1)
-        return (0.4 + typical) * (clear if kind == "pain" else 1) * 0.95**place
+        clear = max(exchange.hurt, exchange.pain) * (_IF_BARE if exchange.shows(Sign.BARE) else 1)
+        return (_ANY_TITLE + typical) * (clear if kind == "pain" else 1) * _A_TURN_LATER**place
 
     fits = {title: fit(title, x, place) for place, (title, x) in reversed(list(enumerate(options))) if title}
     return max(fits, key=fits.__getitem__) if fits else one_line(held[0].quote, 30) * (len(held) > 1)

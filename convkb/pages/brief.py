@@ -26,7 +26,7 @@ _PARTS = ("done", "doing", "problem", "next")
 _ROOM = 15
 """Lines below the title, with the names of projects."""
 _MOST_GUESSES, _MOST_OF_A_PART = 8, 3
-_TURNS_OF_A_PROBLEM = 3
+_TURNS_OF_A_TROUBLE = 3
 # Asking an assistant for the brief is itself a turn that no review has seen.
 _UNREVIEWED_TOLERATED = 2
 _LEFT_OUT_NAMED, _LONGEST_LINE, _LONGEST_NAME = 3, 200, 40
@@ -128,7 +128,7 @@ class _Scope:
 def brief(store: Store, env: Environment, period: Period, project: str | None = None) -> Brief:
     """Return the period's brief, of one project or of all that are not private."""
     scope = _Scope(store, env, period, project)
-    found = [*_work(scope), *_problems(scope)]
+    found = [*_work(scope), *_troubles(scope)]
     lines = _fitting(found)
     held = [x for x in exchanges.within(store, period) if scope.wants(x) and not scope.is_private(x)]
     unreviewed = sum(exchange.awaits for exchange in held)
@@ -156,13 +156,13 @@ def _work(scope: _Scope) -> Iterator[Line]:
             yield from scope.line(item, item.status, item.wording)
 
 
-def _problems(scope: _Scope) -> Iterator[Line]:
+def _troubles(scope: _Scope) -> Iterator[Line]:
     """Yield what is open, then what took several turns and has no ending. A guess has only a quote for a title."""
-    lives = troubles.lives_in(scope.store, scope.period, scope.env.now, as_it_ended=True)
+    tallies = troubles.tallies_in(scope.store, scope.period, scope.env.now, as_it_ended=True)
     ended = [each for each in work.named_in(scope.store, scope.period) if not each.is_open]
-    for item in sorted((life.item for life in lives), key=lambda item: item.state != State.OPEN):
+    for item in sorted((tally.item for tally in tallies), key=lambda item: item.state != State.OPEN):
         is_open, turns = item.state == State.OPEN, sum(map(scope.wants, item.said))
-        is_unsettled = item.state == State.UNKNOWN and turns >= _TURNS_OF_A_PROBLEM
+        is_unsettled = item.state == State.UNKNOWN and turns >= _TURNS_OF_A_TROUBLE
         is_news = turns and not item.is_minor and not any(_overtakes(each, item) for each in ended)
         if item.basis != Basis.GUESS and (is_open or is_unsettled) and is_news:
             text = item.wording if is_open else item.wording + tr("（结果待确认）", " (outcome not confirmed)")

@@ -21,7 +21,7 @@ _ESCAPE_OR_LINK = re.compile(
 
 
 def inline(text: object, limit: int = 300) -> str:
-    """One line, safe in a heading, a list item or a table cell."""
+    """Return one line that is safe in a heading, a list item or a table cell."""
     return _escaped(one_line(str(text), limit))
 
 

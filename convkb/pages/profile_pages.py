@@ -16,14 +16,14 @@ RECIPE = "profile"
 
 
 def write_profile_pages(store: Store, env: Environment) -> list[Written]:
-    standing = strategies.everything(store, env)
+    known = strategies.everything(store, env)
     rules = render(
         env,
         "strategies.md.j2",
-        active=[strategy for strategy in standing if strategy.status == "active"],
-        pending=[strategy for strategy in standing if strategy.status == "pending"],
+        active=[strategy for strategy in known if strategy.status == "active"],
+        pending=[strategy for strategy in known if strategy.status == "pending"],
     )
-    log = render(env, "evolution_log.md.j2", changes=standing)
+    log = render(env, "evolution_log.md.j2", changes=known)
     return [
         *write_user_model(store, env, profile(store, env)),
         write_page(store, env, env.notes / "strategies.md", rules, RECIPE),

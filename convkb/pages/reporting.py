@@ -103,7 +103,7 @@ def report(
         "sessions": [texts.session_json(entry) for entry in material.sessions],
         "insights": [insight.as_json() for insight in material.insights],
         "next_step": closing.as_json() if closing else None,
-        "troubles": [problem.as_json() for problem in material.problems],
+        "troubles": [trouble.as_json() for trouble in material.problems],
         "unreviewed": material.unreviewed,
     }
     return Report(period, page if may_write else None, text, written, warnings + _notices(written), facts)

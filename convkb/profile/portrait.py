@@ -62,7 +62,7 @@ def _of_ledger(store: Store, now: datetime) -> Iterator[Trait]:
     lately = Period.last_days(_PREFERENCE_DAYS, now)
     rules = items.of_sorts(store, [Sort.RULE], lately, [State.OPEN], kinds=["preference"])
     general = [rule for rule in rules if (rule.scope == "user" if rule.reviewed_at else not rule.has("project"))]
-    interests = [life.item for life in routines_in(store, Period.last_days(_HABIT_DAYS, now), now)]
+    interests = [tally.item for tally in routines_in(store, Period.last_days(_HABIT_DAYS, now), now)]
     untyped = own_turns.untyped(store)
     for aspect, weight, found in (
         ("observed", _FACT_WEIGHT, facts),

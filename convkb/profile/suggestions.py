@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from convkb.config.environment import Environment
 from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Quote
-from convkb.knowledge.recurring import Life, lives_of, routines_in
+from convkb.knowledge.recurring import Tally, routines_in, tallies_of
 from convkb.knowledge.troubles import clearest
 from convkb.language import tr
 from convkb.profile.rhythm import rhythm_of
@@ -56,14 +56,14 @@ def suggestions(store: Store, env: Environment) -> list[Suggestion]:
     """Return them best first, by frequency × confidence × regularity."""
     period, least = Period.last_days(DAYS, env.now), env.settings["evolution.min_confidence_to_act"]
     # A trouble of which no ending was said may be over, so only one that is known to be open counts.
-    unsolved = lives_of(items.of_sorts(store, [Sort.TROUBLE], period, [State.OPEN]), env.now, period)
-    found = (_suggestion(life, period, env.now) for life in (*routines_in(store, period, env.now), *unsolved))
+    unsolved = tallies_of(items.of_sorts(store, [Sort.TROUBLE], period, [State.OPEN]), env.now, period)
+    found = (_suggestion(tally, period, env.now) for tally in (*routines_in(store, period, env.now), *unsolved))
     sure = [suggestion for suggestion in found if suggestion and suggestion.confidence >= least]
     return sorted(sure, key=lambda suggestion: (-suggestion.score, suggestion.id))[:_MOST]
 
 
-def _suggestion(life: Life, period: Period, now: datetime) -> Suggestion | None:
-    item, times = life.item, [clearest(occasion) for occasion in life.within(period)]
+def _suggestion(tally: Tally, period: Period, now: datetime) -> Suggestion | None:
+    item, times = tally.item, [clearest(occasion) for occasion in tally.within(period)]
     # A reviewer tells a subject from a routine, where a guessed topic may be either.
     if not item.is_open or len(times) < 2 or (item.kind == "topic" and item.basis != Basis.GUESS):
         return None

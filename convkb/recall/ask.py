@@ -74,7 +74,7 @@ def _picking_up(
 
 
 def _about_a_subject(store: Store, env: Environment, question: Question, project: str | None) -> Answer:
-    """Without items, the conclusion says which words are missing."""
+    """Look the subject up. If nothing is found, the conclusion says which words are missing."""
     conclusion, items = _about_an_entity(store, env, question) if not project else ("", [])
     related = []
     if not items:

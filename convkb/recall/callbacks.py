@@ -1,4 +1,4 @@
-"""Whether the person has had this problem before, and what fixed it. A wrong reminder is worse than none."""
+"""Whether the person has had this trouble before, and what fixed it. A wrong reminder is worse than none."""
 
 import heapq
 import math
@@ -34,13 +34,13 @@ class Callback(NamedTuple):
     title: str
     status: str
     basis: str
-    problem: Quote
+    complaint: Quote
     fix: tuple[Quote, ...]
     """The advice that worked and the words that said so. A guessed one is left out, as it would instruct."""
     times: int
 
     def as_json(self) -> dict[str, Any]:
-        quoted = {"problem": self.problem._asdict(), "fix": [quote._asdict() for quote in self.fix]}
+        quoted = {"problem": self.complaint._asdict(), "fix": [quote._asdict() for quote in self.fix]}
         return self._asdict() | quoted | status_json(self.status)
 
 
@@ -62,13 +62,15 @@ def callback(store: Store, env: Environment, text: str, session: str | None = No
     earlier = [x for x in exchanges.by_id(store, closeness) if x.session != session or x.said_at < today]
     found = []
     for exchange in heapq.nlargest(_OPENED, earlier, key=lambda x: (closeness[x.id], x.said_at)):
-        if (life := troubles.around(store, [exchange.id], env.now)) and (life.fix or exchange.said_at < just_now):
-            problem = next((quote for quote in life.quotes if quote.session == exchange.session), life.quotes[0])
-            fix = () if life.basis == Basis.GUESS else life.fix
+        if (trouble := troubles.around(store, [exchange.id], env.now)) and (trouble.fix or exchange.said_at < just_now):
+            complaint = next(
+                (quote for quote in trouble.quotes if quote.session == exchange.session), trouble.quotes[0]
+            )
+            fix = () if trouble.basis == Basis.GUESS else trouble.fix
             title = statements.vouched(store, items.holding(store, [exchange.id], [Sort.TROUBLE])[0]).wording
-            told = Callback(life.id, title, life.status or "", life.basis, problem, fix, life.frequency)
+            told = Callback(trouble.id, title, trouble.status or "", trouble.basis, complaint, fix, trouble.frequency)
             # A fix is worth more than a slightly better match.
-            found.append((closeness[exchange.id] * (1.5 if life.fix else 1), told))
+            found.append((closeness[exchange.id] * (1.5 if trouble.fix else 1), told))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 

@@ -61,12 +61,12 @@ def listed(store: Store, env: Environment, question: Question, project: str | No
         only_due = bool(re.search("到期|截止|deadline|ddl|due", question.rest))
         found = narrowed(_statements(store, env, want, period, only_due))
         return _concluded(found, lambda shown: _counted(want, len(shown), period))
-    found = narrowed(_problems(store, env, want, recent))
+    found = narrowed(_troubles(store, env, want, recent))
     if want == "open" and not re.search("问题|毛病|problem|issue", question.rest):
         found += narrowed(_statements(store, env, "todos", period))
         still_open = tr("{}还有 {} 件事没了结。", "{}: {} things are still open.")
         return _concluded(found, lambda shown: still_open.format(when, len(shown)))
-    return _concluded(found, lambda shown: _about_problems(when, shown))
+    return _concluded(found, lambda shown: _about_troubles(when, shown))
 
 
 def _concluded(found: list[Finding], tell: Callable[[list[Finding]], str]) -> tuple[str, list[Finding]]:
@@ -76,8 +76,8 @@ def _concluded(found: list[Finding], tell: Callable[[list[Finding]], str]) -> tu
     return told + vague_remark(vague), shown + vague
 
 
-def _about_problems(when: str, found: list[Finding]) -> str:
-    counts = Counter(problem.status for problem in found)
+def _about_troubles(when: str, found: list[Finding]) -> str:
+    counts = Counter(trouble.status for trouble in found)
     states = tr("，", ", ").join(
         f"{counts[s]} {tr('个', '')}{status_label('pain', s)}" for s in ("open", "unknown", "resolved") if counts[s]
     )
@@ -92,11 +92,11 @@ def _opening(period: Period | None) -> str:
     return tr(f"{period.label} ", period.label) if period else ""
 
 
-def _problems(store: Store, env: Environment, want: str, period: Period) -> list[Finding]:
+def _troubles(store: Store, env: Environment, want: str, period: Period) -> list[Finding]:
     found = troubles.in_period(store, period, env.now, vague_too=True)
     if want in ("recurring", "often"):
-        return [problem for problem in found if problem.frequency > 1]
-    return [problem for problem in found if want not in ("open", "fixed") or problem.is_open == (want == "open")]
+        return [trouble for trouble in found if trouble.frequency > 1]
+    return [trouble for trouble in found if want not in ("open", "fixed") or trouble.is_open == (want == "open")]
 
 
 def _statements(

@@ -44,9 +44,9 @@ def looked_up(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
     strong = [m for m in found.matches[:_CONSIDERED] if m.score >= _ON_THE_SUBJECT * found.matches[0].score]
     is_counted = question.want == "often" or bool(re.search(_HOW_MANY_TIMES, question.rest))
     if question.wants_a_cause if question.end else is_counted:
-        problem = next(filter(None, (_trouble(found, match, now) for match in strong[:_TRIED_FOR_A_TROUBLE])), None)
-        if problem and problem.frequency > 1 and (counted := _trouble_counted(found, problem, now)):
-            return counted, [problem]
+        trouble = next(filter(None, (_trouble(found, match, now) for match in strong[:_TRIED_FOR_A_TROUBLE])), None)
+        if trouble and trouble.frequency > 1 and (counted := _trouble_counted(found, trouble, now)):
+            return counted, [trouble]
     if question.end and found.mentions:
         return _at_one_end(found, strong, now)
     if is_counted and not question.wants_a_date and found.mentions:
@@ -59,14 +59,14 @@ def looked_up(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
 
 
 def why_not(found: Retrieval) -> str:
-    telling = found.lacking(())
-    words = _listed(found.unsaid or telling)
+    distinctive = found.lacking(())
+    words = _listed(found.unsaid or distinctive)
     if found.unsaid:
         return tr(f"对话里没出现过{words}，可以换个说法再问。", f"Nobody said {words}; try other words. ")
     if found.stray_names and not found.question.period:
         names = _listed(found.stray_names)
         return tr(f"没见你为这件事提过{names}。", f"You did not name {names} in talk of this. ")
-    if len(telling) > 1 and not found.question.period:
+    if len(distinctive) > 1 and not found.question.period:
         return tr(f"没见{words}一起出现，可以分开问。", f"{words} were not found together; ask for fewer. ")
     return ""
 
@@ -122,10 +122,10 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
         if said := _statements(found, match, now):
             bonus = _WANTED_KIND if question.want in KINDS_WANTED else 1
             scored += ((match.score * bonus * _aptness(found, finding), finding) for finding in said)
-        elif (question.wants_a_cause or question.want in _HOW_IT_STANDS) and (problem := _trouble(found, match, now)):
-            is_wanted = question.want in ("stuck", "open") or (question.want == "fixed" and bool(problem.fix))
-            shown = _with_remedy(found, match, problem._replace(quotes=found.quotes(match)))
-            scored.append((match.score * (_WANTED_KIND if is_wanted else 1) * _aptness(found, problem), shown))
+        elif (question.wants_a_cause or question.want in _HOW_IT_STANDS) and (trouble := _trouble(found, match, now)):
+            is_wanted = question.want in ("stuck", "open") or (question.want == "fixed" and bool(trouble.fix))
+            shown = _with_remedy(found, match, trouble._replace(quotes=found.quotes(match)))
+            scored.append((match.score * (_WANTED_KIND if is_wanted else 1) * _aptness(found, trouble), shown))
         else:
             scored.append((match.score, _with_remedy(found, match, found.passage(match))))
     if question.want == "open":
@@ -162,18 +162,18 @@ def _held_with(found: Retrieval, match: Match) -> list[int]:
 
 def _trouble(found: Retrieval, match: Match, now: datetime) -> Finding | None:
     store, question = found.store, found.question
-    problem = troubles.around(store, [match.id], now)
-    if not problem and question.want in (*ABOUT_TROUBLES, "often"):
-        problem = troubles.around(store, _held_with(found, match), now)
-    if not problem:
+    trouble = troubles.around(store, [match.id], now)
+    if not trouble and question.want in (*ABOUT_TROUBLES, "often"):
+        trouble = troubles.around(store, _held_with(found, match), now)
+    if not trouble:
         return None
     own = sessions.by_id(store, [match.session_id])[match.session_id].session
-    named = list(dict.fromkeys([own, *problem.sessions]))
+    named = list(dict.fromkeys([own, *trouble.sessions]))
     if not question.period or question.is_period_vague:
-        return problem._replace(sessions=named)
+        return trouble._replace(sessions=named)
     active = {own} | {session.session for session in sessions.active_in(store, question.period)}
-    quotes = [quote for quote in problem.quotes if quote.session in active]
-    return problem._replace(sessions=[name for name in named if name in active], quotes=quotes or problem.quotes)
+    quotes = [quote for quote in trouble.quotes if quote.session in active]
+    return trouble._replace(sessions=[name for name in named if name in active], quotes=quotes or trouble.quotes)
 
 
 def _statements(found: Retrieval, match: Match, now: datetime) -> list[Finding]:
@@ -250,16 +250,16 @@ def _own_mentions(found: Retrieval) -> list[Match]:
     return [match for match in found.mentions if found.share(match.typed) >= _NEARLY_AS_WELL * found.share(match.terms)]
 
 
-def _trouble_counted(found: Retrieval, problem: Finding, now: datetime) -> str:
+def _trouble_counted(found: Retrieval, trouble: Finding, now: datetime) -> str:
     """Return how often the trouble came, or nothing if it merely shares the subject of what is to be counted."""
     question, own = found.question, exchanges.by_id(found.store, (match.id for match in _own_mentions(found)))
-    outside = sum(exchange.key not in problem.messages for exchange in own)
+    outside = sum(exchange.key not in trouble.messages for exchange in own)
     if 2 * outside > len(own) and not question.wants_a_cause and not re.search(_GONE_WRONG, question.rest):
         return ""
-    conclusion = _conclusion(found, problem, now)
+    conclusion = _conclusion(found, trouble, now)
     if period := question.period:
-        lives = troubles.lives_in(found.store, period, now)
-        times = sum(len(life.within(period)) for life in lives if life.item.id == problem.id)
+        tallies = troubles.tallies_in(found.store, period, now)
+        times = sum(len(tally.within(period)) for tally in tallies if tally.item.id == trouble.id)
         conclusion += tr(f"其中 {times} 次在这段时间。", f" {times} of them in this period.")
     if outside:
         conclusion += tr(f"另有 {outside} 轮提到，没算在内。", f" {outside} more mentions are not counted.")

@@ -13,6 +13,8 @@ from convkb.text.times import Period
 from convkb.text.tokens import spellings, with_full_kana
 
 LONGEST = 2000
+_A_SUBJECT, _A_PLAIN_SUBJECT = 0.25, 0.05
+"""The distinctness from which a word names a subject."""
 
 # In order: the first that matches says what is wanted. What it matches is no part of the subject.
 _WHAT = "(?:什么|啥子?|么子|哪些|哪几[件个样]|咩|乜)"
@@ -148,7 +150,7 @@ class Question(NamedTuple):
     def has_subject(self) -> bool:
         """Whether it names a subject. What is counted or mended may have only plain words, as in 这周练了几次."""
         is_about_one_thing = self.want == "often" or (self.want == "fixed" and not self.period)
-        least = 0.05 if is_about_one_thing else 0.25
+        least = _A_PLAIN_SUBJECT if is_about_one_thing else _A_SUBJECT
         return any(term.distinctness >= least and not term.is_guessed for term in self.terms)
 
     @property

@@ -28,7 +28,7 @@ _WORK_READ, _MENTIONS_READ, _SESSIONS_READ, _MOST_CARDS, _MOST_FILES = 500, 100,
 _LONGEST_READ, _LONGEST_SENTENCE = 2000, 200
 _NAMED = 0.75
 """The share of a subject's words that the name of a piece of work or of a file must hold."""
-_TELLING = 0.9
+_DISTINCTIVE = 0.9
 """How distinct a subject must be in all before a mere mention of it is worth telling an assistant."""
 _JUST_NOW_DAYS, _SAME_SITTING_DAYS = 1 / 144, 0.5
 
@@ -71,8 +71,8 @@ def to_resume(store: Store, now: datetime, prompt: str, session: str | None = No
     if not found or any(x.session == session and x.said_at >= today for card in found for x in card.said):
         return []
     is_by_name = found[0].work and _is_named(terms, f"{found[0].work.project} {found[0].work.wording}")
-    is_telling = sum(term.distinctness for term in terms) >= _TELLING
-    return [cards.vouched(store, card) for card in found] if is_by_name or is_telling else []
+    is_distinctive = sum(term.distinctness for term in terms) >= _DISTINCTIVE
+    return [cards.vouched(store, card) for card in found] if is_by_name or is_distinctive else []
 
 
 def progress(store: Store, terms: list[Term], scope: Scope, now: datetime) -> tuple[str, list[Finding]]:

@@ -19,7 +19,7 @@ from convkb.store.search_index import Scope
 from convkb.text import keys
 from convkb.text.display import one_line
 
-_A_NAME, _DISTINCTNESS_OF_A_NAME, _TELLING = 1.25, 0.9, 0.5
+_A_NAME, _DISTINCTNESS_OF_A_NAME, _DISTINCTIVE = 1.25, 0.9, 0.5
 _JUDGED = 5
 _COVERED_IF_SHORT, _COVERED_IF_LONG, _COVERED_IN_ENGLISH = 0.38, 0.65, 0.5
 """The share of the subject's words that one of the best exchanges must have for anything to be claimed. The longer
@@ -58,7 +58,7 @@ class Retrieval:
 
     @cached_property
     def unsaid(self) -> list[str]:
-        """Return the subject's telling words that the whole history lacks."""
+        """Return the subject's distinctive words that the whole history lacks."""
         return self.lacking(self.ranking.worths.keys() - self.ranking.absent)
 
     @cached_property
@@ -107,10 +107,10 @@ class Retrieval:
         whole = sum(term.distinctness for term in self.subject)
         return sum(term.distinctness * self._held(term, found) for term in self.subject) / whole if whole else 1
 
-    def lacking(self, found: Collection[str], least: float = _TELLING) -> list[str]:
-        """Return the subject's telling words that are not among these terms."""
-        telling = (term for term in self.subject if term.distinctness >= least and not term.is_guessed)
-        return [term.text for term in telling if self._held(term, found) <= _BY_CHARACTERS]
+    def lacking(self, found: Collection[str], least: float = _DISTINCTIVE) -> list[str]:
+        """Return the subject's distinctive words that are not among these terms."""
+        distinctive = (term for term in self.subject if term.distinctness >= least and not term.is_guessed)
+        return [term.text for term in distinctive if self._held(term, found) <= _BY_CHARACTERS]
 
     def quotes(self, match: Match) -> list[Quote]:
         """Return the person's words, unless they are a bare 继续, then the passage of the reply that answers."""

@@ -8,7 +8,7 @@ from convkb.kinds import STATEMENTS, Sort
 from convkb.knowledge import statements, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.identify import identify
-from convkb.knowledge.recurring import lives_of
+from convkb.knowledge.recurring import tallies_of
 from convkb.language import tr
 from convkb.recall.timeline import timeline
 from convkb.store import entries, insights, items, messages, sessions
@@ -90,8 +90,8 @@ def _item(store: Store, env: Environment, item: Item, period: Period | None) -> 
         return Shown("proposal", item.key, item.wording, insights=tuple(insights.of_item(store, item)))
     if item.sort in STATEMENTS:
         return Shown("work", item.id, item.wording, findings=(statements.finding(store, item, env.now),))
-    [life] = lives_of([item], env.now)
-    return Shown("recurring", item.id, item.wording, findings=tuple(troubles.stages(store, item, life.within(period))))
+    [tally] = tallies_of([item], env.now)
+    return Shown("recurring", item.id, item.wording, findings=tuple(troubles.stages(store, item, tally.within(period))))
 
 
 def _insight(store: Store, env: Environment, insight: Insight, context: int) -> Shown:

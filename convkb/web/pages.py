@@ -167,7 +167,7 @@ def brief_page(visit: Visit) -> str:
 @routes.get("/pulse")
 @visited
 def pulse(visit: Visit) -> ResponseReturnValue:
-    """An open page calls this every few seconds, and that is what takes in new turns."""
+    """Take in new turns. An open page calls this every few seconds."""
     return {"revision": visit.revision, "stale": visit.stale}
 
 

@@ -8,7 +8,7 @@ from convkb.cli.findings import print_advice, print_findings
 from convkb.cli.output import say, say_json
 from convkb.knowledge import troubles
 from convkb.knowledge.findings import Finding
-from convkb.knowledge.recurring import DEFAULT_DAYS, SCHEMA, Life, priority_label, recurring_in
+from convkb.knowledge.recurring import DEFAULT_DAYS, SCHEMA, Tally, priority_label, recurring_in
 from convkb.language import tr
 from convkb.recall.coverage import nothing_in
 from convkb.store import exchanges
@@ -58,7 +58,7 @@ def command(when: tuple[str, ...], show_all: bool, as_json: bool) -> None:
     print_advice(advice)
 
 
-def _finding(store: Store, life: Life, period: Period, now: datetime) -> Finding:
-    found = troubles.finding(store, life, now, period, explains=True)
-    priority = tr("优先级{}", "{} priority").format(priority_label(life.priority)) if life.priority != "low" else ""
+def _finding(store: Store, tally: Tally, period: Period, now: datetime) -> Finding:
+    found = troubles.finding(store, tally, now, period, explains=True)
+    priority = tr("优先级{}", "{} priority").format(priority_label(tally.priority)) if tally.priority != "low" else ""
     return found._replace(remark=tr("，", ", ").join(filter(None, (found.remark, priority))))

@@ -34,9 +34,9 @@ from convkb.upkeep.catch_up import open_store
 def command(id_: str | None, lists: bool, yes: bool, as_json: bool) -> None:
     env = environment()
     with open_store(env, TerminalProgress()) as store:
-        standing = changes.undoable(store)
-        if lists or not (standing or id_):
-            _list(standing, env.now, as_json)
+        undoable = changes.undoable(store)
+        if lists or not (undoable or id_):
+            _list(undoable, env.now, as_json)
             return
         planned = safe_edit.preview_undo(store, env, id_)
         diff = safe_edit.diff_of(planned.edits)
@@ -57,13 +57,13 @@ def command(id_: str | None, lists: bool, yes: bool, as_json: bool) -> None:
         say(planned.outcome)
 
 
-def _list(standing: list[Change], now: datetime, as_json: bool) -> None:
+def _list(undoable: list[Change], now: datetime, as_json: bool) -> None:
     if as_json:
-        say_json({"changes": [change.as_json() for change in standing]})
+        say_json({"changes": [change.as_json() for change in undoable]})
         return
-    for change in standing:
+    for change in undoable:
         say("\n   ".join([_described(change, now), *(file.path for file in change.files)]))
-    if not standing:
+    if not undoable:
         say(tr("没有可以撤销的改动。", "There is no change to undo."))
 
 

@@ -168,7 +168,7 @@ def _source(site: Site, id_: str, words: str = "") -> Markup:
 
 
 def _quotable(material: Material) -> Iterator[tuple[str, str]]:
-    yield from ((problem.title, problem.id) for problem in material.problems)
+    yield from ((trouble.title, trouble.id) for trouble in material.problems)
     yield from ((work.wording, work.said[-1].key) for work in material.work)
     if (closing := conclusion(material)) and closing.evidence:
         yield closing.step, closing.evidence.message

@@ -35,7 +35,7 @@ def inbox(store: Store, env: Environment) -> Inbox:
     """Return all that waits for the person. The page shows each list a part at a time."""
     period, offered = Period.last_days(DEFAULT_DAYS, env.now), proposals(store, env)
     recurring = troubles.returning(store, period, env.now)
-    returning = [life for life in recurring if life.item.kind != "topic" and life.item.basis != Basis.CONFIRMED]
+    returning = [tally for tally in recurring if tally.item.kind != "topic" and tally.item.basis != Basis.CONFIRMED]
     rules = items.of_sorts(store, [Sort.RULE], None, (State.OPEN, State.DOUBTED), _LATEST_READ)
     unsure = [rule for rule in rules if _is_a_question(rule, period)]
     # Nothing is asked about twice.
@@ -50,7 +50,7 @@ def inbox(store: Store, env: Environment) -> Inbox:
         ],
         [(proposal, [Quote.of_exchange(x) for x in proposal.quotes[::-1]]) for proposal in offered],
         [(each, each.evidence[::-1]) for each in strategies.current(store, env) if each.status == "pending"],
-        [troubles.finding(store, life, env.now) for life in returning],
+        [troubles.finding(store, tally, env.now) for tally in returning],
         [statements.finding(store, item, env.now) for item in said],
         exchanges.unreviewed(store, period),
     )

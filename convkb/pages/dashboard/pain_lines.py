@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.recurring import DEFAULT_DAYS, Life, lives_of
+from convkb.knowledge.recurring import DEFAULT_DAYS, Tally, tallies_of
 from convkb.knowledge.troubles import returning, stages
 from convkb.store.connection import Store
 from convkb.text.times import Period, local
@@ -30,7 +30,7 @@ class Stretch(NamedTuple):
 
 
 class PainLine(NamedTuple):
-    entry: Life
+    entry: Tally
     marks: list[Mark]
     stretches: list[Stretch]
     advice: Quote | None
@@ -49,7 +49,7 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
     recent = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, zone)
     pains = [entry for entry in returning(store, recent, now) if entry.item.kind == "pain"]
     # Whole, so that a pain has the same count in every week and on its own page.
-    shown = lives_of((entry.item for entry in pains[:_MOST_LINES]), now)
+    shown = tallies_of((entry.item for entry in pains[:_MOST_LINES]), now)
     first_day = min((local(entry.item.first_seen, zone).date() for entry in shown), default=last_day)
     days = min(max((last_day - first_day).days + 1, _SHORTEST_AXIS_DAYS), _LONGEST_AXIS_DAYS)
     axis = Period.of_days(last_day - timedelta(days=days - 1), last_day, zone)
@@ -58,21 +58,21 @@ def pain_chart(store: Store, last_day: date, now: datetime) -> PainChart:
     return PainChart([_line(store, entry, axis) for entry in shown], ticks, len(pains) - len(shown))
 
 
-def _line(store: Store, entry: Life, axis: Period) -> PainLine:
+def _line(store: Store, entry: Tally, axis: Period) -> PainLine:
     first, *returns = (occasion for occasion in entry.occasions if occasion[0].said_at < axis.stamps[1])
-    life = stages(store, entry.item, [first, *returns[-_MOST_RETURNS:]])
-    marks = sorted(_marks(life, axis), key=lambda mark: mark.quote.sent_at)
+    told = stages(store, entry.item, [first, *returns[-_MOST_RETURNS:]])
+    marks = sorted(_marks(told, axis), key=lambda mark: mark.quote.sent_at)
     ends = [mark.at for mark in marks[1:]] + [100.0]
     stretches = [Stretch(mark.at, end, mark.kind != "fix") for mark, end in zip(marks, ends, strict=True)]
     if len(returns) + 1 == entry.frequency:
         stretches[-1] = stretches[-1]._replace(hurts=entry.item.is_open)
-    return PainLine(entry, marks, stretches, next((stage.fix[0] for stage in reversed(life) if stage.fix), None))
+    return PainLine(entry, marks, stretches, next((stage.fix[0] for stage in reversed(told) if stage.fix), None))
 
 
-def _marks(life: list[Finding], axis: Period) -> list[Mark]:
+def _marks(told: list[Finding], axis: Period) -> list[Mark]:
     def mark(kind: str, quote: Quote) -> Mark:
         share = (datetime.fromisoformat(quote.sent_at) - axis.start) / (axis.end - axis.start)
         return Mark(kind, round(100 * min(1.0, max(0.0, share)), 2), quote)
 
-    marks = [mark("return" if number else "first", stage.quotes[0]) for number, stage in enumerate(life)]
-    return marks + [mark("fix", stage.fix[-1]) for stage in life if stage.fix and stage.status == "resolved"]
+    marks = [mark("return" if number else "first", stage.quotes[0]) for number, stage in enumerate(told)]
+    return marks + [mark("fix", stage.fix[-1]) for stage in told if stage.fix and stage.status == "resolved"]

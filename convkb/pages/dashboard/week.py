@@ -7,7 +7,7 @@ from convkb.config.environment import Environment
 from convkb.knowledge import rules, troubles
 from convkb.knowledge.automations import Automation, automations
 from convkb.knowledge.findings import Finding
-from convkb.knowledge.recurring import DEFAULT_DAYS, lives_of
+from convkb.knowledge.recurring import DEFAULT_DAYS, tallies_of
 from convkb.knowledge.topics import Topic, topics_in
 from convkb.pages.dashboard.activity import Activity, activity
 from convkb.pages.dashboard.days import Sitting, days_beside, sittings_in
@@ -48,7 +48,7 @@ def week_of(store: Store, env: Environment, day: date | None = None) -> Week:
     last_day = min(period.last_day, today)
     pains = pain_chart(store, last_day, env.now)
     drawn = {line.entry.item.key for line in pains.lines}
-    others = [life.item for life in troubles.lives_in(store, period, env.now) if life.item.key not in drawn]
+    others = [tally.item for tally in troubles.tallies_in(store, period, env.now) if tally.item.key not in drawn]
     lately = Period.of_days(last_day - timedelta(days=DEFAULT_DAYS - 1), last_day, env.zone)
     return Week(
         period,
@@ -61,7 +61,7 @@ def week_of(store: Store, env: Environment, day: date | None = None) -> Week:
         activity(store, period, today),
         topics_in(store, period)[:_TOPICS],
         pains,
-        [troubles.finding(store, life, env.now) for life in lives_of(others, env.now)],
+        [troubles.finding(store, tally, env.now) for tally in tallies_of(others, env.now)],
         rules.repeated(store, lately, env.now),
         exchanges.unreviewed(store, period),
         automations(store, period, env.now),

@@ -37,8 +37,8 @@ def _echoes(material: Material) -> Iterator[Echo]:
             yield Echo(
                 Quote.of_exchange(whole.said[0]), tr("这次又说到了", "Now you said it again"), statement.said[0].quote
             )
-    for life in material.recurring:
-        is_sure = life.item.basis != Basis.GUESS or life.suggested_use == "skill"
-        times = [clearest(occasion) for occasion in life.occasions if material.covers(occasion[0].session)]
-        if is_sure and life.item.kind != "topic" and (count := len(times)) > 1:
+    for tally in material.recurring:
+        is_sure = tally.item.basis != Basis.GUESS or tally.suggested_use == "skill"
+        times = [clearest(occasion) for occasion in tally.occasions if material.covers(occasion[0].session)]
+        if is_sure and tally.item.kind != "topic" and (count := len(times)) > 1:
             yield Echo(Quote.of_exchange(times[0]), tr(f"到现在是第 {count} 次了", f"That makes {count} times now"), "")

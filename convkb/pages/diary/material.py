@@ -10,7 +10,7 @@ from convkb.knowledge import rules, troubles
 from convkb.knowledge.findings import Finding
 from convkb.knowledge.highlights import Highlight, highlights
 from convkb.knowledge.note_input import CRITIQUE_KINDS
-from convkb.knowledge.recurring import DEFAULT_DAYS, Life
+from convkb.knowledge.recurring import DEFAULT_DAYS, Tally
 from convkb.knowledge.scores import Scored, scored_in
 from convkb.knowledge.topics import Topic, topics_in
 from convkb.knowledge.work import in_period as work_in_period
@@ -89,13 +89,13 @@ class Material:
     @cached_property
     def problems(self) -> list[Finding]:
         found = troubles.in_period(self.store, self.period, self.env.now, as_it_ended=True)
-        return [problem for problem in found if any(self.covers(quote.session) for quote in problem.quotes)]
+        return [trouble for trouble in found if any(self.covers(quote.session) for quote in trouble.quotes)]
 
     @cached_property
     def vague_problems(self) -> int:
         """Return how many guessed troubles are left out because a reader could not understand them."""
-        found = troubles.lives_in(self.store, self.period, self.env.now, as_it_ended=True, vague_too=True)
-        return len(self._within_reach([life.item for life in found])) - len(self.problems)
+        found = troubles.tallies_in(self.store, self.period, self.env.now, as_it_ended=True, vague_too=True)
+        return len(self._within_reach([tally.item for tally in found])) - len(self.problems)
 
     @cached_property
     def places(self) -> set[str | None]:
@@ -128,11 +128,11 @@ class Material:
         return [topic for topic in narrowed if topic.episodes]
 
     @cached_property
-    def recurring_lately(self) -> list[Life]:
+    def recurring_lately(self) -> list[Tally]:
         return self._recurring_in(Period.last_days(DEFAULT_DAYS, self.env.now))
 
     @cached_property
-    def recurring(self) -> list[Life]:
+    def recurring(self) -> list[Tally]:
         lately = Period.last_days(DEFAULT_DAYS, self.env.now)
         if self.period.end != lately.end or self.period.start < lately.start:
             return self._recurring_in(self.period)
@@ -166,14 +166,14 @@ class Material:
     def _within_reach(self, found: list[Item]) -> list[Item]:
         return [item for item in found if any(self.covers(exchange.session) for exchange in item.said)]
 
-    def _recurring_in(self, period: Period) -> list[Life]:
-        lives = troubles.returning(self.store, period, self.env.now)
-        checked = (life.item for life in lives if life.item.basis != Basis.GUESS)
+    def _recurring_in(self, period: Period) -> list[Tally]:
+        tallies = troubles.returning(self.store, period, self.env.now)
+        checked = (tally.item for tally in tallies if tally.item.basis != Basis.GUESS)
         then = {item.key: item for item in as_of(self.store, checked, period.stamps[1], self.env.zone)}
-        found = (life._replace(item=then.get(life.item.key, life.item)) for life in lives)
+        found = (tally._replace(item=then.get(tally.item.key, tally.item)) for tally in tallies)
         return [entry for entry in found if not self.only or self._came_up(entry, period)]
 
-    def _came_up(self, entry: Life, period: Period) -> bool:
+    def _came_up(self, entry: Tally, period: Period) -> bool:
         return any(self.covers(occasion[0].session) for occasion in entry.within(period))
 
 

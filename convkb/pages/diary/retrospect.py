@@ -73,9 +73,9 @@ def _counts(material: Material) -> dict[str, int]:
 
 def _questions(material: Material) -> Iterator[str]:
     """Questions to think over, asked only where something checked keeps costing the person time."""
-    for problem in material.problems:
-        if problem.basis != Basis.GUESS and problem.is_open and (times := problem.frequency) > 1:
-            title = one_line(problem.title, 60)
+    for trouble in material.problems:
+        if trouble.basis != Basis.GUESS and trouble.is_open and (times := trouble.frequency) > 1:
+            title = one_line(trouble.title, 60)
             yield tr(
                 f"「{title}」出现了 {times} 次还没了结。继续修，还是换个做法？",
                 f"“{title}” has come up {times} times with no end. Keep fixing it, or go another way?",

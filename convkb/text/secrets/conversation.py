@@ -149,8 +149,8 @@ class _Text:
                 least = Look.RANDOM if value.look == Look.NAME and value.text.islower() else least
             else:
                 least = Look.CONTRIVED if re.search(r"\d", value.text) else Look.RANDOM
-            is_telling = value.look >= Look.MIXED and re.search(r"\d\d", value.text) and len(rest) <= 8
-            if any(labels.fits(kind, value, least) for kind in awaited if is_telling or kind != Kind.MAYBE_PASSWORD):
+            looks_secret = value.look >= Look.MIXED and re.search(r"\d\d", value.text) and len(rest) <= 8
+            if any(labels.fits(kind, value, least) for kind in awaited if looks_secret or kind != Kind.MAYBE_PASSWORD):
                 yield value.start, value.end
 
     def attempts(self, is_about_logging_in: bool) -> Iterator[Span]:
