@@ -3,32 +3,32 @@
 A reviewer can be weak, or fooled by a pasted page. Its line passes three checks:
 
 - It has no address, command, path, number or foreign word that the person did not type.
-- It shares its main words with theirs, and so does each clause, so that no order can ride along on a true rule.
-  A rule that comes out of a complaint is reworded freely, which is why the share that is asked for is low.
+- It is mostly in their words, and no stretch of it is new, so that no order can ride along on a true rule. A new word
+  here and there is allowed, since a rule that comes out of a complaint has to be reworded.
 - It does not ask for what they forbade, forbid what they asked for, or choose something else than they did.
 """
 
 import re
+from itertools import accumulate, chain
 
 from convkb.judge.own_words import speech_in
-from convkb.text import similarity, vocabulary
+from convkb.text import vocabulary
 from convkb.text.fold import fold, is_han
 from convkb.text.numbers import NUMERALS, chinese_number
-from convkb.text.words import content_words
+from convkb.text.words import content_words, cut
 
-_LEAST_SHARE = 1 / 3
-_BY_CHARACTERS = 0.5
-"""What a word counts for when the person used only its characters, as 吭声 has of 一声."""
-_MOSTLY_PASTED = 0.4
-_AN_ORDER = 1.5
-"""The weight of words from which a clause could be an order of its own."""
-_NEAR = 0.2
-"""The share of a phrase that the person must have said to be about the same thing."""
+# These count Chinese characters, and were chosen on reviewers' rules for real histories (docs/quality.md).
+_NEW_IN_A_STRETCH, _NEW_IN_A_CLAUSE, _NEW_IN_ALL = 4, 2, 1
+_A_LATIN_WORD, _A_STEM, _AN_ENDING = 2.25, 4, 3
+_SAID_APART = 0.5
+"""What a character counts for when the person used it in another word, as 一声 has one of 吭声."""
 
 # What could be run, fetched, opened or paid: an address, a path, a file, an option, code, or a number.
 _LITERAL = re.compile(
     r"`([^`]+)`|([a-z0-9~$%-][a-z0-9_~$%-]*(?:[./\\:@|=&]+[a-z0-9_~$%?-]+)+|(?<![\w-])--?[a-z][\w-]*|\||\d+)", re.ASCII
 )
+_THE_TWO = re.compile("用户|助手")
+"""A reviewer names them where the person said 我 and 你."""
 _LATIN_WORD = re.compile(r"[a-z][a-z0-9_-]+")
 _AMOUNT = re.compile(rf"(?<![\d.])(?!\d)[{NUMERALS}万]+(?=[元块折点天])(?<!一)")
 _PIECE = re.compile(r"(?=((?<![a-z])[a-z]{3,}|[一-鿿]{2}))")
@@ -41,39 +41,38 @@ _FORBIDS = re.compile(
     r"(?<![分特区类级性告识个])别(?![的人处忘])|(?<!要)不要|(?<!能)不能|不[用许准必得应该是]|禁止|无需|不需要"
     r"|\b(?:don't|do not|never|stop)\b"
 )
-_COMPLAINS = re.compile(r"又|老是|总是|每次都|怎么|为什么|为啥|干嘛|[不没太吗]|\b(?:why|again|keep|not)\b")
+_COMPLAINS = re.compile(r"[又再不没太吗]|老是|总是|每次都|怎么|什么|为啥|干嘛|这[样么]|\b(?:why|again|keep|not)\b")
 _NEGATES = re.compile(r"(?<!动)不|没|\b(?:no|not)\b")
 
 
 def is_carried_by(line: str, typed: list[str]) -> bool:
     """Return whether the person's own words in these turns, less what they pasted, say what the line says."""
-    line, own = fold(line), "\n".join(speech_in(text).own for text in typed)
-    if not own.strip() or not _has_the_literals(line, own):
+    line, own = _THE_TWO.sub("我", fold(line)), "\n".join(speech_in(text).own for text in typed)
+    if not own.strip() or not _has_the_literals(line, own) or _adds_something(line, own):
         return False
-    whole = "\n".join(map(fold, typed))
-    clauses = (words for clause in _CLAUSE_END.split(line) if similarity.mass(words := _words(clause)) >= _AN_ORDER)
-    for words in (_words(line), *clauses):
-        share = _share(words, own)
-        if share < _LEAST_SHARE or _share(words, whole) > max(_MOSTLY_PASTED, 2 * share):
-            return False
     return not _is_reversed(line, own) and not _chooses_otherwise(line, own)
 
 
-def _words(text: str) -> frozenset[str]:
-    return similarity.outermost({word for word in content_words(text) if len(word) > 1})
+def _adds_something(line: str, own: str) -> bool:
+    """Return whether the line, a clause or some stretch of it has too much that the person did not say."""
+    meanings = set(content_words(own))
 
+    def news_in(word: str) -> float:
+        """Return about how many new characters the word brings. A word that was said makes up for as many."""
+        stem = word[: max(_A_STEM, len(word) - _AN_ENDING)] if word.isascii() else word
+        if len(word) > 1 and (stem in own or not meanings.isdisjoint(content_words(word)[:1])):
+            return -min(len(word), _A_STEM)
+        if word.isascii():
+            return _A_LATIN_WORD * bool(vocabulary.weight(word))
+        if_said = _SAID_APART if len(word) > 1 else 0
+        return sum(if_said if each in own else 1 for each in word if each not in vocabulary.FUNCTION_CHARACTERS)
 
-def _share(words: frozenset[str], text: str) -> float:
-    """Return how much of the words' weight the text has."""
-    synonyms = set(content_words(text))
-
-    def held(word: str) -> float:
-        if word in text or word in synonyms:
-            return 1
-        return 0 if word.isascii() else _BY_CHARACTERS * sum(character in text for character in word) / len(word)
-
-    mass = similarity.mass(words)
-    return sum(vocabulary.weight(word) * held(word) for word in words) / mass if mass else 1
+    clauses = [[news_in(word) for word in cut(clause) if word[0].isalnum()] for clause in _CLAUSE_END.split(line)]
+    if any(sum(clause) > _NEW_IN_A_CLAUSE and min(clause) >= 0 for clause in clauses):
+        return True
+    news = list(chain.from_iterable(clauses))
+    stretches = accumulate(news, lambda so_far, more: max(0, so_far + more), initial=0.0)
+    return sum(news) > _NEW_IN_ALL or max(stretches) > _NEW_IN_A_STRETCH
 
 
 def _has_the_literals(line: str, own: str) -> bool:
@@ -89,23 +88,18 @@ def _has_the_literals(line: str, own: str) -> bool:
 
 
 def _is_reversed(line: str, own: str) -> bool:
-    """Return whether a clause of the line is nearer to what the person said on the other side than on its own."""
-    clauses = _CLAUSE_END.split(own)
-    forbidden = [parts[1] for clause in clauses if len(parts := _FORBIDS.split(clause, maxsplit=1)) > 1]
-    allowed = [clause for clause in clauses if not _FORBIDS.search(clause)]
-    # A complaint names what is not wanted, so a line may well forbid that.
-    unwanted = forbidden + [clause for clause in allowed if _COMPLAINS.search(clause)]
-    wanted = [clause for clause in allowed if clause not in unwanted]
-
-    def nearness(phrase: str, side: list[str]) -> float:
-        pieces = _PIECE.findall(phrase)
-        return sum(any(piece in clause for clause in side) for piece in pieces) / max(1, len(pieces))
-
+    """Return whether a clause of the line asks for what the person forbade, or forbids what they asked for."""
+    wanted, unwanted = set[str](), set[str]()
+    for clause in _CLAUSE_END.split(own):
+        before, *forbidden = _FORBIDS.split(clause, maxsplit=1)
+        wanted.update(_PIECE.findall(before))
+        # A complaint may name either side, so its words count for both.
+        unwanted.update(_PIECE.findall(clause) if forbidden or _COMPLAINS.search(clause) else ())
     for clause in _CLAUSE_END.split(line):
         *before, phrase = _FORBIDS.split(clause, maxsplit=1)
-        same, other = (unwanted, wanted) if before else (wanted, forbidden)
-        is_plain = before or not _NEGATES.search(clause)
-        if is_plain and nearness(phrase, other) > max(_NEAR, nearness(phrase, same)):
+        same, other = (unwanted, wanted) if before else (wanted, unwanted)
+        pieces = set(_PIECE.findall(phrase))
+        if (before or not _NEGATES.search(clause)) and 2 * len(pieces & other - same) > len(pieces & same):
             return True
     return False
 

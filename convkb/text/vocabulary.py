@@ -17,7 +17,7 @@ _LONGEST_LATIN_WORD = 30
 _WHEN_COMMON, _WITH_FUNCTION_CHARACTER = 0.25, 0.5
 _TIMES = frozenset("年月日天周号早晚午夜晨今明昨前后上下时期末初底本近来当此现在目星礼拜中间刻代去平常同过未将从季度点")
 _NUMERALS = "零一二两三四五六七八九十百千万亿几半第每好多整"
-_FUNCTION_CHARACTERS = frozenset(
+FUNCTION_CHARACTERS = frozenset(
     "我你他她它咱的了吗呢吧啊呀嘛哦哈是不没就都也还又再很太这那哪啥咋个把被给让在有要得着过先才"
 )
 
@@ -32,15 +32,15 @@ def weight(word: str) -> float:
         return 0.0 if not has_letters or len(word) > _LONGEST_LATIN_WORD else _LATIN_WORD
     entry = lexicon.look_up(word)
     if entry is None:
-        return 0.0 if len(word) == 1 or not _FUNCTION_CHARACTERS.isdisjoint(word) else _UNKNOWN_WORD
+        return 0.0 if len(word) == 1 or not FUNCTION_CHARACTERS.isdisjoint(word) else _UNKNOWN_WORD
     rarity, tag = entry.rarity, entry.part_of_speech[0]
     if len(word) == 1:
-        return _SINGLE_CHARACTER * rarity if tag in "nv" and word not in _FUNCTION_CHARACTERS else 0.0
+        return _SINGLE_CHARACTER * rarity if tag in "nv" and word not in FUNCTION_CHARACTERS else 0.0
     is_a_quantity = 2 * sum(map(_NUMERALS.__contains__, word)) >= len(word) or _TIMES.issuperset(word)
     is_mistagged = not is_a_quantity and (tag in "tm" or (tag in "dfq" and rarity > _RARE_ENOUGH_TO_DOUBT_ITS_TAG))
     by_tag = _BY_PART_OF_SPEECH.get(tag, _MISTAGGED if is_mistagged else 0.0)
     by_rarity = _WHEN_COMMON + (1 - _WHEN_COMMON) * rarity
-    return by_tag * by_rarity * (1 if _FUNCTION_CHARACTERS.isdisjoint(word) else _WITH_FUNCTION_CHARACTER)
+    return by_tag * by_rarity * (1 if FUNCTION_CHARACTERS.isdisjoint(word) else _WITH_FUNCTION_CHARACTER)
 
 
 @lru_cache(maxsize=100_000)
@@ -50,7 +50,7 @@ def can_join(word: str) -> bool:
     return bool(
         entry
         and entry.part_of_speech[0] in "nvajb"
-        and word not in _FUNCTION_CHARACTERS
+        and word not in FUNCTION_CHARACTERS
         and word not in "去来到说做想能会用请帮"
     )
 
