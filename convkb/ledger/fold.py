@@ -220,7 +220,9 @@ def _worded(
         return bool(accepted_at and entry.item) and (entry.basis == Basis.GUESS or entry.made_at <= accepted_at)
 
     def is_sound(entry: Entry, text: str | None) -> bool:
-        turns = [other.place.id for other in entries if other.act == entry.act and other.cites and other.place]
+        # A later review words the item as a whole, so the turns that earlier ones cited count too.
+        turns = [each.place.id for each in cited if each.place and each.row.basis != Basis.GUESS]
+        turns += (other.place.id for other in entries if other.act == entry.act and other.cites and other.place)
         return entry.basis != Basis.REVIEWED or is_accepted(entry) or carries(text or "", turns)
 
     chosen = wordings[-1] if wordings else _SILENT

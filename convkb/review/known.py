@@ -62,7 +62,9 @@ def known_before(store: Store, batch: list[Exchange], apps: Collection[str]) -> 
             is_worth_it = (
                 item.basis != Basis.GUESS or item.reviewed_at or (item.kind in _ENDABLE and item.last_seen < began)
             )
-            is_over = not item.is_open and item.sort in (Sort.RULE, Sort.DECISION) and item.changed_at < began
+            # A doubted rule is listed, so that it can be said again or withdrawn.
+            has_ended = not item.is_open and (item.state != State.DOUBTED or item.basis == Basis.GUESS)
+            is_over = has_ended and item.sort in (Sort.RULE, Sort.DECISION) and item.changed_at < began
             is_old = item.sort == Sort.WORK and not item.is_open and days_between(item.last_seen, began) > _NEAR_DAYS
             if is_worth_it and not (is_over or is_old) and all(not apps or x.source in (*apps, "") for x in item.said):
                 name = "todos" if item.kind == "todo" else _LISTS[sort]

@@ -38,6 +38,13 @@ def test_work_has_a_project_a_next_step_a_deadline_and_its_troubles(week):
     assert stored(week, "wording, state, project, next_step", "work") == [(QUOTATION["text"], "done", "星河商场", "")]
 
 
+def test_a_doubted_rule_stays_known_and_stands_once_the_person_says_it(week):
+    [key] = review(week, rules=[{"text": "报价含运费，抬头盖公司公章", "turns": ["决定了"]}])["doubted"]
+    week.say("b", "抬头要盖公司公章", "好。")
+    assert [rule["id"] for rule in week.json("review")["rules"]] == [key]
+    assert not review(week, rules=[{"id": key, "turns": ["公章"]}])["doubted"]
+
+
 def test_a_decision_replaces_one_of_the_same_answer(week):
     old = {"kind": "decision", "turn": 3, "quote": "报价含运费", "project": "星河商场"}
     new = {"kind": "decision", "turn": 4, "quote": "报价不含运费", "replaces": 3}
