@@ -13,7 +13,7 @@ from convkb.store.insights import Insight
 from convkb.text.display import as_prose, in_quotes, one_line, when
 from convkb.text.keys import short
 
-_A_LINE, _AN_ANSWER, _A_TITLE = 100, 240, 60
+_A_LINE, _AN_ANSWER, _A_TITLE, _READ_IN_FULL = 100, 240, 60, 2
 _WITHOUT_BOXES = dict.fromkeys(range(0x2500, 0x2580), " ")
 
 
@@ -35,16 +35,16 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
         click.echo("\n" + " ".join(filter(None, parts)))
         for line in lines:
             say(f"   {line}")
-        quotes = finding.quotes
+        quotes, for_a_reply = finding.quotes, _AN_ANSWER if number <= _READ_IN_FULL else _A_LINE
         # A reply stays with the words that it answers; otherwise the first and the latest tell the most.
         has_replies = any(quote.role == "assistant" for quote in quotes[1:])
         later = (
             quotes[1 : max(most_quotes // 2 * 2, 2)] if has_replies else quotes[1:][max(0, len(quotes) - most_quotes) :]
         )
         for quote in quotes[:1] + later:
-            print_quote(quote, now, limit=_AN_ANSWER if number == 1 and quote.role == "assistant" else _A_LINE)
+            print_quote(quote, now, limit=for_a_reply if quote.role == "assistant" else _A_LINE)
         for quote in finding.fix:
-            print_quote(quote, now, _closing_label(finding, quote))
+            print_quote(quote, now, _closing_label(finding, quote), _A_LINE if has_replies else for_a_reply)
         for quote in finding.replaced:
             print_quote(quote, now, tr("取代了", "replaces"))
 

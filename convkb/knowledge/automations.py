@@ -100,7 +100,9 @@ def _failures(ran: list[Turn], period: Period, now: datetime) -> Iterator[str]:
             said = tr("最近 {} 次里有 {} 次报同一个错：{}", "hit the same error in {1} of its last {0} runs: {2}")
             yield said.format(len(errors), times, one_line((call.error or call.label).partition(". ")[0], _OPENING))
             return
-    if failed := [t for t in within if (t.calls[-1] in _errors_in(t).values() if t.calls else not t.reply)]:
+    failed = [t for t in within if (t.calls[-1] in _errors_in(t).values() if t.calls else not t.reply)]
+    # One failure needs no look if the task has run well since.
+    if len(failed) > 1 or (failed and failed[0] is within[-1]):
         said = tr("有 {} 次没跑成，最近一次在 {}", "did not succeed {} times, last at {}")
         yield said.format(len(failed), when(failed[-1].prompt.sent_at, now))
 

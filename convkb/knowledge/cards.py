@@ -73,7 +73,8 @@ def card_of(store: Store, item: Item | None, said: Sequence[Exchange] = ()) -> C
         is_its_own = trouble.part_of or not item or sum(x.id in near for x in trouble.said) * 2 >= len(trouble.said)
         # People seldom say that a trouble is over, so one with no ending counts only if the work stopped at it.
         stopped_at_it = (not item or item.is_open) and days_between(trouble.last_seen, said[-1].said_at) < 1
-        return bool(is_its_own) and (trouble.state == State.OPEN or stopped_at_it)
+        is_left_behind = item and not item.is_open and not trouble.part_of
+        return bool(is_its_own) and not is_left_behind and (trouble.state == State.OPEN or stopped_at_it)
 
     troubles = [each for each in related if each.sort == Sort.TROUBLE and holds_up(each)]
     decisions = [each for each in related if each.sort == Sort.DECISION and not each.has("one-off")]

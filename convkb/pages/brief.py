@@ -66,6 +66,8 @@ class Brief(NamedTuple):
     unreviewed: int
     advice: str
     """For a draft, the step that has it reviewed."""
+    minor: int
+    """How many pieces of work a review found to be private or mere tinkering."""
 
     @property
     def omissions(self) -> Iterator[str]:
@@ -75,6 +77,8 @@ class Brief(NamedTuple):
             named = tr("；", "; ").join(one_line(line.text, _LONGEST_NAME) for line in self.left_out[:_LEFT_OUT_NAMED])
             named += "…" * (count > _LEFT_OUT_NAMED)
             yield tr(f"还有 {count} 件没写进去：{named}", f"{count} more were left out: {named}")
+        if count := self.minor:
+            yield tr(f"有 {count} 件像是私事或折腾工具，没写进去。", f"{count} private or minor things were left out.")
         if self.is_draft:
             yield tr(
                 "没整理的对话里，只写了助手自己说做成的事；遇到的问题、没做完的和只是聊过的都没有写。",
@@ -141,7 +145,9 @@ def brief(store: Store, env: Environment, period: Period, project: str | None = 
     is_mixed = 0 < guessed < len(lines)
     text = render(env, "brief.txt.j2", period=period, projects=projects, is_draft=is_draft, is_mixed=is_mixed).strip()
     advice = review_advice(store, env, period) if is_draft else ""
-    return Brief(period, text, lines, [line for line in found if line not in lines], is_draft, unreviewed, advice)
+    left_out = [line for line in found if line not in lines]
+    minor = sum(item.is_minor and any(map(scope.wants, item.said)) for item in work.in_period(store, period))
+    return Brief(period, text, lines, left_out, is_draft, unreviewed, advice, minor)
 
 
 def _project(session: Session) -> str:

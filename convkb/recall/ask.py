@@ -19,6 +19,7 @@ from convkb.text.fold import fold
 _LONGEST_LIST = 200
 _PICKING_UP = ("progress", "in_hand", "close", "automations")
 _RUNNING = r"(?:跑|运行|执行|正常|成功)(?:[了过着]?[吗没么]|得[怎咋])|(?:几点|上次)(?:跑|运行|执行)|\brun(?:ning)?$"
+_A_TASK = "定时|自动化|自动任务|automat|schedul|cron"
 _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|关于|都?[说提聊]过.{0,3}|^(?:who is|about) |[我跟和?]"
 
 
@@ -42,7 +43,15 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     if not answer.items and question.want == "automations":
         # A task may have been set up in a conversation, and have left no runs among the transcripts.
         answer = _about_a_subject(store, env, question._replace(terms=terms_in(question.rest)), project)
-        answer = answer._replace(conclusion=_no_runs() + answer.conclusion)
+        # A reply may use the word for anything, so the person must have said it.
+        own = [
+            each
+            for each in answer.items
+            if re.search(_A_TASK, fold(each.quotes[0].text)) and each.quotes[0].role == "user"
+        ]
+        answer = answer._replace(
+            conclusion=_no_runs() + tr("你提到过这些。", "You spoke of these.") * bool(own), items=own
+        )
     if not answer.items:
         answer = answer._replace(conclusion=_nothing_found(store, env, question, answer.conclusion))
     left_out, unreviewed = max(0, len(answer.items) - _LONGEST_LIST), exchanges.unreviewed(store, question.period)
@@ -96,6 +105,10 @@ def _without_a_subject(store: Store, env: Environment, question: Question, proje
         from convkb.recall.listing import listed
 
         conclusion, items = listed(store, env, question, project)
+    days = next((term.text for term in question.terms if term.names_a_time), "")
+    if days and not question.period and question.want in ("did", "stuck"):
+        unread = tr("不知道“{}”是哪几天，可以写出日期再问。", "It is not known which days “{}” means; give the dates. ")
+        conclusion = unread.format(days) + conclusion
     return Answer(question.text, question.period, conclusion if items else "", items, [])
 
 

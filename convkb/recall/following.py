@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from convkb.kinds import Sign
 from convkb.knowledge.findings import Finding, Quote
-from convkb.recall.passages import CUE, best_passage
+from convkb.recall.passages import CUE, Passage, best_passage
 from convkb.recall.ranking import Match, wants_the_latest
 from convkb.recall.retrieval import Retrieval
 from convkb.store import exchanges, messages
@@ -26,7 +26,7 @@ _FIGURE = r"(?!一[份下些篇])[\d一二两三四五六七八九十][\d一二�
 """Its group is the unit, which may be 千 or 万."""
 _MENDED = (
     "(?<![没未])(?:已经?(?:修[复好正]|解决|改[成为好用])|(?:修[复好正]|解决|搞定)了|找到(?:问题|原因))|问题(?:出在|找到)"
-    r"|原因[是:]|根因|根本原因|\b(?:fixed|root cause|the fix)\b"
+    r"|原因[是:]|根因|根本原因|\b(?:fixed|root cause|the fix|the (?:issue|problem) was)\b"
 )
 
 
@@ -80,6 +80,14 @@ def remedy(found: Retrieval, match: Match) -> Quote | None:
         elif exchange.shows(Sign.STILL):
             best, most = None, _NAMES_THE_TROUBLE
     return best
+
+
+def at_the_remedy(found: Retrieval, fix: tuple[Quote, ...]) -> tuple[Quote, ...]:
+    """Return a fix with its reply quoted from where it names the cause or the remedy."""
+    advice, *outcome = fix
+    cue = re.search(_MENDED, fold(advice.text)) if advice.role == "assistant" else None
+    message = messages.by_key(found.store, advice.message) if cue else None
+    return (Passage(message, cue.start(), frozenset()).quote(), *outcome) if cue and message else fix
 
 
 def _with_what_follows(found: Retrieval, turn: Message) -> list[Message]:

@@ -11,7 +11,7 @@ from convkb.knowledge.findings import Finding, vague_remark
 from convkb.knowledge.guesses import stands_alone
 from convkb.language import tr
 from convkb.recall.question import Question
-from convkb.store import items, sessions
+from convkb.store import insights, items, sessions
 from convkb.store.connection import Store
 from convkb.store.items import Item
 from convkb.text.display import one_line
@@ -107,14 +107,23 @@ def _statements(
             item for item in work.unfinished(store, vague_too=True) if not period or _falls_in(item, period, only_due)
         ]
     else:
-        # A rule has one kind, and may also have been asked to be remembered.
-        kinds = (*KINDS_WANTED[want], *["preference"] * (want == "remembered"))
-        said = items.of_sorts(store, STATEMENTS, period, limit=_LATEST_READ, kinds=kinds)
-        found = [item for item in said if _belongs(item, want, period)]
+        said = items.of_sorts(store, STATEMENTS, period, limit=_LATEST_READ, kinds=KINDS_WANTED[want])
+        found = [
+            i for i in (_remembered(store, said, period) if want == "remembered" else said) if _belongs(i, want, period)
+        ]
     if want == "stalled":
         return [statements.finding(store, item, env.now) for item in _stalled(store, found)]
     findings = _findings(store, env, found)
     return [finding for finding in findings if finding.replaced] if want == "reversed" else findings
+
+
+def _remembered(store: Store, said: list[Item], period: Period | None) -> list[Item]:
+    """Return the rules from turns that ask for remembering, and the other such requests that no review has seen."""
+    asked = insights.within(store, period, ["remember"], latest=_LATEST_READ)
+    in_rules = items.holding(store, (insight.message_id or 0 for insight in asked), [Sort.RULE])
+    others = (i for i in said if i.basis != Basis.GUESS or i.sort == Sort.RULE or not i.said[-1].reviewed_at)
+    found = {item.key: item for item in (*in_rules, *others) if item.state != State.DISMISSED}
+    return sorted(found.values(), key=lambda item: item.last_seen, reverse=True)
 
 
 def _findings(store: Store, env: Environment, found: list[Item]) -> list[Finding]:
@@ -126,8 +135,6 @@ def _belongs(item: Item, want: str, period: Period | None) -> bool:
         return False  # it is shown under what replaced it
     if item.state == State.DOUBTED and item.doubts:
         return False  # a reviewer's words are never shown as the person's
-    if want == "remembered":
-        return item.kind == "remember" or (item.sort == Sort.RULE and item.reason == "asked")
     if want == "decided" and item.kind == "remember":
         return item.sort == Sort.RULE and (item.has("standing") or item.has("project"))
     return not (want == "likes" and item.has("one-off"))

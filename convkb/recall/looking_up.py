@@ -30,6 +30,8 @@ _A_NOUN = 0.75
 """More distinctness than any verb has. Verbs are too often put differently for their absence to matter."""
 _TRIED_FOR_A_TROUBLE, _FEWEST_LEADS, _LONGEST_TITLE = 3, 2, 40
 _HOW_MANY_TIMES = "[了过](?:多少|几)[次回遍趟]"
+_OWN_DOING = "我.{0,2}[让叫说问]"
+"""What the person said or asked for is counted in turns, and not in the occasions of a trouble."""
 _A_TOTAL = "[一总]共.*(?:多少|几)|[了过](?:多少|几)[个篇份条张笔封]|how many"
 _AN_ERROR = r"(?!.{0,30}[请把试]).{0,20}(?:遇到|又?报错|出现了?新|[⚠❌]|(?i:error|failed))"
 _AT_FIRST = "原[来先本]|当[初时]|最初|一开始|at first|original"
@@ -43,7 +45,7 @@ def looked_up(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
         return tr("你记过这件事。", "You made a note of it.") if notes else "", notes
     strong = [m for m in found.matches[:_CONSIDERED] if m.score >= _ON_THE_SUBJECT * found.matches[0].score]
     is_counted = question.want == "often" or bool(re.search(_HOW_MANY_TIMES, question.rest))
-    if question.wants_a_cause if question.end else is_counted:
+    if question.wants_a_cause if question.end else is_counted and not re.search(_OWN_DOING, question.rest):
         trouble = next(filter(None, (_trouble(found, match, now) for match in strong[:_TRIED_FOR_A_TROUBLE])), None)
         if trouble and trouble.frequency > 1 and (counted := _trouble_counted(found, trouble, now)):
             return counted, [trouble]
@@ -100,9 +102,21 @@ def _up_to_date(found: Retrieval, best: Match, items: list[Finding]) -> list[Fin
     return [later._replace(replaced=later.replaced or (change.earlier,)), *others[: _SHOWN - 1]]
 
 
+def _at(found: Retrieval, match: Match, trouble: Finding) -> Finding:
+    """Return the trouble with the words of this exchange, and with its fix if that is what mended them."""
+    quotes = found.quotes(match)
+    if trouble.is_open and trouble.fix and trouble.fix[0].sent_at < match.sent_at:
+        trouble = trouble._replace(fix=())
+    if found.question.want == "fixed" and trouble.fix and trouble.basis != Basis.GUESS:
+        # The other replies are attempts that failed, so only the complaint leads up to the fix.
+        said = {quote.message: quote for quote in (trouble.quotes[0], *quotes) if quote.role == "user"}
+        return trouble._replace(quotes=list(said.values()), fix=following.at_the_remedy(found, trouble.fix))
+    return _with_remedy(found, match, trouble._replace(quotes=quotes))
+
+
 def _with_remedy(found: Retrieval, match: Match, finding: Finding) -> Finding:
     """Return it with the reply that tells of the fix, in place of one that only reports the trouble or the next."""
-    if found.question.want != "fixed" or (finding.fix and finding.basis != Basis.GUESS):
+    if found.question.want != "fixed":
         return finding
     remedy = following.remedy(found, match)
     if not finding.fix:
@@ -123,8 +137,8 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
             bonus = _WANTED_KIND if question.want in KINDS_WANTED else 1
             scored += ((match.score * bonus * _aptness(found, finding), finding) for finding in said)
         elif (question.wants_a_cause or question.want in _HOW_IT_STANDS) and (trouble := _trouble(found, match, now)):
-            is_wanted = question.want in ("stuck", "open") or (question.want == "fixed" and bool(trouble.fix))
-            shown = _with_remedy(found, match, trouble._replace(quotes=found.quotes(match)))
+            shown = _at(found, match, trouble)
+            is_wanted = question.want in ("stuck", "open") or (question.want == "fixed" and bool(shown.fix))
             scored.append((match.score * (_WANTED_KIND if is_wanted else 1) * _aptness(found, trouble), shown))
         else:
             scored.append((match.score, _with_remedy(found, match, found.passage(match))))
@@ -146,8 +160,7 @@ def _shaped(found: Retrieval, strong: list[Match], now: datetime) -> list[Findin
 
 def _aptness(found: Retrieval, finding: Finding) -> float:
     """Return a factor for its score: a reviewed item that names the subject beats one that shares an exchange."""
-    # Of a trouble with no known ending, later talk may tell more than the trouble itself.
-    if finding.basis == Basis.GUESS or (finding.kind == "pain" and finding.status == State.UNKNOWN):
+    if finding.basis == Basis.GUESS:
         return 1
     folded = fold(" ".join((finding.title, *(quote.text for quote in finding.quotes if quote.role == "user"))))
     share = found.share({term.text for term in found.question.terms if term.text in folded})

@@ -13,11 +13,12 @@ from convkb.recall.question import Question
 from convkb.store import exchanges, sessions
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
+from convkb.store.items import Item
 from convkb.text.display import one_line
 from convkb.text.fold import fold
 from convkb.text.times import Period
 
-_RECENT_DAYS, _LATEST_TALKS, _NAMED_IN_A_LINE, _LONGEST_NAME = 7, 3, 4, 40
+_RECENT_DAYS, _LATEST_TALKS, _NAMED_IN_A_LINE, _LONGEST_NAME = 7, 3, 4, 60
 _NIGHT = timedelta(hours=4)
 """Someone who stops this long after midnight is still closing the day before."""
 
@@ -53,12 +54,13 @@ def in_hand(store: Store, project: str | None, now: datetime) -> tuple[str, list
 def close_of_day(store: Store, period: Period | None, now: datetime) -> tuple[str, list[Finding]]:
     """Return the day for the person's own eyes, so with the private and small things that a brief leaves out."""
     period = period or Period.of_days((now - _NIGHT).date(), now.date(), now.tzinfo)
-    met = troubles.in_period(store, period, now)
+    met, in_work = troubles.in_period(store, period, now), cards.in_hand(store, now)[0]
+    upcoming = tr("下一步", "Next")
     parts = {
         tr("做了", "Done"): done_in(store, period, now),
         tr("解决了", "Settled"): [trouble for trouble in met if not trouble.is_open],
         tr("还卡着", "Stuck"): [trouble for trouble in met if trouble.is_open],
-        tr("下一步", "Next"): [cards.finding(store, card, now) for card in cards.in_hand(store, now)[0]],
+        upcoming: [cards.finding(store, card, now) for card in in_work],
         tr("要看一下的定时任务", "Scheduled tasks to look at"): _faulty(store, now),
         tr("新规矩", "New rules"): [
             statements.finding(store, rule, now)
@@ -66,7 +68,9 @@ def close_of_day(store: Store, period: Period | None, now: datetime) -> tuple[st
             if period.holds(rule.first_seen)
         ],
     }
-    lines = [label + tr("：", ": ") + _named(found) for label, found in parts.items() if found]
+    # The line for what comes next names the step, where a review gave one.
+    steps = [each._replace(title=_with_step(card.work)) for card, each in zip(in_work, parts[upcoming], strict=True)]
+    lines = [label + tr("：", ": ") + _named(found) for label, found in (parts | {upcoming: steps}).items() if found]
     return "\n".join(lines), list({finding.id: finding for found in parts.values() for finding in found}.values())
 
 
@@ -81,6 +85,10 @@ def scheduled(store: Store, question: Question, now: datetime) -> tuple[str, lis
         tr("要看一下：", "Look at: ") + _named(faulty) if faulty else tr("没看到出错或停跑。", "No fault was seen.")
     )
     return tr(f"有 {len(found)} 个定时任务。", f"Scheduled tasks: {len(found)}. ") + health, [e.finding for e in found]
+
+
+def _with_step(work: Item | None) -> str:
+    return " → ".join(filter(None, (work.wording.rstrip("。."), work.next_step))) if work else ""
 
 
 def _faulty(store: Store, now: datetime) -> list[Finding]:

@@ -58,7 +58,7 @@ WEIGHTS = Evidence(
     cue=0.1,
     fitting=0.24,
     early=0.08,
-    late=0.2,
+    late=0.4,
 )
 """Rounded from a softmax fit on model-labelled questions about real histories and on public recall sets."""
 

@@ -7,12 +7,13 @@ from functools import cached_property
 from convkb.config.embedding_model import usable_model
 from convkb.config.environment import Environment
 from convkb.judge.entities import entities_in
+from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Finding, Quote
 from convkb.recall.passages import best_passage
 from convkb.recall.question import Question
 from convkb.recall.ranking import Match, rank
 from convkb.recall.subject import Term
-from convkb.store import entities, episodes, exchanges, messages, search_index, sessions, tool_calls
+from convkb.store import entities, episodes, exchanges, items, messages, search_index, sessions, tool_calls
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
 from convkb.store.search_index import Scope
@@ -132,8 +133,15 @@ class Retrieval:
         remark = f"{call.label}: {one_line(call.searchable, _LONGEST_REMARK)}" if call else session.place or ""
         episode = episodes.holding(self.store, quotes[0].message)
         title = episode.title if episode and episode.started_at > session.started_at else ""
-        title = (quotes[0].role == "assistant" and self._request_before(match.id)) or title or session.title
+        request = self._request_before(match.id) if quotes[0].role == "assistant" else ""
+        title = self._reviewed_title(match.id) or request or title or session.title
         return Finding(quotes[0].message, "session", title, None, [session.session], quotes, remark)
+
+    def _reviewed_title(self, exchange_id: int) -> str:
+        """Return a review's name for what the exchange is about, the narrowest first."""
+        named = items.holding(self.store, [exchange_id], (Sort.TROUBLE, Sort.WORK, Sort.ROUTINE))
+        named = [item for item in named if item.basis != Basis.GUESS and item.state != State.DISMISSED]
+        return min(named, key=lambda item: (len(item.said), item.key)).wording if named else ""
 
     def _request_before(self, exchange_id: int) -> str:
         """Return the words of the turn that a nudge goes on from, or nothing if there is none nearby."""

@@ -51,6 +51,12 @@ class Term(NamedTuple):
     """The question's word, if this is another word for it."""
 
     @property
+    def names_a_time(self) -> bool:
+        """Return whether it is a word such as 春节 or 暑假."""
+        entry = lexicon.look_up(self.text) if self.distinctness else None
+        return entry is not None and entry.part_of_speech == "t"
+
+    @property
     def may_be_a_part(self) -> bool:
         """Return whether it is Latin or a number, and too long to stand inside another word by chance."""
         return self.distinctness > 0 and self.text.isascii() and len(self.text) >= _SHORTEST_PART

@@ -67,6 +67,17 @@ def test_a_task_has_stopped_when_it_is_late_by_its_own_schedule(machine):
     assert "1 次没跑成" in told["没回复"]
 
 
+def test_one_failure_needs_no_look_once_the_task_has_run_well(machine):
+    run(machine, "库存早报", 29, reply="")
+    run(machine, "库存早报", 30)
+    assert "没跑成" not in remarks(machine)["库存早报"]
+
+
+def test_a_reply_that_mentions_automation_is_no_task(machine):
+    on(machine, 29, "推荐一个记账软件", "可以试试这款，它有自动化的分类。")
+    assert not machine.json("ask", "我有哪些自动化")["items"]
+
+
 def test_a_trouble_with_scheduled_tasks_is_not_answered_with_the_list(machine):
     run(machine, "库存早报", 30)
     on(machine, 29, "定时任务不触发，一直没动静", "时区设错了，改成上海就好。")

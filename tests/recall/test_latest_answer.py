@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.reviewer import review
 from tests.support.talk import on, printer_fails
 
 PLAN = ("帮我写一份团建方案，预算八千", "团建方案写好了，预算 8000 元。")
@@ -67,6 +68,33 @@ def test_the_fix_is_quoted_and_neither_a_failed_attempt_nor_the_next_error(machi
     assert texts(first(machine, "标签打印乱码是怎么解决的"))[-1] == turns[1][1]
 
 
+def test_a_reviewed_fix_follows_the_complaint_and_is_quoted_from_its_cause(machine):
+    mended = "我把各项设置都过了一遍。" * 12 + "原因是字体缺失，已改成黑体。"
+    on(machine, 20, "标签打印乱码", "标签打印乱码多半是驱动太旧。", "标签还是乱码", mended, "好了", "好。")
+    trouble = {"title": "标签打印乱码", "turns": ["乱码"], "status": "resolved", "fix": "还是"}
+    review(machine, troubles=[trouble])
+    item = first(machine, "标签打印乱码是怎么解决的")
+    assert texts(item)[0] == "标签打印乱码" and "驱动" not in str(item)
+    assert texts(item, "fix") == ["原因是字体缺失，已改成黑体。"]
+
+
+def test_a_passage_goes_by_the_name_that_a_review_gave_its_subject(machine):
+    on(machine, 20, "早上好", "早。", "消防验收要提前几天申请", "提前十天。", title="问好")
+    review(machine, work=[{"text": "新店消防验收", "turns": ["消防"], "state": "doing"}])
+    assert first(machine, "消防验收提前几天")["title"] == "新店消防验收"
+
+
+def test_what_was_to_be_remembered_is_told_in_the_reviews_words(machine):
+    on(machine, 20, "记住，以后报价单都要含运费", "记住了。", "以后周报先写结论", "好。")
+    review(machine, rules=[{"text": "报价单要含运费", "turns": ["运费"]}, {"text": "周报先写结论", "turns": ["周报"]}])
+    assert [item["title"] for item in machine.json("ask", "我让你记住过什么")["items"]] == ["报价单要含运费"]
+
+
+def test_a_holiday_is_not_silently_taken_for_the_last_days(machine):
+    on(machine, 30, *PLAN)
+    assert machine.json("ask", "春节聊了什么")["conclusion"].startswith("不知道“春节”是哪几天")
+
+
 @pytest.mark.parametrize("nudge", ["继续", "？？"])
 def test_a_bare_turn_gives_way_to_the_request_that_it_goes_on_from(machine, nudge):
     on(machine, 20, "整理一下新店的筹备清单", "先列了一半。", nudge, "消防验收要提前十天申请。", title="杂事")
@@ -91,6 +119,7 @@ def test_a_count_is_of_exchanges_and_says_what_it_cannot_know(machine, question)
 def test_a_trouble_is_counted_in_the_period_and_is_no_count_of_other_things(machine):
     printer_fails(machine, 14, 21, 28)
     assert "其中 1 次" in machine.json("ask", "这周打印机脱机了几次")["conclusion"]
+    assert "3 轮" in machine.json("ask", "我说过几次打印机脱机")["conclusion"]
     for day in (15, 16, 17, 22, 23):
         on(machine, day, "给打印机加纸", "好的。")
     assert "5 轮" in machine.json("ask", "给打印机加纸加了几次")["conclusion"]

@@ -26,7 +26,7 @@ class _Verdict(click.Choice):  # type: ignore[type-arg]
         "中英文都行。",
         "Correct what convkb made of something; it lasts through every rebuild.\n"
         "accept, dismiss, done, reopen, kind KIND (change it), same ID (one thing), split (off from its group, or\n"
-        "take a merge back), rename WORDS (a trouble's title or a rule's line), undo (the last mark on it).",
+        "take a merge back), rename WORDS (a new title or wording), undo (the last mark on it).",
     ),
     "convkb mark ID done",
     "convkb mark ID kind decision",
