@@ -22,7 +22,8 @@ def print_findings(findings: Iterable[Finding], now: datetime, most_quotes: int 
         state = status_label(finding.kind, finding.status) if finding.status else ""
         tag = " · ".join(filter(None, ("" if finding.kind in ("session", "pain") else kind_label(finding.kind), state)))
         tag = " · ".join(filter(None, (tag, basis_label(finding.basis) if finding.messages else "")))
-        is_own_title = finding.kind == "session" or finding.title.rstrip("…") not in one_line(finding.quotes[0].text)
+        quoted = one_line(finding.quotes[0].text, _A_LINE)
+        is_own_title = finding.kind == "session" or finding.title.rstrip("…") not in quoted
         # A card or a file has several remarks, which are easier to read on a line each.
         lines = finding.remark.split(tr("；", "; ")) if tr("；", "; ") in finding.remark else []
         parts = (

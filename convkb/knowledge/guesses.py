@@ -16,9 +16,9 @@ from convkb.text.fold import HAN, fold
 
 # The chances, from 0 to 1, that mining gave a turn of belonging to a trouble.
 _SURE_TROUBLE, IN_TROUBLE, _TAKEN_AS_A_FAULT, _POSSIBLE_TROUBLE = 0.9, 0.65, 0.6, 0.5
-_COMPLAINT, _CLEAR_STATEMENT = 0.55, 0.7
+COMPLAINT, _CLEAR_STATEMENT = 0.55, 0.7
 # How much a text has to name.
-_SOMETHING, A_NAMED_THING, _AN_OPTION = 0.5, 2.0, 2.5
+_SOMETHING, A_NAMED_THING = 0.5, 2.0
 _LONGEST_STATEMENT_BYTES, _CHARACTERS_READ = 240, 200
 _RUN = re.compile(f"([{HAN}]+)|[a-z][a-z0-9]*")
 
@@ -33,8 +33,8 @@ def stands_alone(item: Item) -> bool:
         return True  # mining makes no rule of words that lean on others; see judge/rule_lines.py
     if item.kind in ("todo", "remember"):
         return naming(item.wording) >= _SOMETHING
-    if option := picked_option(item):
-        return item.state != State.SUPERSEDED and "?" not in fold(option) and naming(option) >= _AN_OPTION
+    if picked_option(item):
+        return False  # most picks from a menu only steer the conversation
     if item.kind in RULES:
         # In the midst of a trouble, 不是，用那个 corrects the assistant and decides nothing.
         is_settled = any(x.hurt < IN_TROUBLE and not x.shows(Sign.BARE) for x in item.said)
@@ -53,7 +53,7 @@ def tells_a_trouble(exchange: Exchange, trouble: Item) -> bool:
         return False
     needed = _POSSIBLE_TROUBLE if exchange.shows(Sign.AGAIN) else _TAKEN_AS_A_FAULT
     is_own = len(trouble.said) > 1 or exchange.hurt >= needed
-    return exchange.hurt >= _SURE_TROUBLE or (exchange.pain >= _COMPLAINT and is_own)
+    return exchange.hurt >= _SURE_TROUBLE or (exchange.pain >= COMPLAINT and is_own)
 
 
 def picked_option(item: Item) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from convkb.kinds import RULES, STATEMENTS, Basis, Sort, State, kind_order
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.guesses import picked_option
+from convkb.knowledge.guesses import picked_option, stands_alone
 from convkb.knowledge.troubles import clearest
 from convkb.language import tr
 from convkb.store import exchanges, items, messages
@@ -92,7 +92,7 @@ def replaced_by(store: Store, item: Item) -> tuple[Quote, ...]:
         Quote.of_exchange(old.said[-1])
         for old in ended
         if old.state == State.SUPERSEDED and old.key != item.key and (old.basis != Basis.GUESS or not item.reviewed_at)
-        if not picked_option(old)
+        if stands_alone(old)
     )
 
 

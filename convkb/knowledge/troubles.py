@@ -5,7 +5,7 @@ from datetime import datetime
 
 from convkb.kinds import KNOWLEDGE, Basis, Sign, Sort, State
 from convkb.knowledge.findings import Finding, Quote
-from convkb.knowledge.guesses import A_NAMED_THING, naming, stands_alone, tells_a_trouble
+from convkb.knowledge.guesses import A_NAMED_THING, COMPLAINT, naming, stands_alone, tells_a_trouble
 from convkb.knowledge.recurring import Tally, recurring_in, tallies_of
 from convkb.language import tr
 from convkb.ledger.folding import as_of
@@ -34,7 +34,9 @@ def tallies_in(
         # Coming back weighs as much as one more exchange.
         is_guess = tally.item.basis == Basis.GUESS
         effort = sum(1 + sum(x.hurt**2 if is_guess else 1 for x in occasion) for occasion in tally.within(period))
-        return not tally.item.is_minor, effort
+        # A guess with no words of complaint is right as often, but its quote seldom tells a reader why.
+        is_plain = not is_guess or any(x.pain >= COMPLAINT for x in _complaints(tally, period))
+        return is_plain and not tally.item.is_minor, effort
 
     found = items.of_sorts(store, [Sort.TROUBLE], period)
     found = as_of(store, found, period.stamps[1], now.tzinfo) if as_it_ended else found

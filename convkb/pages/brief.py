@@ -66,19 +66,18 @@ class Brief(NamedTuple):
     unreviewed: int
     advice: str
     """For a draft, the step that has it reviewed."""
-    minor: int
-    """How many pieces of work a review found to be private or mere tinkering."""
+    minor: list[Line]
+    """The work that a review found to be private or mere tinkering."""
 
     @property
     def omissions(self) -> Iterator[str]:
         """Yield what the writer should know is missing. It is no part of the text, which somebody else reads."""
         if self.left_out:
-            count = len(self.left_out)
-            named = tr("；", "; ").join(one_line(line.text, _LONGEST_NAME) for line in self.left_out[:_LEFT_OUT_NAMED])
-            named += "…" * (count > _LEFT_OUT_NAMED)
+            count, named = len(self.left_out), _named(self.left_out)
             yield tr(f"还有 {count} 件没写进去：{named}", f"{count} more were left out: {named}")
-        if count := self.minor:
-            yield tr(f"有 {count} 件像是私事或折腾工具，没写进去。", f"{count} private or minor things were left out.")
+        if self.minor:
+            count, named = len(self.minor), _named(self.minor)
+            yield tr(f"有 {count} 件像是私事或折腾工具，没写进去：{named}", f"{count} seem private or minor: {named}")
         if self.is_draft:
             yield tr(
                 "没整理的对话里，只写了助手自己说做成的事；遇到的问题、没做完的和只是聊过的都没有写。",
@@ -146,8 +145,12 @@ def brief(store: Store, env: Environment, period: Period, project: str | None = 
     text = render(env, "brief.txt.j2", period=period, projects=projects, is_draft=is_draft, is_mixed=is_mixed).strip()
     advice = review_advice(store, env, period) if is_draft else ""
     left_out = [line for line in found if line not in lines]
-    minor = sum(item.is_minor and any(map(scope.wants, item.said)) for item in work.in_period(store, period))
-    return Brief(period, text, lines, left_out, is_draft, unreviewed, advice, minor)
+    return Brief(period, text, lines, left_out, is_draft, unreviewed, advice, list(_work(scope, minor=True)))
+
+
+def _named(lines: list[Line]) -> str:
+    named = tr("；", "; ").join(one_line(line.text, _LONGEST_NAME) for line in lines[:_LEFT_OUT_NAMED])
+    return named + "…" * (len(lines) > _LEFT_OUT_NAMED)
 
 
 def _project(session: Session) -> str:
@@ -156,9 +159,9 @@ def _project(session: Session) -> str:
     return "" if session.agent or _NO_PROJECT.search(folder) else session.project or ""
 
 
-def _work(scope: _Scope) -> Iterator[Line]:
+def _work(scope: _Scope, minor: bool = False) -> Iterator[Line]:
     for item in work.in_period(scope.store, scope.period):
-        if not item.is_minor:
+        if bool(item.is_minor) == minor:
             yield from scope.line(item, item.status, item.wording)
 
 

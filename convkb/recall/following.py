@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from convkb.kinds import Sign
 from convkb.knowledge.findings import Finding, Quote
-from convkb.recall.passages import CUE, Passage, best_passage
+from convkb.recall.passages import CUE, Passage, best_passage, only_announces
 from convkb.recall.ranking import Match, wants_the_latest
 from convkb.recall.retrieval import Retrieval
 from convkb.store import exchanges, messages
@@ -73,7 +73,7 @@ def remedy(found: Retrieval, match: Match) -> Quote | None:
         passage = best_passage(message, worths, re.compile(_MENDED))
         share, exchange = found.share(passage.words), known.get(message.id)
         if message.role == "assistant":
-            if CUE in passage.words and share >= most:
+            if CUE in passage.words and share >= most and not only_announces(message.text):
                 best, most = passage.quote(), share
         elif not exchange or (share < _NAMES_THE_TROUBLE and not exchange.shows(Sign.BARE)):
             break

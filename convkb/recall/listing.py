@@ -127,7 +127,11 @@ def _remembered(store: Store, said: list[Item], period: Period | None) -> list[I
 
 
 def _findings(store: Store, env: Environment, found: list[Item]) -> list[Finding]:
-    return [statements.finding(store, item, env.now)._replace(vague=not stands_alone(item)) for item in found]
+    def is_vague(item: Item) -> bool:
+        # That a guess was replaced is a second guess, and the two are seldom both right.
+        return not stands_alone(item) or (item.basis == Basis.GUESS and item.state == State.SUPERSEDED)
+
+    return [statements.finding(store, item, env.now)._replace(vague=is_vague(item)) for item in found]
 
 
 def _belongs(item: Item, want: str, period: Period | None) -> bool:

@@ -10,7 +10,7 @@ from convkb.language import tr
 from convkb.recall import following
 from convkb.recall.listing import KINDS_WANTED
 from convkb.recall.question import ABOUT_TROUBLES
-from convkb.recall.ranking import Match
+from convkb.recall.ranking import WHERE_ONLINE, Match
 from convkb.recall.retrieval import Retrieval
 from convkb.store import episodes, exchanges, sessions
 from convkb.store.connection import Store
@@ -30,8 +30,6 @@ _A_NOUN = 0.75
 """More distinctness than any verb has. Verbs are too often put differently for their absence to matter."""
 _TRIED_FOR_A_TROUBLE, _FEWEST_LEADS, _LONGEST_TITLE = 3, 2, 40
 _HOW_MANY_TIMES = "[了过](?:多少|几)[次回遍趟]"
-_OWN_DOING = "我.{0,2}[让叫说问]"
-"""What the person said or asked for is counted in turns, and not in the occasions of a trouble."""
 _A_TOTAL = "[一总]共.*(?:多少|几)|[了过](?:多少|几)[个篇份条张笔封]|how many"
 _AN_ERROR = r"(?!.{0,30}[请把试]).{0,20}(?:遇到|又?报错|出现了?新|[⚠❌]|(?i:error|failed))"
 _AT_FIRST = "原[来先本]|当[初时]|最初|一开始|at first|original"
@@ -45,7 +43,7 @@ def looked_up(found: Retrieval, now: datetime) -> tuple[str, list[Finding]]:
         return tr("你记过这件事。", "You made a note of it.") if notes else "", notes
     strong = [m for m in found.matches[:_CONSIDERED] if m.score >= _ON_THE_SUBJECT * found.matches[0].score]
     is_counted = question.want == "often" or bool(re.search(_HOW_MANY_TIMES, question.rest))
-    if question.wants_a_cause if question.end else is_counted and not re.search(_OWN_DOING, question.rest):
+    if question.wants_a_cause if question.end else is_counted:
         trouble = next(filter(None, (_trouble(found, match, now) for match in strong[:_TRIED_FOR_A_TROUBLE])), None)
         if trouble and trouble.frequency > 1 and (counted := _trouble_counted(found, trouble, now)):
             return counted, [trouble]
@@ -195,6 +193,8 @@ def _statements(found: Retrieval, match: Match, now: datetime) -> list[Finding]:
     kinds = RULES if question.wants_a_decision else KINDS_WANTED.get(question.want, ())
     own = _said_in(store, [match.id])
     may_have_changed = [item for item in own if item.kind == "todo" or item.state == State.SUPERSEDED]
+    if question.wants_a_cause or re.search(WHERE_ONLINE, question.rest):
+        may_have_changed = []  # a later change of mind mends no fault and moves no address
     said = [i for i in own if i.kind in kinds or (i in may_have_changed and _share(found, i) > _NAMES_IT)]
     if not said and question.want in KINDS_WANTED:
         said = [item for item in _said_in(store, _held_with(found, match)) if item.kind in kinds]
@@ -269,7 +269,8 @@ def _trouble_counted(found: Retrieval, trouble: Finding, now: datetime) -> str:
     outside = sum(exchange.key not in trouble.messages for exchange in own)
     if 2 * outside > len(own) and not question.wants_a_cause and not re.search(_GONE_WRONG, question.rest):
         return ""
-    conclusion = _conclusion(found, trouble, now)
+    unit = tr("同一天的一段对话算一次，前后共 {} 轮。", " A conversation counts once a day; it took {} turns in all.")
+    conclusion = _conclusion(found, trouble, now) + unit.format(len(trouble.messages))
     if period := question.period:
         tallies = troubles.tallies_in(found.store, period, now)
         times = sum(len(tally.within(period)) for tally in tallies if tally.item.id == trouble.id)

@@ -9,7 +9,7 @@ from convkb.store.messages import Message
 from convkb.text.fold import fold
 
 _READ, _WINDOW, _QUOTED, _PLACES_OF_A_WORD = 8000, 120, 300, 8
-_LONGEST_LEAD_IN = 40
+_LONGEST_LEAD_IN, _AN_ANNOUNCEMENT = 40, 80
 _SENTENCE_END, _WORD_END = r"[\n。！？]|\. ", r"[\s，、；：（(|]|[,;:](?!\d)"
 CUE = ""
 """Stands among a passage's words for a match of the cue."""
@@ -52,6 +52,11 @@ def best_passage(message: Message, worths: dict[str, float], cue: re.Pattern[str
         if worth > most + 1e-9:
             best, most = Passage(message, places[first][0], frozenset(+inside)), worth
     return best
+
+
+def only_announces(reply: str) -> bool:
+    """Return whether the reply only says what comes next, as 我先看看配置： does."""
+    return len(reply) < _AN_ANNOUNCEMENT and reply.rstrip().endswith(("：", ":", "…", "...", "看看。", "一下。"))
 
 
 def _places(folded: str, word: str) -> list[int]:

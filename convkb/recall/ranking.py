@@ -77,7 +77,8 @@ _CAUSE = (
     "原因|根因|根源|问题(?:在|出在|是|找到)|找到问题|是因为|导致|解决[了方办]|修[复好]了|已修复"
     "|root cause|caused by|the fix"
 )
-_SIGNS = {"链接|网址": "https?://", "多少": r"\d ?[元块万千%]|[¥$]\d"}
+WHERE_ONLINE = "链接|网址|地址"
+_SIGNS = {WHERE_ONLINE: "https?://", "多少": r"\d ?[元块万千%]|[¥$]\d"}
 """What a question asks for, and how to tell that a passage has it."""
 
 

@@ -9,7 +9,7 @@ from convkb.config.environment import Environment
 from convkb.judge.entities import entities_in
 from convkb.kinds import Basis, Sort, State
 from convkb.knowledge.findings import Finding, Quote
-from convkb.recall.passages import best_passage
+from convkb.recall.passages import best_passage, only_announces
 from convkb.recall.question import Question
 from convkb.recall.ranking import Match, rank
 from convkb.recall.subject import Term
@@ -30,7 +30,7 @@ _THEIR_OWN_SUBJECT = 0.5
 """Weeks of replies hold almost any word, in news and lists. So there the mean of two shares of the subject must reach
 this too: the words that the person ever typed, and those that stand together in one passage."""
 _RARE_THING, _AMID = 0.9, 0.75
-_AN_ANNOUNCEMENT, _LONGEST_REMARK = 80, 80
+_LONGEST_REMARK = 80
 _LONGEST_NUDGE, _TURNS_LOOKED_BACK = 12, 6
 _NUDGE = (
     r"(?:[\W你请再快好行对是嗯的了吧呢吗啊]|继续|还是?不行|接着|可以|需?要|确认|重试|试|一[下次]|然后"
@@ -118,7 +118,7 @@ class Retrieval:
         exchange = next(iter(exchanges.by_id(self.store, [match.id])), None)
         texts = messages.by_id(self.store, [match.id, (exchange and exchange.answer) or match.id])
         reply = match.reply.quote() if match.reply else None
-        if exchange and exchange.answer and (not match.reply or _only_announces(match.reply.message.text)):
+        if exchange and exchange.answer and (not match.reply or only_announces(match.reply.message.text)):
             reply = best_passage(texts[exchange.answer], self.ranking.worths).quote()
         said = (
             match.said.quote() if match.said else None if reply and not exchange else Quote.of_message(texts[match.id])
@@ -185,11 +185,6 @@ def _in_passages(match: Match) -> set[str]:
 
 def _is_a_nudge(exchange: Exchange) -> bool:
     return len(exchange.quote) <= _LONGEST_NUDGE and bool(re.fullmatch(_NUDGE, exchange.quote.lower()))
-
-
-def _only_announces(reply: str) -> bool:
-    """Return whether the reply only says what comes next, as 我先看看配置： does."""
-    return len(reply) < _AN_ANNOUNCEMENT and reply.rstrip().endswith(("：", ":", "…", "...", "看看。", "一下。"))
 
 
 def _with_names(store: Store, terms: list[Term], names: set[str]) -> list[Term]:

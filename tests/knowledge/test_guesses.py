@@ -30,9 +30,9 @@ def test_a_trouble_is_its_moment_and_the_vague_ones_are_only_counted(week):
     assert "还是不行" in week.run("ask", "--all", "这周卡在哪")
 
 
-def test_a_pick_is_shown_with_what_was_picked_or_not_at_all(week):
-    titles = [item["title"] for item in week.json("ask", "这周做了哪些决定")["items"]]
-    assert titles == ["选了「1. 用飞书多维表格做门店排班表」"]
+def test_a_pick_is_only_counted_and_is_listed_with_what_was_picked(week):
+    assert not week.json("ask", "这周做了哪些决定")["items"]
+    assert "选了「1. 用飞书多维表格做门店排班表」" in week.run("ask", "--all", "这周做了哪些决定")
 
 
 def test_an_assistant_is_told_only_what_stands_alone(week):

@@ -78,6 +78,17 @@ def test_a_reviewed_fix_follows_the_complaint_and_is_quoted_from_its_cause(machi
     assert texts(item, "fix") == ["原因是字体缺失，已改成黑体。"]
 
 
+def test_a_reply_that_only_announces_a_look_is_no_fix(machine):
+    turns = (
+        "标签打印乱码，怎么回事",
+        "标签打印乱码的原因是字体缺失，已改成黑体。",
+        "？",
+        "找到问题了！我看看标签打印乱码：",
+    )
+    on(machine, 20, *turns)
+    assert texts(first(machine, "标签打印乱码是怎么解决的"))[1] == turns[1]
+
+
 def test_a_passage_goes_by_the_name_that_a_review_gave_its_subject(machine):
     on(machine, 20, "早上好", "早。", "消防验收要提前几天申请", "提前十天。", title="问好")
     review(machine, work=[{"text": "新店消防验收", "turns": ["消防"], "state": "doing"}])
@@ -119,7 +130,7 @@ def test_a_count_is_of_exchanges_and_says_what_it_cannot_know(machine, question)
 def test_a_trouble_is_counted_in_the_period_and_is_no_count_of_other_things(machine):
     printer_fails(machine, 14, 21, 28)
     assert "其中 1 次" in machine.json("ask", "这周打印机脱机了几次")["conclusion"]
-    assert "3 轮" in machine.json("ask", "我说过几次打印机脱机")["conclusion"]
+    assert "一段对话算一次，前后共 3 轮" in machine.json("ask", "我说过几次打印机脱机")["conclusion"]
     for day in (15, 16, 17, 22, 23):
         on(machine, day, "给打印机加纸", "好的。")
     assert "5 轮" in machine.json("ask", "给打印机加纸加了几次")["conclusion"]

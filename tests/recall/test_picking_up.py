@@ -134,12 +134,12 @@ def test_the_close_of_the_day_has_private_things_and_lasts_past_midnight(machine
     assert "给妈妈挂号" in done and (stuck, rules) == ("还卡着：医保卡绑定不上。", "新规矩：回答先说结论。")
 
 
-def test_the_close_names_the_next_step_and_the_brief_counts_what_is_private(machine):
+def test_the_close_names_the_next_step_and_the_brief_leaves_out_what_is_private(machine):
     machine.say("a", "帮我查一下给妈妈挂号的流程", "先建档。")
     reviewed(machine, work=[{"text": "给妈妈挂号", "turns": ["挂号"], "state": "doing", "next": "建档", "minor": True}])
     assert "下一步：给妈妈挂号 → 建档。" in machine.json("ask", "准备结束工作")["conclusion"]
     brief = machine.invoke("report", "week", "--brief")
-    assert "有 1 件像是私事" in brief.stderr and "私事" not in brief.stdout and "挂号" not in brief.output
+    assert "没写进去：给妈妈挂号" in brief.stderr and "挂号" not in brief.stdout
 
 
 def test_the_bare_word_asks_for_the_weekly_brief(shop):

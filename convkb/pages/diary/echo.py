@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from convkb.kinds import Basis, State
 from convkb.knowledge.findings import Quote
-from convkb.knowledge.guesses import picked_option, stands_alone
+from convkb.knowledge.guesses import stands_alone
 from convkb.knowledge.troubles import clearest
 from convkb.language import tr
 from convkb.pages.diary.material import Material
@@ -28,7 +28,7 @@ def echo(material: Material) -> Echo | None:
 def _echoes(material: Material) -> Iterator[Echo]:
     """Yield the possible callbacks, best first."""
     store, said = material.store, {exchange.key: exchange.quote for exchange in material.exchanges}
-    for old in (old for old in items.ended_by(store, said) if stands_alone(old) and not picked_option(old)):
+    for old in filter(stands_alone, items.ended_by(store, said)):
         changed, settled = tr("这次改了主意", "Now you changed your mind"), tr("这次有了结果", "Now it is settled")
         remark = changed if old.state == State.SUPERSEDED else settled
         yield Echo(Quote.of_exchange(old.said[0]), remark, said[old.changed_by or ""])

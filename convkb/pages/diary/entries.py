@@ -1,7 +1,7 @@
 """What was said in a period that is worth reading again: the ledger's statements, as they stood at its end."""
 
 from convkb.kinds import STATEMENTS, Basis, State
-from convkb.knowledge.guesses import picked_option, stands_alone
+from convkb.knowledge.guesses import stands_alone
 from convkb.ledger.folding import as_of
 from convkb.store import items, own_turns
 from convkb.store.connection import Store
@@ -21,8 +21,7 @@ def statements_in(store: Store, period: Period) -> list[Item]:
     for item in sorted(stood, key=lambda item: (item.basis == Basis.GUESS, -item.confidence, item.first_seen)):
         said = [exchange for exchange in item.said if period.holds(exchange.said_at) and exchange.key not in untyped]
         is_passing = item.state == State.DOUBTED or (item.basis == Basis.GUESS and item.kind in _BACK_AND_FORTH)
-        # Most picks from a menu only steer the conversation.
-        if said and not is_passing and stands_alone(item) and not picked_option(item):
+        if said and not is_passing and stands_alone(item):
             # One sentence can be guessed to be of several kinds, and then the surest stands for them all.
             distinct.setdefault((said[0].key, said[0].quote), item._replace(said=said))
     return list(distinct.values())
