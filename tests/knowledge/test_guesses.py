@@ -35,6 +35,12 @@ def test_a_pick_is_only_counted_and_is_listed_with_what_was_picked(week):
     assert "选了「1. 用飞书多维表格做门店排班表」" in week.run("ask", "--all", "这周做了哪些决定")
 
 
+def test_the_dashboard_only_counts_the_vague_troubles_too(week):
+    week.run("cycle")
+    page = next(week.store.rglob("dashboard.html")).read_text("utf-8").split('id="open"')[1].split('id="inbox"')[0]
+    assert COMPLAINT in page and "还是不行" not in page and "还有 2 条没有列出" in page
+
+
 def test_an_assistant_is_told_only_what_stands_alone(week):
     told = week.run("context", "--depth", "deep")
     assert COMPLAINT in told and "寄给王姐" in told

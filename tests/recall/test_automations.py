@@ -47,6 +47,7 @@ def test_an_error_behind_a_cheerful_reply_is_told_everywhere(machine, has_talked
     page = next(machine.store.rglob("dashboard.html")).read_text("utf-8")
     for text in (machine.run("ask", "定时任务都正常吗"), machine.run("report", "week"), page):
         assert "库存早报" in text and "3 次报同一个错" in text and "库存汇总" in text
+    assert not has_talked or page.index("<h1>本周") < page.index("3 次报同一个错")
 
 
 def test_a_mended_error_a_retry_and_a_missing_memory_log_are_no_faults(machine):

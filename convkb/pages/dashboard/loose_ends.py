@@ -1,6 +1,7 @@
 """What is still open: todos, work, troubles, subjects to come back to, sparks and questions."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from convkb.config.environment import Environment
@@ -8,6 +9,7 @@ from convkb.kinds import STILL_OPEN, Sort, State
 from convkb.knowledge import cards
 from convkb.knowledge.cards import Card
 from convkb.knowledge.findings import Finding
+from convkb.knowledge.guesses import stands_alone
 from convkb.recall.listing import RECENT_DAYS
 from convkb.recall.show import finding_of
 from convkb.store import items
@@ -39,7 +41,7 @@ def loose_ends(store: Store, env: Environment) -> list[Pile]:
         own = [card for card in fresh if card.work and card.work.kind == kind]
         more = len(own[_SHOWN:]) + sum(item.kind == kind for item in faded)
         piles.append(Pile(kind, [cards.finding(store, card, env.now) for card in own[:_SHOWN]], more, own[:_SHOWN]))
-    return piles + [
-        Pile(kind, [finding_of(store, item, env.now) for item in listed[:_SHOWN]], len(listed[_SHOWN:]))
-        for kind, listed in found.items()
-    ]
+    for kind, listed in found.items():
+        shown = list(islice(filter(stands_alone, listed), _SHOWN))
+        piles.append(Pile(kind, [finding_of(store, item, env.now) for item in shown], len(listed) - len(shown)))
+    return piles
