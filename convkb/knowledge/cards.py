@@ -14,10 +14,9 @@ from convkb.knowledge.files import File
 from convkb.knowledge.findings import Finding, Quote
 from convkb.language import tr
 from convkb.store import episodes, exchanges, messages
-from convkb.store.belonging import belonging_to
 from convkb.store.connection import Store
 from convkb.store.exchanges import Exchange
-from convkb.store.items import Item
+from convkb.store.items import Item, belonging_to
 from convkb.text.display import one_line
 from convkb.text.similarity import wording
 from convkb.text.times import days_between

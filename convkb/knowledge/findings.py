@@ -1,11 +1,9 @@
 """What an answer is made of."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from convkb.kinds import Basis, State
 from convkb.language import tr
-from convkb.store.episodes import Episode
 from convkb.store.exchanges import Exchange
 from convkb.store.insights import Insight
 from convkb.store.messages import Message
@@ -26,10 +24,6 @@ class Quote(NamedTuple):
     def of_insight(cls, insight: Insight) -> "Quote":
         role = "user" if insight.message or insight.origin == "person" else "assistant"
         return cls(insight.message or insight.key, insight.session, insight.said_at, role, insight.quote)
-
-    @classmethod
-    def of_episode(cls, episode: Episode) -> "Quote":
-        return cls(episode.key, episode.session, episode.started_at, "user", episode.opening)
 
     @classmethod
     def of_exchange(cls, exchange: Exchange) -> "Quote":
@@ -113,7 +107,3 @@ def vague_remark(vague: list[Finding]) -> str:
 def status_json(status: str | None) -> dict[str, object]:
     """Return the status as JSON, where a trouble of which no ending was said counts as open."""
     return {"status": State.OPEN if status == State.UNKNOWN else status, "ending_unknown": status == State.UNKNOWN}
-
-
-def sessions_of(quotes: Iterable[Quote]) -> list[str]:
-    return list(dict.fromkeys(quote.session for quote in quotes if quote.session))

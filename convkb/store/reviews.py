@@ -64,10 +64,6 @@ def latest(store: Store, key_prefix: str, limit: int) -> list[Listed]:
     return store.rows(Listed, sql, (key_prefix, limit))
 
 
-def covered_by(store: Store, review: str) -> list[str]:
-    return store.column("SELECT message_key FROM reviewed_exchanges WHERE review = ?", (review,))
-
-
 def take_effect(store: Store, message_keys: Iterable[str]) -> None:
     """Note on each of these exchanges how far the reviews that stand have covered it."""
     store.run(
