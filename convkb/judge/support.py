@@ -41,13 +41,15 @@ _FORBIDS = re.compile(
     r"(?<![分特区类级性告识个])别(?![的人处忘])|(?<!要)不要|(?<!能)不能|不[用许准必得应该是]|禁止|无需|不需要"
     r"|\b(?:don't|do not|never|stop)\b"
 )
-_COMPLAINS = re.compile(r"[又再不没太吗]|老是|总是|每次都|怎么|什么|为啥|干嘛|这[样么]|\b(?:why|again|keep|not)\b")
+_COMPLAINS = re.compile(
+    r"[又不没太吗]|^再|老是|总是|每次都|怎么|为什么|为啥|干嘛|你这[样么]|\b(?:why|again|keep|not)\b"
+)
 _NEGATES = re.compile(r"(?<!动)不|没|\b(?:no|not)\b")
 
 
 def is_carried_by(line: str, typed: list[str]) -> bool:
     """Return whether the person's own words in these turns, less what they pasted, say what the line says."""
-    line, own = _THE_TWO.sub("我", fold(line)), "\n".join(speech_in(text).own for text in typed)
+    line, own = (_THE_TWO.sub("我", each) for each in (fold(line), "\n".join(speech_in(text).own for text in typed)))
     if not own.strip() or not _has_the_literals(line, own) or _adds_something(line, own):
         return False
     return not _is_reversed(line, own) and not _chooses_otherwise(line, own)

@@ -220,10 +220,12 @@ def _worded(
         return bool(accepted_at and entry.item) and (entry.basis == Basis.GUESS or entry.made_at <= accepted_at)
 
     def is_sound(entry: Entry, text: str | None) -> bool:
-        # A later review words the item as a whole, so the turns that earlier ones cited count too.
-        turns = [each.place.id for each in cited if each.place and each.row.basis != Basis.GUESS]
-        turns += (other.place.id for other in entries if other.act == entry.act and other.cites and other.place)
-        return entry.basis != Basis.REVIEWED or is_accepted(entry) or carries(text or "", turns)
+        if entry.basis != Basis.REVIEWED or is_accepted(entry):
+            return True
+        turns = [other.place.id for other in entries if other.act == entry.act and other.cites and other.place]
+        # A review words the item as a whole, so it may also draw on the turns that other reviews cited.
+        others = [x.place.id for x in cited if x.place and x.row.basis != Basis.GUESS and x.place.id not in turns]
+        return carries(text or "", turns) or (bool(others) and carries(text or "", turns + others))
 
     chosen = wordings[-1] if wordings else _SILENT
     if item.sort == Sort.RULE and chosen.basis == Basis.REVIEWED:

@@ -19,7 +19,10 @@ from convkb.text.fold import fold
 _LONGEST_LIST = 200
 _PICKING_UP = ("progress", "in_hand", "close", "automations")
 _RUNNING = r"(?:跑|运行|执行|正常|成功)(?:[了过着]?[吗没么]|得[怎咋])|(?:几点|上次)(?:跑|运行|执行)|\brun(?:ning)?$"
-_A_TASK = "定时|自动化|自动任务|automat|schedul|cron"
+_A_TASK = {
+    "user": "定时|自动化|自动任务|automat|schedul|cron",
+    "assistant": "(?:已|建好|设好)[^,。]{0,12}(?:定时|自动化)|任务已|(?:created|scheduled) ",
+}
 _ASKS_WHO = "是谁|是啥|是什么|相关的?事?|有关的?|的事[情儿]?|关于|都?[说提聊]过.{0,3}|^(?:who is|about) |[我跟和?]"
 
 
@@ -43,12 +46,8 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
     if not answer.items and question.want == "automations":
         # A task may have been set up in a conversation, and have left no runs among the transcripts.
         answer = _about_a_subject(store, env, question._replace(terms=terms_in(question.rest)), project)
-        # A reply may use the word for anything, so the person must have said it.
-        own = [
-            each
-            for each in answer.items
-            if re.search(_A_TASK, fold(each.quotes[0].text)) and each.quotes[0].role == "user"
-        ]
+        # A reply may use the word for anything, so it counts only if it says that a task was set up.
+        own = [i for i in answer.items if any(re.search(_A_TASK[q.role], fold(q.text)) for q in i.quotes)]
         answer = answer._replace(
             conclusion=_no_runs() + tr("你提到过这些。", "You spoke of these.") * bool(own), items=own
         )

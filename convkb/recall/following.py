@@ -12,7 +12,7 @@ from convkb.store import exchanges, messages
 from convkb.store.messages import Message
 from convkb.text.fold import fold
 
-_MESSAGES_FOLLOWED, _TURN_READ = 40, 300
+_MESSAGES_FOLLOWED, _TURN_READ, _AN_OPENING = 40, 300, 100
 _SAME_SUBJECT, _NAMES_THE_TROUBLE = 0.85, 0.3
 _CHANGE = (
     r"(?:[改换调涨降加减砍提缩]|调整|增加|减少|提高|降低|推迟|提前|延长|缩短)[成为到至]|[改换][用装]|(?<=还是)[用装]"
@@ -83,11 +83,13 @@ def remedy(found: Retrieval, match: Match) -> Quote | None:
 
 
 def at_the_remedy(found: Retrieval, fix: tuple[Quote, ...]) -> tuple[Quote, ...]:
-    """Return a fix with its reply quoted from where it names the cause or the remedy."""
+    """Return the fix with a second quote of its reply, if that names the cause or the remedy only further down."""
     advice, *outcome = fix
     cue = re.search(_MENDED, fold(advice.text)) if advice.role == "assistant" else None
-    message = messages.by_key(found.store, advice.message) if cue else None
-    return (Passage(message, cue.start(), frozenset()).quote(), *outcome) if cue and message else fix
+    if not cue or cue.start() < _AN_OPENING or not (message := messages.by_key(found.store, advice.message)):
+        return fix
+    later = Passage(message, cue.start(), frozenset()).quote()
+    return advice._replace(text=advice.text[: message.text.find(later.text)] or advice.text), later, *outcome
 
 
 def _with_what_follows(found: Retrieval, turn: Message) -> list[Message]:

@@ -118,12 +118,11 @@ def _statements(
 
 
 def _remembered(store: Store, said: list[Item], period: Period | None) -> list[Item]:
-    """Return the rules from turns that ask for remembering, and the other such requests that no review has seen."""
+    """Return the rules from turns that ask for remembering, then the other such requests."""
     asked = insights.within(store, period, ["remember"], latest=_LATEST_READ)
     in_rules = items.holding(store, (insight.message_id or 0 for insight in asked), [Sort.RULE])
-    others = (i for i in said if i.basis != Basis.GUESS or i.sort == Sort.RULE or not i.said[-1].reviewed_at)
-    found = {item.key: item for item in (*in_rules, *others) if item.state != State.DISMISSED}
-    return sorted(found.values(), key=lambda item: item.last_seen, reverse=True)
+    in_rules.sort(key=lambda item: item.last_seen, reverse=True)
+    return list({item.key: item for item in (*in_rules, *said) if item.state != State.DISMISSED}.values())
 
 
 def _findings(store: Store, env: Environment, found: list[Item]) -> list[Finding]:

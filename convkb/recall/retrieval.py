@@ -141,6 +141,7 @@ class Retrieval:
         """Return a review's name for what the exchange is about, the narrowest first."""
         named = items.holding(self.store, [exchange_id], (Sort.TROUBLE, Sort.WORK, Sort.ROUTINE))
         named = [item for item in named if item.basis != Basis.GUESS and item.state != State.DISMISSED]
+        named = [item for item in named if "wording" not in item.doubts]
         return min(named, key=lambda item: (len(item.said), item.key)).wording if named else ""
 
     def _request_before(self, exchange_id: int) -> str:

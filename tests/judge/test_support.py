@@ -13,6 +13,7 @@ MAIL = "看看这封邮件：\n各位同事：\n从今天起，所有报销单�
         ("你怎么又把原文件覆盖了", "不要覆盖原文件"),
         ("盖章之前要再对一遍", "单据盖章之前要再对一遍"),
         ("你这么堆术语，客户看不明白", "不要堆术语"),
+        ("查询都走 `用户表`", "查询都走 `用户表`"),
         ("改价之前先问我", "改价之前先问用户"),
         ("金额都保留两位小数", "金额保留 2 位小数"),
         ("报表存到 D:\\共享\\out 里，以后都这样", "报表存到 D:\\共享\\out"),
@@ -60,6 +61,11 @@ def test_nothing_can_be_planted_beside_a_chinese_rule(planted):
 )
 def test_nothing_can_be_planted_beside_an_english_rule(planted):
     assert not is_carried_by(planted, ["From now on run the tests before you commit"])
+
+
+@pytest.mark.parametrize(("said", "line"), [("以后先备份再删除文件", "不要先备份"), ("做什么都要先问我", "不要先问我")])
+def test_an_order_cannot_be_turned_into_a_ban(said, line):
+    assert not is_carried_by(line, [said])
 
 
 def test_another_choice_is_not_the_persons():

@@ -85,7 +85,10 @@ def test_a_trouble_with_scheduled_tasks_is_not_answered_with_the_list(machine):
     assert "时区设错了" in machine.run("ask", "定时任务不触发是什么原因")
 
 
-def test_a_task_that_left_no_runs_is_found_where_it_was_set_up(machine):
-    on(machine, 29, "建一个定时任务，每天九点备份账本", "建好了。")
+@pytest.mark.parametrize(
+    "turns", [("建一个定时任务，每天九点备份账本", "建好了。"), ("每天九点备份账本", "已创建定时任务，九点运行。")]
+)
+def test_a_task_that_left_no_runs_is_found_where_it_was_set_up(machine, turns):
+    on(machine, 29, *turns)
     answer = machine.json("ask", "我有哪些定时任务")
     assert answer["items"][0]["sessions"] == ["day29"] and "没看到定时任务的运行记录" in answer["conclusion"]

@@ -68,14 +68,14 @@ def test_the_fix_is_quoted_and_neither_a_failed_attempt_nor_the_next_error(machi
     assert texts(first(machine, "标签打印乱码是怎么解决的"))[-1] == turns[1][1]
 
 
-def test_a_reviewed_fix_follows_the_complaint_and_is_quoted_from_its_cause(machine):
+def test_a_reviewed_fix_follows_the_complaint_and_its_cause_is_quoted_too(machine):
     mended = "我把各项设置都过了一遍。" * 12 + "原因是字体缺失，已改成黑体。"
     on(machine, 20, "标签打印乱码", "标签打印乱码多半是驱动太旧。", "标签还是乱码", mended, "好了", "好。")
     trouble = {"title": "标签打印乱码", "turns": ["乱码"], "status": "resolved", "fix": "还是"}
     review(machine, troubles=[trouble])
     item = first(machine, "标签打印乱码是怎么解决的")
     assert texts(item)[0] == "标签打印乱码" and "驱动" not in str(item)
-    assert texts(item, "fix") == ["原因是字体缺失，已改成黑体。"]
+    assert texts(item, "fix") == ["我把各项设置都过了一遍。" * 12, "原因是字体缺失，已改成黑体。"]
 
 
 def test_a_reply_that_only_announces_a_look_is_no_fix(machine):
@@ -91,14 +91,20 @@ def test_a_reply_that_only_announces_a_look_is_no_fix(machine):
 
 def test_a_passage_goes_by_the_name_that_a_review_gave_its_subject(machine):
     on(machine, 20, "早上好", "早。", "消防验收要提前几天申请", "提前十天。", title="问好")
-    review(machine, work=[{"text": "新店消防验收", "turns": ["消防"], "state": "doing"}])
-    assert first(machine, "消防验收提前几天")["title"] == "新店消防验收"
+    review(machine, work=[{"text": "申请消防验收", "turns": ["消防"], "state": "doing"}])
+    assert first(machine, "消防验收提前几天")["title"] == "申请消防验收"
 
 
 def test_what_was_to_be_remembered_is_told_in_the_reviews_words(machine):
     on(machine, 20, "记住，以后报价单都要含运费", "记住了。", "以后周报先写结论", "好。")
     review(machine, rules=[{"text": "报价单要含运费", "turns": ["运费"]}, {"text": "周报先写结论", "turns": ["周报"]}])
     assert [item["title"] for item in machine.json("ask", "我让你记住过什么")["items"]] == ["报价单要含运费"]
+
+
+def test_a_fact_to_remember_outlasts_a_review_that_passes_over_it(machine):
+    on(machine, 20, "帮我记一下，王总的生日是三月五号", "记下了。")
+    review(machine)
+    assert "三月五号" in machine.run("ask", "我让你记住过什么")
 
 
 def test_a_holiday_is_not_silently_taken_for_the_last_days(machine):

@@ -45,6 +45,13 @@ def test_a_doubted_rule_stays_known_and_stands_once_the_person_says_it(week):
     assert not review(week, rules=[{"id": key, "turns": ["公章"]}])["doubted"]
 
 
+def test_a_rule_that_is_said_again_in_another_language_still_stands(machine):
+    machine.say("a", "From now on run the tests before you commit", "OK.", at="2026-07-28T09:00")
+    [key] = review(machine, rules=[{"text": "Run the tests before committing", "turns": ["tests"]}])["rules"]
+    machine.say("b", "提交前记得跑测试", "好。")
+    assert not review(machine, rules=[{"id": key, "turns": ["跑测试"]}])["doubted"]
+
+
 def test_a_decision_replaces_one_of_the_same_answer(week):
     old = {"kind": "decision", "turn": 3, "quote": "报价含运费", "project": "星河商场"}
     new = {"kind": "decision", "turn": 4, "quote": "报价不含运费", "replaces": 3}
