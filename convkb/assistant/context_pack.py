@@ -93,7 +93,7 @@ def _cards_text(env: Environment, found: list[Card]) -> str:
 
 
 def _callback_text(env: Environment, found: Callback) -> str:
-    day, said = day_of(env, found.complaint.sent_at), inert(found.complaint.text, 150)
+    day, said = day_of(env, found.problem.sent_at), inert(found.problem.text, 150)
     times = tr(f"，前后共 {found.times} 次", f", {found.times} times in all") if found.times > 1 else ""
     lines = [tr(f"{day} 遇到过类似的问题{times}：「{said}」", f"You hit this on {day}{times}: “{said}”")]
     for quote in found.fix:

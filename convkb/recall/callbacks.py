@@ -34,13 +34,13 @@ class Callback(NamedTuple):
     title: str
     status: str
     basis: str
-    complaint: Quote
+    problem: Quote
     fix: tuple[Quote, ...]
     """The advice that worked and the words that said so. A guessed one is left out, as it would instruct."""
     times: int
 
     def as_json(self) -> dict[str, Any]:
-        quoted = {"problem": self.complaint._asdict(), "fix": [quote._asdict() for quote in self.fix]}
+        quoted = {"problem": self.problem._asdict(), "fix": [quote._asdict() for quote in self.fix]}
         return self._asdict() | quoted | status_json(self.status)
 
 
