@@ -12,14 +12,14 @@ import re
 from itertools import accumulate, chain
 
 from convkb.judge.own_words import speech_in
-from convkb.text import vocabulary
+from convkb.text import similarity, vocabulary
 from convkb.text.fold import fold, is_han
 from convkb.text.numbers import NUMERALS, chinese_number
 from convkb.text.words import content_words, cut
 
 # These count Chinese characters, and were chosen on reviewers' rules for real histories (docs/quality.md).
 _NEW_IN_A_STRETCH, _NEW_IN_A_CLAUSE, _NEW_IN_ALL = 4, 2, 1
-_A_LATIN_WORD, _A_STEM, _AN_ENDING = 2.25, 4, 3
+_A_LATIN_WORD, _MOST_FOR_A_WORD = 2.25, 4
 _SAID_APART = 0.5
 """What a character counts for when the person used it in another word, as 一声 has one of 吭声."""
 
@@ -61,9 +61,8 @@ def _adds_something(line: str, own: str) -> bool:
 
     def news_in(word: str) -> float:
         """Return about how many new characters the word brings. A word that was said makes up for as many."""
-        stem = word[: max(_A_STEM, len(word) - _AN_ENDING)] if word.isascii() else word
-        if len(word) > 1 and (stem in own or not meanings.isdisjoint(content_words(word)[:1])):
-            return -min(len(word), _A_STEM)
+        if len(word) > 1 and (similarity.stem(word) in own or not meanings.isdisjoint(content_words(word)[:1])):
+            return -min(len(word), _MOST_FOR_A_WORD)
         if word.isascii():
             return _A_LATIN_WORD * bool(vocabulary.weight(word))
         if_said = _SAID_APART if len(word) > 1 else 0

@@ -55,10 +55,10 @@ def in_period(
     store: Store, period: Period, now: datetime, as_it_ended: bool = False, vague_too: bool = False
 ) -> list[Finding]:
     """Return `tallies_in` as findings, with the vague ones last."""
-    tallies = sorted(tallies_in(store, period, now, as_it_ended, vague_too), key=lambda tally: _is_vague(tally, period))
+    judged = ((tally, _is_vague(tally, period)) for tally in tallies_in(store, period, now, as_it_ended, vague_too))
     return [
-        finding(store, tally, now, period, place < _TROUBLES_EXPLAINED)._replace(vague=_is_vague(tally, period))
-        for place, tally in enumerate(tallies)
+        finding(store, tally, now, period, place < _TROUBLES_EXPLAINED)._replace(vague=is_vague)
+        for place, (tally, is_vague) in enumerate(sorted(judged, key=lambda pair: pair[1]))
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -131,7 +131,9 @@ class _Scope:
 def brief(store: Store, env: Environment, period: Period, project: str | None = None) -> Brief:
     """Return the period's brief, of one project or of all that are not private."""
     scope = _Scope(store, env, period, project)
-    found = [*_work(scope), *_troubles(scope)]
+    pieces = work.in_period(store, period)
+    found = [*_work(scope, (item for item in pieces if not item.is_minor)), *_troubles(scope)]
+    minor = list(_work(scope, (item for item in pieces if item.is_minor)))
     lines = _fitting(found)
     held = [x for x in exchanges.within(store, period) if scope.wants(x) and not scope.is_private(x)]
     unreviewed = sum(exchange.awaits for exchange in held)
@@ -145,7 +147,7 @@ def brief(store: Store, env: Environment, period: Period, project: str | None = 
     text = render(env, "brief.txt.j2", period=period, projects=projects, is_draft=is_draft, is_mixed=is_mixed).strip()
     advice = review_advice(store, env, period) if is_draft else ""
     left_out = [line for line in found if line not in lines]
-    return Brief(period, text, lines, left_out, is_draft, unreviewed, advice, list(_work(scope, minor=True)))
+    return Brief(period, text, lines, left_out, is_draft, unreviewed, advice, minor)
 
 
 def _named(lines: list[Line]) -> str:
@@ -159,10 +161,9 @@ def _project(session: Session) -> str:
     return "" if session.agent or _NO_PROJECT.search(folder) else session.project or ""
 
 
-def _work(scope: _Scope, minor: bool = False) -> Iterator[Line]:
-    for item in work.in_period(scope.store, scope.period):
-        if bool(item.is_minor) == minor:
-            yield from scope.line(item, item.status, item.wording)
+def _work(scope: _Scope, pieces: Iterable[Item]) -> Iterator[Line]:
+    for item in pieces:
+        yield from scope.line(item, item.status, item.wording)
 
 
 def _troubles(scope: _Scope) -> Iterator[Line]:

@@ -48,9 +48,7 @@ def ask(store: Store, env: Environment, text: str, project: str | None = None) -
         answer = _about_a_subject(store, env, question._replace(terms=terms_in(question.rest)), project)
         # A reply may use the word for anything, so it counts only if it says that a task was set up.
         own = [i for i in answer.items if any(re.search(_A_TASK[q.role], fold(q.text)) for q in i.quotes)]
-        answer = answer._replace(
-            conclusion=_no_runs() + tr("你提到过这些。", "You spoke of these.") * bool(own), items=own
-        )
+        answer = answer._replace(conclusion=_no_runs() + tr("你提到过这些。", "You spoke of these."), items=own)
     if not answer.items:
         answer = answer._replace(conclusion=_nothing_found(store, env, question, answer.conclusion))
     left_out, unreviewed = max(0, len(answer.items) - _LONGEST_LIST), exchanges.unreviewed(store, question.period)

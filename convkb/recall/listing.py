@@ -108,9 +108,8 @@ def _statements(
         ]
     else:
         said = items.of_sorts(store, STATEMENTS, period, limit=_LATEST_READ, kinds=KINDS_WANTED[want])
-        found = [
-            i for i in (_remembered(store, said, period) if want == "remembered" else said) if _belongs(i, want, period)
-        ]
+        said = _remembered(store, said, period) if want == "remembered" else said
+        found = [item for item in said if _belongs(item, want, period)]
     if want == "stalled":
         return [statements.finding(store, item, env.now) for item in _stalled(store, found)]
     findings = _findings(store, env, found)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from convkb.knowledge.findings import Quote
 from convkb.store.messages import Message
+from convkb.text import similarity
 from convkb.text.fold import fold
 
 _READ, _WINDOW, _QUOTED, _PLACES_OF_A_WORD = 8000, 120, 300, 8
@@ -61,7 +62,7 @@ def only_announces(reply: str) -> bool:
 
 def _places(folded: str, word: str) -> list[int]:
     # The index joins the forms of an English word; its beginning is near enough here.
-    stem = word[: max(4, len(word) - 3)] if word.isascii() and word.isalpha() else word
+    stem = similarity.stem(word)
     places: list[int] = []
     while len(places) < _PLACES_OF_A_WORD and (place := folded.find(stem, places[-1] + 1 if places else 0)) >= 0:
         places.append(place)

@@ -60,7 +60,8 @@ WEIGHTS = Evidence(
     early=0.08,
     late=0.4,
 )
-"""Rounded from a softmax fit on model-labelled questions about real histories and on public recall sets."""
+"""Rounded from a softmax fit on model-labelled questions about real histories and on public recall sets. `late` is
+twice the fitted weight, which found a few more answers about how things stand now."""
 
 # So that cost does not grow with the history. A term that is in more messages than this tells little.
 _POSTINGS, _ENTRIES_PLACED, _EXCHANGES_READ, _REPLIES_READ, _REVIEWED_LINES = 1500, 700, 30, 3, 3000

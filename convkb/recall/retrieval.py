@@ -133,15 +133,14 @@ class Retrieval:
         remark = f"{call.label}: {one_line(call.searchable, _LONGEST_REMARK)}" if call else session.place or ""
         episode = episodes.holding(self.store, quotes[0].message)
         title = episode.title if episode and episode.started_at > session.started_at else ""
-        request = self._request_before(match.id) if quotes[0].role == "assistant" else ""
-        title = self._reviewed_title(match.id) or request or title or session.title
+        named = self._reviewed_title(match.id) or (quotes[0].role == "assistant" and self._request_before(match.id))
+        title = named or title or session.title
         return Finding(quotes[0].message, "session", title, None, [session.session], quotes, remark)
 
     def _reviewed_title(self, exchange_id: int) -> str:
         """Return a review's name for what the exchange is about, the narrowest first."""
-        named = items.holding(self.store, [exchange_id], (Sort.TROUBLE, Sort.WORK, Sort.ROUTINE))
-        named = [item for item in named if item.basis != Basis.GUESS and item.state != State.DISMISSED]
-        named = [item for item in named if "wording" not in item.doubts]
+        held = items.holding(self.store, [exchange_id], (Sort.TROUBLE, Sort.WORK, Sort.ROUTINE))
+        named = [i for i in held if i.basis != Basis.GUESS and i.state != State.DISMISSED and "wording" not in i.doubts]
         return min(named, key=lambda item: (len(item.said), item.key)).wording if named else ""
 
     def _request_before(self, exchange_id: int) -> str:

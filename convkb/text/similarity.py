@@ -6,6 +6,8 @@ from itertools import pairwise
 from convkb.text.fold import fold
 from convkb.text.vocabulary import weight
 
+_SHORTEST_STEM, _LONGEST_ENDING = 4, 3
+
 
 def mass(words: Collection[str]) -> float:
     return sum(map(weight, words))
@@ -24,6 +26,11 @@ def coverage(part: Set[str], whole: Set[str]) -> float:
 def outermost(words: Set[str]) -> frozenset[str]:
     """Return the words that are not inside longer ones, so that 报价单 does not count three times."""
     return frozenset(word for word in words if sum(word in other for other in words) == 1)
+
+
+def stem(word: str) -> str:
+    """Return the beginning of an English word, which its other forms share. Any other word is returned whole."""
+    return word[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)] if word.isascii() and word.isalpha() else word
 
 
 def wording(text: str) -> set[tuple[str, str]]:
