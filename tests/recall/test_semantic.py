@@ -65,16 +65,24 @@ def test_a_question_in_other_words_is_answered_and_only_new_turns_are_embedded(m
     assert machine.rows("SELECT count(*), count(DISTINCT vector) FROM embeddings") == [(5, 2)]
 
 
-def test_meaning_links_one_trouble_told_in_two_languages(machine, real_model):
+def test_meaning_finds_a_trouble_told_in_another_language_and_changes_no_guess(machine, real_model):
     machine.say("a", "打印机连不上，一直显示脱机", "可能是打印机的网络断了，先重启打印机。", at="2026-07-28T09:00")
     english = (
         "The printer won't connect, it still shows offline",
         "The printer probably lost its network; restart it.",
     )
     machine.say("b", *english, at="2026-07-30T09:00")
-    assert not machine.json("recurring")["items"]
+
+    def conversations_found():
+        answer = machine.json("ask", "printer offline")
+        return {session for item in answer["items"] + answer["related"] for session in item["sessions"]}
+
+    assert conversations_found() == {"b"}
+    troubles = machine.rows("SELECT * FROM v_troubles")
+    assert troubles
     switch_on(machine, real_model)
-    assert [item["source_sessions"] for item in machine.json("recurring")["items"]] == [["a", "b"]]
+    assert conversations_found() == {"a", "b"}
+    assert machine.rows("SELECT * FROM v_troubles") == troubles
 
 
 def test_a_missing_model_gives_one_warning_and_an_answer_by_words(machine):
