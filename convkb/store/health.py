@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from typing import NamedTuple
 
-from convkb.store.connection import MIGRATIONS, Store, error_code
-from convkb.store.migrate import upgrade
+from convkb.store.connection import MIGRATIONS, Store, current_version, error_code
+from convkb.store.migrate import empty_store
 
 
 class Part(NamedTuple):
@@ -26,13 +26,11 @@ class Part(NamedTuple):
 
 def _parts() -> list[Part]:
     """Return the tables, indexes, views and triggers of a new store, in the order of making."""
-    with closing(sqlite3.connect(":memory:")) as model:
-        upgrade(model, MIGRATIONS)
-        rows = model.execute(
-            """SELECT name, type, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%'
-            AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') ORDER BY rowid"""
-        )
-        return [Part(*row) for row in rows]
+    rows = empty_store(MIGRATIONS, current_version()).execute(
+        """SELECT name, type, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%'
+        AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') ORDER BY rowid"""
+    )
+    return [Part(*row) for row in rows]
 
 
 def restore_missing_parts(store: Store) -> list[Part]:

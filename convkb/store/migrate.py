@@ -2,13 +2,14 @@
 
 import sqlite3
 from contextlib import closing, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from convkb.errors import ConvkbError
 from convkb.language import tr
+from convkb.store.connection import current_version
 from convkb.store.table_changes import TABLE_CHANGES
 
 
@@ -34,13 +35,26 @@ def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
             path.parent.chmod(0o700)
             path.chmod(0o600)
     database.enable_wal()
+    if not version:
+        empty_store(folder, current_version()).backup(connection)
     # Inside a transaction this does nothing, and rebuilding a parent table would then delete its children.
     database.execute("PRAGMA foreign_keys = OFF")
     upgrade(connection, folder)
 
 
+@cache
+def empty_store(folder: Path, version: int) -> sqlite3.Connection:
+    """Return an empty store of this format, in memory. It is shared, so only read or copy it.
+
+    Running the migrations is most of the cost of a small snapshot, and `forget` rewrites every snapshot.
+    """
+    empty = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    upgrade(empty, folder, version)
+    return empty
+
+
 def upgrade(connection: sqlite3.Connection, folder: Path, up_to: int | None = None) -> None:
-    """Foreign keys must be off."""
+    """Apply the migrations that the store lacks. Foreign keys must be off."""
     database = as_database(connection)
     (version,) = database.execute("PRAGMA user_version").fetchone()
     for script in sorted(folder.glob("*.sql")):

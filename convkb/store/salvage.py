@@ -35,9 +35,9 @@ def columns(db: sqlite3.Connection, table: str) -> list[str]:
 
 def copy_originals(source: sqlite3.Connection, version: int, empty: sqlite3.Connection) -> Losses:
     """Make `empty` a store of this version's format with all but the derived rows of `source`. Return the losses."""
-    from convkb.store.migrate import upgrade  # sqlite-utils is slow to load
+    from convkb.store.migrate import empty_store, upgrade  # sqlite-utils is slow to load
 
-    upgrade(empty, MIGRATIONS, version)
+    empty_store(MIGRATIONS, version).backup(empty)
     for_upgrade = _READ_BY_THE_UPGRADE.get(version, ())
     losses: Losses = {}
     source.execute("BEGIN")
