@@ -93,6 +93,7 @@ def files_on(
     store: Store, env: Environment, scope: Scope, terms: list[Term], is_a_file: bool
 ) -> tuple[str, list[Finding]]:
     """Return the files that are named after a subject, or else were made in talk of it, the newest first."""
+    opening = ""
     if terms := _subject(store, terms):
         mentions, naming = (
             _mentions(store, terms, scope),
@@ -102,13 +103,14 @@ def files_on(
         made = files.made_after(store, {*turns.prompts_behind(store, naming), *talk})
         found = [file for file in made if _is_named(terms, file.name)]
         if not found and is_a_file:
+            opening = tr("没有名字对得上的文件，这些是聊到它时做的。", "No name fits; these were made in talk of it. ")
             was_asked_for = any(file.is_document and file.turn.prompt.id == x.id for file in made for x in mentions)
             found = [file for file in made if _is_named(terms, file.description)]
             found = found or [file for file in made if was_asked_for and file.turn.prompt.id in talk]
     else:
         latest = islice(_conversations(store, scope), _MOST_FILES if is_a_file else 0)
         found = files.made_after(store, (exchange.id for said in latest for exchange in said))
-    conclusion = tr("最新的是 {}。", "The newest is {}.").format(found[0].name) if found else ""
+    conclusion = opening + tr("最新的是 {}。", "The newest is {}.").format(found[0].name) if found else ""
     return conclusion, [_located(store, env, file) for file in found[:_MOST_FILES]]
 
 

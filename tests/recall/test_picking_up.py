@@ -116,6 +116,13 @@ def test_files_come_newest_first_with_their_conversation_and_whether_they_are_th
     assert [item["title"] for item in machine.json("ask", "7月20日生成的文件在哪")["items"]] == [old.name]
 
 
+def test_a_file_that_was_only_made_in_talk_of_the_subject_is_not_passed_off_as_it(machine):
+    on(machine, 20, "做一份报价单", *tool("Write", file_path="/shop/客户名录.xlsx"), "先整理了客户。")
+    assert machine.json("ask", "报价单最新版在哪")["conclusion"].startswith("没有名字对得上的文件")
+    on(machine, 21, "接着做报价单", *tool("Write", file_path="/shop/报价单.xlsx"), "做好了。")
+    assert machine.json("ask", "报价单最新版在哪")["conclusion"] == "最新的是 报价单.xlsx。"
+
+
 def test_a_network_share_is_never_looked_at(machine):
     on(machine, 20, "做一份报价单", *tool("Write", file_path=r"\\nas.invalid\报价单.xlsx"), "做好了。")
     assert "没查还在不在" in machine.run("ask", "报价单存哪了")
