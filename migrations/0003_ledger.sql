@@ -118,7 +118,6 @@ CREATE TABLE exchanges (                -- DERIVED: a turn of the person, with t
     ended_at TEXT NOT NULL,
     replies INTEGER NOT NULL,
     answer INTEGER,                     -- the message that is its last real reply
-    title TEXT NOT NULL,                -- what it is about, in the person's words; may be empty
     quote TEXT NOT NULL,
     faults TEXT NOT NULL,               -- if it seems troubled: the reply's sentences on what was wrong, a line each
     hurt REAL NOT NULL,                 -- the guessed chance that it belongs to a trouble

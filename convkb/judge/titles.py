@@ -1,4 +1,4 @@
-"""Titles cut from the person's own words: the clauses that name a thing and, for a trouble, what is wrong with it."""
+"""Titles cut from the person's own words: the clauses that name most."""
 
 import re
 
@@ -14,7 +14,7 @@ _WIDTH = 72
 _CLAUSES_JOINED = 3
 _A_NAME, _ENOUGH = 0.4, 3.0
 """The weight of words from which a title names something, and beyond which more adds nothing."""
-_SYMPTOM, _EACH_CLAUSE_LATER = 1.5, 0.12
+_EACH_CLAUSE_LATER = 0.12
 
 _NO_TITLE = re.compile(
     r"\]\([^)\n]*\)|\[(?:image|pasted|file|media)[^\]\n]*\]|<[^>\n]{1,80}>|[@$][\w./-]*[a-z0-9]|[\[\]`*#|]"
@@ -28,11 +28,10 @@ _OPENER = re.compile(
 )
 
 
-def title_of(turn: Turn, with_symptom: bool = False) -> str:
+def title_of(turn: Turn) -> str:
     """Return a title cut from the turn, or nothing if it names nothing."""
     text, own = turn.message.text, _NO_TITLE.sub(lambda found: " " * len(found[0]), turn.own[:_READ])
     weights = {word: vocabulary.weight(word) for word in turn.words if len(word) > 1}
-    symptoms = [hit.start for hit in turn.evidence.hits_for("pain")] if with_symptom else []
     clauses = [match.span() for match in _CLAUSE.finditer(own) if not looks_random(text[slice(*match.span())])]
     best, chosen = 0.0, (0, 0)
     for first, (start, _) in enumerate(clauses):
@@ -41,13 +40,12 @@ def title_of(turn: Turn, with_symptom: bool = False) -> str:
             if end != clauses[first][1] and (_width(" ".join(part.split())) > _WIDTH or "\n\n" in part):
                 break
             named = sum(weight for word, weight in weights.items() if word in part)
-            score = min(named, _ENOUGH) + _SYMPTOM * any(start <= at < end for at in symptoms)
-            if named >= _A_NAME and (score := score - _EACH_CLAUSE_LATER * min(first, 3)) > best:
+            score = min(named, _ENOUGH) - _EACH_CLAUSE_LATER * min(first, _CLAUSES_JOINED)
+            if named >= _A_NAME and score > best:
                 best, chosen = score, (start, end)
     start, end = chosen
     if not end:
-        error = turn.speech.error
-        return _cut(_NO_TITLE.sub(" ", fold(text[slice(*error)]))) if error and with_symptom else ""
+        return ""
     opener = _OPENER.match(own, start, end)
     start = opener.end() if opener and opener.end() < end - 1 else start
     return _cut("".join(text[at] if own[at].strip() else " " for at in range(start, end)))

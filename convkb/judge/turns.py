@@ -73,11 +73,6 @@ class Turn:
         is_early = len(self._before) < _LOOK_BACK
         return is_early or any(days_between(one, later) >= _PAUSE_DAYS for one, later in pairwise(times))
 
-    @property
-    def lately(self) -> list["Turn"]:
-        """The last few turns, unless a pause lies between."""
-        return [t for t in self.earlier[:3] if days_between(t.message.sent_at, self.message.sent_at) < _PAUSE_DAYS]
-
     @cached_property
     def pairs(self) -> set[tuple[str, str]]:
         return similarity.wording("".join(self.message.text[:200].split()))

@@ -120,7 +120,7 @@ def _retitled(tally: Tally, period: Period | None) -> Tally:
     item = tally.item
     if not _is_guessed_trouble(item):
         return tally
-    if not any(item.wording == x.title or item.wording.rstrip("…") in one_line(x.quote) for x in item.said):
+    if not any(item.wording.rstrip("…") in one_line(x.quote) for x in item.said):
         return tally
     moment = next(iter(_complaints(tally, period)), None) or clearest(tally.within(period)[0])
     return tally._replace(item=item._replace(wording=one_line(moment.quote, _TITLE_LENGTH)))

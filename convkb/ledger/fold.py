@@ -245,8 +245,7 @@ def _worded(
     # The person accepts a trouble as a whole, but a rule or decision only in the words that they saw.
     is_confirmed = bool(accepted_at) if is_titled else is_accepted(chosen)
     basis = Basis.CONFIRMED if is_confirmed else chosen.basis
-    title = next((each.place.title for each in cited if each.place and each.place.title), "")
-    own_words = (title or one_line(cited[0].quote, _TITLE_LENGTH)) if is_titled else cited[-1].quote
+    own_words = one_line(cited[0].quote, _TITLE_LENGTH) if is_titled else cited[-1].quote
     return item._replace(
         wording=chosen.wording or own_words,
         basis=basis,

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 
 from convkb.judge import complaints, withdrawals
 from convkb.judge.closings import faults_in
-from convkb.judge.titles import title_of
 from convkb.judge.turns import Turn
 from convkb.kinds import HURTING, KNOWLEDGE, Sign
-from convkb.language import tr
 from convkb.store.exchanges import NewExchange
 from convkb.store.insights import NewInsight
 from convkb.text import similarity, vocabulary
-from convkb.text.display import one_line
 from convkb.text.words import content_words
 
 TROUBLED = 0.5
@@ -58,7 +55,6 @@ def _exchange(turn: Turn, episode: str | None, insights: list[NewInsight], is_br
         (turn.replies or [message])[-1].sent_at,
         len(turn.replies),
         turn.answers[-1].id if turn.answers else None,
-        _title(turn, quote) if is_troubled or pain else "",
         quote,
         "\n".join(faults_in(turn.answers[-1].text)) if is_troubled and turn.answers else "",
         round(hurt, 2),
@@ -68,14 +64,6 @@ def _exchange(turn: Turn, episode: str | None, insights: list[NewInsight], is_br
         None,
         json.dumps(_words(turn), ensure_ascii=False, separators=(",", ":")) if is_troubled else None,
     )
-
-
-def _title(turn: Turn, quote: str) -> str:
-    """Return the turn's title. A bare turn such as 还是不行 takes that of what was last named."""
-    if title := title_of(turn, with_symptom=True):
-        return title
-    subject = next(filter(None, map(title_of, turn.lately)), "")
-    return tr("{}（{}）", "{} ({})").format(subject, one_line(quote, 12)) if subject and turn.own.strip() else subject
 
 
 def _signs(turn: Turn, is_relief: bool, is_brief: bool) -> Iterator[Sign]:

@@ -25,11 +25,11 @@ from convkb.text.display import one_line
 from convkb.text.times import END_OF_TIME
 
 _AT_ONCE = 1000
-_TITLES_COMPARED, _OPENINGS_COMPARED, _SAME_REQUEST = 12, 9, 0.5
+_TITLE_LENGTH, _TITLES_COMPARED, _OPENINGS_COMPARED, _SAME_REQUEST = 60, 12, 9, 0.5
+_PAIRS_ASSUMED = 6
+"""Added to the length of a title, so that a very short one does not win by a single word."""
 # A guess's confidence is a base, plus shares of how surely it hurts and of its first few occasions.
 _BASE, _FOR_STRENGTH, _AN_OCCASION, _OCCASIONS_COUNTED, _STRENGTH_OF_A_ROUTINE = 0.35, 0.4, 0.06, 4, 0.5
-# A title's fit begins at a base, and shrinks if its turn is bare and with each turn that came before it.
-_ANY_TITLE, _IF_BARE, _A_TURN_LATER = 0.4, 0.4, 0.95
 
 
 @dataclass(eq=False)
@@ -193,28 +193,23 @@ def _states(kind: str, held: list[Exchange]) -> Iterator[State | None]:
 
 
 def _title(kind: str, held: list[Exchange], known: dict[str, Episode]) -> str:
-    """Return the first clear complaint, unless another has more of the words that they all use."""
-    half = _TITLES_COMPARED // 2
-    options = [(_title_of(x, kind, known.get(x.episode or "")), x) for x in held[:half] + held[half:][-half:]]
-    shared = Counter(pair for title, x in options for pair in similarity.wording(f"{title} {x.quote}".strip()))
+    """Return the title that has most of the words which they all use, or without a title, the clearest words."""
+    in_episodes = ((known[x.episode], x) for x in held[:_TITLES_COMPARED] if x.episode in known)
+    titled = [(e.title, x) for e, x in in_episodes if e.title and (kind != "pain" or _names_the_trouble(e, x))]
+    shared = Counter(pair for title, x in titled for pair in similarity.wording(f"{title} {x.quote}"))
 
-    def fit(title: str, exchange: Exchange, place: int) -> float:
+    def typicality(title: str) -> float:
         pairs = similarity.wording(title)
-        typical = sum(min(3, shared[pair] - 1) for pair in pairs) / (len(pairs) + 6)
-        clear = max(exchange.hurt, exchange.pain) * (_IF_BARE if exchange.shows(Sign.BARE) else 1)
-        return (_ANY_TITLE + typical) * (clear if kind == "pain" else 1) * _A_TURN_LATER**place
+        return sum(shared[pair] - 1 for pair in pairs) / (len(pairs) + _PAIRS_ASSUMED)
 
-    fits = {title: fit(title, x, place) for place, (title, x) in reversed(list(enumerate(options))) if title}
-    return max(fits, key=fits.__getitem__) if fits else one_line(held[0].quote, 30) * (len(held) > 1)
+    clearest = min(held, key=lambda x: (x.shows(Sign.BARE), x.pain < KNOWLEDGE))
+    return max((title for title, _ in titled), key=typicality, default=one_line(clearest.quote, _TITLE_LENGTH))
 
 
-def _title_of(exchange: Exchange, kind: str, episode: Episode | None) -> str:
-    """Return its own title, or the app's title for the session if the session opens with this and names it."""
-    if episode is None or not episode.title:
-        return exchange.title
-    is_own = similarity.wording(episode.title) & similarity.wording(exchange.quote)
-    is_apt = kind != "pain" or (episode.key == exchange.key and exchange.shows(Sign.BRIEF) and is_own)
-    return episode.title if is_apt else exchange.title
+def _names_the_trouble(episode: Episode, exchange: Exchange) -> bool:
+    """Return whether a short conversation opens with this exchange, and the app's title has some of its words."""
+    opens_it = episode.is_titled_by_app and episode.key == exchange.key and exchange.shows(Sign.BRIEF)
+    return opens_it and not similarity.wording(episode.title).isdisjoint(similarity.wording(exchange.quote))
 
 
 def _open_alike(held: list[Exchange]) -> bool:

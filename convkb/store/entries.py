@@ -30,7 +30,6 @@ class Place(NamedTuple):
     ended_at: str
     is_hidden: bool
     is_reviewed: bool
-    title: str
     quote: str | None
     """None if the message is no exchange."""
 
@@ -81,7 +80,7 @@ _GIVEN = "(SELECT value FROM json_each(?1))"
 _ON_SOURCES = f"""(message_key IN {_GIVEN} AND message_key != ''
     OR message_key = '' AND insight_key != '' AND insight_key IN {_GIVEN})"""
 _SELECT = f"""SELECT {", ".join(f"e.{name}" for name in _COLUMNS)}, m.id, m.session_id, m.sent_at,
-        coalesce(x.ended_at, m.sent_at), s.hidden, x.reviewed_at NOT NULL, coalesce(x.title, ''), x.quote
+        coalesce(x.ended_at, m.sent_at), s.hidden, x.reviewed_at NOT NULL, x.quote
     FROM {{table}} e LEFT JOIN messages m ON m.key = e.message_key LEFT JOIN sessions s ON s.id = m.session_id
     LEFT JOIN exchanges x ON x.id = m.id"""
 

@@ -40,6 +40,7 @@ class Episode(NamedTuple):
     hurts: bool
     refers_back: bool
     wants: str
+    is_titled_by_app: bool
 
     def words(self) -> dict[str, float]:
         words: dict[str, float] = json.loads(self.words_json)
@@ -47,7 +48,7 @@ class Episode(NamedTuple):
 
 
 _SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
-    e.words, e.subject, e.hurts, e.refers_back, e.wants
+    e.words, e.subject, e.hurts, e.refers_back, e.wants, e.title IS s.title
     FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
 _ORDER = "ORDER BY e.started_at, e.key"
 

@@ -18,7 +18,6 @@ class NewExchange(NamedTuple):
     ended_at: str
     replies: int
     answer: int | None
-    title: str
     quote: str
     faults: str
     hurt: float
@@ -43,7 +42,6 @@ class Exchange(NamedTuple):
     ended_at: str
     replies: int
     answer: int | None
-    title: str
     quote: str
     hurt: float
     pain: float
@@ -79,7 +77,7 @@ class Troubled(NamedTuple):
 
 
 _COLUMNS = """x.id, m.key, x.session_id, s.session, s.source, s.project, s.agent, x.episode, x.said_at, x.ended_at,
-    x.replies, x.answer, x.title, x.quote, x.hurt, x.pain, x.instructs, x.signs, x.fixed_by, x.strand, x.reviewed_at,
+    x.replies, x.answer, x.quote, x.hurt, x.pain, x.instructs, x.signs, x.fixed_by, x.strand, x.reviewed_at,
     x.insights_reviewed, x.awaits"""
 _JOINS = "CROSS JOIN messages m ON m.id = x.id CROSS JOIN sessions s ON s.id = x.session_id"
 _ORDER = "ORDER BY x.said_at, m.position, m.key"

@@ -101,7 +101,7 @@ _COLUMNS = Item._fields[:-1]
 # A note may cite a reply or nothing, so its evidence is filled in where it has no exchange.
 _SAID = f"""SELECT e.item, coalesce(e.message_id, 0), e.key, coalesce(m.session_id, 0), coalesce(s.session, ''),
         coalesce(s.source, ''), s.project, s.agent, x.episode, e.said_at, coalesce(x.ended_at, e.said_at),
-        coalesce(x.replies, 0), x.answer, coalesce(x.title, ''), coalesce(e.quote, x.quote, ''), coalesce(x.hurt, 0),
+        coalesce(x.replies, 0), x.answer, coalesce(e.quote, x.quote, ''), coalesce(x.hurt, 0),
         coalesce(x.pain, 0), coalesce(x.instructs, 0), coalesce(x.signs, ''),
         (SELECT id FROM messages WHERE key = e.fixed_by), x.strand, x.reviewed_at, coalesce(x.insights_reviewed, 0),
         coalesce(x.awaits, 0), e.insight_key
