@@ -19,7 +19,7 @@ Thing = TypeVar("Thing")
 
 _CANDIDATES = 8
 # Shares of word weight, set by hand on the pairs in tests/judge/test_comparing.py.
-_SOME, _HALF, _MOST = 0.25, 0.5, 0.75
+_A_LITTLE, _SOME, _HALF, _MOST = 0.2, 0.25, 0.5, 0.75
 _DISTINCTIVE = 0.6
 """The weight from which a word names something."""
 # Words that make a sentence a rule, and do not tell one rule from another.
@@ -215,7 +215,7 @@ def _covers(one: Meaning, other: Meaning) -> bool:
 def _takes_back(one: Meaning, other: Meaning) -> bool:
     taken = (one.words - one.refused - one.retracted) & other.retracted
     is_named = any(weight(word) >= _DISTINCTIVE for word in taken)
-    return is_named and (taken == other.retracted or likeness(one.words, other.words) >= 0.2)
+    return is_named and (taken == other.retracted or likeness(one.words, other.words) >= _A_LITTLE)
 
 
 def _is_flipped(one: Meaning, other: Meaning) -> bool:

@@ -23,6 +23,7 @@ BIAS = "#"
 OF_THE_REPLY = ">"
 _TURN_READ, _REPLY_READ, _TURNS_COMPARED = 300, 100, 6
 _JUST_BEFORE_DAYS = 0.5 / 24
+_LONGEST_NUDGE = 5
 _MOVES = ("relief", "again", "known", "shift", "order", "aside", "reversal")
 _KINDS = ("pain", "resolved", "blocked", "preference", "remember", "decision", "lesson", "question", "todo")
 _MEMORY_FILE = re.compile(r"(?i)(?:memory|soul|user|agents|claude|identity|tools)\.md")
@@ -65,7 +66,7 @@ def features_of(turn: Turn) -> Features:
         "#diagnosed": turn.is_diagnosed,
         "#failures": _failures(turn),
         "#no reply": not turn.replies,
-        "#short": len(turn.message.text) < 6,
+        "#short": len(turn.message.text) <= _LONGEST_NUDGE,
         "#length": math.log(1 + len(turn.own.strip())) / 3,
         "#first": turn.previous is None,
         "#sent again": _sent_again(turn),
@@ -100,7 +101,7 @@ def _failures(turn: Turn) -> float:
 
 
 def _sent_again(turn: Turn) -> float:
-    earlier = turn.earlier[:_TURNS_COMPARED] if len(turn.message.text) > 5 else []
+    earlier = turn.earlier[:_TURNS_COMPARED] if len(turn.message.text) > _LONGEST_NUDGE else []
     return max((similarity.wording_likeness(turn.pairs, other.pairs) for other in earlier), default=0)
 
 

@@ -26,10 +26,12 @@ _STANDS_ALONE = 1.3
 """The weight of content words from which a quote needs no earlier words to be understood."""
 _CLEAR_FROM = {"decision": 0.7, "question": 0.72, "preference": 0.65}
 """A review finds these kinds better, so a guess has to be right and need not be complete (docs/quality.md)."""
-_NOT_QUITE, _OUTRIGHT, _A_CLEAR_WISH = 0.59, 0.75, 0.8
-_LEFT_BEHIND, _A_DATED_ERRAND, _A_PICK = 0.49, 0.7, 0.85
+_NOT_QUITE, _OUTRIGHT = 0.59, 0.75
+_A_DATED_ERRAND, _A_PICK = 0.7, 0.85
 """The confidence that a turn gets from what it does, whatever its wording."""
 _NAMES_A_THING = 0.6
+_LONGEST_YES, _LONGEST_WITH_ERROR, _A_BARE_REPORT = 24, 300, 6  # characters
+_FARTHEST_ERRAND_DAYS = 200
 _ADOPTS_ADVICE = re.compile(r"[按照听依]你|就这[么样]|就这个|your (?:suggestion|plan|way)|do that")
 _GONE_WITH_A_REWIND = (*RULES, "todo", "intent", "lesson", "money")
 _ANSWERED_BY_A_REPLY = ("question", "spark", "disagreement", "pace")
@@ -48,8 +50,6 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
         kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
     readings |= {"pain": complaints.pain(turn), "resolved": complaints.fix(turn), "decision": _decision(turn)}
-    if turn.evidence.of("blocked") >= KNOWLEDGE and _moves_on(turn):
-        readings["blocked"] = Reading(_LEFT_BEHIND)
     for kind, needed in _CLEAR_FROM.items():
         is_said_outright = any(hit.cue.weight >= _OUTRIGHT for hit in turn.evidence.hits_for(kind))
         if kind in readings and KNOWLEDGE <= readings[kind].confidence < needed and not is_said_outright:
@@ -89,15 +89,9 @@ def _decision(turn: Turn) -> Reading:
             return Reading(
                 max(confidence, _A_PICK), tr("从助手列的选项里选了一个", "picked one of the options"), option
             )
-        if len(own) < 24 and _ADOPTS_ADVICE.search(own):
+        if len(own) < _LONGEST_YES and _ADOPTS_ADVICE.search(own):
             return Reading(confidence, about=one_line(prompt.text, 100))
     return Reading(min(confidence, NEARLY) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
-
-
-def _moves_on(turn: Turn) -> bool:
-    """Return whether the person turns to something else, as in 先不管了，帮我…, which leaves nothing blocked."""
-    has_a_new_way = turn.evidence.of("preference") >= _A_CLEAR_WISH and turn.shows("reversal")
-    return has_a_new_way or (turn.is_order and turn.shows("shift"))
 
 
 def _is_in_an_aside(turn: Turn, kind: str) -> bool:
@@ -114,7 +108,7 @@ def _is_dated_errand(turn: Turn, zone: tzinfo | None) -> bool:
     )
     said_at = local(turn.message.sent_at, zone)
     due = None if is_rule else find_due(turn.own[:300], said_at)
-    return due is not None and 0 < (due - said_at.date()).days < 200
+    return due is not None and 0 < (due - said_at.date()).days < _FARTHEST_ERRAND_DAYS
 
 
 def _opening_of(turn: Turn) -> str:
@@ -126,7 +120,7 @@ def _span(turn: Turn, kind: str, hit: Hit | None) -> quoting.Span:
     start, end = quoting.span_for(turn.evidence, hit, instruction_at(speech.own) if kind == "preference" else 0)
     if kind == "pain" and speech.error:
         first, last = (min(start, speech.error[0]), max(end, speech.error[1])) if start < end else speech.error
-        return (first, last) if last - first <= 300 else speech.error
+        return (first, last) if last - first <= _LONGEST_WITH_ERROR else speech.error
     return start, end
 
 
@@ -177,7 +171,7 @@ def _errand(turn: Turn, start: int, end: int) -> str:
 
 
 def _stands_alone(turn: Turn, kind: str, words: list[str]) -> bool:
-    if kind == "resolved" and any(hit.start == 0 and hit.end <= 6 for hit in turn.moves("finished")):
+    if kind == "resolved" and any(hit.start == 0 and hit.end <= _A_BARE_REPORT for hit in turn.moves("finished")):
         return False  # 寄出去了，…
     return similarity.mass(words) >= (_STANDS_ALONE / 2 if kind == "todo" else _STANDS_ALONE)
 

@@ -8,6 +8,8 @@ from convkb.text.fold import fold
 
 _READ = 4000
 _COPY_WINDOW = 24
+_LONGEST_COMMAND, _LONGEST_CLOSING = 60, 80
+_SHORTEST_PASTE, _TOO_LONG_TO_TYPE = 40, 600
 
 _RUNS_CONVKB = re.compile(
     r"准备结束工作|生成[^,。\n]{0,6}对话(?:纪要|精选)|挖掘[^,。\n]{0,8}对话价值|检测重复痛点|起草 ?skill ?草稿"
@@ -94,7 +96,7 @@ def place_of_quote(quote: str, text: str) -> tuple[int, int] | None:
 
 
 def runs_convkb(folded: str) -> bool:
-    return len(folded) <= 60 and bool(_RUNS_CONVKB.search(folded))
+    return len(folded) <= _LONGEST_COMMAND and bool(_RUNS_CONVKB.search(folded))
 
 
 def is_own_output(folded: str) -> bool:
@@ -132,17 +134,17 @@ def _pasted_span(folded: str) -> tuple[int, int]:
     """Return the span from the first sign of pasting to the end, less a last line where the person speaks again."""
     if given := _GIVES_A_TEXT.match(folded):
         return given.end(), len(folded)
-    if len(folded) < 40:
+    if len(folded) < _SHORTEST_PASTE:
         return 0, 0
     marked, introduced = _PASTE_BEGINS.search(folded), _INTRODUCES_PASTE.search(folded, 0, 200)
     starts = [*([marked.start()] if marked else []), *([introduced.end()] if introduced else [])]
-    if not starts and len(folded) > 600:
+    if not starts and len(folded) > _TOO_LONG_TO_TYPE:
         starts = [max(0, folded.find("\n", 0, 120))]
     if not starts:
         return 0, 0
     start, last_line = min(starts), folded.rstrip().rfind("\n") + 1
     closing = folded[last_line:].strip()
-    is_own_line = last_line > start and len(closing) < 80 and _SPEAKS_AGAIN.search(closing)
+    is_own_line = last_line > start and len(closing) < _LONGEST_CLOSING and _SPEAKS_AGAIN.search(closing)
     is_notice = re.search(r"各位|请|您|我们|感谢|^\w{2,4}:", closing) or _PASTE_BEGINS.match(closing)
     return start, last_line if is_own_line and not is_notice else len(folded)
 

@@ -9,6 +9,7 @@ Span = tuple[int, int]
 
 _WHOLE_TURN = 140
 _LONGEST = 300
+_TOO_SHORT_ALONE, _LONGEST_CHOICE = 12, 24
 _SENTENCE = re.compile(r"(?:[^。!?;\n.]|\.(?! ))+[。!?;.]*")
 _ORDINALS = {
     "一": "1",
@@ -44,7 +45,7 @@ def span_for(evidence: Evidence, hit: Hit | None, near: int = 0) -> Span:
     sentences = sentences_of(own) or [(start, end)]
     start, end = _sentence_at(sentences, hit.start if hit else max(start, near))
     # 记住： and the like lead into the next sentence.
-    if end - start < 12 and (following := next((span for span in sentences if span[0] >= end), None)):
+    if end - start < _TOO_SHORT_ALONE and (following := next((span for span in sentences if span[0] >= end), None)):
         end = following[1] if following[0] - end <= 2 else end
     for qualifier in (hit for hit in evidence.hits if hit.cue.kind in QUALIFIERS):
         first, last = _sentence_at(sentences, qualifier.start)
@@ -67,18 +68,18 @@ def clauses_around(own: str, start: int, end: int) -> Span:
     if not touched:
         return start, end
     first, last = touched[0], touched[-1]
-    if clauses[last][1] - clauses[first][0] < 12:
+    if clauses[last][1] - clauses[first][0] < _TOO_SHORT_ALONE:
         first, last = max(0, first - 1), min(len(clauses) - 1, last + 1)
     return clauses[first][0], clauses[last][1]
 
 
 def is_bare_choice(own: str) -> bool:
-    return len(own) < 24 and bool(_BARE_CHOICE.fullmatch(own))
+    return len(own) < _LONGEST_CHOICE and bool(_BARE_CHOICE.fullmatch(own))
 
 
 def chosen_option(own: str, reply: str, folded_reply: str) -> str | None:
     """Return the item of the assistant's list that a turn such as "2" or 用方案二 picks."""
-    match = (_BARE_CHOICE.fullmatch(own) if len(own) < 24 else None) or _NAMED_CHOICE.search(own)
+    match = (_BARE_CHOICE.fullmatch(own) if len(own) < _LONGEST_CHOICE else None) or _NAMED_CHOICE.search(own)
     if not match:
         return None
     wanted = _ordinal(next(filter(None, match.groups())))

@@ -11,6 +11,7 @@ from convkb.text.fold import HAN, fold
 from convkb.text.secrets import MASK
 
 LONGEST = 200
+_A_WHOLE_SENTENCE = 8  # Chinese characters
 
 _CLAUSE_END = re.compile(rf"[。!?;\n]+\s*|\.(?: +|$)|,(?!\d)\s*|:(?![\d\\/])\s*|(?<=[{HAN}”」]) +(?=[{HAN}])")
 _RULE_CUES = ("standing", "project", "preference", "remember")
@@ -181,7 +182,7 @@ def _stands_alone(folded: str) -> bool:
     pointer = _POINTS_BACK.search(folded)
     if not pointer:
         # 以后都直接说问题 has only everyday words, and is clear.
-        return bool(meaning_of(folded).words) or len(re.findall(f"[{HAN}]", folded)) >= 8
+        return bool(meaning_of(folded).words) or len(re.findall(f"[{HAN}]", folded)) >= _A_WHOLE_SENTENCE
     clauses = _clauses(folded)
     others = [clause.text for clause in clauses if not clause.start <= pointer.start() < clause.end]
     return len(meaning_of(" ".join(others)).words) >= 2
