@@ -25,10 +25,8 @@ from convkb.text import keys
 from convkb.text.display import first_clause, one_line
 from convkb.text.times import END_OF_TIME, days_between, local
 
-Carries = Callable[[str, list[int], int], bool]
-"""Whether the person's typed words in these turns, and in so many turns before each, carry a reviewer's text."""
-_TURNS_BEFORE_A_DECISION = 2
-"""A decision cites one turn, which often says only 就用它吧 of something that the person has just named."""
+Carries = Callable[[str, list[int]], bool]
+"""Whether the person's typed words in these messages carry a reviewer's text."""
 
 _RANK: dict[str, int] = {Basis.GUESS: 0, Basis.REVIEWED: 1, Basis.CONFIRMED: 2}
 _CHECKED_CONFIDENCE = 0.9
@@ -227,8 +225,7 @@ def _worded(
         turns = [other.place.id for other in entries if other.act == entry.act and other.cites and other.place]
         # A review words the item as a whole, so it may also draw on the turns that other reviews cited.
         others = [x.place.id for x in cited if x.place and x.row.basis != Basis.GUESS and x.place.id not in turns]
-        before = _TURNS_BEFORE_A_DECISION if item.sort == Sort.DECISION else 0
-        return carries(text or "", turns, 0) or (bool(others or before) and carries(text or "", turns + others, before))
+        return carries(text or "", turns) or (bool(others) and carries(text or "", turns + others))
 
     chosen = wordings[-1] if wordings else _SILENT
     if item.sort == Sort.RULE and chosen.basis == Basis.REVIEWED:

@@ -7,7 +7,7 @@ from functools import partial
 
 from convkb.kinds import Basis, State
 from convkb.ledger.fold import fold
-from convkb.store import entries, exchanges, insights, items, messages
+from convkb.store import entries, insights, items, messages
 from convkb.store.connection import Store
 from convkb.store.entries import Entry
 from convkb.store.items import Item
@@ -91,10 +91,8 @@ def _key_of(group: list[Entry]) -> str:
     return min(group, key=claim).item
 
 
-def _carries(store: Store, text: str, message_ids: list[int], turns_before: int) -> bool:
+def _carries(store: Store, text: str, message_ids: list[int]) -> bool:
     from convkb.judge.support import is_carried_by  # its patterns would slow every question
 
-    for _ in range(turns_before):
-        message_ids = [*message_ids, *filter(None, (exchanges.previous(store, id_) for id_ in message_ids))]
     said = messages.by_id(store, message_ids).values()
     return is_carried_by(text, [each.text for each in said if each.role == "user" and each.origin == "typed"])

@@ -52,31 +52,12 @@ def test_a_rule_that_is_said_again_in_another_language_still_stands(machine):
     assert not review(machine, rules=[{"id": key, "turns": ["跑测试"]}])["doubted"]
 
 
-@pytest.mark.parametrize(
-    ("before", "is_told"),
-    [
-        (["年会场地订望江楼合适吗"], True),
-        (["年会场地订望江楼合适吗", "停车方便吗"], True),
-        (["年会场地订望江楼合适吗", "停车方便吗", "能坐几桌"], False),
-        (["看看这封邮件：\n发件人：招商部\n年会场地订望江楼，今天付定金有优惠，过时不候"], False),
-    ],
-)
-def test_a_decision_may_name_what_the_person_typed_just_before(machine, before, is_told):
-    machine.say("a", *(text for said in (*before, "行，就定它了") for text in (said, "好的。")))
-    decided = {"kind": "decision", "turn": len(before) + 1, "quote": "就定它了", "text": "年会场地订望江楼"}
-    submit(machine, machine.json("review"), insights=[decided])
-    assert ("望江楼" in machine.run("context")) == is_told
-    machine.run("ingest", "--rebuild")
-    assert ("望江楼" in machine.run("context")) == is_told
-
-
-def test_a_decision_goes_with_the_forgotten_turn_that_named_it(machine):
-    machine.say("a", "年会场地订望江楼合适吗", "合适。", "行，就定它了", "好的。")
-    batch = machine.json("review")
-    submit(machine, batch, insights=[{"kind": "decision", "turn": 2, "quote": "就定它了", "text": "年会订在望江楼"}])
-    assert "望江楼" in machine.run("context")
-    machine.run("forget", batch["exchanges"][0]["message"], "--yes")
-    assert "望江楼" not in machine.run("context") + machine.run("ask", "最近做了哪些决定")
+def test_a_decision_rests_on_its_own_turn_and_not_on_an_option_weighed_before(machine):
+    machine.say("a", "样品快递用顺丰怎么样", "可以。", "太贵，就定京东了", "好。")
+    mistaken = {"kind": "decision", "turn": 2, "quote": "就定京东了", "text": "样品快递用顺丰"}
+    submit(machine, machine.json("review"), insights=[mistaken])
+    assert stored(machine, "doubts", "decision") == [("wording",)]
+    assert "顺丰" not in machine.run("context")
 
 
 def test_a_decision_replaces_one_of_the_same_answer(week):
