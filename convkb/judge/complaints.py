@@ -8,6 +8,7 @@ from convkb.judge.turns import Turn
 from convkb.kinds import KNOWLEDGE
 from convkb.language import tr
 from convkb.text import similarity, vocabulary
+from convkb.text.fold import fold
 from convkb.text.times import days_between
 from convkb.text.words import content_words
 
@@ -98,7 +99,7 @@ def is_relieved(turn: Turn) -> bool:
         # 张张一扫就响 has no word for a fix, but the assistant took it for one.
         return not (turn.is_order or _complains_plainly(turn)) and complaint_before(turn) is not None
     began = complaint_before(turn) if fixes else None
-    if began is None or hurts_after_fix(turn):
+    if began is None or hurts_after_fix(turn) or _answers_another_question(turn, fixes):
         return False
     # 招聘的事搞定了 does not mend the printer. Straight after advice, though, any words may describe the result.
     if turn.earlier[0] is began or complains(turn.earlier[0]):
@@ -118,6 +119,13 @@ def _words_of_a_fix(turn: Turn) -> list[Hit]:
 
 def _is_over(turn: Turn) -> bool:
     return turn.evidence.of("resolved") >= KNOWLEDGE > turn.evidence.of("pain")
+
+
+def _answers_another_question(turn: Turn, fixes: list[Hit]) -> bool:
+    """Return whether it only answers a question about the cause: 申请通过了吗？ 通过了."""
+    asked = fold(turn.prompt.text[-60:]) if turn.prompt else ""
+    echoed = all(f"{turn.own[hit.start : hit.end].strip(' ,')}吗" in asked for hit in fixes)
+    return echoed and not re.search("好了|解决|正常|可以了|行了|恢复", asked)
 
 
 def complains(turn: Turn) -> bool:

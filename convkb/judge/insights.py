@@ -26,8 +26,8 @@ _STANDS_ALONE = 1.3
 """The weight of content words from which a quote needs no earlier words to be understood."""
 _CLEAR_FROM = {"decision": 0.7, "question": 0.72, "preference": 0.65}
 """A review finds these kinds better, so a guess has to be right and need not be complete (docs/quality.md)."""
-_NOT_QUITE, _OUTRIGHT = 0.59, 0.75
-_A_DATED_ERRAND, _A_PICK = 0.7, 0.85
+_NOT_QUITE, _OUTRIGHT, _A_CLEAR_WISH = 0.59, 0.75, 0.8
+_LEFT_BEHIND, _A_DATED_ERRAND, _A_PICK = 0.49, 0.7, 0.85
 """The confidence that a turn gets from what it does, whatever its wording."""
 _NAMES_A_THING = 0.6
 _LONGEST_YES, _LONGEST_WITH_ERROR, _A_BARE_REPORT = 24, 300, 6  # characters
@@ -50,6 +50,8 @@ def _readings(turn: Turn, zone: tzinfo | None) -> list[tuple[str, Reading]]:
         kind: Reading(confidence) for kind, confidence in turn.evidence.confidence.items() if confidence >= KEPT
     }
     readings |= {"pain": complaints.pain(turn), "resolved": complaints.fix(turn), "decision": _decision(turn)}
+    if turn.evidence.of("blocked") >= KNOWLEDGE and _moves_on(turn):
+        readings["blocked"] = Reading(_LEFT_BEHIND)
     for kind, needed in _CLEAR_FROM.items():
         is_said_outright = any(hit.cue.weight >= _OUTRIGHT for hit in turn.evidence.hits_for(kind))
         if kind in readings and KNOWLEDGE <= readings[kind].confidence < needed and not is_said_outright:
@@ -92,6 +94,12 @@ def _decision(turn: Turn) -> Reading:
         if len(own) < _LONGEST_YES and _ADOPTS_ADVICE.search(own):
             return Reading(confidence, about=one_line(prompt.text, 100))
     return Reading(min(confidence, NEARLY) if quoting.is_bare_choice(own) and len(own) < 3 else confidence)
+
+
+def _moves_on(turn: Turn) -> bool:
+    """Return whether the person turns to something else, as in 先不管了，帮我…, which leaves nothing blocked."""
+    has_a_new_way = turn.evidence.of("preference") >= _A_CLEAR_WISH and turn.shows("reversal")
+    return has_a_new_way or (turn.is_order and turn.shows("shift"))
 
 
 def _is_in_an_aside(turn: Turn, kind: str) -> bool:

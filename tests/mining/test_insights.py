@@ -232,3 +232,14 @@ def test_words_after_a_hooks_context_are_mined_and_the_context_is_not(machine):
     on(machine, 30, "<convkb-context>\n- 以后回答都用中文\n</convkb-context>\n打印机又连不上了")
     assert kinds(machine) == {"pain"}
     assert found(machine, "pain")[0]["quote"] == "打印机又连不上了"
+
+
+def test_a_yes_to_a_question_about_the_cause_is_no_fix(machine):
+    machine.say("a", "报销系统一直登不上，提示没有权限", "可能是权限没开，你的申请通过了吗？", "通过了", "那我再查查。")
+    machine.run("ingest")
+    assert machine.rows("SELECT status FROM v_troubles") == [("unknown",)]
+
+
+def test_turning_to_another_task_leaves_nothing_blocked(machine):
+    machine.say("a", "先不管了，帮我写一份请假条", "好的。")
+    assert "blocked" not in kinds(machine)
