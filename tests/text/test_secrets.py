@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from convkb.text.secrets import MASK, labels, looks_random, mask, shapes
+from convkb.text.secrets import MASK, labels, looks_random, mask, places, shapes
 from convkb.text.secrets.conversation import Conversation
 from tests.support.machine import FIXTURES, tool
 
@@ -57,7 +57,7 @@ def test_each_shape_finds_its_example(shape):
     assert mask(plain(shape.example)) == hidden(shape.example)
 
 
-@pytest.mark.parametrize("place", labels.PLACES, ids=lambda place: place.name)
+@pytest.mark.parametrize("place", places.PLACES, ids=lambda place: place.name)
 def test_each_place_finds_its_example(place):
     text = plain(place.example)
     [(start, end)] = place.find(text, labels.labels_in(text, text.lower())[0])

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from convkb.text.secrets import labels, shapes
+from convkb.text.secrets import labels, places, shapes
 from convkb.text.secrets.labels import Kind, Label
 from convkb.text.secrets.values import MASK, Look, Span, look_of
 
@@ -114,7 +114,7 @@ class _Text:
         # A label that leads into a known shape needs no other value.
         taken = {place for start, end in spans for place in range(start - 11, end + 1)} if self.labels else set()
         unexplained = [label for label in self.labels if label.end not in taken]
-        return [*spans, *labels.spans(self.text, unexplained)]
+        return [*spans, *places.spans(self.text, unexplained)]
 
     def requests(self) -> set[Kind]:
         """Return the kinds of secret that the text asks for or promises. A mere mention counts as a possible key."""
