@@ -14,7 +14,7 @@ _WIDTH = 72
 _CLAUSES_JOINED = 3
 _A_NAME, _ENOUGH = 0.4, 3.0
 """The weight of words from which a title names something, and beyond which more adds nothing."""
-_EACH_CLAUSE_LATER = 0.12
+_EACH_CLAUSE_LATER, _CLAUSES_COUNTED = 0.12, 3
 
 _NO_TITLE = re.compile(
     r"\]\([^)\n]*\)|\[(?:image|pasted|file|media)[^\]\n]*\]|<[^>\n]{1,80}>|[@$][\w./-]*[a-z0-9]|[\[\]`*#|]"
@@ -40,7 +40,7 @@ def title_of(turn: Turn) -> str:
             if end != clauses[first][1] and (_width(" ".join(part.split())) > _WIDTH or "\n\n" in part):
                 break
             named = sum(weight for word, weight in weights.items() if word in part)
-            score = min(named, _ENOUGH) - _EACH_CLAUSE_LATER * min(first, _CLAUSES_JOINED)
+            score = min(named, _ENOUGH) - _EACH_CLAUSE_LATER * min(first, _CLAUSES_COUNTED)
             if named >= _A_NAME and score > best:
                 best, chosen = score, (start, end)
     start, end = chosen

@@ -34,7 +34,6 @@ class Episode(NamedTuple):
     started_at: str
     ended_at: str
     title: str
-    opening: str
     words_json: str
     subject: int | None
     hurts: bool
@@ -47,7 +46,7 @@ class Episode(NamedTuple):
         return words
 
 
-_SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title, e.opening,
+_SELECT = """SELECT e.id, e.key, e.session_id, s.session, s.project, e.started_at, e.ended_at, e.title,
     e.words, e.subject, e.hurts, e.refers_back, e.wants, e.title IS s.title
     FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id"""
 _ORDER = "ORDER BY e.started_at, e.key"

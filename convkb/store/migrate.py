@@ -36,6 +36,7 @@ def migrate(connection: sqlite3.Connection, path: Path, folder: Path) -> None:
             path.chmod(0o600)
     database.enable_wal()
     if not version:
+        # WAL comes first, since a store that has its tables is not set up again after a kill.
         empty_store(folder, current_version()).backup(connection)
     # Inside a transaction this does nothing, and rebuilding a parent table would then delete its children.
     database.execute("PRAGMA foreign_keys = OFF")
